@@ -1,0 +1,25 @@
+export const asList = <T>(value: T | readonly T[] | null | undefined): T[] =>
+  value === undefined || value === null ? [] : Array.isArray(value) ? [...value] : [value as T];
+
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) pushTo(groups, keyOf(item), item);
+  return groups;
+}
+
+export function pushTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Like `Promise.all`, but nothing is still running when it throws. */
+export async function allDone<T>(promises: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}

@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { toBytes } from './bytes.js';
+import { ABSENT, unless } from './errors.js';
+
+/** A project's root, and the top of the repository that holds it. Without git they are the same. */
+export interface Location {
+  root: string;
+  top: string;
+}
+
+export const isInside = (folder: string, file: string): boolean =>
+  file === folder || file.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+
+/** A path as the file system wants it, when its name is not UTF-8 too. */
+export const native = (file: string): string | Buffer => (file.isWellFormed() ? file : toBytes(file));
+
+export const lstat = (file: string): fs.Stats | undefined =>
+  unless(ABSENT, () => fs.lstatSync(native(file), { throwIfNoEntry: false }));
+
+export const readText = (file: string): string | undefined => unless(ABSENT, () => fs.readFileSync(file, 'utf8'));
+
+export function* ancestors(folder: string): Generator<string> {
+  yield folder;
+  if (path.dirname(folder) !== folder) yield* ancestors(path.dirname(folder));
+}
+
+const MOST_LINKS = 40;
+
+/** Where a path really leads, even if its end, or the end of a link on the way, does not exist. */
+export function resolveLinks(file: string, followed = 0): string {
+  const real = unless([...ABSENT, 'ELOOP', 'EACCES', 'ENAMETOOLONG'], () => fs.realpathSync.native(file));
+  if (real !== undefined) return real;
+  const entry = resolveFolder(file);
+  const target = unless([...ABSENT, 'EINVAL', 'ELOOP', 'EACCES', 'ENAMETOOLONG'], () => fs.readlinkSync(entry));
+  if (target === undefined || followed > MOST_LINKS) return entry;
+  return resolveLinks(path.resolve(path.dirname(entry), target), followed + 1);
+}
+
+/** The real path of a folder entry itself: a link at the end is not followed. */
+export const resolveFolder = (file: string): string => path.join(resolveLinks(path.dirname(file)), path.basename(file));
+
+/** Why a table may not name this path, if it may not. */
+export function whyForbidden({ root, top }: Location, file: string): string | undefined {
+  if (file.includes('\0')) return 'holds a NUL character';
+  if (path.isAbsolute(file)) return 'is absolute; write it relative to the project root';
+  const written = path.resolve(root, file);
+  for (const place of [written, resolveFolder(written), resolveLinks(written)]) {
+    const how = place === written ? '' : ' through a link';
+    if (!isInside(top, place)) return `leads outside the repository${how}; name a file inside it`;
+    if (/(^|\/)\.git(\/|$)/i.test(path.relative(top, place))) return `leads into .git${how}; name a working file`;
+  }
+  return undefined;
+}
