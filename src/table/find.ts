@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { ABSENT, unless } from '../base/errors.js';
+import { ancestors } from '../base/paths.js';
+
+export const TABLE_FOLDER = 'mutations';
+
+const holds = (folder: string, name: string): boolean => fs.existsSync(path.join(folder, name));
+
+/** The nearest folder upward with `mutations/` beside a `.git` or a `package.json`. */
+export function findRoot(cwd: string): string | undefined {
+  for (const folder of ancestors(cwd)) {
+    if (holds(folder, `${TABLE_FOLDER}/`) && (holds(folder, '.git') || holds(folder, 'package.json'))) return folder;
+    // A table above the repository belongs to another project.
+    if (holds(folder, '.git')) break;
+  }
+  return undefined;
+}
+
+/** The table's files in name order, relative to the root. */
+export async function findTableFiles(root: string, globs: string[]): Promise<string[]> {
+  const isFile = (file: string) => unless(ABSENT, () => fs.statSync(path.resolve(root, file)))?.isFile();
+  if (globs.length === 0) {
+    const names = unless(ABSENT, () => fs.readdirSync(path.join(root, TABLE_FOLDER))) ?? [];
+    // "._name" is the metadata that macOS leaves beside a file in archives and on shares.
+    const tables = names.filter((name) => /\.(ya?ml|json|m?[jt]s)$/.test(name) && !/^\._|\.d\.m?ts$/.test(name));
+    return tables
+      .map((name) => `${TABLE_FOLDER}/${name}`)
+      .filter(isFile)
+      .sort();
+  }
+  const { default: glob } = await import('fast-glob');
+  const files = globs.flatMap((entry) => (isFile(entry) ? entry : glob.sync(entry, { cwd: root, dot: true })));
+  return unique(files.map((file) => path.relative(root, path.resolve(root, file)))).sort();
+}

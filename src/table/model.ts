@@ -1,0 +1,79 @@
+import type { StructuredPatch } from 'diff';
+import type { GitMode } from '../base/edit.js';
+import type { FORMATS, StepDefinition, StepFunction } from './schema.js';
+
+export type Format = (typeof FORMATS)[number];
+export type Command = string | string[];
+export type Variables = Record<string, string | null>;
+
+/** Where something is written. The file is relative to the root; code tables have no line. */
+export interface Place {
+  file: string;
+  line: number | null;
+}
+
+export const showPlace = ({ file, line }: Place): string => (line === null ? file : `${file}:${line}`);
+
+export type Step = Omit<StepDefinition, 'patch'> & { patch?: StructuredPatch[]; call?: StepFunction };
+
+export interface Gate {
+  name: string;
+  place: Place;
+  /** Equal for gates that are written alike. */
+  definition: string;
+  run: Command;
+  cwd: string;
+  env: Variables;
+  format: Format;
+  reportFile?: string;
+  patterns: { failed?: RegExp; passed?: RegExp; skipped?: RegExp };
+  red: 'exit' | 'output';
+  checks: 'reported' | false | { files: string[]; pattern: string } | { run: Command };
+  exempt: string[];
+  timeout?: number;
+  when?: string;
+  git?: GitMode;
+  sources?: string[];
+  focus?: Command;
+  columns: { name: string | null; env: Variables }[];
+  trials: number;
+  advisory: boolean;
+  versions: Record<string, string>;
+}
+
+export interface Row {
+  id: string;
+  place: Place;
+  /** Equal for rows that are written alike. */
+  definition: string;
+  /** Gate name → the labels that must fail there. A control has none. */
+  targets: Map<string, string[]>;
+  files: string[];
+  steps: Step[];
+  /** The patch files that it reads, relative to the root. */
+  patchFiles: string[];
+  together: boolean;
+  says?: string;
+  also: string[];
+  control: boolean;
+  gap?: string | Record<string, string>;
+  git?: GitMode;
+  when?: string;
+  trials?: number;
+  why?: string;
+}
+
+export interface Table {
+  files: string[];
+  gates: Map<string, Gate>;
+  rows: Row[];
+  exclude: string[];
+  keep: string[];
+  jobs?: number;
+  inPlace?: boolean;
+}
+
+export const labelsOf = (row: Row): string[] => [...row.targets.values()].flat();
+
+/** Labels are compared in this form, so that stray spaces and the spelling of an accent do not matter. */
+export const normalName = (name: string): string => name.trim().normalize('NFC');

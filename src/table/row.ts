@@ -1,0 +1,93 @@
+import { asList, isRecord, unique } from '../base/collections.js';
+import { didYouMean, listed, quote } from '../base/words.js';
+import { definitionOf } from './definition.js';
+import { checkPaths, type Reading } from './gate.js';
+import { type Gate, normalName, type Row } from './model.js';
+import type { RowDefinition } from './schema.js';
+import { takesFiles, toSteps } from './steps.js';
+
+export interface RowReading extends Reading {
+  tableRoot: string;
+  /** A gate with errors of its own has a name and no value. */
+  gates: Map<string, Gate | undefined>;
+  /** False where a file could not be parsed, so that a gate may only seem to be missing. */
+  allGatesKnown: boolean;
+}
+
+const names = (written: string | string[] | undefined): string[] => unique(asList(written).map(normalName));
+
+function writtenTargets({ label, gate }: RowDefinition, reading: RowReading): [string, string[]][] {
+  const { gates, complain } = reading;
+  if (isRecord(label)) {
+    if (gate) complain(['gate'], 'does not go with a label map, which names its own gates; remove it');
+    if (Object.keys(label).length === 0) complain(['label'], 'names no gate; add one');
+    return Object.entries(label).map(([name, labels]) => [normalName(name), names(labels)]);
+  }
+  if (gate) return [[normalName(gate), names(label)]];
+  if (gates.size > 1) complain([], `needs "gate", as there are several: ${listed([...gates.keys()])}`);
+  return gates.size === 1 ? [[[...gates.keys()][0]!, names(label)]] : [];
+}
+
+function targetsOf(row: RowDefinition, reading: RowReading): Row['targets'] {
+  const { gates, complain } = reading;
+  const targets: Row['targets'] = new Map();
+  for (const [name, written] of writtenTargets(row, reading)) {
+    const oneCheck = gates.get(name)?.format === 'exit';
+    const labels = oneCheck && written.length === 0 ? [name] : written;
+    targets.set(name, row.expect === 'green' ? [] : labels);
+    if (!gates.has(name) && reading.allGatesKnown) {
+      const help = didYouMean(name, gates.keys()) || ` The gates are: ${listed([...gates.keys()])}.`;
+      complain([row.gate ? 'gate' : 'label'], `names the gate ${quote(name)}, which is not defined.${help}`);
+    }
+    if (row.expect === 'green') continue;
+    if (labels.length === 0) complain([], 'needs a "label": the name of the check that must fail');
+    if (oneCheck && !row.says) complain([], `needs "says", as the gate ${quote(name)} has "format: exit"`);
+    if (oneCheck && labels.some((label) => label !== name)) {
+      complain(['label'], `must be ${quote(name)}: a gate with "format: exit" is one check, labelled with its name`);
+    }
+  }
+  return targets;
+}
+
+function checkGap({ gap }: RowDefinition, targets: Row['targets'], { gates, complain }: RowReading): void {
+  const own = [...targets.keys()].map((name) => gates.get(name));
+  if (!isRecord(gap) || own.includes(undefined)) return;
+  const known = own.flatMap((gate) => [gate!.name, ...gate!.columns.flatMap(({ name }) => name ?? [])]);
+  for (const key of Object.keys(gap).filter((written) => !known.includes(written))) {
+    complain(['gap', key], `is neither a gate nor a column of this row; those are: ${listed(known)}`);
+  }
+}
+
+/** The row's `id` is left empty unless it is written. */
+export async function toRow(row: RowDefinition, reading: RowReading): Promise<Row> {
+  const { complain } = reading;
+  const control = row.expect === 'green';
+  const files = asList(row.files);
+  const targets = targetsOf(row, reading);
+  const { steps, patchFiles } = await toSteps(row.mutation, reading, reading.tableRoot);
+  checkPaths(['files'], files, reading);
+  checkGap(row, targets, reading);
+  if (files.length === 0 && steps.some(takesFiles)) complain([], 'needs "files": the path or glob to break');
+  if (control && !row.id && !row.label) complain([], 'is a control, so it needs an "id"');
+  for (const key of ['says', 'gap', 'also'] as const) {
+    if (control && row[key]) complain([key], 'means nothing for a control, which must stay green; remove it');
+  }
+  return {
+    id: normalName(row.id ?? ''),
+    place: reading.place,
+    definition: definitionOf({ ...row, mutation: steps }),
+    targets,
+    files,
+    steps,
+    patchFiles,
+    together: row.together ?? false,
+    says: row.says?.trim().normalize('NFC'),
+    also: names(row.also),
+    control,
+    gap: row.gap,
+    git: row.git,
+    when: row.when,
+    trials: row.trials,
+    why: row.why,
+  };
+}
