@@ -1,0 +1,78 @@
+import path from 'node:path';
+import { groupBy } from '../base/collections.js';
+import { type Edit, type FileState, fingerprint, readState } from '../base/edit.js';
+import { TreeChanged } from '../base/errors.js';
+
+interface Splice {
+  start: number;
+  end: number;
+  insert: Buffer;
+}
+
+/** An edit at rest. It holds only the bytes that differ, so a plan for many large files stays small. */
+export interface Change {
+  path: string;
+  before: string;
+  after: (Omit<FileState, 'content'> & { splice: Splice }) | null;
+  /** It only alters bytes in a file that stays as it is otherwise, so others may edit elsewhere in it. */
+  partial: boolean;
+}
+
+const BLOCK = 4096;
+
+/** The one stretch in which two contents differ. */
+export function spliceBetween(before: Buffer, after: Buffer): Splice {
+  const shortest = Math.min(before.length, after.length);
+  const same = (a: number, b: number) => before.compare(after, b, b + BLOCK, a, a + BLOCK) === 0;
+  let start = 0;
+  while (start + BLOCK <= shortest && same(start, start)) start += BLOCK;
+  while (start < shortest && before[start] === after[start]) start++;
+  let tail = 0;
+  while (start + tail + BLOCK <= shortest && same(before.length - tail - BLOCK, after.length - tail - BLOCK)) {
+    tail += BLOCK;
+  }
+  while (start + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { start, end: before.length - tail, insert: Buffer.from(after.subarray(start, after.length - tail)) };
+}
+
+export const contentOf = (state: FileState | null): Buffer => state?.content ?? Buffer.alloc(0);
+
+export function toChange({ path: file, before, after }: Edit): Change {
+  return {
+    path: file,
+    before: fingerprint(before),
+    after: after && { kind: after.kind, mode: after.mode, splice: spliceBetween(contentOf(before), after.content) },
+    partial: before?.kind === 'file' && after?.kind === 'file' && before.mode === after.mode,
+  };
+}
+
+/** Whether two changes to one path cannot both be made. */
+export function overlap(a: Change, b: Change): boolean {
+  if (!a.partial || !b.partial) return true;
+  const [one, other] = [a.after!.splice, b.after!.splice];
+  const addsLines = ({ start, end, insert }: Splice) => start === end && insert.at(-1) === 0x0a;
+  return one.start <= other.end && other.start <= one.end && !(addsLines(one) && addsLines(other));
+}
+
+/** Makes edits of changes that do not overlap, from the files as they are under `top`. */
+export function toEdits(top: string, changes: Change[]): Edit[] {
+  return Array.from(
+    groupBy(changes, (change) => change.path),
+    ([file, own]): Edit => {
+      const before = readState(path.join(top, file));
+      const { after, before: planned } = own[0]!;
+      if (before === undefined || fingerprint(before) !== planned) {
+        throw new TreeChanged(`${file} changed during the run, and was left as it is. Run gate-mutate again.`);
+      }
+      if (!after) return { path: file, before, after };
+      const parts: Buffer[] = [];
+      let done = 0;
+      for (const splice of own.map((change) => change.after!.splice).sort((a, b) => a.start - b.start)) {
+        parts.push(contentOf(before).subarray(done, splice.start), splice.insert);
+        done = splice.end;
+      }
+      const content = Buffer.concat([...parts, contentOf(before).subarray(done)]);
+      return { path: file, before, after: { kind: after.kind, mode: after.mode, content } };
+    },
+  );
+}

@@ -1,0 +1,103 @@
+import { asList, unique } from '../base/collections.js';
+import { UsageError } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { count, quote } from '../base/words.js';
+import { type Row, showPlace, type Table, type Variables } from '../table/model.js';
+import { changesEnvironment } from '../table/steps.js';
+import { type Change, toChange } from './change.js';
+import { diffOf } from './diff.js';
+import { Draft } from './draft.js';
+import { fileSets } from './file-sets.js';
+import type { FileFinder } from './files.js';
+import { applyPatchStep, applyStep, type Filter } from './steps.js';
+import { Unapplied } from './unapplied.js';
+
+/** A row's mutation for one of its files, or for all of them `together`. */
+export interface Mutant {
+  row: Row;
+  /** Relative to the root. */
+  files: string[];
+  changes: Change[];
+  env: Variables;
+  hide: string[];
+  diff: string;
+  unapplied?: { reason: string; hint?: string };
+}
+
+const unapplied = (row: Row, files: string[], { message, hint }: Unapplied): Mutant => ({
+  ...{ row, files, changes: [], env: {}, hide: [], diff: '' },
+  unapplied: { reason: message, hint },
+});
+
+async function mutantOf(row: Row, files: string[], finder: FileFinder, filter: Filter): Promise<Mutant> {
+  const draft = new Draft(finder);
+  const env: Variables = {};
+  const hide: string[] = [];
+  let current = files;
+  for (const step of row.steps) {
+    Object.assign(env, step.env);
+    hide.push(...asList(step.hide));
+    for (const patch of step.patch ?? []) applyPatchStep(draft, patch);
+    if (step.patch || changesEnvironment(step)) continue;
+    for (const file of step.file ? [step.file] : current) await applyStep(draft, step, file, filter);
+    if (step.rename && !step.file) current = [step.rename];
+  }
+  const { edits } = draft;
+  const environment = [
+    ...Object.entries(env).map(([name, value]) => (value === null ? `unset ${name}\n` : `set ${name}=${value}\n`)),
+    ...hide.map((program) => `hide ${program}\n`),
+  ];
+  if (edits.length + environment.length === 0) throw new Unapplied('the steps together change nothing');
+  return {
+    row,
+    files: files.length > 0 ? files : unique(edits.map((edit) => draft.nameOf(edit))),
+    changes: edits.map(toChange),
+    env,
+    hide,
+    diff: [...edits.map((edit) => diffOf(edit, draft.nameOf(edit))), ...environment].join(''),
+  };
+}
+
+function resultsPerMutant(row: Row, { gates }: Table): number {
+  let results = 0;
+  for (const [name, labels] of row.targets) results += gates.get(name)!.columns.length * Math.max(1, labels.length);
+  return results;
+}
+
+export interface Planning {
+  table: Table;
+  finder: FileFinder;
+  filter: Filter;
+}
+
+/** Turns rows into mutants, in table order. Writes nothing. */
+export async function plan(rows: Row[], { table, finder, filter }: Planning): Promise<Mutant[]> {
+  const sets = new Map<Row, string[][] | Unapplied>();
+  let results = 0;
+  for (const row of rows) {
+    const own = await fileSets(row, finder);
+    sets.set(row, own);
+    results += (own instanceof Unapplied ? 1 : own.length) * resultsPerMutant(row, table);
+    if (results <= LIMITS.results) continue;
+    throw new UsageError(
+      `${showPlace(row.place)}: with row ${quote(row.id)} the run passes the limit of ${count(LIMITS.results, 'result')}. ` +
+        'Narrow its "files", set "together: true", or split the run with --shard.',
+    );
+  }
+  const mutants: Mutant[] = [];
+  const errors = new Set<string>();
+  for (const [row, own] of sets) {
+    if (own instanceof Unapplied) mutants.push(unapplied(row, row.files, own));
+    for (const files of own instanceof Unapplied ? [] : own) {
+      try {
+        mutants.push(await mutantOf(row, files, finder, filter));
+      } catch (error) {
+        if (error instanceof Unapplied) mutants.push(unapplied(row, files, error));
+        else if (error instanceof UsageError) errors.add(`${showPlace(row.place)}: row ${row.id}: ${error.message}`);
+        else throw error;
+      }
+    }
+  }
+  if (errors.size > 0) throw new UsageError([...errors].slice(0, 100).join('\n'));
+  return mutants;
+}

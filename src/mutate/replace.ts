@@ -1,0 +1,70 @@
+import { distance } from 'fastest-levenshtein';
+import { count, listed, quote } from '../base/words.js';
+import type { Step } from '../table/model.js';
+import { lineAt, type Replacement, TextView } from './line-ends.js';
+import { Unapplied } from './unapplied.js';
+
+const SEARCHED_LINES = 200_000;
+const pairsOf = (text: string): string[] => Array.from({ length: text.length - 1 }, (_, at) => text.slice(at, at + 2));
+
+/** Where a dead anchor has most likely gone. */
+function nearestText(text: string, find: string): string | undefined {
+  const parts = find.split('\n').map((part) => part.trim().slice(0, 200));
+  const wanted = parts.find((part) => part && !text.includes(part)) ?? parts.find(Boolean) ?? '';
+  const pairs = pairsOf(wanted.toLowerCase());
+  const shared = (line: string) => pairs.filter((pair) => line.includes(pair)).length / Math.max(1, pairs.length);
+  const candidates = text
+    .split('\n', SEARCHED_LINES)
+    .map((line, index) => ({ line: line.trim().slice(0, 500), index }))
+    .map((entry) => ({ ...entry, score: shared(entry.line.toLowerCase()) }))
+    .filter(({ score }) => score >= 0.5)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, 50);
+  const [best] = candidates.sort((a, b) => b.score - a.score || distance(wanted, a.line) - distance(wanted, b.line));
+  return best && `the nearest text is on line ${best.index + 1}: ${quote(best.line)}`;
+}
+
+/** `$1`, `$<name>`, `$&` and `$$`, as `String.replace` reads them. */
+function substitute(template: string, match: RegExpExecArray): string {
+  return template.replace(/\$(?:([$&])|(\d)(\d?)|<([^>]+)>)/g, (whole, symbol, first, second, name) => {
+    if (symbol) return symbol === '$' ? '$' : match[0];
+    if (name) return match.groups ? (match.groups[name] ?? '') : whole;
+    const isGroup = (digits: string) => Number(digits) > 0 && Number(digits) < match.length;
+    if (isGroup(first + second)) return match[Number(first + second)] ?? '';
+    return isGroup(first) ? (match[Number(first)] ?? '') + second : whole;
+  });
+}
+
+function literalMatches(text: string, find: string, by: string, all: boolean): Replacement[] {
+  const found: Replacement[] = [];
+  // "aa" is ambiguous in "aaa", so overlaps count unless every match is wanted.
+  for (let at = text.indexOf(find); at !== -1; at = text.indexOf(find, at + (all ? find.length : 1))) {
+    found.push({ start: at, end: at + find.length, text: by });
+  }
+  return found;
+}
+
+export function replaceIn(content: string, step: NonNullable<Step['replace']>, file: string): string {
+  const { find, regex, all = false } = step;
+  const view = new TextView(content, find === undefined ? /\r|\\r/.test(regex!) : find.includes('\r'));
+  const found =
+    find === undefined
+      ? Array.from(view.text.matchAll(new RegExp(regex!, 'gm')), (match) => ({
+          start: match.index,
+          end: match.index + match[0].length,
+          text: substitute(step.with, match),
+        }))
+      : literalMatches(view.text, find, step.with, all);
+  const subject = find === undefined ? `the regex /${regex}/` : quote(find);
+  if (found.length === 0) {
+    throw new Unapplied(`${subject} is not in ${file}`, find === undefined ? undefined : nearestText(view.text, find));
+  }
+  if (found.length > 1 && !all) {
+    const lines = found.slice(0, 5).map(({ start }) => String(lineAt(view.text, start)));
+    throw new Unapplied(
+      `${subject} occurs ${count(found.length, 'time')} in ${file}`,
+      `see lines ${listed(lines)}; lengthen it until it is unique, or add "all: true"`,
+    );
+  }
+  return view.replace(found);
+}
