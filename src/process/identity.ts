@@ -1,0 +1,60 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+
+export const HAS_PROC = fs.existsSync('/proc/self/stat');
+
+/** Enough to tell later whether a process still runs, though its id may have been used again. */
+export interface Identity {
+  pid: number;
+  started: string;
+  /** Process ids mean something only on one machine, and in one container. */
+  host: string;
+}
+
+export interface ProcessInfo {
+  parent: number;
+  group: number;
+  started: string;
+}
+
+export function ps(args: string[]): string {
+  const env = { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' };
+  return execFileSync('ps', args, { env, encoding: 'latin1', stdio: 'pipe', maxBuffer: Infinity });
+}
+
+/** Nothing for a process that has ended, even if its parent has not yet collected it. */
+export function inspect(pid: number): ProcessInfo | undefined {
+  try {
+    const line = HAS_PROC
+      ? fs.readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/^.*\) /s, '')
+      : ps(['-o', 'stat=', '-o', 'ppid=', '-o', 'pgid=', '-o', 'lstart=', '-p', String(pid)]);
+    const [state, parent, group, ...rest] = line.trim().split(/\s+/);
+    if (/^[ZX]/.test(state!)) return undefined;
+    return { parent: Number(parent), group: Number(group), started: HAS_PROC ? rest[16]! : rest.join(' ') };
+  } catch {
+    return undefined;
+  }
+}
+
+let own: Identity | undefined;
+
+export function self(): Identity {
+  own ??= {
+    pid: process.pid,
+    started: inspect(process.pid)?.started ?? '',
+    host: `${os.hostname()} ${HAS_PROC && fs.existsSync('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid') : ''}`,
+  };
+  return own;
+}
+
+/** `undefined` where it ran on another host, so that there is no way to tell. */
+export function isRunning({ pid, started, host }: Identity): boolean | undefined {
+  return host === self().host ? inspect(pid)?.started === started : undefined;
+}
+
+export function isAncestor({ pid, host }: Identity): boolean {
+  if (host !== self().host) return false;
+  for (let next = process.ppid; next > 0; next = inspect(next)?.parent ?? 0) if (next === pid) return true;
+  return false;
+}

@@ -1,0 +1,129 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa, type Options } from 'execa';
+import type { Ending } from '../base/ending.js';
+import { LIMITS } from '../base/limits.js';
+import { Capture } from './capture.js';
+import { stopAll, withMark } from './stop.js';
+
+export interface Job {
+  /** A shell command, or arguments. */
+  command: string | string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  /** Gets both streams. */
+  log: string;
+  /** Gets standard output alone. */
+  stdout?: string;
+  input?: Buffer;
+}
+
+const FIFO_BATCH = 32;
+const LONGEST_TIMER = 2 ** 31 - 1;
+const NOT_FOUND = 127;
+
+// Node writes to a pipe asynchronously, so a gate that calls process.exit() would lose the tail of its output.
+const BLOCKING_OUTPUT = `try {
+  if (require('node:worker_threads').isMainThread)
+    for (const [fd, name] of [[1, 'stdout'], [2, 'stderr']])
+      if (require('node:fs').fstatSync(fd).isFIFO()) process[name]._handle.setBlocking(true);
+} catch {}
+`;
+
+/** Runs commands to their end, descendants included. */
+export class Runner {
+  private readonly fifos: string[] = [];
+  private readonly preload: string;
+  private serial = 0;
+
+  /** `mark` is what all processes of this run carry; `folder` is private to it. */
+  constructor(
+    private readonly folder: string,
+    private readonly mark: string,
+    private readonly signal: AbortSignal,
+  ) {
+    this.preload = path.join(folder, 'blocking-output.cjs');
+    fs.writeFileSync(this.preload, BLOCKING_OUTPUT);
+  }
+
+  /** The `NODE_OPTIONS` under which Node programs lose no output. */
+  nodeOptions(inherited = ''): string {
+    return `${inherited} --require ${JSON.stringify(this.preload)}`.trim();
+  }
+
+  /** Throws if the run is aborted or the log cannot be written, but only once every process has ended. */
+  async run(job: Job): Promise<Ending> {
+    this.signal.throwIfAborted();
+    const log = fs.openSync(job.log, 'w');
+    const stdout = job.stdout === undefined ? undefined : fs.openSync(job.stdout, 'w');
+    try {
+      return await this.supervise(job, log, stdout);
+    } finally {
+      for (const fd of [log, stdout]) if (fd !== undefined) fs.closeSync(fd);
+    }
+  }
+
+  private async supervise(job: Job, log: number, stdout?: number): Promise<Ending> {
+    let cut: 'timeout' | 'overflow' | undefined;
+    let failure: unknown;
+    let written = 0;
+    let stop!: () => void;
+    const stopped = new Promise<void>((resolve) => (stop = resolve));
+    const cutShort = (how: typeof cut) => ((cut ??= how), stop());
+    const writeTo = (fds: (number | undefined)[]) => (bytes: Buffer) => {
+      if ((written += bytes.length) > LIMITS.outputBytes) return cutShort('overflow');
+      try {
+        for (const fd of fds) if (fd !== undefined) fs.writeFileSync(fd, bytes);
+      } catch (error) {
+        failure ??= error;
+        stop();
+      }
+    };
+    const out = new Capture(this.nextFifo(), writeTo([log, stdout]));
+    const err = new Capture(this.nextFifo(), writeTo([log]));
+
+    const mark = `${this.mark}${this.serial++};`;
+    const [file, ...args] = typeof job.command === 'string' ? ['/bin/sh', '-c', job.command] : job.command;
+    const started = performance.now();
+    const stdio = [job.input ?? 'ignore', out.fd, err.fd] as Options['stdio'];
+    const options = { cwd: job.cwd, env: withMark(job.env, mark), extendEnv: false, stdio };
+    // Its own process group, so that all of it can be ended, and so that Ctrl-C reaches us alone.
+    const child = execa(file!, args, { ...options, detached: true, cleanup: false, buffer: false, reject: false });
+    const timer = setTimeout(() => cutShort('timeout'), Math.min(job.timeoutMs, LONGEST_TIMER));
+    this.signal.addEventListener('abort', stop);
+    await Promise.race([child, stopped]);
+    const durationMs = Math.round(performance.now() - started);
+    clearTimeout(timer);
+    this.signal.removeEventListener('abort', stop);
+
+    await stopAll(mark, child.pid);
+    const result = await child;
+    for (const capture of [out, err]) capture.drain();
+    const [lastOut, lastErr] = [out.close(), err.close()];
+    writeTo([log, stdout])(lastOut);
+    const unstarted = child.pid === undefined ? `${file}: ${result.originalMessage}\n` : '';
+    const between = lastOut.length > 0 && lastErr.length > 0 ? '\n' : '';
+    writeTo([log])(Buffer.concat([Buffer.from(between), lastErr, Buffer.from(unstarted)]));
+    this.signal.throwIfAborted();
+    if (failure) throw failure;
+    const exitCode = unstarted ? NOT_FOUND : (result.exitCode ?? null);
+    return {
+      how: cut ?? (result.signal ? 'signalled' : 'exited'),
+      exitCode,
+      signal: result.signal ?? null,
+      durationMs,
+    };
+  }
+
+  /** Each is used once, so that a stray writer cannot reach a later trial. */
+  private nextFifo(): string {
+    if (this.fifos.length === 0) {
+      this.fifos.push(...Array.from({ length: FIFO_BATCH }, () => path.join(this.folder, `pipe-${this.serial++}`)));
+      const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+      execFileSync('mkfifo', this.fifos, { env, stdio: 'pipe' });
+    }
+    return this.fifos.pop()!;
+  }
+}

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { unless } from '../base/errors.js';
+import { HAS_PROC, inspect, ps } from './identity.js';
+
+/** Every descendant inherits this variable, so even one that leaves the process group can be found. */
+export const MARKS = 'GATE_MUTATE_MARKS';
+
+const GRACE_MS = 1000;
+const GIVE_UP_MS = 10_000;
+const GONE_OR_NOT_OURS = ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'];
+
+export const withMark = (env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEnv => ({
+  ...env,
+  [MARKS]: `${env[MARKS] ?? ''}${mark}`,
+});
+
+const signal = (pid: number, name: NodeJS.Signals | 0) => unless(GONE_OR_NOT_OURS, () => process.kill(pid, name));
+
+function survivors(mark: string, group?: number): number[] {
+  if (!HAS_PROC) {
+    return ps(['-axEww', '-o', 'pid=', '-o', 'pgid=', '-o', 'stat=', '-o', 'command='])
+      .split('\n')
+      .map((line) => ({ line, fields: line.trim().split(/\s+/, 3) }))
+      .filter(({ line, fields }) => !fields[2]?.startsWith('Z') && (Number(fields[1]) === group || line.includes(mark)))
+      .map(({ fields }) => Number(fields[0]));
+  }
+  const groupExists = group !== undefined && signal(-group, 0);
+  const isMarked = (pid: number) =>
+    unless(GONE_OR_NOT_OURS, () => fs.readFileSync(`/proc/${pid}/environ`, 'latin1'))?.includes(mark);
+  const pids = fs.readdirSync('/proc').map(Number).filter(Boolean);
+  return pids.filter((pid) => isMarked(pid) || (groupExists && inspect(pid)?.group === group));
+}
+
+/** Ends a process group and all that carries a mark, and waits until they are gone. */
+export async function stopAll(mark: string, group?: number): Promise<void> {
+  const asked = new Set<number>();
+  for (const start = Date.now(); Date.now() - start < GIVE_UP_MS; await sleep(10)) {
+    const alive = survivors(mark, group).filter((pid) => pid !== process.pid);
+    if (alive.length === 0) return;
+    const patient = Date.now() - start < GRACE_MS;
+    if (!patient && group !== undefined) signal(-group, 'SIGKILL');
+    for (const pid of alive) {
+      if (!patient || !asked.has(pid)) signal(pid, patient ? 'SIGTERM' : 'SIGKILL');
+      asked.add(pid);
+    }
+  }
+}
