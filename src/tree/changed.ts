@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { UsageError } from '../base/errors.js';
+import { ancestors, lstat } from '../base/paths.js';
+import { quote } from '../base/words.js';
+import { ask, type Checkout, git, indexEntries, joinNul, splitNul } from './git.js';
+import type { Repository } from './repository.js';
+import { namesIn } from './walk.js';
+
+export async function mergeBase(repository: Repository, ref: string): Promise<string> {
+  const commit = await ask(repository, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${ref}^{commit}`]);
+  if (commit === undefined) throw new UsageError(`--changed: git knows no commit ${quote(ref)}. Fetch it first.`);
+  const base = await ask(repository, ['merge-base', commit, 'HEAD']);
+  if (base !== undefined) return base;
+  throw new UsageError(
+    `--changed: ${quote(ref)} and HEAD have no merge base. In a shallow clone, run: git fetch --unshallow`,
+  );
+}
+
+const NAMES = ['--name-only', '-z', '--no-renames', '--no-relative', '--no-ext-diff', '--ignore-submodules=none'];
+
+/** The paths in which the working tree differs from a commit, untracked ones included. */
+export async function changedSince(repository: Repository, commit: string): Promise<string[]> {
+  // `git diff` would write the index as it refreshes it, and `git status` does not.
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];
+  const [committed, uncommitted] = await Promise.all([
+    git(repository, ['diff-tree', '-r', ...NAMES, commit, 'HEAD']),
+    git(repository, status),
+  ]);
+  return unique([...splitNul(committed), ...splitNul(uncommitted).map((line) => line.slice(3).replace(/\/$/, ''))]);
+}
+
+/** The paths in which the index differs from HEAD. */
+export async function changedInIndex(repository: Repository): Promise<string[]> {
+  return splitNul(await git(repository, ['diff', '--cached', ...NAMES]));
+}
+
+/** Whether the working tree may differ from the index under these paths. */
+export async function hasUnstaged(repository: Repository, paths: string[]): Promise<boolean> {
+  const [listed, flags] = await Promise.all([
+    git(repository, ['ls-files', '--modified', '--deleted', '--others', '--', ...paths]),
+    git(repository, ['ls-files', '-v', '--', ...paths]),
+  ]);
+  return listed !== '' || /^[^H]/m.test(flags.trimEnd());
+}
+
+/**
+ * Builds a stand-in for the tree in `folder`, with the given paths as a commit has them, or the index.
+ * All beside them are links to the working tree, so that a code table's imports resolve.
+ */
+export async function shadow(repository: Repository, commit: string | undefined, paths: string[], folder: string) {
+  const top = path.join(folder, 'tree');
+  const checkout: Checkout = commit ? { ...repository, index: path.join(folder, 'index') } : repository;
+  if (commit) await git(checkout, ['-c', 'core.splitIndex=false', 'read-tree', commit]);
+  const under = (file: string) => paths.some((one) => file === one || file.startsWith(`${one}/`));
+  const files = (await indexEntries(checkout)).map((entry) => entry.path).filter(under);
+  fs.mkdirSync(top);
+  await git(checkout, ['checkout-index', `--prefix=${top}/`, '--force', '-z', '--stdin'], joinNul(unique(files)));
+  const parents = unique(paths.flatMap((one) => [...ancestors(path.dirname(one))]));
+  for (const parent of parents) fs.mkdirSync(path.join(top, parent), { recursive: true });
+  for (const parent of parents) {
+    for (const file of namesIn(path.join(repository.top, parent)).map((name) => path.join(parent, name))) {
+      if (!under(file) && !lstat(path.join(top, file)))
+        fs.symlinkSync(path.join(repository.top, file), path.join(top, file));
+    }
+  }
+  return top;
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { type Edit, type FileState, fingerprint, type GitMode, readState } from '../base/edit.js';
+import { CannotMeasure } from '../base/errors.js';
+import { lstat, resolveFolder } from '../base/paths.js';
+import { Committer } from './commit.js';
+import { withoutRepository } from './git.js';
+import { MirrorThread } from './mirror-thread.js';
+import { secondOf, touch } from './mtime.js';
+import { Relocation } from './relocate.js';
+import type { Source } from './source.js';
+import { remove } from './walk.js';
+import type { Workspace } from './workspace.js';
+import { create, missingFolders, removeIfEmpty } from './write.js';
+
+/** A private copy of the repository. */
+export class Copy implements Workspace {
+  readonly top: string;
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
+  private readonly mirror: MirrorThread;
+  private readonly committer?: Committer;
+  private readonly temporary: string;
+  private edits: Edit[] = [];
+  private folders: string[] = [];
+  private hasKept = false;
+  private staleIndex: boolean;
+  private lastTrialEnded = 0;
+  /** Path and size → the version that last had them, and when. */
+  private readonly versions = new Map<string, { content: string; at: number }>();
+
+  constructor(
+    private readonly source: Source,
+    folder: string,
+    private readonly isIgnored: (file: string) => boolean,
+    private readonly signal: AbortSignal,
+  ) {
+    const { root, top } = source.location;
+    this.top = path.join(folder, path.basename(top) || 'root');
+    this.root = path.join(this.top, path.relative(top, root));
+    this.temporary = `${folder}-tmp`;
+    for (const own of [folder, this.temporary]) fs.mkdirSync(own);
+    this.env = { ...new Relocation(top, this.top).environment(withoutRepository(process.env)), TMPDIR: this.temporary };
+    this.mirror = new MirrorThread(source, this.top);
+    this.committer = source.overlay.has('.git') ? new Committer(this.top) : undefined;
+    this.staleIndex = source.overlay.size > 1;
+  }
+
+  async fill(): Promise<void> {
+    this.hasKept = (await this.mirror.call('sync', [], this.signal)).hasKept;
+  }
+
+  async apply(edits: Edit[], git: GitMode): Promise<void> {
+    const files = edits.map((edit) => edit.path);
+    this.edits = edits;
+    this.folders = missingFolders(this.top, files);
+    for (const { path: file, before, after } of edits) {
+      this.note(file, before, lstat(path.join(this.top, file))?.mtimeMs ?? 0);
+      this.put(file, after);
+    }
+    await this.stamp(files, 'after');
+    await this.committer?.show(edits, git, this.staleIndex, this.isIgnored);
+  }
+
+  async restore(): Promise<void> {
+    // A copy that is about to be removed need not be put in order.
+    if (this.signal.aborted) return;
+    this.lastTrialEnded = Date.now();
+    const { restored, hasKept } = await this.mirror.call('sync', [], this.signal);
+    this.hasKept = hasKept;
+    for (const { path: file, before } of this.edits) {
+      const holdsOriginal = () => fingerprint(readState(path.join(this.top, file))) === fingerprint(before);
+      // The mirror leaves kept folders alone, and a row may have reached into one.
+      if (!holdsOriginal()) this.put(file, before);
+      if (!holdsOriginal()) throw new CannotMeasure(`${file} could not be restored in the copy at ${this.top}.`);
+    }
+    for (const folder of this.folders) removeIfEmpty(path.join(this.top, folder));
+    // Ignored files are mostly build products, which must not come back looking newer than their sources.
+    const sources = restored.filter((file) => !this.isIgnored(file) && !/(^|\/)\.git\//.test(file));
+    const files = unique([...this.edits.map((edit) => edit.path), ...sources]);
+    await this.stamp(files, 'before');
+    if (files.length > 0) await this.mirror.call('accept', files, this.signal);
+    this.staleIndex ||= files.length > 0;
+    [this.edits, this.folders] = [[], []];
+    remove(this.temporary);
+    fs.mkdirSync(this.temporary);
+  }
+
+  async close(): Promise<void> {
+    if (!this.signal.aborted) await this.mirror.call('remove').catch(() => {});
+    await this.mirror.stop();
+  }
+
+  private put(file: string, state: FileState | null): void {
+    const full = path.join(this.top, file);
+    if (resolveFolder(full) !== full) throw new CannotMeasure(`The gate put a link in the way of ${file} in its copy.`);
+    remove(full);
+    if (!state) return;
+    fs.mkdirSync(path.dirname(full), { recursive: true });
+    create(full, state);
+  }
+
+  /** Notes a version of a file, and tells whether another one of its size has this very second. */
+  private note(file: string, state: FileState | null, at: number): boolean {
+    if (!state) return false;
+    const [key, content] = [`${state.content.length} ${file}`, fingerprint(state)];
+    const last = this.versions.get(key);
+    this.versions.set(key, { content, at });
+    return last !== undefined && last.content !== content && secondOf(last.at) === secondOf(at);
+  }
+
+  /** Waits for a second of their own only where a cache could otherwise take one version for another. */
+  private async stamp(files: string[], side: 'before' | 'after'): Promise<void> {
+    const cached = this.edits.filter((edit) => this.hasKept || edit.path.endsWith('.py'));
+    const collides = cached.filter((edit) => this.note(edit.path, edit[side], Date.now())).length > 0;
+    await touch(this.top, files, collides ? Date.now() : this.source.keep.length > 0 ? this.lastTrialEnded : undefined);
+    for (const edit of cached) this.note(edit.path, edit[side], Date.now() + 1);
+  }
+}

@@ -1,0 +1,75 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { isInside, readText } from '../base/paths.js';
+import { ask, git, headOf } from './git.js';
+import type { Repository } from './repository.js';
+import { namesIn } from './walk.js';
+
+const SHARED = /^(config|packed-refs|refs|reftable|shallow|info|logs|hooks|description)$/;
+const OWN = /^([A-Z_]*HEAD|MERGE_\w+|sharedindex\..*|config\.worktree|rebase-(merge|apply)|sequencer)$/;
+const NOWHERE = 'a-gate-mutate-copy-cannot-push:';
+
+// Files keep their size and mtime in a copy, so with these the index still vouches for them.
+const SETTINGS = `
+[core]
+  bare = false
+  checkStat = minimal
+  trustctime = false
+  fsmonitor = false
+  untrackedCache = false
+[gc]
+  auto = 0
+[maintenance]
+  auto = false
+[url "${NOWHERE}"]
+  pushInsteadOf = ""
+`;
+
+function copy(from: string, to: string): void {
+  const filter = (file: string) => !/\.(sample|lock)$/.test(file) && fs.existsSync(file);
+  fs.cpSync(from, to, { recursive: true, dereference: true, preserveTimestamps: true, filter });
+}
+
+/** Cuts each tie to the original that a config file has. */
+async function detach(config: string, { top, commonDir }: Repository, extra: string): Promise<void> {
+  const text = readText(config);
+  if (text === undefined) return;
+  const edit = (...args: string[]) => ask({ top }, ['config', '--file', config, ...args]);
+  const ties = /worktree|pushurl|hookspath/i.test(text) ? await edit('-z', '--list') : '';
+  for (const [key, value = ''] of (ties ?? '').split('\0').map((entry) => entry.split('\n'))) {
+    if (/^core\.worktree$|^remote\..*\.pushurl$/.test(key!)) await edit('--unset-all', key!);
+    if (key !== 'core.hookspath') continue;
+    if (isInside(commonDir, value)) await edit('--unset-all', key);
+    else if (isInside(top, value)) await edit(key, path.relative(top, value));
+  }
+  fs.appendFileSync(config, extra);
+}
+
+/** Builds a git directory that reads the original's objects, shares nothing that it writes, and cannot push. */
+export async function makePrivateGit(repository: Repository, folder: string): Promise<void> {
+  const { commonDir, gitDir, index } = repository;
+  for (const inner of ['objects/info', 'objects/pack', 'refs']) fs.mkdirSync(`${folder}/${inner}`, { recursive: true });
+  fs.writeFileSync(`${folder}/objects/info/alternates`, `${commonDir}/objects\n`);
+  for (const [from, wanted] of [
+    [commonDir, SHARED],
+    [gitDir, OWN],
+  ] as const) {
+    for (const name of namesIn(from)) if (wanted.test(name)) copy(`${from}/${name}`, `${folder}/${name}`);
+  }
+  if (fs.existsSync(index)) fs.cpSync(index, `${folder}/index`, { preserveTimestamps: true });
+
+  const remotes = unique(readText(`${folder}/config`)?.match(/^\s*\[remote "(?:[^"\\]|\\.)*"\]/gm) ?? []);
+  const noPush = remotes.map((section) => `${section}\n  pushurl = ${NOWHERE}\n`).join('');
+  await detach(`${folder}/config`, repository, SETTINGS + noPush);
+  await detach(`${folder}/config.worktree`, repository, SETTINGS);
+
+  // With reftables, the HEAD that came along is the main worktree's.
+  if (gitDir !== commonDir && fs.existsSync(`${folder}/reftable`)) {
+    const branch = await ask(repository, ['symbolic-ref', '--quiet', 'HEAD']);
+    const args = branch
+      ? ['symbolic-ref', 'HEAD', branch]
+      : ['update-ref', '--no-deref', 'HEAD', `${await headOf(repository)}`];
+    await git({ top: folder }, ['--git-dir=.', ...args]);
+  }
+}
