@@ -1,0 +1,89 @@
+import { quote } from '../base/words.js';
+import type { Check } from './format.js';
+import { type Broken, holdsWord, mention } from './mention.js';
+import { matches, stemsOf } from './names.js';
+import { cutShort, type Reader, type Trial } from './trial.js';
+
+const CANNOT_RUN = [126, 127];
+
+/** Why a trial with nothing broken is not green, if it is not. */
+export function whyRed({ gate, labels }: Reader, trial: Trial): string | undefined {
+  const { exitCode } = trial.ending;
+  const cut = cutShort(trial);
+  if (cut) return cut.reason;
+  if (exitCode !== 0 && (gate.red === 'exit' || CANNOT_RUN.includes(exitCode!))) return `it exited ${exitCode}`;
+  const failure = trial.checks.failed.find(
+    ({ name }) => gate.red === 'output' || stemsOf(name).some((stem) => labels.has(stem)),
+  );
+  if (failure) return `${quote(failure.name)} already fails, though the gate exits ${exitCode}`;
+  return trial.unreadable?.absent === false ? trial.unreadable.why : undefined;
+}
+
+/** A green trial, against which others are read. */
+export class Baseline {
+  private readonly held = new Map<string, boolean>();
+
+  constructor(
+    readonly reader: Reader,
+    readonly trial: Trial,
+  ) {}
+
+  /** The check that a label means. */
+  checkOf(label: string): Check | undefined {
+    const { checks } = this.trial;
+    return checks.named(label) ?? checks.matching(label)[0];
+  }
+
+  /** The checks that a label could mean, if that is more than one. */
+  ambiguity(label: string): Check[] | undefined {
+    const { checks } = this.trial;
+    return !checks.named(label) && checks.matching(label).length > 1 ? checks.matching(label) : undefined;
+  }
+
+  /** Whether its output holds a label, so that an unmarked line cannot name it. */
+  holds(label: string): boolean {
+    if (this.checkOf(label)) return true;
+    if (!this.held.has(label)) this.held.set(label, holdsWord(this.trial.report ?? this.trial.output, label));
+    return this.held.get(label)!;
+  }
+
+  /** The reports of a label's own check in a trial. With checks `lint` and `lint: css`, the second is not the first's. */
+  reportsOf(label: string, trial: Trial): Check[] {
+    const own = this.checkOf(label);
+    const others = this.trial.checks.matching(label).filter((check) => check !== own);
+    if (others.length === 0) return trial.checks.matching(label);
+    const exact = trial.checks.named(label);
+    if (exact) return [exact];
+    // Their details may have changed, so they are told by all up to their second detail.
+    const heads = others.map(({ name }) => stemsOf(name).findLast((stem) => stem.length > label.length)!);
+    return trial.checks.matching(label).filter(({ name }) => !heads.some((head) => matches(name, head)));
+  }
+
+  /** The line by which a trial names a label as failed. */
+  evidence(label: string, trial: Trial, broken: Broken): string | undefined {
+    const { gate } = this.reader;
+    const failure = this.reportsOf(label, trial).find((check) => check.status === 'failed');
+    if (failure || gate.format !== 'text' || gate.patterns.failed || trial.unreadable) return failure?.line;
+    if (trial.checks.matching(label).length > 0 || this.holds(label)) return undefined;
+    return mention(trial.report ?? trial.output, label, broken, trial.ending.exitCode !== 0);
+  }
+
+  isRed(trial: Trial, named: boolean): boolean {
+    const { exitCode } = trial.ending;
+    if (this.reader.gate.red === 'exit') return exitCode !== 0;
+    // A hook that starts to crash has not stayed green, though it names nothing.
+    return named || trial.checks.failed.length > 0 || (exitCode !== 0 && exitCode !== this.trial.ending.exitCode);
+  }
+
+  /** The checks that fail in a trial and did not here. */
+  newFailures(trial: Trial): Check[] {
+    return trial.checks.failed.filter(({ name }) => this.trial.checks.named(name)?.status !== 'failed');
+  }
+
+  /** The name by which the table, or else the baseline, knows a reported check. */
+  knownName(name: string): string {
+    const stems = stemsOf(name);
+    const known = (stem: string) => this.reader.labels.has(stem) || this.trial.checks.named(stem);
+    return stems.find(known) ?? stems.find((stem) => this.trial.checks.matching(stem).length === 1) ?? name;
+  }
+}

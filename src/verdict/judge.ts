@@ -1,0 +1,113 @@
+import { unique } from '../base/collections.js';
+import { listed, quote } from '../base/words.js';
+import type { Row } from '../table/model.js';
+import type { Baseline } from './baseline.js';
+import { whySurvived, whyUnnamed } from './hints.js';
+import type { Broken } from './mention.js';
+import { cutShort, type Trial } from './trial.js';
+import type { Verdict } from './verdicts.js';
+
+export interface Judgement {
+  verdict: Verdict;
+  reason: string;
+  /** The likely cause, or the way out. */
+  hint?: string;
+  collateral?: string[];
+  /** The lines of the output that the verdict rests on. */
+  lines?: string[];
+}
+
+export interface Case {
+  row: Row;
+  baseline: Baseline;
+  trial: Trial;
+  broken: Broken;
+  strict: boolean;
+}
+
+/** The checks that failed beside those that the row expects. */
+function collateralOf({ row, baseline, trial, broken }: Case): string[] {
+  const expected = [...row.targets.get(baseline.reader.gate.name)!, ...row.also];
+  const own = new Set(expected.flatMap((label) => baseline.reportsOf(label, trial)));
+  const [names, suites] = [[...own].map(({ name }) => name), [...own].flatMap(({ within }) => within ?? [])];
+  const failures = baseline.newFailures(trial);
+  const parents = new Set([...suites, ...failures.flatMap(({ within }) => within ?? [])]);
+  const marked = failures.filter(
+    (check) => !own.has(check) && !parents.has(check.name) && !check.within?.some((suite) => names.includes(suite)),
+  );
+  const mentioned = [...baseline.reader.labels].filter(
+    (label) =>
+      !expected.includes(label) && trial.checks.matching(label).length === 0 && baseline.evidence(label, trial, broken),
+  );
+  return unique([...marked.map(({ name }) => baseline.knownName(name)), ...mentioned]).slice(0, 1000);
+}
+
+/** Why a failure does not meet the row's `says`, if it does not. */
+export function unsaid({ says }: Row, baseline: Baseline, trial: Trial): string | undefined {
+  if (says === undefined) return undefined;
+  const holds = ({ output, report }: Trial) => output.includes(says) || report?.includes(says);
+  if (holds(baseline.trial)) return `the baseline says ${quote(says)} too`;
+  return holds(trial) ? undefined : `the gate failed without saying ${quote(says)}`;
+}
+
+function judgeControl(subject: Case): Judgement {
+  const { baseline, trial } = subject;
+  const collateral = collateralOf(subject);
+  if (!baseline.isRed(trial, collateral.length > 0)) return { verdict: 'quiet', reason: 'the gate stayed green' };
+  const hint = 'a gate that fails on anything proves nothing; mend the check, or make the control harmless';
+  const lines = baseline.newFailures(trial).map(({ line }) => line);
+  return { verdict: 'false-alarm', reason: 'the gate failed on a harmless change', hint, collateral, lines };
+}
+
+/** The verdict of one trial on one label, which is null for a control. */
+export function judge(label: string | null, subject: Case): Judgement {
+  const { row, baseline, trial, broken, strict } = subject;
+  const cut = cutShort(trial);
+  if (cut) return { ...cut, hint: cut.verdict === 'timeout' ? 'if it is only slow, raise "timeout"' : undefined };
+  if (label === null) return judgeControl(subject);
+
+  const evidence = baseline.evidence(label, trial, broken);
+  const reports = [...baseline.reportsOf(label, trial), ...baseline.newFailures(trial)];
+  const lines = unique([...(evidence === undefined ? [] : [evidence]), ...reports.slice(0, 5).map(({ line }) => line)]);
+  const facts = { collateral: collateralOf(subject), lines };
+  if (!baseline.isRed(trial, evidence !== undefined)) {
+    if (evidence === undefined) {
+      return {
+        ...facts,
+        verdict: 'survived',
+        reason: 'the gate stayed green',
+        hint: whySurvived(label, baseline, trial),
+      };
+    }
+    const hint =
+      'a pipe, "|| true" or a mere warning may lose the exit code; if it is a hook that always exits 0, set "red: output"';
+    return { ...facts, verdict: 'unenforced', reason: `the gate named ${quote(label)} as failed, and exited 0`, hint };
+  }
+  if (evidence === undefined) {
+    const reason = `the gate failed without naming ${quote(label)}${trial.unreadable ? `: ${trial.unreadable.why}` : ''}`;
+    return { ...facts, verdict: 'wrong-red', reason, hint: whyUnnamed(label, baseline, trial) };
+  }
+  const reason = unsaid(row, baseline, trial);
+  if (reason)
+    return { ...facts, verdict: 'wrong-red', reason, hint: '"says" needs text that only this failure prints' };
+  if (strict && facts.collateral.length > 0) {
+    const hint = 'narrow the mutation, or list them under "also"';
+    return { ...facts, verdict: 'too-broad', reason: `${listed(facts.collateral.map(quote))} failed too`, hint };
+  }
+  return { ...facts, verdict: 'proven', reason: `the gate failed, naming ${quote(label)}` };
+}
+
+const CAUGHT: Verdict[] = ['proven', 'too-broad', 'false-alarm'];
+
+/** One judgement from those of a row's trials, and the index of the trial that is best to show. */
+export function overTrials(judgements: Judgement[]): Judgement & { caught: number; shown: number } {
+  const verdicts = unique(judgements.map(({ verdict }) => verdict));
+  const caught = judgements.filter(({ verdict }) => CAUGHT.includes(verdict)).length;
+  const collateral = unique(judgements.flatMap((one) => one.collateral ?? []));
+  if (verdicts.length === 1) return { ...judgements[0]!, collateral, caught, shown: 0 };
+  const shown = judgements.findIndex(({ verdict }) => verdict !== 'proven' && verdict !== 'quiet');
+  const tally = verdicts.map((verdict) => `${judgements.filter((one) => one.verdict === verdict).length} ${verdict}`);
+  const reason = `caught in ${caught} of ${judgements.length} trials (${tally.join(', ')})`;
+  const hint = 'the check depends on something beside the files, such as time, order or chance';
+  return { ...judgements[shown]!, verdict: 'flaky', reason, hint, collateral, caught, shown };
+}

@@ -1,0 +1,75 @@
+import { stripVTControlCharacters } from 'node:util';
+import { shorten } from '../base/words.js';
+
+const LONGEST_LINE = 1024 * 1024;
+
+function clean(text: string): string {
+  if (!/[^\t\n -~]/.test(text)) return text;
+  return stripVTControlCharacters(text)
+    .replace(/\r+\n?/g, '\n')
+    .replace(/[^\P{Cc}\t\n]|\ufeff/gu, '')
+    .normalize('NFC');
+}
+
+/** A short copy of a piece of output. A mere slice would keep the whole block alive. */
+export const detach = (text: string, length = 400): string => Buffer.from(shorten(text, length)).toString();
+
+/** What a command printed, without colour or control characters. It is read anew each time, in little memory. */
+export class Output {
+  constructor(private readonly read: () => Iterable<string>) {}
+
+  /** Runs of whole lines, each ending in a line feed. */
+  *blocks(): Generator<string> {
+    let rest = '';
+    for (const chunk of this.read()) {
+      const end = chunk.lastIndexOf('\n') + 1;
+      if (end > 0) yield clean(rest + chunk.slice(0, end));
+      rest = end > 0 ? chunk.slice(end) : rest + chunk;
+      if (rest.length < LONGEST_LINE) continue;
+      yield `${clean(rest)}\n`;
+      rest = '';
+    }
+    if (rest) yield `${clean(rest)}\n`;
+  }
+
+  *lines(): Generator<string> {
+    for (const block of this.blocks()) yield* block.slice(0, -1).split('\n');
+  }
+
+  /** `pattern` is global and multi-line. */
+  *matches(pattern: RegExp): Generator<RegExpExecArray> {
+    for (const block of this.blocks()) yield* block.matchAll(pattern);
+  }
+
+  *linesWith(text: string): Generator<string> {
+    for (const block of this.blocks()) yield* linesHolding(block, text);
+  }
+
+  /** Whether a multi-line pattern matches anywhere. */
+  has(pattern: RegExp): boolean {
+    for (const block of this.blocks()) if (block.search(pattern) !== -1) return true;
+    return false;
+  }
+
+  includes(text: string): boolean {
+    let tail = '';
+    for (const block of this.blocks()) {
+      if ((tail + block).includes(text)) return true;
+      tail = block.slice(-text.length);
+    }
+    return false;
+  }
+
+  /** All of it at once, for formats that are one document and may be one line. */
+  text(): string {
+    return clean([...this.read()].join(''));
+  }
+}
+
+export function* linesHolding(text: string, part: string): Generator<string> {
+  for (let at = text.indexOf(part); at !== -1;) {
+    const end = text.indexOf('\n', at);
+    yield text.slice(text.lastIndexOf('\n', at) + 1, end === -1 ? undefined : end);
+    at = end === -1 ? -1 : text.indexOf(part, end + 1);
+  }
+}
