@@ -1,0 +1,77 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Ending } from '../base/ending.js';
+import { quote } from '../base/words.js';
+import type { Filter } from '../mutate/steps.js';
+import { Unapplied } from '../mutate/unapplied.js';
+import type { Command, Variables } from '../table/model.js';
+import { announceRun } from '../tree/nested.js';
+import type { Workspace } from '../tree/workspace.js';
+import { excerpt } from '../verdict/excerpt.js';
+import { outputOf } from './log.js';
+import type { Session } from './session.js';
+
+export type Site = Pick<Workspace, 'root' | 'top' | 'env'>;
+export type Shell = Pick<Session, 'runner' | 'file'>;
+
+const SIDE_COMMAND_MS = 10 * 60 * 1000;
+/** Through these, a gate's failures under mutation would show up in the CI job as if they were real. */
+const CI_FILES = ['GITHUB_STEP_SUMMARY', 'GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_STATE'];
+
+/** The environment of a command, with each layer of variables over the last. */
+export function environment(shell: Shell, site: Site, cwd: string, ...layers: Variables[]): NodeJS.ProcessEnv {
+  const env: Record<string, string | null | undefined> = {
+    ...site.env,
+    ...Object.fromEntries(CI_FILES.filter((name) => site.env[name]).map((name) => [name, '/dev/null'])),
+    ...announceRun(site.top),
+    // Inherited, it makes `node --test` run nothing and exit 0.
+    NODE_TEST_CONTEXT: null,
+    NODE_OPTIONS: shell.runner.nodeOptions(site.env.NODE_OPTIONS),
+    GATE_MUTATE: '1',
+    PWD: cwd,
+  };
+  Object.assign(env, ...layers);
+  return Object.fromEntries(Object.entries(env).filter(([, value]) => typeof value === 'string')) as NodeJS.ProcessEnv;
+}
+
+export interface Answer {
+  ok: boolean;
+  ending: Ending;
+  stdout: Buffer;
+  /** The end of both streams. */
+  said: string;
+}
+
+export interface Question {
+  command: Command;
+  /** Relative to the root. */
+  cwd?: string;
+  env?: Variables;
+  input?: Buffer;
+}
+
+/** Runs a command beside the gate: a `when`, a version, a list of checks or a filter. */
+export async function ask(
+  shell: Shell,
+  site: Site,
+  { command, cwd = '.', env = {}, input }: Question,
+): Promise<Answer> {
+  const [log, stdout, folder] = [shell.file('log'), shell.file('out'), path.resolve(site.root, cwd)];
+  const job = { command, cwd: folder, env: environment(shell, site, folder, env), log, stdout, input };
+  const ending = await shell.runner.run({ ...job, timeoutMs: SIDE_COMMAND_MS });
+  const answer = { ending, ok: ending.how === 'exited' && ending.exitCode === 0, said: excerpt(outputOf(log)) };
+  const bytes = fs.readFileSync(stdout);
+  for (const file of [log, stdout]) fs.rmSync(file);
+  return { ...answer, stdout: bytes };
+}
+
+export const failure = ({ ending }: Answer): string =>
+  ending.how === 'exited' ? `exited ${ending.exitCode}` : `was cut short (${ending.signal ?? ending.how})`;
+
+export const filterIn =
+  (shell: Shell, site: Site): Filter =>
+  async (command, input) => {
+    const answer = await ask(shell, site, { command, input });
+    if (!answer.ok) throw new Unapplied(`the filter ${quote(command)} ${failure(answer)}`, answer.said || undefined);
+    return answer.stdout;
+  };

@@ -1,0 +1,159 @@
+import os from 'node:os';
+import { type ExpectedError, explain, TreeChanged } from '../base/errors.js';
+import { indent, listed } from '../base/words.js';
+import { FileFinder } from '../mutate/files.js';
+import { fileSets } from '../mutate/file-sets.js';
+import { type Mutant, plan } from '../mutate/plan.js';
+import { closeBaseline, RedBaseline } from './baselines.js';
+import { filterIn } from './commands.js';
+import type { RunEvent } from './events.js';
+import { runFocused } from './focused.js';
+import { fullTrial } from './full.js';
+import { Lane, type Task } from './lane.js';
+import { Ledger } from './ledger.js';
+import type { RunOptions } from './options.js';
+import { runPooled } from './pooled.js';
+import { preflight } from './preflight.js';
+import { prepare } from './prepare.js';
+import type { Project } from './project.js';
+import type { Report } from './report.js';
+import { gapOf, toResult } from './results.js';
+import type { Selection } from './select.js';
+import { Session } from './session.js';
+
+/** Gives each lane its tasks, and returns how many results there will be. */
+function assign(mutants: Mutant[], lanes: Lane[]): number {
+  let slot = 0;
+  for (const mutant of mutants) {
+    for (const [gate, labels] of mutant.row.targets) {
+      for (const lane of lanes.filter((one) => one.gate.name === gate)) {
+        lane.tasks.push({ mutant, lane, labels: mutant.row.control ? [null] : labels, slot });
+        slot += Math.max(1, labels.length);
+      }
+    }
+  }
+  return slot;
+}
+
+/** The line by which the baseline skips a label's check. */
+function skipOf({ baseline }: Lane, label: string | null): string | undefined {
+  const check = label === null ? undefined : baseline!.checkOf(label);
+  return check?.status === 'skipped' ? `the baseline skips it: ${check.line.trim()}` : undefined;
+}
+
+async function runLane(lane: Lane, ledger: Ledger): Promise<void> {
+  const open = () => lane.tasks.filter((task) => ledger.isOpen(task));
+  const skipped = (task: Task, label: string | null) => {
+    const reason = skipOf(lane, label);
+    return reason === undefined ? undefined : toResult(task, label, { verdict: 'skipped', reason });
+  };
+  for (const task of open()) {
+    const results = task.labels.map((label) => skipped(task, label));
+    if (results.every((result) => result !== undefined)) ledger.record(task, results);
+  }
+  if (lane.options.fast) {
+    // A shortcut can only credit a row, and that is not what these ask.
+    const needsFull = (task: Task) =>
+      task.mutant.row.control ||
+      gapOf(task) !== undefined ||
+      lane.trialsOf(task.mutant.row) > 1 ||
+      task.labels.some((label) => skipOf(lane, label));
+    await (lane.gate.focus ? runFocused : runPooled)(
+      lane,
+      open().filter((task) => !needsFull(task)),
+      ledger,
+    );
+  }
+  ledger.progress();
+  await lane.spread(
+    open(),
+    async (task, workspace) => {
+      const results = await fullTrial(task, workspace);
+      ledger.record(
+        task,
+        results.map((result) => skipped(task, result.label) ?? result),
+      );
+    },
+    ledger.goOn,
+  );
+}
+
+/** No more copies than there are mutants to keep them busy. */
+async function jobsFor(project: Project, { table, rows }: Selection, options: RunOptions): Promise<number> {
+  const most = options.jobs ?? table.jobs ?? os.availableParallelism();
+  const finder = new FileFinder(project, table.exclude);
+  let mutants = 0;
+  for (const row of rows) {
+    if (mutants >= most) break;
+    const sets = await fileSets(row, finder);
+    mutants += Array.isArray(sets) ? sets.length : 0;
+  }
+  return Math.max(1, Math.min(most, mutants));
+}
+
+export interface Measuring {
+  project: Project;
+  selection: Selection;
+  options: RunOptions;
+  report: Report;
+  emit: (event: RunEvent) => void;
+}
+
+/** Runs the selected rows and fills in the report. Gives the errors, once the tree is restored and compared. */
+export async function measure({ project, selection, options, report, emit }: Measuring): Promise<ExpectedError[]> {
+  const { table, rows, judged } = selection;
+  const { staged, signal } = options;
+  const inPlace = options.inPlace ?? table.inPlace;
+  const gates = [...table.gates.values()].filter(
+    ({ name }) => judged.has(name) || rows.some((row) => row.targets.has(name)),
+  );
+  if (staged && inPlace) emit({ type: 'note', text: '--staged runs in copies, though the table says "inPlace".' });
+  if (!staged) preflight(project, table, gates, rows, inPlace);
+
+  const errors: unknown[] = [];
+  const session = new Session({ project, table, inPlace: inPlace && !staged, staged, signal, emit });
+  let ledger: Ledger | undefined;
+  try {
+    await session.open(await jobsFor(project, selection, options));
+    const site = session.workspaces[0]!;
+    if (staged) preflight(site, table, gates, rows);
+    const mutants = await plan(rows, {
+      table,
+      finder: new FileFinder(site, table.exclude),
+      filter: filterIn(session, site),
+    });
+    if (rows.some((row) => row.steps.some((step) => step.filter))) await site.restore();
+    session.snapshot!.watch(mutants.flatMap((mutant) => mutant.changes.map((change) => change.path)));
+    report.instrument.tree = staged ? session.snapshot!.indexDigest() : session.snapshot!.digest();
+
+    const lanes = await Lane.all(session, table, gates, options);
+    ledger = new Ledger(assign(mutants, lanes), emit, options.bail);
+    for (const lane of lanes) await prepare(lane, selection, ledger, report);
+    // One lane at a time: the baselines show that a gate can run beside itself, not beside another.
+    for (const lane of lanes.filter(({ baseline }) => baseline)) await runLane(lane, ledger);
+    report.results = ledger.finish();
+    for (const lane of lanes) await closeBaseline(lane).catch((error: unknown) => voidLane(lane, error, report));
+  } catch (error) {
+    errors.push(error);
+    report.results = error instanceof RedBaseline ? [] : (ledger?.finish() ?? []);
+  }
+  report.tree.changes = await session.close().catch((error: unknown) => (errors.push(error), []));
+  if (report.tree.changes.length > 0) errors.push(treeChanged(report.tree.changes, session));
+  return errors.map(explain);
+}
+
+/** A red closing baseline voids the run or, where the gate is advisory, its own results. */
+function voidLane({ gate, column, session }: Lane, error: unknown, report: Report): void {
+  if (!(error instanceof RedBaseline && gate.advisory)) throw error;
+  session.emit({ type: 'note', text: `Advisory: ${error.message}` });
+  for (const result of report.results.filter((one) => one.gate === gate.name && one.column === column.name)) {
+    Object.assign(result, { verdict: 'skipped', ok: true, reason: 'void: its closing baseline is red' });
+  }
+}
+
+function treeChanged(changes: string[], { setup }: Session): TreeChanged {
+  const cause = setup.inPlace
+    ? 'If the gate writes these, have git ignore them or list them under tree.exclude.'
+    : 'Either they were edited meanwhile, or the gate reaches the real tree by an absolute path. They were left as they are.';
+  return new TreeChanged(`The working tree is not as it was found:\n${indent(listed(changes, 20))}\n${cause}`);
+}

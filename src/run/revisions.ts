@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { UsageError } from '../base/errors.js';
+import { matcher } from '../base/globs.js';
+import { isInside } from '../base/paths.js';
+import { findTableFiles, TABLE_FOLDER } from '../table/find.js';
+import { loadTable } from '../table/load.js';
+import type { Table } from '../table/model.js';
+import { changedInIndex, changedSince, hasUnstaged, mergeBase, shadow } from '../tree/changed.js';
+import { headOf } from '../tree/git.js';
+import type { Repository } from '../tree/repository.js';
+import { Scratch } from '../tree/scratch.js';
+import type { RunOptions } from './options.js';
+import { fromTop, type Project, readTable } from './project.js';
+
+/** What `--changed` or `--staged` found. */
+export interface Difference {
+  /** Relative to the top. */
+  files: string[];
+  /** The table before the change, unless there was none that can be read. */
+  earlier: Table | undefined;
+}
+
+/** The files and folders that a table is read from, relative to the top. */
+async function tablePaths(project: Project, changed: string[]): Promise<string[]> {
+  const { root, top, tableGlobs } = project;
+  if (tableGlobs.length === 0) return [fromTop(project, TABLE_FOLDER)];
+  const present = (await findTableFiles(root, tableGlobs)).filter((file) => isInside(top, path.resolve(root, file)));
+  const gone = changed.filter(matcher(project, tableGlobs));
+  return unique([fromTop(project, TABLE_FOLDER), ...present.map((file) => fromTop(project, file)), ...gone]);
+}
+
+/** The table as a commit has it, or the index. */
+async function tableAt(project: Project, repository: Repository, paths: string[], commit?: string) {
+  const scratch = new Scratch(project.top);
+  try {
+    const top = await shadow(repository, commit, paths, scratch.folder);
+    const root = path.join(top, path.relative(project.top, project.root));
+    const files = fs.existsSync(root) ? await findTableFiles(root, project.tableGlobs) : [];
+    return files.length > 0 ? await loadTable(project, files, root) : undefined;
+  } finally {
+    scratch.close();
+  }
+}
+
+/** The table to run and, under `--changed` or `--staged`, how the tree differs. */
+export async function readRevisions(project: Project, { changed, staged }: RunOptions): Promise<[Table, Difference?]> {
+  if (changed === undefined && !staged) return [await readTable(project)];
+  const { repository } = project;
+  if (!repository) throw new UsageError(`${staged ? '--staged' : '--changed'} needs a git repository.`);
+  const base = staged ? undefined : await mergeBase(repository, changed!);
+  const files = await (base === undefined ? changedInIndex(repository) : changedSince(repository, base));
+  const paths = await tablePaths(project, files);
+
+  const table =
+    staged && (await hasUnstaged(repository, paths))
+      ? await tableAt(project, repository, paths)
+      : await readTable(project);
+  if (!table)
+    throw new UsageError(`--staged reads the table from the index, which has none. Run: git add ${TABLE_FOLDER}`);
+  if (!files.some((file) => paths.some((one) => isInside(one, file)))) return [table, { files, earlier: table }];
+  const commit = base ?? (await headOf(repository));
+  const unreadable = (error: unknown) => (error instanceof UsageError ? undefined : Promise.reject(error as Error));
+  const earlier =
+    commit === undefined ? undefined : await tableAt(project, repository, paths, commit).catch(unreadable);
+  return [table, { files, earlier }];
+}

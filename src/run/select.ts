@@ -1,0 +1,85 @@
+import { UsageError } from '../base/errors.js';
+import { count, didYouMean, quote } from '../base/words.js';
+import { FileFinder } from '../mutate/files.js';
+import { fileSets } from '../mutate/file-sets.js';
+import { labelsOf, normalName, type Row, type Table } from '../table/model.js';
+import { affectedRows, whyWhole } from './affected.js';
+import { parseShard, type RunOptions, type Shard } from './options.js';
+import type { Project } from './project.js';
+import { readRevisions } from './revisions.js';
+import { shareOf } from './shard.js';
+
+export interface Selection {
+  table: Table;
+  /** The rows to run. */
+  rows: Row[];
+  /** The selected rows of all shards. */
+  allShards: Row[];
+  shard: Shard | null;
+  /** The gates whose coverage is judged. */
+  judged: Set<string>;
+  /** What was left out, and why. */
+  notes: string[];
+}
+
+function namedRows(table: Table, written: string[]): Row[] {
+  const names = new Set(written.map(normalName));
+  const known = new Set(table.rows.flatMap((row) => [row.id, ...labelsOf(row)]));
+  const unknown = [...names].filter((name) => !known.has(name));
+  const complaint = (name: string) =>
+    `No row has the id or label ${quote(name)}.${didYouMean(name, known) || ' To see them, run: gate-mutate list'}`;
+  if (unknown.length > 0) throw new UsageError(unknown.map(complaint).join('\n'));
+  return table.rows.filter((row) => [row.id, ...labelsOf(row)].some((name) => names.has(name)));
+}
+
+/** How many trials a row costs. */
+async function weightOf(row: Row, table: Table, finder: FileFinder): Promise<number> {
+  const sets = await fileSets(row, finder);
+  const gates = [...row.targets.keys()].map((name) => table.gates.get(name)!);
+  const perSet = gates.reduce((sum, gate) => sum + gate.columns.length * (row.trials ?? gate.trials), 0);
+  return perSet * (Array.isArray(sets) ? sets.length : 1);
+}
+
+export async function select(project: Project, options: RunOptions): Promise<Selection> {
+  const [table, difference] = await readRevisions(project, options);
+  const finder = new FileFinder(project, table.exclude);
+  const notes: string[] = [];
+  const named = options.names?.length ? namedRows(table, options.names) : undefined;
+  let rows = named ?? table.rows;
+  const judged = new Set(table.gates.keys());
+
+  if (difference) {
+    for (const gate of table.gates.values()) {
+      const why = whyWhole(gate, table, difference, finder);
+      if (why) notes.push(`All rows of ${table.gates.size > 1 ? gate.name : 'the gate'} are selected: ${why}.`);
+      else judged.delete(gate.name);
+    }
+    const affected = await affectedRows(table, difference, finder);
+    const before = rows.length;
+    rows = rows.filter((row) => affected.has(row) || [...row.targets.keys()].some((gate) => judged.has(gate)));
+    const change = options.staged ? 'what is staged' : `what changed since ${options.changed}`;
+    if (rows.length < before)
+      notes.push(`Left out ${count(before - rows.length, 'row')} that ${change} does not touch.`);
+  }
+  if (named) {
+    judged.clear();
+    notes.push(
+      `Named rows only: ${count(table.rows.length - named.length, 'row')} left out, and coverage is not judged.`,
+    );
+  }
+
+  const allShards = rows;
+  const shard = parseShard(options.shard);
+  if (shard) {
+    const weights: number[] = [];
+    for (const row of rows) weights.push(await weightOf(row, table, finder));
+    rows = shareOf(rows, weights, shard);
+    notes.push(`Shard ${shard.index}/${shard.of} has ${rows.length} of ${count(allShards.length, 'row')}.`);
+    // A gate is judged wherever it runs anyway, and by the first shard if it runs nowhere.
+    for (const gate of judged) {
+      const runsIn = (some: Row[]) => some.some((row) => row.targets.has(gate));
+      if (!runsIn(rows) && (runsIn(allShards) || shard.index > 1)) judged.delete(gate);
+    }
+  }
+  return { table, rows, allShards, shard, judged, notes };
+}
