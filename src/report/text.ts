@@ -1,0 +1,29 @@
+const UNSEEN = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+
+function escaped(character: string): string {
+  const code = character.charCodeAt(0).toString(16);
+  return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`;
+}
+
+/** Text in which nothing can steer a terminal or break a document: control characters are spelt out. */
+export const visible = (text: string): string => text.toWellFormed().replace(/\r$/gm, '').replace(UNSEEN, escaped);
+
+export const oneLine = (text: string): string =>
+  visible(text)
+    .replace(/\s*\n\s*/g, ' ')
+    .replaceAll('\t', ' ');
+
+/** CI systems take commands from a job's log. This breaks any that quoted text would give. */
+export const defused = (text: string): string => text.replace(/^(\s*)::/gm, '$1\\::').replace(/##(\w*)\[/g, '##$1\\[');
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+
+/** For XML and HTML, in content and in attributes. */
+export const markup = (text: string): string => visible(text).replace(/[&<>"']/g, (character) => ENTITIES[character]!);
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60
+    ? `${(ms / 1000).toFixed(ms < 9950 ? 1 : 0)} s`
+    : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
