@@ -1,0 +1,50 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { RunOptions } from '../run/options.js';
+
+export interface Flags extends Omit<RunOptions, 'cwd' | 'root' | 'names' | 'noSkips' | 'signal' | 'onEvent'> {
+  C?: string;
+  skips?: boolean;
+  json?: boolean;
+  report?: string[];
+  verbose?: boolean;
+  diff?: boolean;
+  gate?: string;
+  hook?: boolean;
+  label?: string;
+  append?: string;
+  find?: string;
+  with?: string;
+  create?: string;
+  delete?: boolean;
+}
+
+function number(value: string): number {
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('It must be a number.');
+}
+
+const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** The flags that may stand before or after a command. */
+export const sharedFlags = (): Option[] => [
+  new Option('-C <dir>', 'the project root'),
+  new Option('--table <glob>', 'read these files, not mutations/*').argParser(gather),
+  new Option('-j, --jobs <n>', 'how many copies run at once (default: the cores)').argParser(number),
+  new Option('--in-place', 'mutate the working tree itself, under a lock and a journal'),
+  new Option('--strict', 'fail a row that trips checks beside its own'),
+  new Option('--no-skips', 'fail a row that is skipped'),
+  new Option('--bail', 'stop at the first finding'),
+  new Option('--timeout <seconds>', 'for each trial (default: 5 × the baseline, 20 at least)').argParser(number),
+  new Option('--trials <n>', 'run each row and the baseline this many times').argParser(number),
+  new Option('--changed <ref>', 'only the rows that the changes since this ref bear on'),
+  new Option('--staged', 'only the rows that the staged changes bear on, against the index'),
+  new Option('--shard <i/n>', 'one of n shares of the rows, from 1'),
+  new Option('--fast', "pool rows, or use the gate's focus"),
+  new Option('--json', 'print JSON, and nothing else'),
+  new Option('--report <file>', 'also write a .json, .xml, .md or .html report (repeatable)').argParser(gather),
+  new Option('--verbose', 'show the diff and output of every result'),
+];
+
+export function toOptions(flags: Flags, names: string[], signal: AbortSignal): RunOptions {
+  return { ...flags, root: flags.C, noSkips: flags.skips === false, names, signal };
+}

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { EXIT, UsageError } from '../base/errors.js';
+import { ancestors } from '../base/paths.js';
+import { count, listed } from '../base/words.js';
+import { addCommand } from '../report/findings.js';
+import { oneLine } from '../report/text.js';
+import { locate, recoverProject } from '../run/project.js';
+import { installHook } from '../setup/hook.js';
+import { FIRST_TABLE, init, type Initialised } from '../setup/init.js';
+import { findTableFiles } from '../table/find.js';
+import { findTop } from '../tree/repository.js';
+import { type Context, showPhases } from './context.js';
+
+const MOST_LISTED = 40;
+
+/** The nearest folder in which later commands will look for a table. */
+function newRoot(): string {
+  const top = findTop(process.cwd());
+  const isRoot = (folder: string) => folder === top || fs.existsSync(path.join(folder, 'package.json'));
+  return top === undefined ? '.' : [...ancestors(process.cwd())].find(isRoot)!;
+}
+
+function nextSteps({ name, gate, needed }: Initialised): string[] {
+  const title = `${name === 'gate' ? 'The gate' : name} (${gate.run}) is green`;
+  if (needed.length === 0 || gate.format === 'exit')
+    return ['', `${title}, and needs at least one row:`, `  npx ${addCommand(name)}`];
+  const commands = needed.slice(0, MOST_LISTED).map((check) => `  npx ${oneLine(addCommand(name, check))}`);
+  const rest = needed.length > MOST_LISTED ? [`  and ${needed.length - MOST_LISTED} more`] : [];
+  return [
+    '',
+    `${title}. ${count(needed.length, 'check')} ${needed.length === 1 ? 'needs' : 'need'} a row:`,
+    ...commands,
+    ...rest,
+  ];
+}
+
+export default async function initCommand({ flags, signal, out }: Context): Promise<number> {
+  const found = await locate({ root: flags.C });
+  const hasTable = async (root: string) => findTableFiles(root, []);
+  const project = (await hasTable(found.root)).length > 0 ? found : await locate({ root: flags.C ?? newRoot() });
+  const existing = await hasTable(project.root);
+  if (flags.gate?.trim() === '') throw new UsageError('--gate needs a command.');
+  if (flags.hook && !project.repository) throw new UsageError('--hook needs a git repository. Run git init first.');
+  if (existing.length > 0) {
+    if (flags.gate)
+      throw new UsageError(`There is a table already, and init overwrites nothing. Set the gate in ${existing[0]}.`);
+    out.say(`There is a table already, and it was left alone: ${listed(existing)}`);
+  } else {
+    const recovered = await recoverProject(project);
+    if (recovered) out.say(recovered);
+    const gates = await init({ project, signal, emit: showPhases(out) }, flags.gate);
+    out.show('');
+    out.say(`Wrote ${path.relative('.', path.join(project.root, FIRST_TABLE))}.`, ...gates.flatMap(nextSteps));
+    out.say('', 'FILE is one that the check watches. A scratch copy opens in $EDITOR: break it and save.');
+  }
+  if (flags.hook) out.say('', await installHook(project, fs.realpathSync(process.argv[1]!)));
+  return EXIT.ok;
+}

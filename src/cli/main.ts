@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { EXIT, UsageError } from '../base/errors.js';
+import { toJson } from '../report/json.js';
+import { Screen } from '../report/screen.js';
+import { conclude, emptyReport } from '../run/conclude.js';
+import { causeOf, watchForInterruption } from './interruption.js';
+import { parseArguments } from './program.js';
+
+async function main(argv: string[]): Promise<number> {
+  const signal = watchForInterruption();
+  const [out, err] = [new Screen(process.stdout), new Screen(process.stderr)];
+  try {
+    const { load, args, flags } = parseArguments(argv);
+    return await (await load()).default({ args, flags, signal, out, err });
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.ok;
+    const misuse = thrown instanceof CommanderError && new UsageError(`${thrown.message}\nSee: gate-mutate --help`);
+    const error = causeOf(misuse || thrown, signal);
+    out.show('');
+    if (argv.includes('--json')) process.stdout.write(toJson(conclude(emptyReport(), [error])));
+    err.say(error.message);
+    return error.exitCode;
+  }
+}
+
+const flushed = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write('', resolve));
+
+const exitCode = await main(process.argv.slice(2));
+// A code table may have left a timer running, so the end is not left to the event loop.
+await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
+process.exit(exitCode);

@@ -1,0 +1,106 @@
+import { Command } from 'commander';
+import { UsageError } from '../base/errors.js';
+import { VERSION } from '../base/version.js';
+import type { CommandModule } from './context.js';
+import { type Flags, sharedFlags } from './flags.js';
+
+export interface Invocation {
+  load: () => Promise<CommandModule>;
+  args: string[];
+  flags: Flags;
+}
+
+const EXAMPLES = `
+Examples:
+  gate-mutate init --hook                 find the gate, write a table, install the hook
+  gate-mutate add config.json --append {  try a mutation, and save it as a row
+  gate-mutate                             prove every row
+  gate-mutate run 'json valid' --verbose  prove one
+  gate-mutate --changed origin/main       prove what a branch bears on
+
+Exit codes:
+  0 passed   1 a finding   2 usage or table error   3 cannot measure   4 the tree changed`;
+
+const SELECTING = ['-C', '--table', '--changed', '--staged', '--shard', '--json'];
+const OF_A_RUN = [
+  '--jobs',
+  '--in-place',
+  '--strict',
+  '--no-skips',
+  '--bail',
+  '--timeout',
+  '--trials',
+  '--fast',
+  '--verbose',
+];
+
+/** Throws commander's own error after printing the help or the version, and for a usage error. */
+export function parseArguments(argv: string[]): Invocation {
+  let invocation!: Invocation;
+  const program = new Command('gate-mutate')
+    .description('Prove that each check of your gate can fail.')
+    .usage('[command] [options]')
+    .version(VERSION, '--version')
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText('after', EXAMPLES);
+  for (const option of sharedFlags()) program.addOption(option);
+
+  /** Each command is loaded only when it is called. `takes` lists the shared flags that mean something to it. */
+  function command(usage: string, summary: string, load: Invocation['load'], takes?: string[]): Command {
+    const own = program.command(usage, { isDefault: !takes }).description(summary);
+    const shared = program.options.filter((option) => option.long !== '--version');
+    const allowed = shared.filter((option) => takes?.includes(option.long ?? option.short!) ?? true);
+    own.addHelpText(
+      'after',
+      `\nAlso, as in gate-mutate --help:\n  ${allowed.map(({ long, short }) => long ?? short).join(' ')}`,
+    );
+    return own.action(() => {
+      const stray = shared.find(
+        (option) => !allowed.includes(option) && program.getOptionValueSource(option.attributeName()) === 'cli',
+      );
+      if (stray)
+        throw new UsageError(`${stray.long} does not go with "${own.name()}". See: gate-mutate ${own.name()} --help`);
+      invocation = { load, args: own.args, flags: own.optsWithGlobals() };
+    });
+  }
+
+  command('run [id-or-label...]', 'prove the rows (the default)', () => import('./run.js'));
+  command('check [id-or-label...]', 'validate the table and try each mutation in memory', () => import('./check.js'), [
+    ...SELECTING,
+    '--in-place',
+    '--verbose',
+  ]);
+  command('list [id-or-label...]', 'show the rows that the same arguments would run', () => import('./list.js'), [
+    ...SELECTING,
+    ...OF_A_RUN,
+  ]).option('--diff', 'show what each mutation does');
+  command('init', 'find the gate and write a first table', () => import('./init.js'), ['-C'])
+    .option('--gate <command>', 'the gate, if it is not found')
+    .option('--hook', 'install a pre-commit hook');
+  command('add <file>', 'try a mutation, and save it as a row if it is proven', () => import('./add.js'), [
+    '-C',
+    '--table',
+  ])
+    .option('--append <text>', 'add this text at the end')
+    .option('--find <text>', 'replace this text, which occurs once…')
+    .option('--with <text>', '…with this')
+    .option('--create <text>', 'plant the file with this text')
+    .option('--delete', 'delete the file')
+    .option('--label <label>', 'the check that must fail (default: the one that does)')
+    .option('--gate <name>', 'the gate to try (default: each)')
+    .addHelpText('after', '\nWith no mutation given, a scratch copy of the file opens in $EDITOR for you to break.');
+  command('report <file.json...>', 'merge shards and render reports', () => import('./report.js'), [
+    '-C',
+    '--json',
+    '--report',
+    '--verbose',
+  ]);
+  command('status', 'exit 3 if the tree is under mutation or was left so', () => import('./status.js'), [
+    '-C',
+    '--json',
+  ]);
+  command('recover', 'put back what a killed in-place run left', () => import('./recover.js'), ['-C', '--json']);
+  program.parse(argv, { from: 'user' });
+  return invocation;
+}

@@ -1,0 +1,18 @@
+import { CannotMeasure } from '../base/errors.js';
+import { listed } from '../base/words.js';
+import { fromRoot, locate } from '../run/project.js';
+import { refuseIfLive } from '../tree/recover.js';
+import { type Context, tell } from './context.js';
+
+export default async function statusCommand(context: Context): Promise<number> {
+  const project = await locate({ root: context.flags.C });
+  const { journal } = project;
+  // To its own gate, a run's mutation is no fault of the tree.
+  if (project.nested) return tell(context, 'This is nested in a live run on the same tree.');
+  refuseIfLive(journal);
+  if (!journal.exists()) return tell(context, 'The working tree holds no mutation.');
+  const files = journal.read()?.files.map((file) => fromRoot(project, file.path)) ?? [];
+  throw new CannotMeasure(
+    `A killed in-place run may have left a mutation in ${listed(files)}. Run: gate-mutate recover`,
+  );
+}

@@ -1,0 +1,127 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Document, isMap, isSeq, parse, visit } from 'yaml';
+import { UsageError } from '../base/errors.js';
+import { readText } from '../base/paths.js';
+import { openBaseline } from '../run/baselines.js';
+import { declaredChecks } from '../run/declared.js';
+import { Lane, readerOf } from '../run/lane.js';
+import { preflight } from '../run/preflight.js';
+import type { Project } from '../run/project.js';
+import { inCopy, type Session, type Setup } from '../run/session.js';
+import { TABLE_FOLDER } from '../table/find.js';
+import { toGate } from '../table/gate.js';
+import type { Gate } from '../table/model.js';
+import type { Baseline } from '../verdict/baseline.js';
+import { reportedChecks, uncoveredChecks } from '../verdict/coverage.js';
+import { detectGates, type Found, PRE_COMMIT_CONFIG } from './detect.js';
+
+export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
+
+const UNIT_TESTS = /node\b.* --test|vitest|jest|mocha|pytest|\b(ava|tap|bats)\b/;
+const NAMES_FAILURES = /eslint|\btsc\b|shellcheck|ruff|flake8|FAIL|not ok|[✗✖]/;
+
+const HEADER = `# yaml-language-server: $schema=../node_modules/gate-mutate/dist/schema.json
+# Each row breaks what one check watches, and the gate must then fail and name that check.
+# To add a row: npx gate-mutate add FILE
+`;
+const COMMENTS: Record<string, string> = {
+  sources: "The gate's own code. When it changes, --staged and --changed run all of its rows.",
+  checks: 'Which checks need a row.',
+  exempt: 'Checks that need no row, and why.',
+};
+
+export interface Initialised extends Found {
+  /** The checks that need a row. */
+  needed: string[];
+}
+
+function gateOf({ name, gate }: Found, project: Project): Gate {
+  const complain = (_at: unknown, message: string) => {
+    throw new UsageError(message);
+  };
+  return toGate(name, gate, { location: project, place: { file: FIRST_TABLE, line: null }, complain });
+}
+
+function ownHooks({ root }: Project): string[] {
+  const config = parse(readText(path.join(root, PRE_COMMIT_CONFIG)) ?? '') as {
+    repos?: { hooks?: Record<string, string>[] }[];
+  } | null;
+  const hooks = config?.repos?.flatMap((repo) => repo.hooks ?? []) ?? [];
+  return hooks.filter(({ entry }) => entry?.includes('gate-mutate')).map(({ name, id }) => name ?? id!);
+}
+
+/** Settles what only the gate's own output can tell. */
+function refine({ gate, script }: Found, baseline: Baseline, project: Project): Found['gate'] {
+  const { run, ...rest } = gate;
+  const { checks, output } = baseline.trial;
+  if (gate.format === 'pre-commit') {
+    const idle = checks.all
+      .filter(({ status }) => status === 'skipped')
+      .map(({ name }) => [name, 'it has no files to check']);
+    const exempt = [...idle, ...ownHooks(project).map((name) => [name, "it is gate-mutate's own hook"])];
+    return exempt.length > 0 ? { ...gate, exempt: Object.fromEntries(exempt) as Record<string, string> } : gate;
+  }
+  if (gate.format) return gate;
+  if (UNIT_TESTS.test(script) || output.has(/^TAP version/m)) {
+    // A script that runs tests among checks of its own, with their output hidden, still owes rows for those.
+    const listsTests =
+      checks.all.length === 0 ||
+      output.has(/^(TAP version|[ℹ#] tests \d)|\d+ pass(ed|ing)\b.*\d+(ms|\.\d+s)|^ *Tests:? +\d/m);
+    return listsTests ? { run, checks: false, ...rest } : gate;
+  }
+  return checks.all.length > 0 || NAMES_FAILURES.test(script) ? gate : { run, format: 'exit', ...rest };
+}
+
+async function survey(found: Found, session: Session): Promise<Initialised> {
+  const { project } = session.setup;
+  const first = gateOf(found, project);
+  const baseline = await openBaseline(new Lane(session, await readerOf(first, []), first.columns[0]!, {}), 1);
+  const refined = { ...found, gate: refine(found, baseline, project) };
+  const gate = gateOf(refined, project);
+  const declared = await declaredChecks(gate, session, session.workspaces[0]!);
+  const reported = gate.format === 'exit' ? [gate.name] : reportedChecks(baseline);
+  return { ...refined, needed: gate.checks === false ? [] : uncoveredChecks(gate, [], declared ?? reported) };
+}
+
+function tableText(gates: Found[]): string {
+  const [only] = gates;
+  const document = new Document(
+    only!.name === 'gate' && gates.length === 1
+      ? { gate: only!.gate }
+      : { gates: Object.fromEntries(gates.map(({ name, gate }) => [name, gate])) },
+  );
+  const explained = new Set<string>();
+  visit(document, {
+    Pair(_key, pair, ancestors) {
+      const name = String(pair.key);
+      if (isSeq(pair.value)) pair.value.flow = true;
+      const ofGate = ancestors.filter(isMap).length === (gates.length === 1 ? 2 : 3);
+      if (!ofGate || !COMMENTS[name] || explained.has(name)) return;
+      explained.add(name);
+      pair.key = Object.assign(document.createNode(name), { commentBefore: ` ${COMMENTS[name]}` });
+    },
+  });
+  return `${HEADER}${document.toString({ flowCollectionPadding: false, lineWidth: 0 })}rows:\n`;
+}
+
+/** Finds the gate, runs it in a copy, and writes a first table for it. Writes nothing if the gate is red. */
+export async function init(setup: Omit<Setup, 'table'>, command?: string): Promise<Initialised[]> {
+  const { project } = setup;
+  const found = detectGates(project.root, command);
+  const table = { files: [], gates: new Map<string, Gate>(), rows: [], exclude: [], keep: [] };
+  preflight(
+    project,
+    table,
+    found.map((one) => gateOf(one, project)),
+    [],
+  );
+  const gates = await inCopy({ ...setup, table }, async (session) => {
+    const surveyed: Initialised[] = [];
+    for (const one of found) surveyed.push(await survey(one, session));
+    return surveyed;
+  });
+  fs.mkdirSync(path.join(project.root, TABLE_FOLDER), { recursive: true });
+  fs.writeFileSync(path.join(project.root, FIRST_TABLE), tableText(gates), { flag: 'wx' });
+  return gates;
+}
