@@ -13,28 +13,50 @@ fs.rmSync('dist', { recursive: true, force: true });
 const tsc = [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--noCheck'];
 const library = promisify(execFile)(process.execPath, tsc);
 
-const { metafile } = await build({
-  entryPoints: { 'gate-mutate': 'src/cli/main.ts', 'mirror-worker': 'src/tree/mirror-worker.ts' },
+// The command starts quickest as one CommonJS file. These would slow each start, so each is a file of its own.
+const APART = ['diff', 'execa', 'fast-glob', 'jsonc-parser', 'saxes', 'tap-parser', 'yaml'];
+
+const setApart = {
+  name: 'set-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${APART.join('|')})$`) }, ({ path, kind }) =>
+      kind === 'entry-point' ? undefined : { path: `./${path}.cjs`, external: true },
+    );
+  },
+};
+
+const common = {
   outdir: 'dist/bin',
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  // jiti loads files of its own by their paths.
-  external: ['jiti'],
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
+  // Names stay, so that the stack of a bug can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   metafile: true,
   logLevel: 'warning',
-});
-fs.chmodSync('dist/bin/gate-mutate.js', 0o755);
+};
+const bundles = await Promise.all([
+  build({
+    ...common,
+    entryPoints: { 'gate-mutate': 'src/cli/main.ts', ...Object.fromEntries(APART.map((name) => [name, name])) },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    plugins: [setApart],
+    // jiti loads files of its own by their paths.
+    external: ['jiti'],
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'moduleUrl' },
+    banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+  }),
+  build({ ...common, entryPoints: ['src/tree/mirror-worker.ts'], format: 'esm' }),
+]);
+fs.chmodSync('dist/bin/gate-mutate.cjs', 0o755);
 
-const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
-);
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const bundled = new Set(inputs.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
 const notices = [...bundled].sort().map((folder) => {
   const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'));
   const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

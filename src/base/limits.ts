@@ -8,4 +8,4 @@ export const LIMITS = {
   filesToCopy: 1_000_000,
 } as const;
 
-export const megabytes = (bytes: number): string => `${Math.ceil(bytes / MB).toLocaleString('en-US')} MB`;
+export const megabytes = (bytes: number): string => `${Math.ceil(bytes / MB)} MB`;

@@ -26,7 +26,8 @@ async function main(argv: string[]): Promise<number> {
 
 const flushed = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write('', resolve));
 
-const exitCode = await main(process.argv.slice(2));
-// A code table may have left a timer running, so the end is not left to the event loop.
-await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
-process.exit(exitCode);
+void main(process.argv.slice(2)).then(async (exitCode) => {
+  // A code table may have left a timer running, so the end is not left to the event loop.
+  await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
+  process.exit(exitCode);
+});

@@ -25,10 +25,12 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 const NOT_FOUND = 127;
 
 // Node writes to a pipe asynchronously, so a gate that calls process.exit() would lose the tail of its output.
+// The last stat must be of something else: after one of a pipe, Node's realpath stops following links.
 const BLOCKING_OUTPUT = `try {
-  if (require('node:worker_threads').isMainThread)
-    for (const [fd, name] of [[1, 'stdout'], [2, 'stderr']])
-      if (require('node:fs').fstatSync(fd).isFIFO()) process[name]._handle.setBlocking(true);
+  const fs = require('node:fs');
+  const pipes = ['stdout', 'stderr'].filter((name, index) => fs.fstatSync(index + 1).isFIFO());
+  fs.statSync(__filename);
+  if (require('node:worker_threads').isMainThread) for (const name of pipes) process[name]._handle.setBlocking(true);
 } catch {}
 `;
 

@@ -89,7 +89,11 @@ export class Lane {
   }
 
   /** Works through items in all of its workspaces at once, while `goOn` allows. */
-  async spread<T>(items: T[], work: (item: T, workspace: Workspace) => Promise<void>, goOn: () => boolean) {
+  async spread<T>(
+    items: T[],
+    work: (item: T, workspace: Workspace) => Promise<void>,
+    goOn: () => boolean,
+  ): Promise<void> {
     let next = 0;
     const job = async (workspace: Workspace) => {
       while (next < items.length && goOn()) await work(items[next++]!, workspace);

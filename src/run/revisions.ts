@@ -23,12 +23,12 @@ export interface Difference {
 }
 
 /** The files and folders that a table is read from, relative to the top. */
-async function tablePaths(project: Project, changed: string[]): Promise<string[]> {
+async function tablePaths(project: Project): Promise<string[]> {
   const { root, top, tableGlobs } = project;
-  if (tableGlobs.length === 0) return [fromTop(project, TABLE_FOLDER)];
-  const present = (await findTableFiles(root, tableGlobs)).filter((file) => isInside(top, path.resolve(root, file)));
-  const gone = changed.filter(matcher(project, tableGlobs));
-  return unique([fromTop(project, TABLE_FOLDER), ...present.map((file) => fromTop(project, file)), ...gone]);
+  const named = tableGlobs.length > 0 ? await findTableFiles(root, tableGlobs) : [];
+  return [TABLE_FOLDER, ...named.filter((file) => isInside(top, path.resolve(root, file)))].map((file) =>
+    fromTop(project, file),
+  );
 }
 
 /** The table as a commit has it, or the index. */
@@ -50,13 +50,19 @@ export async function readRevisions(project: Project, { changed, staged }: RunOp
   const { repository } = project;
   if (!repository) throw new UsageError(`${staged ? '--staged' : '--changed'} needs a git repository.`);
   const base = staged ? undefined : await mergeBase(repository, changed!);
-  const files = await (base === undefined ? changedInIndex(repository) : changedSince(repository, base));
-  const paths = await tablePaths(project, files);
-
-  const table =
-    staged && (await hasUnstaged(repository, paths))
-      ? await tableAt(project, repository, paths)
-      : await readTable(project);
+  const present = await tablePaths(project);
+  // The working tree's table is most often the one, so it is parsed while git works.
+  const asked = Promise.all([
+    base === undefined ? changedInIndex(repository) : changedSince(repository, base),
+    staged && hasUnstaged(repository, present),
+  ]);
+  const working = readTable(project);
+  await Promise.allSettled([asked, working]);
+  const [files, unstaged] = await asked;
+  const paths = unique([...present, ...files.filter(matcher(project, project.tableGlobs))]);
+  const table = await (unstaged || (staged && paths.length > present.length)
+    ? tableAt(project, repository, paths)
+    : working);
   if (!table)
     throw new UsageError(`--staged reads the table from the index, which has none. Run: git add ${TABLE_FOLDER}`);
   if (!files.some((file) => paths.some((one) => isInside(one, file)))) return [table, { files, earlier: table }];

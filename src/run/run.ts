@@ -64,7 +64,7 @@ async function fill(report: Report, options: RunOptions, emit: (event: RunEvent)
 
 /** Runs a table and returns the report, whatever happens. It neither prints nor exits. */
 export async function run(options: RunOptions = {}): Promise<Report> {
-  const started = performance.now();
+  const started = Date.now();
   const report = emptyReport();
   const emit = (event: RunEvent) => {
     if (event.type === 'note') report.notes.push(event.text);
@@ -75,5 +75,5 @@ export async function run(options: RunOptions = {}): Promise<Report> {
     const stopped = new ExpectedError('The run was interrupted.', EXIT.aborted);
     errors = [stopped, ...errors.filter((error) => error.exitCode === EXIT.treeChanged)];
   }
-  return conclude({ ...report, durationMs: Math.round(performance.now() - started) }, errors);
+  return conclude({ ...report, durationMs: Date.now() - started }, errors);
 }

@@ -19,8 +19,15 @@ function scriptsOf(root: string): Map<string, string> {
   }
 }
 
-/** The scripts of a package that check it, and the means to see what they run. */
-export function packageScripts(root: string) {
+export interface PackageScripts {
+  manager: string;
+  /** The names of the scripts that check the package. */
+  gates: string[];
+  /** A command with each call of a script replaced by what that runs. */
+  expand(command: string): string;
+}
+
+export function packageScripts(root: string): PackageScripts {
   const scripts = scriptsOf(root);
   const has = (file: string) => fs.existsSync(path.join(root, file));
 

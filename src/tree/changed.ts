@@ -1,12 +1,14 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
+import { readState } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { ancestors, lstat } from '../base/paths.js';
 import { quote } from '../base/words.js';
 import { ask, type Checkout, git, indexEntries, joinNul, splitNul } from './git.js';
 import type { Repository } from './repository.js';
-import { namesIn } from './walk.js';
+import { namesIn, walk } from './walk.js';
 
 export async function mergeBase(repository: Repository, ref: string): Promise<string> {
   const commit = await ask(repository, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${ref}^{commit}`]);
@@ -36,20 +38,44 @@ export async function changedInIndex(repository: Repository): Promise<string[]> 
   return splitNul(await git(repository, ['diff', '--cached', ...NAMES]));
 }
 
-/** Whether the working tree may differ from the index under these paths. */
+/** Whether the working tree may differ from the index under these paths. Hashing a few files beats asking git. */
 export async function hasUnstaged(repository: Repository, paths: string[]): Promise<boolean> {
-  const [listed, flags] = await Promise.all([
-    git(repository, ['ls-files', '--modified', '--deleted', '--others', '--', ...paths]),
-    git(repository, ['ls-files', '-v', '--', ...paths]),
-  ]);
-  return listed !== '' || /^[^H]/m.test(flags.trimEnd());
+  const { top } = repository;
+  const staged = new Map(
+    splitNul(await git(repository, ['ls-files', '--stage', '-z', '--', ...paths])).map((line) => [
+      line.slice(line.indexOf('\t') + 1),
+      line.split(' ', 2)[1]!,
+    ]),
+  );
+  const present = paths.filter((file) => lstat(path.join(top, file))?.isDirectory() === false);
+  for (const folder of paths)
+    walk(top, folder, (file, stats) => {
+      if (!stats.isDirectory()) present.push(file);
+      return true;
+    });
+  return unique([...staged.keys(), ...present]).some((file) => {
+    const oid = staged.get(file);
+    const content = oid && readState(path.join(top, file))?.content;
+    return (
+      !content ||
+      createHash(oid.length > 40 ? 'sha256' : 'sha1')
+        .update(`blob ${content.length}\0`)
+        .update(content)
+        .digest('hex') !== oid
+    );
+  });
 }
 
 /**
  * Builds a stand-in for the tree in `folder`, with the given paths as a commit has them, or the index.
  * All beside them are links to the working tree, so that a code table's imports resolve.
  */
-export async function shadow(repository: Repository, commit: string | undefined, paths: string[], folder: string) {
+export async function shadow(
+  repository: Repository,
+  commit: string | undefined,
+  paths: string[],
+  folder: string,
+): Promise<string> {
   const top = path.join(folder, 'tree');
   const checkout: Checkout = commit ? { ...repository, index: path.join(folder, 'index') } : repository;
   if (commit) await git(checkout, ['-c', 'core.splitIndex=false', 'read-tree', commit]);

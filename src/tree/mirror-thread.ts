@@ -28,7 +28,11 @@ export class MirrorThread {
   }
 
   /** One call at a time. An abort ends the wait, not the work: `stop` does that. */
-  async call<M extends Request['method']>(method: M, files: string[] = [], signal?: AbortSignal) {
+  async call<M extends Request['method']>(
+    method: M,
+    files: string[] = [],
+    signal?: AbortSignal,
+  ): Promise<ReturnType<Mirror[M]>> {
     this.worker.postMessage({ method, files } satisfies Request);
     const [{ value, error }] = (await once(this.worker, 'message', { signal })) as [Reply];
     if (error) throw new ExpectedError(error.message, error.exitCode);

@@ -21,6 +21,8 @@ interface Known {
 const ALWAYS_KEPT = /(^|\/)(node_modules|\.venv)$/;
 const LARGEST_LAUNCHER = 1024 * 1024;
 const OWNER_ALL = 0o700;
+// Without EXCL the new file is truncated first, which makes ext4 write it out at once: several times slower.
+const CLONE_IF_ABLE = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
 
 /** A copy of a source that can be brought back to it. It blocks, so each lives in a thread of its own. */
 export class Mirror {
@@ -78,8 +80,8 @@ export class Mirror {
 
   /** Waits for the file system's clock to tick, so that no later write can share a ctime that we have noted. */
   private settle(): void {
-    const probe = `${this.top}.clock`;
-    const now = () => (fs.writeFileSync(probe, '.'), fs.statSync(probe).ctimeMs);
+    const probe = path.dirname(this.top);
+    const now = () => (fs.chmodSync(probe, OWNER_ALL), fs.statSync(probe).ctimeMs);
     for (const start = now(); now() === start;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
   }
 
@@ -120,7 +122,7 @@ export class Mirror {
     if (stats.size < LARGEST_LAUNCHER && Relocation.mayHoldPaths(file, isVirtualEnv)) {
       fs.writeFileSync(to, this.relocation.content(fs.readFileSync(native(from))));
       fs.chmodSync(to, stats.mode);
-    } else fs.copyFileSync(native(from), to, fs.constants.COPYFILE_FICLONE);
+    } else fs.copyFileSync(native(from), to, CLONE_IF_ABLE);
     fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
     return true;
   }

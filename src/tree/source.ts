@@ -18,7 +18,12 @@ export interface Source {
 }
 
 /** Gives each repository in the tree a private git directory. A `.git` that git cannot open is copied as it is. */
-export async function overlayGit(source: Source, folders: string[], main: Repository | undefined, scratch: string) {
+export async function overlayGit(
+  source: Source,
+  folders: string[],
+  main: Repository | undefined,
+  scratch: string,
+): Promise<void> {
   for (const folder of folders) {
     const top = path.join(source.location.top, folder);
     const repository = folder === '' ? main : await openRepository(top).catch(unopened);

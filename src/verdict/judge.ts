@@ -35,10 +35,12 @@ function collateralOf({ row, baseline, trial, broken }: Case): string[] {
   const marked = failures.filter(
     (check) => !own.has(check) && !parents.has(check.name) && !check.within?.some((suite) => names.includes(suite)),
   );
-  const mentioned = [...baseline.reader.labels].filter(
-    (label) =>
-      !expected.includes(label) && trial.checks.matching(label).length === 0 && baseline.evidence(label, trial, broken),
+  const unmarked = [...baseline.reader.labels].filter(
+    (label) => !expected.includes(label) && trial.checks.matching(label).length === 0,
   );
+  const mentioned = (trial.report ?? trial.output)
+    .holding(unmarked)
+    .filter((label) => baseline.evidence(label, trial, broken));
   return unique([...marked.map(({ name }) => baseline.knownName(name)), ...mentioned]).slice(0, 1000);
 }
 

@@ -51,6 +51,15 @@ export class Output {
     return false;
   }
 
+  /** Those of the texts, none of which spans lines, that occur. */
+  holding(texts: string[]): string[] {
+    const missing = new Set(texts);
+    for (const block of texts.length > 0 ? this.blocks() : []) {
+      for (const text of missing) if (block.includes(text)) missing.delete(text);
+    }
+    return texts.filter((text) => !missing.has(text));
+  }
+
   includes(text: string): boolean {
     let tail = '';
     for (const block of this.blocks()) {
