@@ -1,0 +1,11 @@
+gate: ./verify.sh
+rows:
+  - label: json valid
+    files: config/*.json
+    mutation: { append: '{' }
+  - label: doc counts
+    files: README.md
+    mutation: { replace: { find: 2 commands, with: 99 commands } }
+  - label: commands executable
+    files: bin/hello
+    mutation: { chmod: '644' }
