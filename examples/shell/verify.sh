@@ -1,5 +1,5 @@
 #!/bin/sh
-# A gate of three checks. Each prints "ok NAME" or "FAIL NAME".
+# A gate of two checks. Each prints "ok NAME" or "FAIL NAME".
 status=0
 
 check() {
@@ -24,13 +24,6 @@ doc_counts() {
   grep -q "$# commands" README.md
 }
 
-executable() {
-  for file in bin/*; do
-    [ -x "$file" ] || return 1
-  done
-}
-
 check 'json valid' json_valid
 check 'doc counts' doc_counts
-check 'commands executable' executable
 exit $status

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { Console } from 'node:console';
 import { CommanderError } from 'commander';
 import { EXIT, UsageError } from '../base/errors.js';
 import { toJson } from '../report/json.js';
@@ -12,6 +13,8 @@ async function main(argv: string[]): Promise<number> {
   const [out, err] = [new Screen(process.stdout), new Screen(process.stderr)];
   try {
     const { load, args, flags } = parseArguments(argv);
+    // Whatever a code table logs must stay out of the JSON.
+    if (flags.json) globalThis.console = new Console(process.stderr);
     return await (await load()).default({ args, flags, signal, out, err });
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.ok;

@@ -43,8 +43,12 @@ export function remarksOf(result: Result): string[] {
   ].filter(Boolean);
 }
 
-export const addCommand = (gate: string, label?: string): string =>
-  `gate-mutate add FILE${gate === 'gate' ? '' : ` --gate ${shellWord(gate)}`}${label === undefined ? '' : ` --label ${shellWord(label)}`}`;
+/** The command that adds a row. A count in the check's name, as in "lint (3 files)", is left out of its label. */
+export function addCommand(gate: string, check?: string): string {
+  const label = check?.replace(/ \(\d+ [^()]*\)$/, '');
+  const flags = [...(gate === 'gate' ? [] : ['--gate', gate]), ...(label ? ['--label', label] : [])];
+  return ['gate-mutate', 'add', 'FILE', ...flags].map(shellWord).join(' ');
+}
 
 export function findingsOf({ results, uncovered, silent, gates }: Report): Finding[] {
   const ofGate = (gate: string, kind: string, subject: string, reason: string, hint: string): Finding => {

@@ -30,6 +30,7 @@ export function parseYaml(text: string, problem: SyntaxProblem): Document {
   visit(document, {
     Node(_key, node) {
       if (node.anchor) anchors.add(node.anchor);
+      if (node.tag === '!') messages.set(lineAt(node.range![0]), `YAML drops a bare "!". ${QUOTE_IT}`);
       if (!isAlias(node) || anchors.has(node.source)) return;
       messages.set(lineAt(node.range![0]), `YAML reads ${quote(`*${node.source}`)} as an alias. ${QUOTE_IT}`);
     },

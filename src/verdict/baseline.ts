@@ -83,7 +83,9 @@ export class Baseline {
   /** The name by which the table, or else the baseline, knows a reported check. */
   knownName(name: string): string {
     const stems = stemsOf(name);
-    const known = (stem: string) => this.reader.labels.has(stem) || this.trial.checks.named(stem);
-    return stems.find(known) ?? stems.find((stem) => this.trial.checks.matching(stem).length === 1) ?? name;
+    const { checks } = this.trial;
+    const exact = stems.find((stem) => checks.named(stem));
+    const label = stems.find((stem) => this.reader.labels.has(stem) && (!exact || this.checkOf(stem)?.name === exact));
+    return label ?? exact ?? stems.find((stem) => checks.matching(stem).length === 1) ?? name;
   }
 }

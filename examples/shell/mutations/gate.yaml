@@ -6,6 +6,3 @@ rows:
   - label: doc counts
     files: README.md
     mutation: { replace: { find: 2 commands, with: 99 commands } }
-  - label: commands executable
-    files: bin/hello
-    mutation: { chmod: '644' }

@@ -17,7 +17,7 @@ const MARKED = new RegExp(
 
 const SUMMARY =
   /^(\d+(\/\d+| of \d+)? (problems?|errors?|warnings?|tests?|checks?|files?|passed|failed|passing|failing|skipped)\b|\d+\/\d+$|failing tests:|all (\d+ )?\w* ?(passed|ok|green)\b|\(\w+=\d+|\(\d+ tests?)/i;
-const DURATION = / (\([\d.]+ ?m?s\)|[\d.]+ms)$/;
+const DURATION = / (\([\d.]+ ?m?s\)|[\d.]+ms|· <?[\d.]+m?s)$/;
 /** TAP's directive, or what node:test puts after the time of a TODO or a skip. */
 const DIRECTIVE = /(?<= \([\d.]+ms\)) # .*| # (TODO|SKIP)\b.*/i;
 const MOST_HELD = 10_000;
@@ -27,7 +27,7 @@ export const isMarked = (line: string): boolean => line.search(MARKED) === 0;
 function nameOf(written: string, word: string, isLabel: (name: string) => boolean): string | undefined {
   const name = written.trim().replace(/\t+| {2,}(?=\(|- )/g, ' ');
   if (isLabel(written.trim())) return written.trim();
-  const untimed = name.replace(DURATION, '');
+  const untimed = name.replace(DURATION, '').trimEnd();
   if (stemsOf(untimed).some(isLabel)) return untimed;
   if (SUMMARY.test(untimed) || (!/\p{L}/u.test(untimed) && /ok/.test(word))) return undefined;
   const unnumbered = /ok$/.test(word) ? untimed.replace(/^\d+ /, '') : untimed;
