@@ -1,0 +1,270 @@
+// A copy behaves as the original does, and never reaches it.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import test from 'node:test';
+import { copiesThatFit, survey } from '../dist/lib/tree/survey.js';
+import { gateScript, intact, row, watched } from './support/gates.js';
+import { CLI, sandbox } from './support/sandbox.js';
+import { needs } from './support/tools.js';
+
+const ONE_JOB = { args: ['-j', '1'] };
+const QUERIES =
+  'git status --porcelain; git log --format=%H; git for-each-ref; git branch --show-current; git ls-files -s; git stash list; git check-ignore -v x.log | cut -f2; git rev-parse -q --verify MERGE_HEAD; git rev-parse --is-shallow-repository; git submodule foreach git log --format=%H';
+
+const LAYOUTS = {
+  'a dirty tree with a stash and its own excludes':
+    'echo "*.log" >.git/info/exclude; echo 1 >>notes; git stash -q; echo 2 >>notes; git add notes; echo 3 >>notes; touch new x.log; git tag v1',
+  'a linked worktree': 'git worktree add -q ../work',
+  'a worktree inside the tree': 'git worktree add -q inner',
+  'a shallow clone': 'git commit -qm two --allow-empty; git clone -q --depth 1 "file://$PWD" ../work',
+  'a detached HEAD with a split index': 'git checkout -q --detach; git update-index --split-index',
+  'a branch with no commit': 'git checkout -q --orphan fresh',
+  'a merge in progress':
+    'git checkout -qb side; echo 1 >notes; git commit -qam side; git checkout -q main; echo 2 >notes; git commit -qam main; git merge side || true',
+  'a submodule': 'git clone -q . ../lib; git submodule -q add ../lib lib; git commit -qm lib',
+};
+
+for (const [layout, setup] of Object.entries(LAYOUTS)) {
+  test(`git answers alike in a copy of ${layout}, and sees the mutation committed`, async (t) => {
+    const first = `if ${intact('a.txt')}; then (${QUERIES}) >"$OUTSIDE/seen" 2>&1; fi`;
+    const rows = [row('a', 'a.txt'), row('a', 'a.txt')];
+    const box = sandbox(t, {
+      ...watched(['a'], { first, rows, checks: { a: '! git show HEAD:a.txt 2>&1 | grep -q BROKEN' } }),
+      notes: '',
+    });
+    box.sh(setup);
+    const cwd = box.has('../work') ? box.at('../work') : box.dir;
+    const before = box.state(cwd);
+    await box.expect(['proven', 'proven'], { ...ONE_JOB, cwd });
+    assert.equal(box.read('../outside/seen').trimEnd(), box.sh(`(${QUERIES}) 2>&1; true`, { cwd }));
+    assert.deepEqual(box.state(cwd), before);
+  });
+}
+
+test('each git mode shows the mutation as CI, a hook or an editor would', async (t) => {
+  const first = `${intact('a.txt')} || echo "$(git status --porcelain)|$(git log -1 --format=%s)|$(git rev-list --count HEAD)" >>"$OUTSIDE/seen"`;
+  const last = `${intact('a.txt')} && ! git diff-files --quiet && exit 9`;
+  const box = sandbox(
+    t,
+    watched(['a'], { first, last, rows: ['commit', 'index', 'none'].map((git) => row('a', 'a.txt', { git })) }),
+  );
+  box.write({
+    '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n',
+    '.git/hooks/reference-transaction': '#!/bin/sh\nexit 1\n',
+  });
+  await box.expect(['proven', 'proven', 'proven'], ONE_JOB);
+  assert.equal(box.read('../outside/seen'), '|Some work|2\nM  a.txt|Some work|1\n M a.txt|Some work|1\n');
+});
+
+test('a mutation inside a submodule is committed there and above', async (t) => {
+  const checks = { a: '! git -C lib show HEAD:a.txt | grep -q BROKEN' };
+  const box = sandbox(
+    t,
+    watched(['a'], { checks, first: 'test -z "$(git status --porcelain)" || exit 9', rows: [row('a', 'lib/a.txt')] }),
+  );
+  box.sh(LAYOUTS['a submodule']);
+  const before = box.state(box.at('lib'));
+  await box.expect(['proven']);
+  assert.deepEqual(box.state(box.at('lib')), before);
+});
+
+test('nothing that a gate does in a copy reaches the next row, the original or a remote', async (t) => {
+  const havoc = `echo x >>b.txt; rm -r kept/file; ln -s "$OUTSIDE" kept/file; chmod 700 kept; mkdir -p new/deep; chmod 500 new; rmdir empty; touch "$TMPDIR/x"
+    git add -A; git commit -qm x; git branch x; git config a.b c; git push -q origin HEAD:x; git push -q "$OUTSIDE/remote" HEAD:z; git gc -q --prune=now`;
+  const state =
+    'find . -name .git -prune -o -print | sort; ls -ld kept | cut -c1-10; ls "$TMPDIR"; cat b.txt; git for-each-ref; git config a.b';
+  const first = `${intact('a.txt')} && { ${state}; } | cksum >>"$OUTSIDE/seen"`;
+  const box = sandbox(t, {
+    ...watched(['a'], {
+      first,
+      last: `[ $failed = 0 ] || { ${havoc}; }`,
+      rows: [row('a', 'a.txt'), row('a', 'a.txt')],
+    }),
+    'b.txt': '',
+    'kept/file': '',
+  });
+  box.sh(
+    'mkdir empty; git init -q --bare ../outside/remote; git remote add origin "$OUTSIDE/remote"; git config remote.origin.pushurl "$OUTSIDE/remote"',
+  );
+  await box.expect(['proven', 'proven'], ONE_JOB);
+  const [opening, closing] = box.read('../outside/seen').split('\n');
+  assert.equal(closing, opening);
+  assert.equal(box.sh('git ls-remote origin; git fsck 2>&1'), '');
+});
+
+test('a change of the same size and mtime is still reset', async (t) => {
+  const last = '[ $failed = 0 ] || { cp -p b.txt "$TMPDIR/b"; echo X >b.txt; touch -r "$TMPDIR/b" b.txt; }';
+  const files = watched(['a'], {
+    first: 'grep -q b b.txt || exit 9',
+    last,
+    rows: [row('a', 'a.txt'), row('a', 'a.txt')],
+  });
+  await sandbox(t, { ...files, 'b.txt': 'b\n' }).expect(['proven', 'proven'], ONE_JOB);
+});
+
+test('excluded paths are absent, and kept ones last from trial to trial', async (t) => {
+  const first = `test -e data && exit 9; mkdir -p build/cache tagged node_modules; touch tagged/CACHEDIR.TAG
+    for d in build/cache tagged node_modules build; do printf . >>$d/n; done; echo $(cat build/cache/n tagged/n node_modules/n build/n) >"$OUTSIDE/seen"`;
+  const box = sandbox(t, {
+    ...watched(['a'], { first, table: { tree: { exclude: 'data', keep: ['build/cache'] } } }),
+    'data/big': '',
+  });
+  await box.expect(['proven']);
+  assert.equal(box.read('../outside/seen').trim().length, 2 + 2 + 2 + 1);
+});
+
+test('a mutation in a kept folder is restored all the same', async (t) => {
+  const rows = [
+    row('a', 'node_modules/x/i.js'),
+    row('a', 'node_modules/y/z', { mutation: { create: '' } }),
+    row('a', 'a.txt'),
+  ];
+  const files = watched(['a'], { rows, checks: { a: `${intact('node_modules/x/i.js')} && ! test -e node_modules/y` } });
+  await sandbox(t, { ...files, '.gitignore': 'node_modules', 'node_modules/x/i.js': '' }).expect(
+    ['proven', 'proven', 'survived'],
+    ONE_JOB,
+  );
+});
+
+test('links and PATH entries that name the original lead into the copy', async (t) => {
+  const checks = { absolute: intact('absolute'), roundabout: intact('roundabout'), path: 'tool' };
+  const rows = [
+    row('absolute', 'a.txt'),
+    row('roundabout', 'a.txt'),
+    row('path', 'bin/tool', { mutation: { append: 'exit 1' } }),
+  ];
+  const box = sandbox(t, {
+    ...watched([], { checks, rows, first: 'test -d beside/ || exit 9' }),
+    'a.txt': '',
+    'bin/tool': '#!/bin/sh\n',
+  });
+  box.sh(
+    'ln -s "$PWD/a.txt" absolute; ln -s "../a repo/a.txt" roundabout; ln -s ../outside beside; ln -s "$PWD" ../alias',
+  );
+  await box.expect(['proven', 'proven', 'proven'], { env: { PATH: `${box.base}/alias/bin:${box.env.PATH}` } });
+});
+
+test('odd names and special files do not stop a copy', async (t) => {
+  const name = 'quo"te \\ new\nline é';
+  const box = sandbox(t, {
+    ...watched(['a'], { rows: [row('a', name)], checks: { a: '! git grep -q BROKEN HEAD -- "quo*"' } }),
+    [name]: '',
+  });
+  box.sh('mkfifo .git/pipe pipe; ln -s nowhere dangling; touch "$(printf "latin\\351")" || true');
+  await box.expect(['proven']);
+});
+
+test('a package in a monorepo is proven with all of the repository around it', async (t) => {
+  const box = sandbox(t, {
+    'shared/a.txt': '',
+    'packages/app/package.json': '{}',
+    'packages/app/verify.sh': gateScript({ a: intact('../../shared/a.txt') }),
+    'packages/app/mutations/gate.json': JSON.stringify({
+      gate: { run: './verify.sh', sources: 'verify.sh' },
+      rows: [row('a', '../../shared/*.txt')],
+    }),
+  });
+  box.write({ 'shared/a.txt': 'edited\n' });
+  const { results } = await box.expect(['proven'], { cwd: 'packages/app', args: ['--changed', 'HEAD'] });
+  assert.deepEqual(results[0].files, ['../../shared/a.txt']);
+});
+
+for (const [manager, install, options] of [
+  ['npm', 'npm install --offline --no-audit', {}],
+  ['pnpm', 'pnpm install --offline', needs('pnpm')],
+]) {
+  test(
+    `in a ${manager} workspace the package resolves to the broken copy, and a reinstall spares the original`,
+    options,
+    async (t) => {
+      const gate = {
+        run: `${manager} run --silent check`,
+        format: 'exit',
+        versions: { reinstall: `rm -rf node_modules/lib/ node_modules; true` },
+      };
+      const box = sandbox(t, {
+        '.gitignore': 'node_modules\n',
+        'pnpm-workspace.yaml': 'packages: [lib]\nlinkWorkspacePackages: true\n',
+        'package.json': JSON.stringify({ workspaces: ['lib'], dependencies: { lib: '*' }, scripts: { check: 'lib' } }),
+        'lib/package.json': JSON.stringify({ name: 'lib', version: '1.0.0', bin: 'cli.js' }),
+        'lib/cli.js': '#!/usr/bin/env node\n',
+        table: { gate, rows: [row('gate', 'lib/cli.js', { says: 'BROKEN is not defined' })] },
+      });
+      box.sh(install);
+      await box.expect(['proven']);
+    },
+  );
+}
+
+test(
+  'a virtual environment with an editable install runs the copy',
+  needs('Python with venv and setuptools', '/usr/bin/python3 -c "import ensurepip, setuptools, wheel"'),
+  async (t) => {
+    const rows = [row('gate', 'src/app/__init__.py', { says: 'NameError' })];
+    const box = sandbox(t, {
+      '.gitignore': '.venv\n*.egg-info\n__pycache__\n',
+      'pyproject.toml':
+        '[build-system]\nbuild-backend = "setuptools.build_meta"\nrequires = []\n[project]\nname = "app"\nversion = "1"\n[project.scripts]\napp = "app:main"\n',
+      'src/app/__init__.py': 'def main(): pass\n',
+      table: { gate: { run: '.venv/bin/app && . .venv/bin/activate && app', format: 'exit' }, rows },
+    });
+    box.sh(
+      '/usr/bin/python3 -m venv --system-site-packages .venv && .venv/bin/pip install -q --no-index --no-build-isolation -e .',
+    );
+    await box.expect(['proven']);
+  },
+);
+
+for (const commit of [
+  'git add a.txt && git commit',
+  'git commit -a',
+  'git commit a.txt',
+  'git add a.txt && git commit --amend',
+]) {
+  for (const [where, flags] of [
+    ['a copy', ''],
+    ['place', '--in-place'],
+  ]) {
+    test(`in ${where}, under "${commit}" in a linked worktree, the mutation stays out of the commit`, async (t) => {
+      const last = flags ? '[ $failed = 0 ] || git add a.txt' : 'git add -A; git commit -qm x --no-verify';
+      const box = sandbox(t, watched(['a'], { last }));
+      box.sh('git worktree add -q ../work');
+      box.write({ '.git/hooks/pre-commit': `#!/bin/sh\nexec ${CLI} ${flags}\n`, '../work/a.txt': 'edited\n' });
+      assert.match(box.sh(`${commit} -m edit`, { cwd: box.at('../work') }), /proven/);
+      assert.equal(
+        box.sh('git show work:a.txt; git -C ../work status --porcelain; git log -1 --format=%s work'),
+        'edited\nedit',
+      );
+    });
+  }
+}
+
+test('any change to the real tree is reported, but for ignored files and our own output', async (t) => {
+  const reach =
+    'cd "$REAL"; echo x >>dirty; chmod +x b; mkdir made; rmdir empty; ln -sf b link; echo x >>ignored; git add dirty; git checkout -qb other';
+  const box = sandbox(t, {
+    ...watched(['a'], { last: `[ $failed = 0 ] || [ -z "$REAL" ] || (${reach})` }),
+    b: '',
+    '.gitignore': 'ignored\n',
+  });
+  box.sh('echo x >dirty; mkdir empty; ln -s a.txt link');
+  assert.match(box.sh(`${CLI} >own.log; cat own.log; rm own.log`), /Passed/);
+  const { tree } = await box.report([], 4, { env: { REAL: box.dir }, writes: true });
+  assert.deepEqual(tree, {
+    unchanged: false,
+    changes: ['b', 'dirty', 'empty', 'link', 'made', '.git/index', '.git/HEAD'],
+  });
+});
+
+test('a TMPDIR inside the tree is not used for copies', async (t) => {
+  const box = sandbox(t, { ...watched(['a']), 'tmp/.keep': '' });
+  await box.expect(['proven'], { env: { TMPDIR: box.at('tmp') } });
+});
+
+test('too many files, or too little disk, is refused with the way out', (t) => {
+  const box = sandbox(t, watched(['a', 'b']));
+  assert.throws(() => survey(box.dir, () => false, 3), /limit of 3 files.*tree\.exclude/);
+  const { bavail, bsize } = fs.statfsSync(box.tmp);
+  assert.equal(copiesThatFit({ bytes: (bavail * bsize) / 1.7, files: 1 }, box.tmp), 1);
+  assert.throws(() => copiesThatFit({ bytes: bavail * bsize * 2, files: 1 }, box.tmp), /does not fit.*TMPDIR/);
+});

@@ -1,0 +1,165 @@
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { gateScript, intact, row, watched } from './support/gates.js';
+import { CLI, sandbox } from './support/sandbox.js';
+import { needs, onTerminal } from './support/tools.js';
+
+const WRITES = { writes: true };
+const TABLE = 'mutations/gate.yaml';
+const untabled = (names, options) => ({ ...watched(names, options), table: undefined });
+const add = (box, args, exitCode = 0) => box.cli(['add', ...args], exitCode, exitCode === 0 ? WRITES : {});
+
+test('from a verify.sh to a proven gate, with labels free of their details', async (t) => {
+  const box = sandbox(t, {
+    ...untabled(['a'], { checks: { 'b (2 files)': './checks/b' } }),
+    'checks/b': `#!/bin/sh\n${intact('sub/b.txt')}\n`,
+    'sub/b.txt': 'b\n',
+  });
+  assert.match(
+    (await box.cli(['init'], 0, { ...WRITES, cwd: 'sub' })).stdout,
+    /2 checks need a row:\n.*add FILE --label a\n.*--label b\n/,
+  );
+  assert.match(box.read(TABLE), /^# yaml-language-server: \$schema=[^]*sources: \[verify\.sh, checks\/b\]/);
+  await add(box, ['a.txt', '--append', 'BROKEN']);
+  await box.cli(['add', 'b.txt', '--find', 'b', '--with', 'BROKEN'], 0, { ...WRITES, cwd: 'sub' });
+  assert.deepEqual(
+    (await box.expect(['proven', 'proven'])).results.map(({ label }) => label),
+    ['a', 'b'],
+  );
+  assert.match((await box.cli(['add', 'a.txt', '--append', 'BROKEN'], 0)).stdout, /has this row already/);
+  assert.match((await box.cli(['init'], 0)).stdout, /left alone/);
+});
+
+test('package scripts become a gate each, and unit tests need no rows', async (t) => {
+  const scripts = {
+    check: 'npm run lint && npm run words && npm test',
+    lint: 'eslint .',
+    words: '! grep -n BROKEN notes',
+    test: 'node --test',
+    prove: 'gate-mutate',
+  };
+  const box = sandbox(t, {
+    'package.json': JSON.stringify({ scripts }),
+    'eslint.config.mjs': "export default [{ rules: { 'no-var': 'error' } }];",
+    notes: '',
+    'one.mjs': 'export default 1;\n',
+    'one.test.mjs':
+      "import test from 'node:test'; import one from './one.mjs'; test('equals 1', () => { if (one !== 1) throw 1; }); test('other', () => {});",
+  });
+  assert.doesNotMatch((await box.cli(['init'], 0, WRITES)).stdout, /equals 1/);
+  await add(box, ['one.mjs', '--append', 'var x;']);
+  await add(box, ['notes', '--append', 'BROKEN']);
+  await add(box, ['one.mjs', '--find', '1', '--with', '2']);
+  assert.deepEqual(
+    (await box.expect(['proven', 'proven', 'proven'])).results.map(({ gate, label }) => `${gate}/${label}`),
+    ['lint/no-var', 'words/words', 'test/equals 1'],
+  );
+});
+
+test("a Makefile's checks are the targets that its gate depends on", needs('make'), async (t) => {
+  const box = sandbox(t, { Makefile: `check: lint-a b\nlint-a:\n\t${intact('a.txt')}\nb:\n\ttrue\n`, 'a.txt': '' });
+  assert.match((await box.cli(['init'], 0, WRITES)).stdout, /make -k check[^]*--label lint-a\n.*--label b\n/);
+  await add(box, ['a.txt', '--append', 'BROKEN']);
+  assert.deepEqual((await box.expect(['proven'], { exitCode: 1 })).uncovered, [{ gate: 'gate', check: 'b' }]);
+});
+
+test("a pre-commit config needs no row for gate-mutate's own hook", needs('pre-commit'), async (t) => {
+  const hooks = [
+    `{ id: words, name: clean words, language: pygrep, entry: BROKEN, files: txt$ }`,
+    `{ id: own, name: prove the hooks, language: system, entry: "${CLI} --staged", pass_filenames: false }`,
+  ];
+  const box = sandbox(t, { '.pre-commit-config.yaml': `repos: [{ repo: local, hooks: [${hooks}] }]`, 'a.txt': '' });
+  assert.match((await box.cli(['init'], 0, WRITES)).stdout, /1 check needs a row:\n.*'clean words'/);
+  await add(box, ['a.txt', '--append', 'BROKEN']);
+  await box.expect(['proven']);
+});
+
+test('init writes nothing where it finds no gate or a red one, and takes --gate', async (t) => {
+  const box = sandbox(t, { 'a.txt': '' });
+  assert.match((await box.cli(['init'], 2)).stderr, /--gate/);
+  assert.match((await box.cli(['init', '--gate', 'echo "so: red"; false'], 3)).stderr, /so: red/);
+  await box.cli(['init', '--gate', '! grep BROKEN a.txt # "odd": text'], 0, WRITES);
+  await add(box, ['a.txt', '--append', 'BROKEN']);
+  await box.expect(['proven']);
+});
+
+test('add saves nothing and helps where no check fails, or several do', async (t) => {
+  const box = sandbox(t, watched(['a', 'b'], { checks: { b: intact('a.txt b.txt') }, rows: [] }));
+  assert.match((await add(box, ['a.txt', '--append', 'fine'], 1)).stdout, /stayed green/);
+  assert.match((await add(box, ['a.txt', '--find', 'absent', '--with', ''], 1)).stdout, /unapplied/);
+  assert.match((await add(box, ['b.txt', '--append', 'BROKEN', '--label', 'a'], 1)).stdout, /wrong-red/);
+  assert.match(
+    (await add(box, ['a.txt', '--append', 'BROKEN'], 1)).stdout,
+    /Several checks[^]*add a\.txt --append BROKEN --label b/,
+  );
+  for (const args of [
+    ['a.txt'],
+    ['absent', '--delete'],
+    ['../x', '--create', ''],
+    ['a.txt', '--find', 'a'],
+    ['a.txt', '--delete', '--gate', 'x'],
+  ])
+    await add(box, args, 2);
+  await add(box, ['a.txt', '--append', 'BROKEN', '--label', 'a']);
+  await box.expect(['proven'], { args: ['run', 'a', '--strict'] });
+});
+
+const FIRST = '{ label: a, files: a.txt, mutation: { append: BROKEN } }';
+for (const [layout, file, text, kept] of [
+  ['no rows key', TABLE, 'gate: ./verify.sh # ours', 'gate: ./verify.sh # ours\n'],
+  ['an empty list', TABLE, 'rows: [] # none yet\ngate: ./verify.sh\n', '# none yet\n'],
+  [
+    'rows above the gate',
+    TABLE,
+    `rows:\n- ${FIRST} # first\n\n# ours\ngate:   ./verify.sh\n`,
+    '\n# ours\ngate:   ./verify.sh\n',
+  ],
+  [
+    'CRLF and a byte order mark',
+    TABLE,
+    `\ufeffgate: ./verify.sh\r\nrows:\r\n    - ${FIRST}\r\n`,
+    '\r\n    - label: b\r\n',
+  ],
+  ['rows in brackets', TABLE, `gate: ./verify.sh\nrows: [${FIRST}] # ours\n`, `[${FIRST}, `],
+  ['JSON', 'mutations/gate.json', '{\n  // ours\n  "gate": "./verify.sh"\n}\n', '// ours\n'],
+  ['code', 'mutations/gate.mjs', "export default { gate: './verify.sh' };", "export default { gate: './verify.sh' };"],
+]) {
+  test(`add keeps the layout of a table with ${layout}`, async (t) => {
+    const box = sandbox(t, { ...untabled(['a', 'b']), [file]: text });
+    await add(box, ['b.txt', '--append', ' "BROKEN": #\n']);
+    assert.ok(box.read(file).includes(kept), box.read(file));
+    await box.expect(['proven'], { args: ['run', 'b'] });
+  });
+}
+
+test('on a terminal, add turns an edit of a scratch copy into the smallest row', needs('script'), async (t) => {
+  const box = sandbox(t, {
+    ...untabled(['a']),
+    'a.txt': 'x = 1\ny = 1\nz = 1\n',
+    [TABLE]: 'gate: ./verify.sh\n',
+    '../outside/edit': '#!/bin/sh\nprintf "x = 1\\ny = BROKEN\\nz = 1\\n" >"$1"\n',
+  });
+  box.sh(onTerminal(`EDITOR="$OUTSIDE/edit" ${CLI} add a.txt`));
+  assert.match(box.read(TABLE), /mutation: \{ replace: \{ find: "y = 1", with: "y = BROKEN" \} \}/);
+  assert.equal(box.sh('git status --porcelain'), ` M ${TABLE}`);
+});
+
+test('check runs no gate, finds dead anchors and listed checks with no row, and says it proves nothing', async (t) => {
+  const gate = { checks: { files: 'verify.sh', pattern: "echo 'ok (.*?)'" } };
+  const box = sandbox(t, watched(['a'], { gate }));
+  assert.match((await box.cli(['check'], 0)).stdout, /proves nothing/);
+  const rows = [
+    row('a', 'a.txt', { mutation: { replace: { find: 'three commands', with: '' } } }),
+    row('a', 'absent', { when: 'false' }),
+  ];
+  box.write({
+    ...watched(['a'], { gate, rows }),
+    'a.txt': '\nIt has four commands.\n',
+    'verify.sh': gateScript({ a: 'true', b: 'true' }),
+  });
+  const { stdout } = await box.cli(['check'], 1);
+  assert.match(stdout, /gate\.json:\d+: row a is unapplied[^]*line 2: "It has four commands\."[^]*"b" has no row/);
+  assert.doesNotMatch(stdout, /absent/);
+  assert.match((await box.cli(['list', 'a-2'], 0)).stdout, /^a-2 /);
+  assert.equal(box.trials, 0);
+});
