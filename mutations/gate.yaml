@@ -1,0 +1,58 @@
+# yaml-language-server: $schema=../dist/schema.json
+gate:
+  run: node gate/run.js
+  focus: node gate/run.js "$GATE_MUTATE_LABEL"
+  checks: { files: gate/run.js, pattern: '^  (\w+)[:,]' }
+  sources: [gate, scripts/build.js, eslint.config.js, tsconfig.json, package.json, .prettierignore]
+  versions: { eslint: node_modules/.bin/eslint --version, tsc: node_modules/.bin/tsc --version }
+tree:
+  exclude: [.ci/tools/node_modules]
+rows:
+  - label: build
+    files: src/cli/main.ts
+    mutation: { append: "import './missing.js';\n" }
+    also: [types, docs, package, table]
+
+  - label: docs
+    why: A flag that the manual lacks.
+    files: src/cli/flags.ts
+    mutation: { replace: { find: "'--bail'", with: "'--bale'" } }
+    says: lacks --bale
+  - label: docs
+    why: A key that the manual lacks.
+    files: src/table/schema.ts
+    mutation: { replace: { find: '  jobs: key(', with: "  colour: key(text, 'A colour.'),\n  jobs: key(" } }
+    says: lacks colour
+  - label: docs
+    why: A key that the schema lacks.
+    files: docs/table.md
+    mutation: { replace: { find: '| `why` ', with: '| `who` ' } }
+    says: has who
+  - label: docs
+    files: README.md
+    mutation: { append: "\n[More](docs/missing.md)\n" }
+    says: docs/missing.md
+
+  - label: package
+    files: package.json
+    mutation: { set: { /files/-: gate } }
+    says: gate/run.js does not belong
+  - label: package
+    files: package.json
+    mutation: { set: { /exports/.~1test/default: ./dist/lib/gone.js } }
+    says: gone.js is not in the package
+  - label: package
+    files: package-lock.json
+    mutation: { set: { /packages/node_modules~1chalk/resolved: https://registry.example/chalk.tgz } }
+    says: names a registry
+
+  - label: table
+    files: mutations/gate.yaml
+    mutation: { prepend: "jbos: 2\n" }
+    says: Did you mean "jobs"
+
+  - id: sound-source
+    why: A new module that breaks no rule passes.
+    expect: green
+    files: src/base/planted.ts
+    mutation: { create: "export const planted = 1;\n" }
