@@ -61,6 +61,7 @@ for (const [what, file, content, expected] of [
   ['a bare glob', 'gate.yaml', 'gate: x\nrows:\n  - files: *.txt\n', /gate\.yaml:3: .*alias.*quotes/],
   ['a bare negation', 'gate.yaml', 'gate: !grep x\n', /gate\.yaml:1: .*quotes/],
   ['a bare "! "', 'gate.yaml', 'gate: ! grep x a.txt\n', /gate\.yaml:1: .*quotes/],
+  ['a no-break space', 'gate.YAML', 'gate:\u00a0x\n', /gate\.YAML:1: has a no-break space/],
   ['UTF-16', 'gate.yaml', Buffer.from('\ufeffgate: x\n', 'utf16le'), /not UTF-8/],
   ['no gate', 'gate.yaml', 'rows: []\n', /no gate is defined/],
   ['a missing script', 'gate.yaml', 'gate: ./absent.sh\n', /gate\.yaml:1: .*"absent\.sh" does not exist/],

@@ -7,8 +7,6 @@ import { type Context, tell } from './context.js';
 export default async function statusCommand(context: Context): Promise<number> {
   const project = await locate({ root: context.flags.C });
   const { journal } = project;
-  // To its own gate, a run's mutation is no fault of the tree.
-  if (project.nested) return tell(context, 'This is nested in a live run on the same tree.');
   refuseIfLive(journal);
   if (!journal.exists()) return tell(context, 'The working tree holds no mutation.');
   const files = journal.read()?.files.map((file) => fromRoot(project, file.path)) ?? [];

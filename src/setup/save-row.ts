@@ -59,7 +59,7 @@ async function withYamlRow(content: string, file: string, row: RowDefinition): P
 export function tableFileFor({ gates, rows, files }: Table, gate: string): string {
   const beside = rows.filter((row) => row.targets.has(gate)).map((row) => row.place.file);
   return (
-    [...files, gates.get(gate)!.place.file, ...beside].findLast((file) => /\.(ya?ml|json)$/.test(file)) ??
+    [...files, gates.get(gate)!.place.file, ...beside].findLast((file) => /\.(ya?ml|json)$/i.test(file)) ??
     `${TABLE_FOLDER}/added.yaml`
   );
 }
@@ -71,7 +71,7 @@ export async function saveRow(root: string, file: string, row: RowDefinition): P
   const content = toText(state.content);
   let edited: string;
   try {
-    const isJson = file.endsWith('.json');
+    const isJson = /\.json$/i.test(file);
     const dataOf = (text: string) =>
       (isJson ? json : yaml).parse(new TextView(text).text) as { rows?: unknown[] } | null;
     const before = dataOf(content);

@@ -30,8 +30,8 @@ async function parse(file: string, problem: SyntaxProblem): Promise<Document> {
   }
   const text = readUtf8(file);
   if (text.includes('\0')) throw new Error('holds NUL bytes, as UTF-16 does; save it again with the UTF-8 encoding');
-  if (/\.json$/.test(file)) return (await import('./json-document.js')).parseJson(text, problem);
-  if (/\.ya?ml$/.test(file)) return (await import('./yaml-document.js')).parseYaml(text, problem);
+  if (/\.json$/i.test(file)) return (await import('./json-document.js')).parseJson(text, problem);
+  if (/\.ya?ml$/i.test(file)) return (await import('./yaml-document.js')).parseYaml(text, problem);
   if (/\.m?[jt]s$/.test(file)) return (await import('./code-document.js')).importCode(file, text);
   throw new Error('is no table: use .yaml, .yml, .json, .ts, .mts, .js or .mjs');
 }

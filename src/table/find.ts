@@ -24,7 +24,7 @@ export async function findTableFiles(root: string, globs: string[]): Promise<str
   if (globs.length === 0) {
     const names = unless(ABSENT, () => fs.readdirSync(path.join(root, TABLE_FOLDER))) ?? [];
     // "._name" is the metadata that macOS leaves beside a file in archives and on shares.
-    const tables = names.filter((name) => /\.(ya?ml|json|m?[jt]s)$/.test(name) && !/^\._|\.d\.m?ts$/.test(name));
+    const tables = names.filter((name) => /\.(ya?ml|json|m?[jt]s)$/i.test(name) && !/^\._|\.d\.m?ts$/.test(name));
     return tables
       .map((name) => `${TABLE_FOLDER}/${name}`)
       .filter(isFile)

@@ -76,4 +76,4 @@ export interface Table {
 export const labelsOf = (row: Row): string[] => [...row.targets.values()].flat();
 
 /** Labels are compared in this form, so that stray spaces and the spelling of an accent do not matter. */
-export const normalName = (name: string): string => name.trim().normalize('NFC');
+export const normalName = (name: string): string => name.trim().replace(/\s+/g, ' ').normalize('NFC');

@@ -16,7 +16,12 @@ const WAYS_OUT: Partial<Record<YAMLError['code'], string>> = {
 
 export function parseYaml(text: string, problem: SyntaxProblem): Document {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, stringKeys: true, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    lineCounter,
+    merge: true,
+    stringKeys: true,
+    prettyErrors: false,
+  });
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
 
   // An unknown tag is only a warning, but it would drop the "!" from a glob or a command.
@@ -31,6 +36,9 @@ export function parseYaml(text: string, problem: SyntaxProblem): Document {
     Node(_key, node) {
       if (node.anchor) anchors.add(node.anchor);
       if (node.tag === '!') messages.set(lineAt(node.range![0]), `YAML drops a bare "!". ${QUOTE_IT}`);
+      if (isScalar(node) && node.type === 'PLAIN' && /^-?\u00a0|:\u00a0/.test(node.source ?? '')) {
+        messages.set(lineAt(node.range![0]), 'has a no-break space where YAML needs a plain one; type it again');
+      }
       if (!isAlias(node) || anchors.has(node.source)) return;
       messages.set(lineAt(node.range![0]), `YAML reads ${quote(`*${node.source}`)} as an alias. ${QUOTE_IT}`);
     },

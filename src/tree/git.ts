@@ -41,7 +41,8 @@ export function git({ top, index, env }: Checkout, args: string[], input?: strin
   // If git stops reading, its exit code says why.
   child.stdin.on('error', () => {}).end(typeof input === 'string' ? toBytes(input) : input);
   return new Promise((resolve, reject) => {
-    const fail = (cause: string) => reject(new GitFailed(`git ${args[0]} failed in ${top}: ${cause}`));
+    const fail = (cause: string) =>
+      reject(new GitFailed(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed in ${top}: ${cause}`));
     child.on('error', (error) => fail(`${error.message}. Is git installed?`));
     child.on('close', (code) =>
       code === 0 ? resolve(toText(Buffer.concat(stdout))) : fail(Buffer.concat(stderr).toString().trim()),

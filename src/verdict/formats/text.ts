@@ -1,3 +1,4 @@
+import { normalName } from '../../table/model.js';
 import type { Check, Format, Status } from '../format.js';
 import { stemsOf } from '../names.js';
 
@@ -25,9 +26,9 @@ const MOST_HELD = 10_000;
 export const isMarked = (line: string): boolean => line.search(MARKED) === 0;
 
 function nameOf(written: string, word: string, isLabel: (name: string) => boolean): string | undefined {
-  const name = written.trim().replace(/\t+| {2,}(?=\(|- )/g, ' ');
-  if (isLabel(written.trim())) return written.trim();
-  const untimed = name.replace(DURATION, '').trimEnd();
+  const name = normalName(written);
+  if (isLabel(name)) return name;
+  const untimed = name.replace(DURATION, '');
   if (stemsOf(untimed).some(isLabel)) return untimed;
   if (SUMMARY.test(untimed) || (!/\p{L}/u.test(untimed) && /ok/.test(word))) return undefined;
   const unnumbered = /ok$/.test(word) ? untimed.replace(/^\d+ /, '') : untimed;
