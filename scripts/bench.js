@@ -40,8 +40,9 @@ const boxes = [];
 function project(content, files = 0) {
   const box = new Sandbox(content, { commit: false });
   boxes.push(box);
-  for (let file = 0; file < files; file++)
+  for (let file = 0; file < files; file++) {
     box.write({ [`src/${Math.floor(file / 100)}/${file}.js`]: `// ${file}\n`.repeat(128) });
+  }
   // A second passes before the refresh, so that the index is as settled as in a repository in use.
   box.sh('git -c gc.auto=0 add -A && git -c gc.auto=0 commit -qm files && git repack -adq && sleep 1 && git status');
   return box;

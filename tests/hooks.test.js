@@ -40,11 +40,12 @@ for (const [manager, { options = {}, setup = ':', hook, config, install }] of Ob
       if (config) {
         box.write({ [config]: box.read(config) + printedLines(stdout) });
         box.sh(install);
-      } else
+      } else {
         assert.match(
           box.read(hook ?? '.git/hooks/pre-commit'),
           manager === 'husky' ? /^echo mine\n.*--staged\n$/ : /--staged/,
         );
+      }
       assert.match((await box.cli(['init', '--hook'], 0)).stdout, /already runs gate-mutate/);
       box.commit();
 

@@ -57,8 +57,9 @@ for (const scheme of ['light', 'dark']) {
 
       const diff = page.locator('#passed pre').first();
       assert.equal(await diff.isVisible(), false);
-      for (let presses = 0; presses < 20 && (await page.locator('#passed :focus').count()) === 0; presses++)
+      for (let presses = 0; presses < 20 && (await page.locator('#passed :focus').count()) === 0; presses++) {
         await page.keyboard.press('Tab');
+      }
       await page.keyboard.press('Enter');
       assert.equal(await diff.isVisible(), true);
     },

@@ -150,8 +150,9 @@ test('the lock holds across worktrees, and a copy of another worktree may still 
   const box = pausing(t);
   box.sh('git worktree add -q ../linked');
   const { running, release } = await paused(box);
-  for (const args of [[], ['--in-place'], ['recover'], ['status'], ['check']])
+  for (const args of [[], ['--in-place'], ['recover'], ['status'], ['check']]) {
     assert.match((await box.cli(args, 3)).stderr, /holds the lock/);
+  }
   await box.cli(['--in-place'], 3, { cwd: '../linked' });
   await box.cli(['check'], 0, { cwd: '../linked' });
   release();

@@ -67,6 +67,16 @@ test('a quote of the broken file or its path names nothing', async (t) => {
   await sandbox(t, printing({ red, rows })).expect(['wrong-red', 'wrong-red', 'wrong-red', 'wrong-red', 'proven']);
 });
 
+test('a passing test is not named by a code frame or a trace that shows it', async (t) => {
+  const red =
+    "   ✓ sum > traced 1ms\n   × sum > adds 2ms\n  3| test('framed', () => {});\n    at traced (sum.test.js:3)\n";
+  await sandbox(t, printing({ red, rows: ['framed', 'traced', 'sum > adds'] })).expect([
+    'wrong-red',
+    'wrong-red',
+    'proven',
+  ]);
+});
+
 test('with a fail pattern, nothing else names a failure', async (t) => {
   const gate = { fail: '^BAD (\\w+)', pass: '^GOOD (\\w+)', skip: '^MEH (\\w+)', checks: 'reported' };
   const files = printing({
@@ -158,8 +168,9 @@ test('only a report file that this trial wrote is evidence, and in place it is p
     'out/r.xml': xml('<failure/>'),
     'verify.sh': `#!/bin/sh\n${intact('b.txt')} || exit 1\nif ${intact('a.txt')}; then echo '${xml('')}' >out/r.xml; else echo '${xml('<error/>')}' >out/r.xml; exit 1; fi\n`,
   });
-  for (const args of [[], ['--in-place']])
+  for (const args of [[], ['--in-place']]) {
     assert.match((await box.expect(['proven', 'wrong-red'], { args })).results[1].reason, /did not write out\/r\.xml/);
+  }
 });
 
 test('where text cannot name a check, the finding says which format would', async (t) => {

@@ -79,10 +79,12 @@ test('a run that ends in an error still writes its reports', async (t) => {
 
 test("a report replaces an earlier report, and never a file of the user's", async (t) => {
   const box = sandbox(t, { ...watched(['a']), 'README.md': 'mine' });
-  for (const kind of ['json', 'xml', 'md', 'html', 'json', 'xml', 'md', 'html'])
+  for (const kind of ['json', 'xml', 'md', 'html', 'json', 'xml', 'md', 'html']) {
     await box.cli(['--report', `out.${kind}`], 0, { writes: true });
-  for (const file of ['README.md', 'mutations/gate.json'])
+  }
+  for (const file of ['README.md', 'mutations/gate.json']) {
     assert.match((await box.cli(['--report', file], 2)).stderr, /not a report of gate-mutate/);
+  }
 });
 
 test('a stored report of version 1 opens whole', async (t) => {
@@ -116,8 +118,9 @@ for (const system of ['GitHub Actions', 'GitLab']) {
       box.sh(`GITHUB_BASE_REF=main CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD~; ${commandOf('changed')}`),
       /1 declared, 1 passed/,
     );
-    for (const shard of [1, 2, 3])
+    for (const shard of [1, 2, 3]) {
       box.sh(`SHARD=${shard} CI_NODE_INDEX=${shard} CI_NODE_TOTAL=3; ${commandOf('shard')}`);
+    }
     assert.match(box.sh(commandOf('merge')), /3 declared, 3 passed/);
     assert.ok(box.has('gate-mutate.html'));
   });

@@ -49,6 +49,8 @@ test('--changed looks from the merge base, and refuses without one', async (t) =
     'git branch work; echo x >>a.txt; git commit -qam main; git checkout -q work; echo x >>b.txt; git commit -qam work',
   );
   assert.deepEqual((await box.expect(['proven'], { args: ['--changed', 'main'] })).unselected, ['a', 'c']);
+  box.sh('echo b >b.txt');
+  assert.equal(await selected(box, ['--changed', 'main']), '');
   box.sh('git checkout -q --orphan alone; git commit -qm alone');
   assert.match((await box.report(['--changed', 'main'], 2)).error, /no merge base/);
 });
@@ -97,10 +99,11 @@ test('--staged works on the first commit, and a staged code table finds its impo
 
 async function shards(box, count, exitCodes = [], args = []) {
   const files = Array.from({ length: count }, (_, index) => `shard-${index + 1}.json`);
-  for (const [index, file] of files.entries())
+  for (const [index, file] of files.entries()) {
     await box.cli(['--shard', `${index + 1}/${count}`, '--report', file, ...args], exitCodes[index] ?? 0, {
       writes: true,
     });
+  }
   return files;
 }
 

@@ -155,8 +155,9 @@ test('a mutation that cannot be made is unapplied, and says why', async (t) => {
     'b.json': '{"name": 1}',
   });
   const { results } = await box.expect(rows.map(() => 'unapplied'));
-  for (const [index, [, expected]] of cases.entries())
+  for (const [index, [, expected]] of cases.entries()) {
     assert.match(`${results[index].reason} ${results[index].hint}`, expected);
+  }
   assert.match(results.at(-1).reason, /no file matches "gone\/\*"/);
 });
 

@@ -98,8 +98,9 @@ test('add saves nothing and helps where no check fails, or several do', async (t
     ['../x', '--create', ''],
     ['a.txt', '--find', 'a'],
     ['a.txt', '--delete', '--gate', 'x'],
-  ])
+  ]) {
     await add(box, args, 2);
+  }
   await add(box, ['a.txt', '--append', 'BROKEN', '--label', 'a']);
   await box.expect(['proven'], { args: ['run', 'a', '--strict'] });
 });

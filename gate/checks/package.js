@@ -14,8 +14,9 @@ async function packedFiles(manifest) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pack-'));
   try {
     const filter = (file) => !/^(node_modules|\.git|\.ci)$/.test(file);
-    for (const name of fs.readdirSync('.').filter(filter))
+    for (const name of fs.readdirSync('.').filter(filter)) {
       fs.cpSync(name, path.join(folder, name), { recursive: true });
+    }
     fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }));
     const { stdout } = await execa('npm', ['pack', '--dry-run', '--json'], { cwd: folder });
     return Object.values(JSON.parse(stdout))[0].files.map((file) => file.path);

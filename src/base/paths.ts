@@ -52,3 +52,7 @@ export function whyForbidden({ root, top }: Location, file: string): string | un
   }
   return undefined;
 }
+
+export const fromRoot = ({ root, top }: Location, file: string): string => path.relative(root, path.join(top, file));
+
+export const fromTop = ({ root, top }: Location, file: string): string => path.relative(top, path.resolve(root, file));

@@ -1,10 +1,10 @@
 import { EXIT } from '../base/errors.js';
+import { showPlace } from '../base/place.js';
 import { count, quote } from '../base/words.js';
 import { addCommand } from '../report/findings.js';
 import { toJson } from '../report/json.js';
 import { oneLine } from '../report/text.js';
 import { check } from '../run/inspect.js';
-import { showPlace } from '../table/model.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
 
@@ -46,11 +46,12 @@ export default async function checkCommand({ args, flags, signal, out }: Context
         notes: [...notes, summary],
       }),
     );
-  } else
+  } else {
     out.say(
       ...notes,
       ...problems.flatMap(([problem, hint]) => [oneLine(problem!), ...(hint ? [`  hint: ${oneLine(hint)}`] : [])]),
       summary,
     );
+  }
   return exitCode;
 }

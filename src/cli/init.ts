@@ -23,8 +23,9 @@ function newRoot(): string {
 
 function nextSteps({ name, gate, needed }: Initialised): string[] {
   const title = `${name === 'gate' ? 'The gate' : name} (${gate.run}) is green`;
-  if (needed.length === 0 || gate.format === 'exit')
+  if (needed.length === 0 || gate.format === 'exit') {
     return ['', `${title}, and needs at least one row:`, `  npx ${addCommand(name)}`];
+  }
   const commands = needed.slice(0, MOST_LISTED).map((check) => `  npx ${oneLine(addCommand(name, check))}`);
   const rest = needed.length > MOST_LISTED ? [`  and ${needed.length - MOST_LISTED} more`] : [];
   return [
@@ -43,8 +44,9 @@ export default async function initCommand({ flags, signal, out }: Context): Prom
   if (flags.gate?.trim() === '') throw new UsageError('--gate needs a command.');
   if (flags.hook && !project.repository) throw new UsageError('--hook needs a git repository. Run git init first.');
   if (existing.length > 0) {
-    if (flags.gate)
+    if (flags.gate) {
       throw new UsageError(`There is a table already, and init overwrites nothing. Set the gate in ${existing[0]}.`);
+    }
     out.say(`There is a table already, and it was left alone: ${listed(existing)}`);
   } else {
     const recovered = await recoverProject(project);

@@ -1,10 +1,11 @@
 import { groupBy } from '../base/collections.js';
 import { EXIT } from '../base/errors.js';
+import { showPlace } from '../base/place.js';
 import { count, listed } from '../base/words.js';
 import { toJson } from '../report/json.js';
 import { oneLine } from '../report/text.js';
 import { list } from '../run/inspect.js';
-import { type Row, showPlace } from '../table/model.js';
+import type { Row } from '../table/model.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
 

@@ -59,8 +59,9 @@ export function parseArguments(argv: string[]): Invocation {
       const stray = shared.find(
         (option) => !allowed.includes(option) && program.getOptionValueSource(option.attributeName()) === 'cli',
       );
-      if (stray)
+      if (stray) {
         throw new UsageError(`${stray.long} does not go with "${own.name()}". See: gate-mutate ${own.name()} --help`);
+      }
       invocation = { load, args: own.args, flags: own.optsWithGlobals() };
     });
   }

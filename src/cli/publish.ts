@@ -19,8 +19,9 @@ const RENDERERS: Record<string, () => Promise<(report: Report) => string>> = {
 
 /** Before the run, so that an hour is not spent on a report that cannot be written. */
 function checkDestination(file: string, root: string): void {
-  if (!RENDERERS[path.extname(file)])
+  if (!RENDERERS[path.extname(file)]) {
     throw new UsageError(`--report ${file}: the name must end in ${REPORT_KINDS.join(', ')}.`);
+  }
   const real = resolveLinks(path.resolve(file));
   const stats = lstat(real);
   if (stats?.isDirectory()) throw new UsageError(`--report ${file}: that is a folder.`);

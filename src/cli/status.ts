@@ -1,6 +1,7 @@
 import { CannotMeasure } from '../base/errors.js';
+import { fromRoot } from '../base/paths.js';
 import { listed } from '../base/words.js';
-import { fromRoot, locate } from '../run/project.js';
+import { locate } from '../run/project.js';
 import { refuseIfLive } from '../tree/recover.js';
 import { type Context, tell } from './context.js';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Edit, type FileState, readState } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
-import { ancestors, type Location, lstat, resolveFolder, resolveLinks, whyForbidden } from '../base/paths.js';
+import { ancestors, fromRoot, type Location, lstat, resolveFolder, resolveLinks, whyForbidden } from '../base/paths.js';
 import { quote } from '../base/words.js';
 import type { FileFinder } from './files.js';
 import { Unapplied } from './unapplied.js';
@@ -49,7 +49,7 @@ export class Draft {
   }
 
   nameOf(edit: Edit): string {
-    return path.relative(this.location.root, path.join(this.location.top, edit.path));
+    return fromRoot(this.location, edit.path);
   }
 
   private open(file: string, resolve: (file: string) => string): Edit {

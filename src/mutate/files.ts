@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { isGlob, matcher } from '../base/globs.js';
-import { type Location, lstat } from '../base/paths.js';
+import { fromTop, type Location, lstat } from '../base/paths.js';
 
 const INSTALLED = ['node_modules', '.venv'];
 
@@ -30,7 +30,7 @@ export class FileFinder {
     const files: string[][] = [];
     const unmatched: string[] = [];
     for (const entry of entries.filter((one) => !negated.includes(one))) {
-      const found = (await this.expand(entry)).filter((file) => !unwanted(this.fromTop(file)));
+      const found = (await this.expand(entry)).filter((file) => !unwanted(fromTop(this.location, file)));
       if (found.length === 0) unmatched.push(entry);
       files.push(found);
     }
@@ -38,11 +38,7 @@ export class FileFinder {
   }
 
   isExcluded(file: string): boolean {
-    return this.excluded(this.fromTop(file));
-  }
-
-  private fromTop(file: string): string {
-    return path.relative(this.location.top, path.resolve(this.location.root, file));
+    return this.excluded(fromTop(this.location, file));
   }
 
   private isFile(file: string): boolean {

@@ -1,8 +1,9 @@
 import { asList, unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
+import { showPlace } from '../base/place.js';
 import { count, quote } from '../base/words.js';
-import { type Row, showPlace, type Table, type Variables } from '../table/model.js';
+import type { Row, Table, Variables } from '../table/model.js';
 import { changesEnvironment } from '../table/steps.js';
 import { type Change, toChange } from './change.js';
 import { diffOf } from './diff.js';

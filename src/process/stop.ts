@@ -4,7 +4,7 @@ import { unless } from '../base/errors.js';
 import { HAS_PROC, inspect, ps } from './identity.js';
 
 /** Every descendant inherits this variable, so even one that leaves the process group can be found. */
-export const MARKS = 'GATE_MUTATE_MARKS';
+const MARKS = 'GATE_MUTATE_MARKS';
 
 const GRACE_MS = 1000;
 const GIVE_UP_MS = 10_000;

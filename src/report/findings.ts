@@ -1,3 +1,4 @@
+import type { Place } from '../base/place.js';
 import { count, listed, quote, shellWord } from '../base/words.js';
 import type { Report, Result } from '../run/report.js';
 
@@ -9,12 +10,10 @@ export interface Finding {
   reason: string;
   hint?: string;
   gate: string;
-  place?: Result['place'];
+  place?: Place;
   advisory: boolean;
   result?: Result;
 }
-
-export const placeOf = ({ file, line }: Result['place']): string => (line === null ? file : `${file}:${line}`);
 
 /** The gate and column, where there is more than the one default gate to tell apart. */
 export const laneOf = ({ gate, column }: Pick<Result, 'gate' | 'column'>): string =>

@@ -43,8 +43,9 @@ function gateGrid(report: Report, gate: string, results: Result[], anchorOf: (re
 
   const body = rows.map(([id, own]) => {
     const marks = new Map<string, string>();
-    for (const check of own.flatMap(({ collateral }) => collateral))
+    for (const check of own.flatMap(({ collateral }) => collateral)) {
       marks.set(check, mark('warn', '▲', `${check}: collateral`));
+    }
     for (const [label, all] of groupBy(own, (result) => result.label)) {
       const worst = all.find((result) => !result.ok) ?? all.find((result) => toneOf(result) === 'warn') ?? all[0]!;
       const sign = { good: '●', warn: '–', bad: '✗' }[toneOf(worst)]!;

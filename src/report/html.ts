@@ -1,3 +1,4 @@
+import { showPlace } from '../base/place.js';
 import { REPORT_MARK } from '../base/report-file.js';
 import type { Report, Result } from '../run/report.js';
 import {
@@ -5,7 +6,6 @@ import {
   findingsOf,
   headlineOf,
   NOTICED,
-  placeOf,
   reasonOf,
   remarksOf,
   titleOf,
@@ -52,7 +52,7 @@ function resultEntry(result: Result, id: string, open = false): string {
     paragraph(reasonOf(result)),
     paragraph(result.hint, 'Hint'),
     paragraph(result.why, 'Why'),
-    paragraph(`${result.id}, at ${placeOf(result.place)}`, 'Row'),
+    paragraph(`${result.id}, at ${showPlace(result.place)}`, 'Row'),
     diffBlock(result.diff),
     result.output ? `<pre>${markup(result.output)}</pre>` : '',
     paragraph(result.log, 'Log'),

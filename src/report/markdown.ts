@@ -1,3 +1,4 @@
+import { showPlace } from '../base/place.js';
 import { REPORT_MARK } from '../base/report-file.js';
 import { count, listed, shorten } from '../base/words.js';
 import type { Report, Result } from '../run/report.js';
@@ -8,7 +9,6 @@ import {
   laneOf,
   nameOf,
   NOTICED,
-  placeOf,
   remarksOf,
   toolsOf,
   totalsOf,
@@ -43,7 +43,7 @@ function table(head: string[], rows: string[][]): string {
 
 function finding({ kind, subject, reason, hint, place, advisory, result }: Finding): string[] {
   const facts = [
-    place && `At ${placeOf(place)}: ${reason}`,
+    place && `At ${showPlace(place)}: ${reason}`,
     result?.why && `Why: ${result.why}`,
     hint && `Hint: ${hint}`,
   ];

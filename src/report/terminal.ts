@@ -1,3 +1,4 @@
+import { showPlace } from '../base/place.js';
 import { count } from '../base/words.js';
 import type { RunEvent } from '../run/events.js';
 import type { Report, Result } from '../run/report.js';
@@ -8,7 +9,6 @@ import {
   laneOf,
   nameOf,
   NOTICED,
-  placeOf,
   reasonOf,
   remarksOf,
   titleOf,
@@ -59,10 +59,12 @@ export class Terminal {
     const findings = findingsOf(report).filter((finding) => finding.result ?? report.error === null);
     const shown = this.verbose ? findings : findings.slice(0, MOST_DETAILED);
     for (const finding of shown) this.finding(finding);
-    if (shown.length < findings.length)
+    if (shown.length < findings.length) {
       screen.say('', `${count(findings.length - shown.length, 'more finding')}: see them with --verbose.`);
-    if (report.results.length + report.gates.length === 0 || (report.error !== null && report.results.length === 0))
+    }
+    if (report.results.length + report.gates.length === 0 || (report.error !== null && report.results.length === 0)) {
       return;
+    }
 
     const tools = toolsOf(report);
     const footnotes = [
@@ -127,7 +129,7 @@ export class Terminal {
       '',
       `${(advisory ? yellow : red)(bold(advisory ? `${kind} (advisory)` : kind))}  ${bold(oneLine(subject))}`,
       `  ${oneLine(reason)}`,
-      ...field(result ? 'row' : 'gate', place && placeOf(place) + (result ? ` (${result.id})` : '')),
+      ...field(result ? 'row' : 'gate', place && showPlace(place) + (result ? ` (${result.id})` : '')),
       ...field('why', result?.why),
       ...(result ? this.evidence(result) : []),
       ...field('hint', hint),

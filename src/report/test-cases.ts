@@ -1,5 +1,6 @@
+import { showPlace } from '../base/place.js';
 import type { Report, Result } from '../run/report.js';
-import { type Finding, findingsOf, placeOf, remarksOf, titleOf } from './findings.js';
+import { type Finding, findingsOf, remarksOf, titleOf } from './findings.js';
 
 /** A report as a test runner sees it. */
 export interface TestCase {
@@ -15,7 +16,7 @@ export interface TestCase {
 export function detailsOf({ reason, place, hint, result }: Finding): string {
   const lines = [
     reason,
-    place && `at ${placeOf(place)}`,
+    place && `at ${showPlace(place)}`,
     result?.why,
     result?.diff.trimEnd(),
     result?.output,

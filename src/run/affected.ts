@@ -1,12 +1,11 @@
 import path from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { isGlob, matcher } from '../base/globs.js';
-import { resolveLinks } from '../base/paths.js';
+import { fromRoot, fromTop, resolveLinks } from '../base/paths.js';
 import type { FileFinder } from '../mutate/files.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import type { Gate, Row, Table } from '../table/model.js';
 import { filesOfSteps } from '../table/steps.js';
-import { fromRoot, fromTop } from './project.js';
 import type { Difference } from './revisions.js';
 
 const LOCK_FILE =

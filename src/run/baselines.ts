@@ -73,9 +73,11 @@ export async function openBaseline(lane: Lane, jobs: number): Promise<Baseline> 
 }
 
 /** Throws if the gate is red now that all is restored, since then its failures may not be the mutations' doing. */
-export async function closeBaseline(lane: Lane): Promise<void> {
-  const least = lane.session.setup.inPlace ? 1 : 2;
-  const used = lane.workspaces.filter((workspace) => (lane.held.get(workspace) ?? 0) >= least);
+export async function closeBaseline(lane: Lane, lanes: Lane[]): Promise<void> {
+  const heldInAll = (workspace: Workspace) => lanes.reduce((sum, { held }) => sum + (held.get(workspace) ?? 0), 0);
+  const used = lane.workspaces.filter(
+    (one) => lane.held.get(one) && (lane.session.setup.inPlace || heldInAll(one) > 1),
+  );
   if (used.length === 0) return;
   lane.session.emit({ type: 'phase', text: `running the closing baseline of ${lane.title}` });
   const { trial, red } = await round(lane, used, 1);

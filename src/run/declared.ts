@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
+import { showPlace } from '../base/place.js';
 import { indent, listed, quote } from '../base/words.js';
 import { FileFinder } from '../mutate/files.js';
-import { type Gate, normalName, showPlace } from '../table/model.js';
+import { type Gate, normalName } from '../table/model.js';
 import { ask, failure, type Shell, type Site } from './commands.js';
 
 /** The names that a gate's `checks` lists, or nothing where it lists none itself. */

@@ -1,7 +1,7 @@
 import { FileFinder } from '../mutate/files.js';
 import { type Mutant, plan } from '../mutate/plan.js';
 import type { Row } from '../table/model.js';
-import { uncoveredChecks } from '../verdict/coverage.js';
+import { isRowless, uncoveredChecks } from '../verdict/coverage.js';
 import { ask, filterIn, type Shell, type Site } from './commands.js';
 import { declaredChecks } from './declared.js';
 import { checkOptions, type RunOptions } from './options.js';
@@ -75,11 +75,12 @@ export function check(options: RunOptions): Promise<Checked> {
     const checked: Checked = { ...inspection, unapplied: [], uncovered: [], rowless: [] };
     for (const mutant of mutants) if (mutant.unapplied && (await wouldRun(mutant.row))) checked.unapplied.push(mutant);
     for (const gate of gates.filter(({ name }) => judged.has(name))) {
-      if (!table.rows.some((row) => row.targets.has(gate.name) && !row.control)) checked.rowless.push(gate.name);
+      if (isRowless(gate, table.rows)) checked.rowless.push(gate.name);
       if (typeof gate.checks !== 'object' || !(await allows(gate.when, gate))) continue;
       const declared = (await declaredChecks(gate, shell, site))!;
-      for (const name of uncoveredChecks(gate, table.rows, declared))
+      for (const name of uncoveredChecks(gate, table.rows, declared)) {
         checked.uncovered.push({ gate: gate.name, check: name });
+      }
     }
     return checked;
   });

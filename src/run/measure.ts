@@ -1,82 +1,22 @@
 import os from 'node:os';
 import { type ExpectedError, explain, TreeChanged } from '../base/errors.js';
 import { indent, listed } from '../base/words.js';
-import { FileFinder } from '../mutate/files.js';
 import { fileSets } from '../mutate/file-sets.js';
-import { type Mutant, plan } from '../mutate/plan.js';
+import { FileFinder } from '../mutate/files.js';
+import { plan } from '../mutate/plan.js';
 import { closeBaseline, RedBaseline } from './baselines.js';
 import { filterIn } from './commands.js';
 import type { RunEvent } from './events.js';
-import { runFocused } from './focused.js';
-import { fullTrial } from './full.js';
-import { Lane, type Task } from './lane.js';
+import { Lane } from './lane.js';
 import { Ledger } from './ledger.js';
 import type { RunOptions } from './options.js';
-import { runPooled } from './pooled.js';
 import { preflight } from './preflight.js';
 import { prepare } from './prepare.js';
 import type { Project } from './project.js';
 import type { Report } from './report.js';
-import { gapOf, toResult } from './results.js';
+import { assign, runLane } from './schedule.js';
 import type { Selection } from './select.js';
 import { Session } from './session.js';
-
-/** Gives each lane its tasks, and returns how many results there will be. */
-function assign(mutants: Mutant[], lanes: Lane[]): number {
-  let slot = 0;
-  for (const mutant of mutants) {
-    for (const [gate, labels] of mutant.row.targets) {
-      for (const lane of lanes.filter((one) => one.gate.name === gate)) {
-        lane.tasks.push({ mutant, lane, labels: mutant.row.control ? [null] : labels, slot });
-        slot += Math.max(1, labels.length);
-      }
-    }
-  }
-  return slot;
-}
-
-/** The line by which the baseline skips a label's check. */
-function skipOf({ baseline }: Lane, label: string | null): string | undefined {
-  const check = label === null ? undefined : baseline!.checkOf(label);
-  return check?.status === 'skipped' ? `the baseline skips it: ${check.line.trim()}` : undefined;
-}
-
-async function runLane(lane: Lane, ledger: Ledger): Promise<void> {
-  const open = () => lane.tasks.filter((task) => ledger.isOpen(task));
-  const skipped = (task: Task, label: string | null) => {
-    const reason = skipOf(lane, label);
-    return reason === undefined ? undefined : toResult(task, label, { verdict: 'skipped', reason });
-  };
-  for (const task of open()) {
-    const results = task.labels.map((label) => skipped(task, label));
-    if (results.every((result) => result !== undefined)) ledger.record(task, results);
-  }
-  if (lane.options.fast) {
-    // A shortcut can only credit a row, and that is not what these ask.
-    const needsFull = (task: Task) =>
-      task.mutant.row.control ||
-      gapOf(task) !== undefined ||
-      lane.trialsOf(task.mutant.row) > 1 ||
-      task.labels.some((label) => skipOf(lane, label));
-    await (lane.gate.focus ? runFocused : runPooled)(
-      lane,
-      open().filter((task) => !needsFull(task)),
-      ledger,
-    );
-  }
-  ledger.progress();
-  await lane.spread(
-    open(),
-    async (task, workspace) => {
-      const results = await fullTrial(task, workspace);
-      ledger.record(
-        task,
-        results.map((result) => skipped(task, result.label) ?? result),
-      );
-    },
-    ledger.goOn,
-  );
-}
 
 /** No more copies than there are mutants to keep them busy. */
 async function jobsFor(project: Project, { table, rows }: Selection, options: RunOptions): Promise<number> {
@@ -132,7 +72,9 @@ export async function measure({ project, selection, options, report, emit }: Mea
     // One lane at a time: the baselines show that a gate can run beside itself, not beside another.
     for (const lane of lanes.filter(({ baseline }) => baseline)) await runLane(lane, ledger);
     report.results = ledger.finish();
-    for (const lane of lanes) await closeBaseline(lane).catch((error: unknown) => voidLane(lane, error, report));
+    for (const lane of lanes) {
+      await closeBaseline(lane, lanes).catch((error: unknown) => voidLane(lane, error, report));
+    }
   } catch (error) {
     errors.push(error);
     report.results = error instanceof RedBaseline ? [] : (ledger?.finish() ?? []);

@@ -37,8 +37,9 @@ export interface Shard {
 export function parseShard(shard: string | undefined): Shard | null {
   if (shard === undefined) return null;
   const [index = 0, of = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(shard)?.slice(1).map(Number) ?? [];
-  if (index < 1 || index > of)
+  if (index < 1 || index > of) {
     throw new UsageError(`--shard must be I/N with I from 1 to N, such as 2/4, not "${shard}".`);
+  }
   return { index, of };
 }
 

@@ -30,11 +30,8 @@ async function decide(lane: Lane, tasks: Task[], ledger: Ledger): Promise<boolea
   let [suits, masked, finished, durationMs] = [true, false, 0, 0];
 
   const runOne = async (number: number, workspace: Workspace) => {
-    const inside = candidates.filter(({ set }) => set.includes(number));
-    const trial = await lane.run(
-      workspace,
-      inside.map(({ task }) => task.mutant),
-    );
+    const mutants = candidates.filter(({ set }) => set.includes(number)).map(({ task }) => task.mutant);
+    const trial = await lane.run(workspace, mutants);
     let named = 0;
     let unreported = 0;
     for (const candidate of candidates) {
@@ -83,14 +80,8 @@ export async function runPooled(lane: Lane, tasks: Task[], ledger: Ledger): Prom
     .map((task) => ({ task, labels: task.labels, changes: task.mutant.changes, kind: lane.gitOf(task.mutant.row) }));
   for (const pool of formPools(members)) {
     lane.session.emit({ type: 'phase', text: `pooling ${count(pool.length, 'mutation')}` });
-    if (
-      await decide(
-        lane,
-        pool.map(({ task }) => task),
-        ledger,
-      )
-    )
-      continue;
+    const pooled = pool.map(({ task }) => task);
+    if (await decide(lane, pooled, ledger)) continue;
     const text = `Pooling stopped: ${lane.title} does not report several failures at once. Its rows get full trials.`;
     return lane.session.emit({ type: 'note', text });
   }

@@ -18,9 +18,11 @@ const choose = (n: number, k: number): number => (k === 0 ? 1 : (choose(n - 1, k
 
 function* subsets(size: number, of: number, from = 0): Generator<number[]> {
   if (size === 0) yield [];
-  else
-    for (let first = from; first < of; first++)
+  else {
+    for (let first = from; first < of; first++) {
       for (const rest of subsets(size - 1, of, first + 1)) yield [first, ...rest];
+    }
+  }
 }
 
 export function design(members: number): Design {
@@ -41,8 +43,9 @@ class Pool<T extends Member> {
   private readonly folders = new Set<string>();
 
   accepts({ labels, changes, kind }: T): boolean {
-    if (this.members.length > 0 && (this.members[0]!.kind !== kind || labels.some((label) => this.labels.has(label))))
+    if (this.members.length > 0 && (this.members[0]!.kind !== kind || labels.some((label) => this.labels.has(label)))) {
       return false;
+    }
     return changes.every(
       (change) =>
         !this.changes.get(change.path)?.some((other) => overlap(change, other)) &&

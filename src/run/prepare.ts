@@ -1,25 +1,15 @@
-import path from 'node:path';
 import { listed, quote } from '../base/words.js';
-import { isOnPath } from '../process/hide.js';
 import { Problems } from '../table/problems.js';
-import { reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
+import { isRowless, reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
 import { openBaseline, RedBaseline } from './baselines.js';
-import { ask, environment, failure } from './commands.js';
+import { failure } from './commands.js';
+import { askIn, refusal, settledEarly } from './conditions.js';
 import { declaredChecks } from './declared.js';
 import type { Lane, Task } from './lane.js';
 import type { Ledger } from './ledger.js';
 import type { GateSummary, Report } from './report.js';
 import type { Outcome } from './results.js';
 import type { Selection } from './select.js';
-
-const askIn = (lane: Lane, command: string) =>
-  ask(lane.session, lane.session.workspaces[0]!, { command, cwd: lane.gate.cwd, env: lane.env });
-
-/** Why a `when` says no, if it does. */
-async function refusal(lane: Lane, when: string | undefined): Promise<string | undefined> {
-  const answer = when === undefined ? undefined : await askIn(lane, when);
-  return !answer || answer.ok ? undefined : answer.said || `${quote(when!)} ${failure(answer)}`;
-}
 
 async function noteVersions(lane: Lane, { tools }: Report['instrument']): Promise<void> {
   for (const [tool, command] of Object.entries(lane.gate.versions)) {
@@ -29,41 +19,13 @@ async function noteVersions(lane: Lane, { tools }: Report['instrument']): Promis
   }
 }
 
-/** Why a task needs no trial, by what is known before the baseline. */
-async function settledEarly(
-  { lane, mutant }: Task,
-  refusals: Map<string, string | undefined>,
-): Promise<Outcome | undefined> {
-  const { when } = mutant.row;
-  if (when !== undefined && !refusals.has(when)) refusals.set(when, await refusal(lane, when));
-  const reason = when && refusals.get(when);
-  if (reason) return { verdict: 'skipped', reason };
-  if (mutant.unapplied) return { verdict: 'unapplied', ...mutant.unapplied };
-  if (mutant.hide.length + Object.keys(mutant.env).length === 0) return undefined;
-
-  const site = lane.session.workspaces[0]!;
-  const cwd = path.resolve(site.root, lane.gate.cwd);
-  const env = environment(lane.session, site, cwd, lane.env);
-  const absent = mutant.hide.find((program) => !isOnPath(program, env.PATH, cwd));
-  if (absent)
-    return { verdict: 'unapplied', reason: `${absent} is not on the gate's PATH, so hiding it changes nothing` };
-  const variables = Object.entries(mutant.env);
-  const idle = variables.length > 0 && variables.every(([name, value]) => (env[name] ?? null) === value);
-  return idle
-    ? { verdict: 'unapplied', reason: `the env step changes nothing: ${listed(Object.keys(mutant.env))} is so already` }
-    : undefined;
-}
-
 function refuseAmbiguous({ baseline, gate }: Lane, { table }: Selection): void {
   const problems = new Problems();
   for (const row of table.rows) {
     for (const label of row.targets.get(gate.name) ?? []) {
       const names = baseline!.ambiguity(label)?.map(({ name }) => quote(name));
-      if (names)
-        problems.add(
-          row.place,
-          `row ${quote(row.id)}: the label ${quote(label)} matches several checks; write one of ${listed(names)}`,
-        );
+      const cause = `the label ${quote(label)} matches several checks`;
+      if (names) problems.add(row.place, `row ${quote(row.id)}: ${cause}; write one of ${listed(names)}`);
     }
   }
   problems.throwIfAny();
@@ -88,7 +50,7 @@ function judgeCoverage(
 export async function prepare(lane: Lane, selection: Selection, ledger: Ledger, report: Report): Promise<void> {
   const { gate, session } = lane;
   const judged = selection.judged.has(gate.name);
-  const rowless = judged && !selection.table.rows.some((row) => row.targets.has(gate.name) && !row.control);
+  const rowless = judged && isRowless(gate, selection.table.rows);
   const summary: GateSummary = {
     name: gate.name,
     column: lane.column.name,

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
-import { isInside, type Location, resolveLinks } from '../base/paths.js';
+import { fromRoot, isInside, type Location, resolveLinks } from '../base/paths.js';
 import { listed } from '../base/words.js';
 import { findRoot, findTableFiles, TABLE_FOLDER } from '../table/find.js';
 import { loadTable } from '../table/load.js';
@@ -36,10 +36,6 @@ export async function locate(options: Pick<RunOptions, 'cwd' | 'root' | 'table'>
   const journal = new Journal(top, repository);
   return { root, top, repository, journal, nested: isNested(journal), tableGlobs };
 }
-
-export const fromRoot = ({ root, top }: Location, file: string): string => path.relative(root, path.join(top, file));
-
-export const fromTop = ({ root, top }: Location, file: string): string => path.relative(top, path.resolve(root, file));
 
 /** Gives what to tell the user, if there was anything to put back. */
 export async function recoverProject(project: Project): Promise<string | undefined> {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
-import { isInside } from '../base/paths.js';
+import { fromTop, isInside } from '../base/paths.js';
 import { findTableFiles, TABLE_FOLDER } from '../table/find.js';
 import { loadTable } from '../table/load.js';
 import type { Table } from '../table/model.js';
@@ -12,7 +12,7 @@ import { headOf } from '../tree/git.js';
 import type { Repository } from '../tree/repository.js';
 import { Scratch } from '../tree/scratch.js';
 import type { RunOptions } from './options.js';
-import { fromTop, type Project, readTable } from './project.js';
+import { type Project, readTable } from './project.js';
 
 /** What `--changed` or `--staged` found. */
 export interface Difference {
@@ -63,8 +63,9 @@ export async function readRevisions(project: Project, { changed, staged }: RunOp
   const table = await (unstaged || (staged && paths.length > present.length)
     ? tableAt(project, repository, paths)
     : working);
-  if (!table)
+  if (!table) {
     throw new UsageError(`--staged reads the table from the index, which has none. Run: git add ${TABLE_FOLDER}`);
+  }
   if (!files.some((file) => paths.some((one) => isInside(one, file)))) return [table, { files, earlier: table }];
   const commit = base ?? (await headOf(repository));
   const unreadable = (error: unknown) => (error instanceof UsageError ? undefined : Promise.reject(error as Error));

@@ -57,8 +57,9 @@ async function fill(report: Report, options: RunOptions, emit: (event: RunEvent)
   const measured = new Set(report.results.map((result) => result.id));
   report.unselected = report.unselected.filter((id) => !measured.has(id));
   const unrun = rows.filter((row) => !measured.has(row.id)).length;
-  if (errors.length === 0 && unrun > 0)
+  if (errors.length === 0 && unrun > 0) {
     note(`--bail stopped at the first finding: ${count(unrun, 'row')} did not run.`);
+  }
   return errors;
 }
 

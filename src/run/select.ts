@@ -58,8 +58,9 @@ export async function select(project: Project, options: RunOptions): Promise<Sel
     const before = rows.length;
     rows = rows.filter((row) => affected.has(row) || [...row.targets.keys()].some((gate) => judged.has(gate)));
     const change = options.staged ? 'what is staged' : `what changed since ${options.changed}`;
-    if (rows.length < before)
+    if (rows.length < before) {
       notes.push(`Left out ${count(before - rows.length, 'row')} that ${change} does not touch.`);
+    }
   }
   if (named) {
     judged.clear();

@@ -1,6 +1,8 @@
+import { setMaxListeners } from 'node:events';
 import path from 'node:path';
 import { allDone } from '../base/collections.js';
 import { matcher } from '../base/globs.js';
+import { fromRoot } from '../base/paths.js';
 import { count } from '../base/words.js';
 import { Runner } from '../process/runner.js';
 import type { Table } from '../table/model.js';
@@ -12,7 +14,7 @@ import { overlayGit, overlayIndex, type Source } from '../tree/source.js';
 import { copiesThatFit, survey } from '../tree/survey.js';
 import type { Workspace } from '../tree/workspace.js';
 import type { RunEvent } from './events.js';
-import { fromRoot, type Project } from './project.js';
+import type { Project } from './project.js';
 
 export interface Setup {
   project: Project;
@@ -35,6 +37,8 @@ export class Session {
 
   constructor(readonly setup: Setup) {
     this.signal = AbortSignal.any([this.controller.signal, ...(setup.signal ? [setup.signal] : [])]);
+    // Each job listens, and past ten Node would print a warning.
+    setMaxListeners(0, this.signal);
     this.scratch = new Scratch(setup.project.top);
     this.runner = new Runner(this.scratch.folder, this.scratch.mark, this.signal);
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Edit, GitMode } from '../base/edit.js';
 import { LIMITS } from '../base/limits.js';
-import { lstat, resolveLinks } from '../base/paths.js';
+import { fromRoot, lstat, resolveLinks } from '../base/paths.js';
 import { toEdits } from '../mutate/change.js';
 import type { Mutant } from '../mutate/plan.js';
 import { pathWithout } from '../process/hide.js';
@@ -12,7 +12,6 @@ import type { Broken } from '../verdict/mention.js';
 import { type Reader, readTrial, type Trial } from '../verdict/trial.js';
 import { environment } from './commands.js';
 import { outputOf } from './log.js';
-import { fromRoot } from './project.js';
 import type { Session } from './session.js';
 
 export interface Order {

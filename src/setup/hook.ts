@@ -46,10 +46,11 @@ export async function installHook(project: Project, script: string): Promise<str
       : undefined;
 
   const lefthook = namesIn(top).find((name) => /^\.?lefthook\.ya?ml$/.test(name));
-  if (lefthook)
+  if (lefthook) {
     return (
       already(lefthook) ?? `Add this to ${lefthook}, then run lefthook install:\n\n${block(lefthookLines(command))}`
     );
+  }
   if (lstat(path.join(top, PRE_COMMIT_CONFIG))) {
     return (
       already(PRE_COMMIT_CONFIG) ??
@@ -69,8 +70,9 @@ export async function installHook(project: Project, script: string): Promise<str
   const name = isInside(top, hook) ? path.relative(top, hook) : hook;
   const toAdd = `Add this line to it:\n\n  ${command} || exit`;
   if (already(name)) return already(name)!;
-  if (!isInside(top, hook) && !isInside(repository.commonDir, hook))
+  if (!isInside(top, hook) && !isInside(repository.commonDir, hook)) {
     return `${name} is shared with other repositories, so it was left alone. ${toAdd}`;
+  }
   if (lstat(hook) && !husky) return `${name} exists, and was left alone. ${toAdd}`;
   fs.mkdirSync(folder, { recursive: true });
   if (husky) fs.appendFileSync(hook, `${/[^\n]$/.test(readText(hook) ?? '') ? '\n' : ''}${command}\n`, { mode: 0o755 });

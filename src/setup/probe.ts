@@ -3,7 +3,8 @@ import { didYouMean, listed, quote } from '../base/words.js';
 import { FileFinder } from '../mutate/files.js';
 import { type Mutant, plan } from '../mutate/plan.js';
 import { openBaseline } from '../run/baselines.js';
-import { ask, filterIn } from '../run/commands.js';
+import { filterIn } from '../run/commands.js';
+import { refusal } from '../run/conditions.js';
 import { fullTrial, shownOutput } from '../run/full.js';
 import { Lane } from '../run/lane.js';
 import { preflight } from '../run/preflight.js';
@@ -41,8 +42,9 @@ async function confirm(lanes: Lane[], mutant: Mutant, first: Reaction): Promise<
   for (const lane of lanes.filter((one, index) => index > 0 || one.trialsOf() > 1)) {
     lane.baseline ??= await openBaseline(lane, 1);
     const [result] = await fullTrial({ mutant, lane, labels: [first.label!], slot: 0 }, lane.workspaces[0]!);
-    if (result!.verdict !== 'proven')
+    if (result!.verdict !== 'proven') {
       return { ...first, ...result!, label: first.label, reason: `${lane.title}: ${result!.reason}` };
+    }
   }
   return first;
 }
@@ -61,15 +63,16 @@ async function reactionsOf(
   });
   const lanes = await Lane.all(session, { ...table, rows: [...table.rows, withLabel(label)] }, [gate], {});
   const [lane, workspace] = [lanes[0]!, session.workspaces[0]!];
-  if (gate.when && !(await ask(session, workspace, { command: gate.when, cwd: gate.cwd, env: lane.env })).ok) {
+  if (await refusal(lane, gate.when)) {
     return [{ gate: gate.name, verdict: 'skipped', reason: 'its "when" says that it cannot run here' }];
   }
   const baseline = (lane.baseline = await openBaseline(lane, 1));
   const ambiguous = label && baseline.ambiguity(label);
-  if (ambiguous)
+  if (ambiguous) {
     throw new UsageError(
       `--label ${quote(label)} matches several checks: ${listed(ambiguous.map(({ name }) => quote(name)))}.`,
     );
+  }
   const trial = await lane.run(workspace, [mutant]);
   const says = gate.format === 'exit' ? distinctText(baseline, trial) : undefined;
   const labels = label ? [label] : failedLabels(baseline, trial);
@@ -118,8 +121,9 @@ export function probe(
       filter: filterIn(session, copy),
     });
     const reactions: Reaction[] = [];
-    for (const gate of mutant!.unapplied ? [] : gates)
+    for (const gate of mutant!.unapplied ? [] : gates) {
       reactions.push(...(await reactionsOf(session, table, gate, mutant!, proposal.label)));
+    }
     return { mutant: mutant!, reactions };
   });
 }

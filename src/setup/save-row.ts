@@ -23,8 +23,9 @@ export function rowText(row: RowDefinition): string {
     Map: (_key, node, ancestors) => void (node.flow = ancestors.length > 2),
     Seq: (_key, node, ancestors) => void (node.flow = ancestors.length > 1 && !isMap(node.items[0])),
     Scalar(key, node, ancestors) {
-      if (key === 'value' && ancestors.filter(isMap).length > 1 && typeof node.value === 'string')
+      if (key === 'value' && ancestors.filter(isMap).length > 1 && typeof node.value === 'string') {
         node.type = 'QUOTE_DOUBLE';
+      }
     },
   });
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).trimEnd();

@@ -13,8 +13,9 @@ function anchored(text: string, from: number, to: number, inserted: string): Ste
   while (head < shortest && removed[head] === inserted[head]) head++;
   while (head + tail < shortest && removed.at(-1 - tail) === inserted.at(-1 - tail)) tail++;
   const [first, last, middle] = [from + head, to - tail, inserted.slice(head, inserted.length - tail)];
-  if (first === last && (first === text.length || first === 0))
+  if (first === last && (first === text.length || first === 0)) {
     return first === text.length ? { append: middle } : { prepend: middle };
+  }
 
   let [start, end] = [first, last];
   const isUnique = (find: string) => /[\p{L}\p{N}]/u.test(find) && text.indexOf(find) === text.lastIndexOf(find);

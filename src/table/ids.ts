@@ -1,6 +1,7 @@
 import { asList, isRecord } from '../base/collections.js';
+import { showPlace } from '../base/place.js';
 import { kebab, quote } from '../base/words.js';
-import { labelsOf, normalName, type Row, showPlace } from './model.js';
+import { labelsOf, normalName, type Row } from './model.js';
 import type { Problems } from './problems.js';
 import type { RowDefinition } from './schema.js';
 

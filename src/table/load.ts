@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
 import { asList, isRecord } from '../base/collections.js';
 import type { Location } from '../base/paths.js';
+import { type Place, showPlace } from '../base/place.js';
 import { quote } from '../base/words.js';
 import { type Document, readDocument } from './document.js';
 import { toGate } from './gate.js';
 import { assignIds, firstLabel } from './ids.js';
-import { type Gate, normalName, type Place, type Row, showPlace, type Table } from './model.js';
+import { type Gate, normalName, type Row, type Table } from './model.js';
 import { type Complain, type KeyPath, Problems } from './problems.js';
 import { toRow } from './row.js';
 import { gateOrCommand, type RowDefinition, rowSchema, tableSchema } from './schema.js';

@@ -1,18 +1,11 @@
 import type { StructuredPatch } from 'diff';
 import type { GitMode } from '../base/edit.js';
+import type { Place } from '../base/place.js';
 import type { FORMATS, StepDefinition, StepFunction } from './schema.js';
 
 export type Format = (typeof FORMATS)[number];
 export type Command = string | string[];
 export type Variables = Record<string, string | null>;
-
-/** Where something is written. The file is relative to the root; code tables have no line. */
-export interface Place {
-  file: string;
-  line: number | null;
-}
-
-export const showPlace = ({ file, line }: Place): string => (line === null ? file : `${file}:${line}`);
 
 export type Step = Omit<StepDefinition, 'patch'> & { patch?: StructuredPatch[]; call?: StepFunction };
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../base/errors.js';
+import { type Place, showPlace } from '../base/place.js';
 import { count, indent } from '../base/words.js';
-import { type Place, showPlace } from './model.js';
 
 export type KeyPath = readonly PropertyKey[];
 

@@ -44,7 +44,7 @@ const gitMode = z.enum(['commit', 'index', 'none']);
 
 export type StepFunction = (text: string, path: string) => string | Promise<string>;
 
-export const stepSchema = object({
+const stepSchema = object({
   append: key(z.string(), 'Add exactly this text at the end.'),
   prepend: key(z.string(), 'Add exactly this text at the start.'),
   replace: key(
@@ -72,7 +72,7 @@ export const stepSchema = object({
 
 const step = z.union([stepSchema, z.custom<StepFunction>((value) => typeof value === 'function')]);
 
-export const gateSchema = object({
+const gateSchema = object({
   run: command.check(z.describe('A shell command, or arguments to run with no shell.')),
   cwd: key(text, 'The folder where the gate runs, relative to the root.'),
   env: key(variables, 'Variables to set; null removes one.'),

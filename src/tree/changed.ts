@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { unique } from '../base/collections.js';
+import { allDone, unique } from '../base/collections.js';
 import { readState } from '../base/edit.js';
-import { UsageError } from '../base/errors.js';
+import { ABSENT, unless, UsageError } from '../base/errors.js';
 import { ancestors, lstat } from '../base/paths.js';
 import { quote } from '../base/words.js';
 import { ask, type Checkout, git, indexEntries, joinNul, splitNul } from './git.js';
 import type { Repository } from './repository.js';
+import { Scratch } from './scratch.js';
 import { namesIn, walk } from './walk.js';
 
 export async function mergeBase(repository: Repository, ref: string): Promise<string> {
@@ -24,13 +25,28 @@ const NAMES = ['--name-only', '-z', '--no-renames', '--no-relative', '--no-ext-d
 
 /** The paths in which the working tree differs from a commit, untracked ones included. */
 export async function changedSince(repository: Repository, commit: string): Promise<string[]> {
-  // `git diff` would write the index as it refreshes it, and `git status` does not.
-  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];
-  const [committed, uncommitted] = await Promise.all([
-    git(repository, ['diff-tree', '-r', ...NAMES, commit, 'HEAD']),
-    git(repository, status),
-  ]);
-  return unique([...splitNul(committed), ...splitNul(uncommitted).map((line) => line.slice(3).replace(/\/$/, ''))]);
+  // `git diff` writes the index as it refreshes it, so it is given a copy.
+  const scratch = new Scratch(repository.top);
+  const index = path.join(scratch.folder, 'index');
+  try {
+    unless(ABSENT, () => fs.cpSync(repository.index, index, { preserveTimestamps: true }));
+    const lists = await allDone([
+      git({ ...repository, index }, [
+        '-c',
+        'core.splitIndex=false',
+        '-c',
+        'diff.autoRefreshIndex=true',
+        'diff',
+        ...NAMES,
+        commit,
+        '--',
+      ]),
+      git(repository, ['ls-files', '--others', '--exclude-standard', '-z']),
+    ]);
+    return unique(lists.flatMap(splitNul).map((file) => file.replace(/\/$/, '')));
+  } finally {
+    scratch.close();
+  }
 }
 
 /** The paths in which the index differs from HEAD. */
@@ -48,11 +64,12 @@ export async function hasUnstaged(repository: Repository, paths: string[]): Prom
     ]),
   );
   const present = paths.filter((file) => lstat(path.join(top, file))?.isDirectory() === false);
-  for (const folder of paths)
+  for (const folder of paths) {
     walk(top, folder, (file, stats) => {
       if (!stats.isDirectory()) present.push(file);
       return true;
     });
+  }
   return unique([...staged.keys(), ...present]).some((file) => {
     const oid = staged.get(file);
     const content = oid && readState(path.join(top, file))?.content;
@@ -87,8 +104,9 @@ export async function shadow(
   for (const parent of parents) fs.mkdirSync(path.join(top, parent), { recursive: true });
   for (const parent of parents) {
     for (const file of namesIn(path.join(repository.top, parent)).map((name) => path.join(parent, name))) {
-      if (!under(file) && !lstat(path.join(top, file)))
+      if (!under(file) && !lstat(path.join(top, file))) {
         fs.symlinkSync(path.join(repository.top, file), path.join(top, file));
+      }
     }
   }
   return top;

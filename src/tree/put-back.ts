@@ -23,11 +23,9 @@ function keepingPlace(journal: Journal, file: string): string {
 /** Says why not, where the file is left alone. */
 function putFileBack(journal: Journal, entry: JournalEntry, index: number): string | undefined {
   const { path: file, before, after } = entry.files[index]!;
-  const [full, original, temporary] = [
-    path.join(journal.top, file),
-    journal.original(index),
-    journal.temporaryFor(file, entry),
-  ];
+  const full = path.join(journal.top, file);
+  const original = journal.original(index);
+  const temporary = journal.temporaryFor(file, entry);
   const reachable = resolveFolder(full) === full;
   const now = () => (reachable ? fingerprint(readState(full)) : 'other');
   const holdsMutation = () => (after === null ? now() !== 'other' : now() === after);
@@ -116,6 +114,7 @@ export async function putBack(journal: Journal, entry: JournalEntry, env?: NodeJ
     );
   }
   journal.clear();
-  if (conflicts.length > 0)
+  if (conflicts.length > 0) {
     throw new TreeChanged(`Left alone, so that no edit is lost:\n${indent(conflicts.join('\n'))}`);
+  }
 }

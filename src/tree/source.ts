@@ -52,8 +52,9 @@ export async function overlayIndex(source: Source, repository: Repository, scrat
   const files = [...unstaged, ...unseen];
   const folder = fs.mkdtempSync(path.join(scratch, 'staged-'));
   const options = ['--ignore-skip-worktree-bits', `--prefix=${folder}/`, '--force', '-z', '--stdin'];
-  if (files.length > 0)
+  if (files.length > 0) {
     await git(repository, ['checkout-index', ...options.slice(unseen.length ? 0 : 1)], joinNul(files));
+  }
   for (const file of [...untracked, ...intended]) source.hidden.add(file);
   for (const file of files) source.overlay.set(file, path.join(folder, file));
 }

@@ -4,10 +4,12 @@ import type { Baseline } from './baseline.js';
 import { stemsOf } from './names.js';
 
 /** gate-mutate's own hook does nothing under gate-mutate, so it cannot be made to fail. */
-export const isOwnCheck = (name: string): boolean => /^(npx )?gate-mutate( --staged)?$/.test(stemsOf(name).at(-1)!);
+const isOwnCheck = (name: string): boolean => /^(npx )?gate-mutate( --staged)?$/.test(stemsOf(name).at(-1)!);
 
 const provingRows = (gate: Gate, rows: Row[]): Row[] =>
   rows.filter((row) => row.targets.has(gate.name) && !row.control);
+
+export const isRowless = (gate: Gate, rows: Row[]): boolean => provingRows(gate, rows).length === 0;
 
 /** The checks that neither have a row nor are exempt. */
 export function uncoveredChecks(gate: Gate, rows: Row[], declared: string[]): string[] {

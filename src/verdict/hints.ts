@@ -28,8 +28,9 @@ function unknownLabel(label: string, baseline: Baseline, trial: Trial): string |
 
 export function whySurvived(label: string, baseline: Baseline, trial: Trial): string {
   const [failure] = baseline.newFailures(trial);
-  if (failure)
+  if (failure) {
     return `the gate exits 0 after printing ${quote(failure.line.trim())}; a pipe or "|| true" may lose its exit code`;
+  }
   return (
     unknownLabel(label, baseline, trial) ??
     'either the check does not read this file or cannot fail, or the mutation is harmless to it'
@@ -46,15 +47,18 @@ export function whyUnnamed(label: string, baseline: Baseline, trial: Trial): str
   if (misspelt) return misspelt;
   const own = baseline.reportsOf(label, trial)[0];
   const others = listed(baseline.newFailures(trial).map(({ name }) => quote(baseline.knownName(name))));
-  if (own)
+  if (own) {
     return `${quote(label)} ${own.status === 'passed' ? 'passed' : 'was skipped'}${others && `, and ${others} failed`}; aim the mutation at what it alone checks`;
+  }
   if (others) return `${others} failed instead; if the gate stops there, make the mutation pass that`;
   if (gate.patterns.failed) return 'the gate\'s "fail" pattern matches no line of the output';
   if (!plain) return `the ${gate.format} report holds no failure; a warning or a TODO is none`;
   const keys = 'give the gate a "fail" pattern, or use "format: exit" and give the row "says"';
-  if (baseline.holds(label))
+  if (baseline.holds(label)) {
     return `the baseline prints ${quote(label)} too, so only a marked line can name it; ${keys}`;
-  if (holdsWord(trial.output, label))
+  }
+  if (holdsWord(trial.output, label)) {
     return `${quote(label)} appears only as a warning, or in a quote of the broken file`;
+  }
   return `${quote(label)} never appears in the output; if the gate names no checks, ${keys}`;
 }

@@ -45,7 +45,7 @@ function collateralOf({ row, baseline, trial, broken }: Case): string[] {
 }
 
 /** Why a failure does not meet the row's `says`, if it does not. */
-export function unsaid({ says }: Row, baseline: Baseline, trial: Trial): string | undefined {
+function unsaid({ says }: Row, baseline: Baseline, trial: Trial): string | undefined {
   if (says === undefined) return undefined;
   const holds = ({ output, report }: Trial) => output.includes(says) || report?.includes(says);
   if (holds(baseline.trial)) return `the baseline says ${quote(says)} too`;
@@ -90,8 +90,9 @@ export function judge(label: string | null, subject: Case): Judgement {
     return { ...facts, verdict: 'wrong-red', reason, hint: whyUnnamed(label, baseline, trial) };
   }
   const reason = unsaid(row, baseline, trial);
-  if (reason)
+  if (reason) {
     return { ...facts, verdict: 'wrong-red', reason, hint: '"says" needs text that only this failure prints' };
+  }
   if (strict && facts.collateral.length > 0) {
     const hint = 'narrow the mutation, or list them under "also"';
     return { ...facts, verdict: 'too-broad', reason: `${listed(facts.collateral.map(quote))} failed too`, hint };

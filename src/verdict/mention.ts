@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isMarked } from './formats/text.js';
+import { markOf } from './formats/text.js';
 import { detach, linesHolding, type Output } from './output.js';
 
 /** The files that a trial broke, which a gate may well quote. */
@@ -13,6 +13,8 @@ const WORD = /[\p{L}\p{N}_/-]/u;
 /** This much of a source line around the label, and the output is taken to quote it. */
 const QUOTED_CONTEXT = 8;
 const MOST_SOURCE_LINES = 200;
+/** A numbered line of source, as test runners and compilers show around an error. */
+const CODE_FRAME = /^[ >❯]*\d+ *[|│]/;
 const ESLINT_LINE = /^\s*\d+:\d+\s+(warning|error)\s/;
 
 function* wholeWords(line: string, label: string): Generator<number> {
@@ -57,11 +59,18 @@ function warningsAreIdle(output: Output, red: boolean): boolean {
 export function mention(output: Output, label: string, broken: Broken, red: boolean): string | undefined {
   let isQuote: ReturnType<typeof quoteTest> | undefined;
   let idle: boolean | undefined;
+  let found: string | undefined;
+  let [cleared, failed] = [false, false];
   for (const line of output.linesWith(label)) {
-    const places = isMarked(line) ? [] : [...wholeWords(line, label)];
+    const places = [...wholeWords(line, label)];
+    const mark = places.length > 0 ? markOf(line) : undefined;
+    // As in "✓ suite > label", where the label is only the end of a name.
+    cleared ||= mark !== undefined && mark !== 'failed';
+    failed ||= mark === 'failed';
+    if (found !== undefined || mark || CODE_FRAME.test(line)) continue;
     if (places.every((at) => (isQuote ??= quoteTest(label, broken))(line, at))) continue;
     if (ESLINT_LINE.exec(line)?.[1] === 'warning' && (idle ??= warningsAreIdle(output, red))) continue;
-    return detach(line);
+    found = detach(line);
   }
-  return undefined;
+  return cleared && !failed ? undefined : found;
 }

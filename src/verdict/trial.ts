@@ -78,10 +78,12 @@ const DEATH_CODES = [132, 134, 135, 136, 137, 139, 143];
 /** Why a trial that did not run to its end is no evidence. */
 export function cutShort({ ending }: Observed): { verdict: 'timeout' | 'crashed'; reason: string } | undefined {
   const { how, exitCode, signal, durationMs } = ending;
-  if (how === 'timeout')
+  if (how === 'timeout') {
     return { verdict: 'timeout', reason: `the gate ran out of time after ${Math.round(durationMs / 100) / 10} s` };
-  if (how === 'overflow')
+  }
+  if (how === 'overflow') {
     return { verdict: 'crashed', reason: 'the gate passed the limit of 256 MB of output; make it quieter' };
+  }
   if (how === 'signalled') return { verdict: 'crashed', reason: `the gate died of ${signal}` };
   if (!DEATH_CODES.includes(exitCode!)) return undefined;
   return {

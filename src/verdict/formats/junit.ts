@@ -28,8 +28,9 @@ export const junit: Format = {
       // node:test escapes quotes twice.
       const name = (attributes.name ?? '').replaceAll('&quot;', '"');
       if (tag === 'testsuite') suites.push(name);
-      if (tag === 'testcase')
+      if (tag === 'testcase') {
         checks.push((current = { name, status: 'passed', line: `passed: ${name}`, within: [...suites] }));
+      }
       // A TODO that fails is both skipped and failed.
       if (!current || current.status === 'skipped' || !['failure', 'error', 'skipped'].includes(tag)) return;
       current.status = tag === 'skipped' ? 'skipped' : 'failed';

@@ -15,8 +15,9 @@ function collect(parser: Parser, into: Check[]): void {
       // Node 20 does not mark the subtests of a TODO.
       into.push({ ...check, status: excused ? 'skipped' : check.status, within: [...(check.within ?? []), name] });
     }
-    if (name)
+    if (name) {
       into.push({ name, status: excused ? 'skipped' : ok ? 'passed' : 'failed', line, parent: inner.length > 0 });
+    }
     inner = [];
   });
 }

@@ -23,7 +23,12 @@ const DURATION = / (\([\d.]+ ?m?s\)|[\d.]+ms|· <?[\d.]+m?s)$/;
 const DIRECTIVE = /(?<= \([\d.]+ms\)) # .*| # (TODO|SKIP)\b.*/i;
 const MOST_HELD = 10_000;
 
-export const isMarked = (line: string): boolean => line.search(MARKED) === 0;
+/** The status that a line is marked with, if it is marked. */
+export function markOf(line: string): Status | undefined {
+  const [, , bracketed, bare, rest] = line.matchAll(MARKED).next().value ?? [];
+  if (rest === undefined) return undefined;
+  return DIRECTIVE.test(rest) ? 'skipped' : (STATUS.get((bracketed ?? bare)!) ?? 'skipped');
+}
 
 function nameOf(written: string, word: string, isLabel: (name: string) => boolean): string | undefined {
   const name = normalName(written);
