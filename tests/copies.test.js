@@ -268,3 +268,36 @@ test('too many files, or too little disk, is refused with the way out', (t) => {
   assert.equal(copiesThatFit({ bytes: (bavail * bsize) / 1.7, files: 1 }, box.tmp), 1);
   assert.throws(() => copiesThatFit({ bytes: bavail * bsize * 2, files: 1 }, box.tmp), /does not fit.*TMPDIR/);
 });
+
+test('a generated file that is stale stays stale after a reset', needs('make'), async (t) => {
+  const files = watched(['a'], { first: 'make -s built', checks: { a: intact('built') } });
+  const box = sandbox(t, { ...files, Makefile: 'built: source\n\tcp source built\n', source: '', built: 'BROKEN' });
+  box.sh('touch -t 202001010000 built');
+  await box.expect(['survived']);
+});
+
+test('a file that git is told not to watch is committed with its mutation', async (t) => {
+  const checks = { a: '! git grep -q BROKEN HEAD -- a.txt', b: 'git cat-file -e HEAD:b.txt' };
+  const box = sandbox(t, watched(['a', 'b'], { checks }));
+  box.sh('git update-index --assume-unchanged a.txt; git update-index --skip-worktree b.txt');
+  await box.expect(['proven', 'survived']);
+});
+
+test("linked hooks, links out of the tree and the user's conditional config work in a copy", async (t) => {
+  const first = 'git diff --quiet && [ "$(git config team.name)" = ours ] || exit 9';
+  const rows = [row('hook', 'hook.sh', { mutation: { append: 'exit 1' } })];
+  const box = sandbox(t, {
+    ...watched([], { first, rows, checks: { hook: '.git/hooks/post-merge' } }),
+    'hook.sh': '#!/bin/sh\n',
+    '../outside/team': '[team]\nname = ours\n',
+  });
+  box.sh(
+    'ln -s ../../hook.sh .git/hooks/post-merge; ln -s ../outside beside; git config --global "includeIf.gitdir:$PWD/.path" "$OUTSIDE/team"',
+  );
+  box.commit();
+  await box.expect(['proven']);
+});
+
+test('output that goes through tee into the tree is no change', needs('/proc', 'test -d /proc/self'), (t) => {
+  assert.match(sandbox(t, watched(['a'])).sh(`${CLI} | tee run.log`), /Passed/);
+});

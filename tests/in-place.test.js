@@ -7,6 +7,8 @@ import { isRunning, PAUSE, paused } from './support/processes.js';
 import { BIN, CLI, PROJECT, sandbox } from './support/sandbox.js';
 import { needs } from './support/tools.js';
 
+const WITHOUT_ROOT = needs('a way to drop root', '[ "$(id -u)" != 0 ] || command -v setpriv');
+const AS_USER = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search ' : '';
 const IN_PLACE = { args: ['--in-place'] };
 const pausing = (t, rest, options) =>
   sandbox(t, watched(['a'], { last: PAUSE, rows: [row('a', 'a.txt', rest)] }), options);
@@ -92,9 +94,10 @@ test('a journal is found after the repository has moved', async (t) => {
 });
 
 test('a journal of version 1 is recovered, and a damaged one is left for the user', async (t) => {
-  const box = sandbox(t, { 'a.txt': 'a\nBROKEN\n', 'new/file': '' });
+  const box = sandbox(t, { 'a.txt': 'a\n' });
+  box.write({ 'a.txt': 'a\nBROKEN\n', 'new/file': '' });
   fs.cpSync(`${PROJECT}/tests/stored/journal-1`, box.at('.git/gate-mutate/journal'), { recursive: true });
-  box.sh('chmod 644 a.txt new/file .git/gate-mutate/journal/0');
+  box.sh('git add -A; chmod 644 a.txt new/file .git/gate-mutate/journal/0');
   await box.cli(['recover'], 0, { writes: true });
   assert.deepEqual([box.read('a.txt'), box.has('new'), box.sh('git ls-files')], ['a\n', false, 'a.txt']);
   box.write({ '.git/gate-mutate/journal/journal.json': '{"vers' });
@@ -195,25 +198,43 @@ test('a write that the disk refuses is a clear error, and loses nothing', async 
   await box.cli(['status'], 0);
 });
 
-test(
-  'a folder that cannot be written is a clear error, and loses nothing',
-  needs('a way to drop root', '[ "$(id -u)" != 0 ] || command -v setpriv'),
-  async (t) => {
-    const mutation = [{ append: 'BROKEN' }, { file: 'locked/file', append: 'x' }];
-    const box = sandbox(t, { ...watched(['a'], { rows: [row('a', 'a.txt', { mutation })] }), 'locked/file': '' });
-    box.sh('chmod 555 locked');
-    const before = box.state();
-    const plain = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override ' : '';
-    assert.match(
-      box.sh(`${plain}${CLI} --in-place 2>&1; echo "exit $?"`),
-      /locked\/file cannot be mutated in place[^]*exit 3/,
-    );
-    assert.deepEqual(box.state(), before);
-    assert.match(box.sh(`${plain}node '${BIN}'`), /proven/);
-  },
-);
+test('a folder that cannot be written is a clear error, and loses nothing', WITHOUT_ROOT, async (t) => {
+  const mutation = [{ append: 'BROKEN' }, { file: 'locked/file', append: 'x' }];
+  const box = sandbox(t, { ...watched(['a'], { rows: [row('a', 'a.txt', { mutation })] }), 'locked/file': '' });
+  box.sh('chmod 555 locked');
+  const before = box.state();
+  assert.match(
+    box.sh(`${AS_USER}${CLI} --in-place 2>&1; echo "exit $?"`),
+    /locked\/file cannot be mutated in place[^]*exit 3/,
+  );
+  assert.deepEqual(box.state(), before);
+  assert.match(box.sh(`${AS_USER}node '${BIN}'`), /proven/);
+});
 
 test('runs that are killed at random moments lose no byte and leave no process', async () => {
   const { stdout } = await execa(process.execPath, [`${PROJECT}/scripts/stress.js`, '12']);
   assert.match(stdout, /^12 kills.*no byte lost, no process left/m);
+});
+
+test('a mode that hides a file from its owner comes back', WITHOUT_ROOT, async (t) => {
+  const box = sandbox(
+    t,
+    watched(['a'], { checks: { a: 'cat a.txt' }, rows: [row('a', 'a.txt', { mutation: { chmod: '000' } })] }),
+  );
+  const before = box.state();
+  for (const flags of ['', '--in-place']) assert.match(box.sh(`${AS_USER}${CLI} ${flags}`), /Passed/);
+  assert.deepEqual(box.state(), before);
+});
+
+test('recovery keeps what a report file held, and tells of a mutation that was committed', async (t) => {
+  const gate = { run: './verify.sh >report; code=$?; exit $code', reportFile: 'report' };
+  const box = sandbox(t, { ...watched(['a'], { gate, last: PAUSE }), report: 'old' });
+  await (await paused(box)).kill();
+  box.write({ report: 'edited since' });
+  assert.equal(keptIn((await box.cli(['recover'], 0, { writes: true })).stdout), 'edited since');
+  fs.rmSync(`${box.outside}/pid`);
+  await (await paused(box)).kill();
+  box.commit();
+  assert.match((await box.cli(['recover'], 4, { writes: true })).stderr, /HEAD holds the mutation of a\.txt/);
+  assert.equal(box.read('a.txt'), 'a\n');
 });

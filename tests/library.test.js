@@ -54,3 +54,9 @@ test('the types accept a table and refuse a misspelt key', (t) => {
   assert.match(output, /^bad\.mts.*'flies'/);
   assert.doesNotMatch(output, /good\.mts|node_modules|dist/);
 });
+
+test('a wrong or misspelt option is a usage error', async () => {
+  const [misspelt, wrong] = await Promise.all([run({ chnaged: 'HEAD' }), run({ names: 'a' })]);
+  assert.deepEqual([misspelt.exitCode, wrong.exitCode], [2, 2]);
+  assert.match(misspelt.error, /Did you mean "changed"/);
+});

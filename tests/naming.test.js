@@ -177,3 +177,31 @@ test('where text cannot name a check, the finding says which format would', asyn
   const files = printing({ green: 'lint\n', red: 'make: *** [Makefile:2: lint] Error 1\n', rows: ['lint'] });
   assert.match((await sandbox(t, files).expect(['wrong-red'])).results[0].hint, /"format: make"/);
 });
+
+test('a check that passes is not proven by a longer name, nor by a line that says it passed', async (t) => {
+  const red = 'ok lint\nFAIL lint: css\nSKIPPED docs\ntypes ... passed\n[{"ruleId":"no-eval","severity":1}]\n';
+  const rows = ['lint', 'docs', 'types', 'no-eval'];
+  await sandbox(t, printing({ red, rows })).expect(rows.map(() => 'wrong-red'));
+});
+
+test('a suggested fix is a quote, and a diagnostic is none though the file has a comment like it', async (t) => {
+  const red = 'unused=1; echo "$1" SC2034\na.ts(3,1): error TS2322: Type text is not assignable to number\n';
+  const rows = [
+    planting('SC2034', 'unused=1; echo $1 SC2034\n'),
+    planting('TS2322', '// @ts-expect-error TS2322: old\n'),
+  ];
+  await sandbox(t, printing({ red, rows })).expect(['wrong-red', 'proven']);
+});
+
+test("a failure's own details and tallies are neither directives nor collateral", async (t) => {
+  const green = 'ok no todos\nok group\nPASS: 2\nFAIL: 0\n✔ No problems found\n';
+  const red =
+    'FAIL no todos: x = 1 # TODO\nFAIL group:\n__ test_add __\nFAILED t.py::test_add - 1 != 2\nFAIL: 3\nFAILED (3 of 3)\n';
+  const files = printing({
+    green,
+    red,
+    gate: { checks: 'reported' },
+    rows: [row(['no todos', 'group', 'test_add'], 'a.txt')],
+  });
+  await sandbox(t, files).expect(['proven', 'proven', 'proven'], { args: ['--strict'] });
+});

@@ -13,14 +13,16 @@ const installed = (name) => needs(name, `test -d '${TOOL_MODULES}/${name}'`);
 const NODE_TEST = {
   files: {
     'sum.mjs': SUM,
-    'sum.test.mjs': `import assert from 'node:assert'; import test from 'node:test'; import { sum } from './sum.mjs';
+    'sum.test.mjs': `import assert from 'node:assert'; import { before, describe, it, test } from 'node:test'; import { sum } from './sum.mjs';
       const adds = () => assert.equal(sum(1, 2), 3);
       test('suite', async (t) => { await t.test('adds', adds); await t.test('stays', () => {}); });
-      test('someday', { todo: true }, adds);`,
+      test('someday', { todo: true }, adds);
+      describe('set up', () => { before(() => assert.ok(!sum.broken)); it('cancelled', () => {}); });`,
   },
   not: [
     [subtract('stays', 'sum.mjs'), 'wrong-red'],
     [subtract('someday', 'sum.mjs'), 'skipped'],
+    [append('cancelled', 'sum.mjs', 'sum.broken = true;'), 'wrong-red'],
   ],
 };
 

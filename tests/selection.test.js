@@ -57,7 +57,7 @@ test('--changed looks from the merge base, and refuses without one', async (t) =
 
 test('the output says what was left out and why, and nothing selected runs nothing', async (t) => {
   const box = sandbox(t, watched(NAMES, SOURCED));
-  assert.match((await box.cli(['--staged'], 0)).stdout, /Left out 3 rows.*\nNothing is selected/);
+  assert.match((await box.cli(['--staged'], 0)).stdout, /Left out 3 rows: unaffected.*\nNothing is selected/);
   assert.equal(box.trials, 0);
   const unsourced = sandbox(t, watched(['a']));
   unsourced.write({ other: '' });

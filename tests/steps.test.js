@@ -32,6 +32,8 @@ const EXACT = {
     { replace: { regex: '[é]', with: 'ü' } },
     latin1('\xe9 \xc3\xbc \xff'),
   ],
+  'a regex takes whole characters': ['txt', '😀a', { replace: { regex: '^.', with: 'x' } }, 'xa'],
+  'set starts a list': ['json', '{}', { set: { '/a/-': 1 } }, '{"a": [1]}'],
   'a filter gets bytes': ['bin', latin1('\0\xffa'), { filter: 'LC_ALL=C tr a b' }, latin1('\0\xffb')],
   'a patch finds its place': ['txt', 'new\na\nb\n', patch('@@ -1,2 +1,2 @@\n a\n-b\n+c\n'), 'new\na\nc\n'],
   'a patch keeps CRLF': ['txt', 'a\r\nb\r\n', patch('@@ -1,2 +1,2 @@\n a\n-b\n+c\n'), 'a\r\nc\r\n'],
@@ -184,4 +186,10 @@ test('a file over 100 MB and a run of over 100,000 results are refused before an
   });
   assert.match((await box.report([], 2)).error, /limit of 100,000 results/);
   assert.equal(box.trials, 0);
+});
+
+test('a regex that would take for ever is unapplied', async (t) => {
+  const rows = [row('a', 'a.txt', { mutation: { replace: { regex: '^(\\w+\\s?)+;$', with: '' } } })];
+  const box = sandbox(t, { ...watched(['a'], { rows }), 'a.txt': 'some words '.repeat(20) });
+  assert.match((await box.cli(['check'], 1)).stdout, /took more than 10 s/);
 });

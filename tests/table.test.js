@@ -62,6 +62,12 @@ for (const [what, file, content, expected] of [
   ['a bare negation', 'gate.yaml', 'gate: !grep x\n', /gate\.yaml:1: .*quotes/],
   ['a bare "! "', 'gate.yaml', 'gate: ! grep x a.txt\n', /gate\.yaml:1: .*quotes/],
   ['a no-break space', 'gate.YAML', 'gate:\u00a0x\n', /gate\.YAML:1: has a no-break space/],
+  [
+    'a number that JSON lacks',
+    'gate.yaml',
+    'gate: x\nrows: [{ mutation: { set: { /a: .inf } } }]',
+    /cannot be written exactly/,
+  ],
   ['UTF-16', 'gate.yaml', Buffer.from('\ufeffgate: x\n', 'utf16le'), /not UTF-8/],
   ['no gate', 'gate.yaml', 'rows: []\n', /no gate is defined/],
   ['a missing script', 'gate.yaml', 'gate: ./absent.sh\n', /gate\.yaml:1: .*"absent\.sh" does not exist/],
@@ -219,4 +225,19 @@ test('the JSON Schema describes the keys and refuses others', () => {
   );
   assert.match(rowSchema.properties.together.description, /one trial/);
   assert.deepEqual(rowSchema.properties.mutation.anyOf[0].anyOf[1], { not: {} });
+});
+
+test("a table's code can neither end the run as a success nor hold off a signal", async (t) => {
+  const box = withYaml(t, 'gate: ./verify.sh\n', { 'mutations/a.mjs': 'process.exit(0);' });
+  assert.match((await box.cli([], 2)).stderr, /ended early/);
+  const never = "() => new Promise(() => process.kill(process.pid, 'SIGTERM'))";
+  box.write({ 'mutations/a.mjs': `export default { rows: [{ label: 'a', files: 'a.txt', mutation: ${never} }] };` });
+  await box.cli([], 143);
+});
+
+test('a function written with LF matches and keeps CRLF', async (t) => {
+  const table =
+    "export default { rows: [{ label: 'a', files: 'a.txt', mutation: (text) => text.replace('a\\nb', 'BROKEN\\nc') }] };";
+  const box = withYaml(t, 'gate: ./verify.sh\n', { 'a.txt': 'a\r\nb\r\n', 'mutations/a.mjs': table });
+  assert.match((await box.expect(['proven'])).results[0].diff, /\+BROKEN\r\n\+c\r\n/);
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { gateScript, intact, row, watched } from './support/gates.js';
-import { CLI, sandbox } from './support/sandbox.js';
+import { CLI, PROJECT, sandbox } from './support/sandbox.js';
 import { needs, onTerminal } from './support/tools.js';
 
 const WRITES = { writes: true };
@@ -164,3 +164,42 @@ test('check runs no gate, finds dead anchors and listed checks with no row, and 
   assert.match((await box.cli(['list', 'a-2'], 0)).stdout, /^a-2 /);
   assert.equal(box.trials, 0);
 });
+
+test("init and add keep the table as the project's Prettier wants it", async (t) => {
+  const box = sandbox(t, {
+    'package.json': `${JSON.stringify({ scripts: { lint: 'prettier --check .' } }, null, 2)}\n`,
+    '.prettierrc': 'singleQuote: true\n',
+    '.gitignore': 'node_modules\n',
+    'a.js': '',
+  });
+  box.sh(`mkdir -p node_modules/.bin && ln -s '${PROJECT}/node_modules/.bin/prettier' node_modules/.bin`);
+  await box.cli(['init'], 0, WRITES);
+  await add(box, ['a.js', '--append', `call(  ${'long, '.repeat(20)})`]);
+  await box.expect(['proven']);
+});
+
+test('add warns of a row that trips the gate by standing in the table', async (t) => {
+  const box = sandbox(t, watched(['a'], { checks: { a: '! git grep -l "BROKE[N]"' }, rows: [] }));
+  assert.match(
+    (await add(box, ['a.txt', '--append', 'BROKEN'])).stdout,
+    /Warning: mutations\/gate\.json itself now fails/,
+  );
+  assert.match((await box.report([], 3)).error, /the table itself may trip the gate/);
+});
+
+test(
+  'a planted file wakes a pre-commit hook that has no files, and no other row does',
+  needs('pre-commit'),
+  async (t) => {
+    const config =
+      'repos: [{ repo: local, hooks: [{ id: rej, name: no rejects, language: fail, entry: remove, files: rej$ }] }]';
+    const gate = { run: 'pre-commit run --all-files', format: 'pre-commit' };
+    const box = sandbox(t, {
+      '.pre-commit-config.yaml': config,
+      'a.txt': '',
+      table: { gate, rows: [row('no rejects', 'a.txt')] },
+    });
+    await add(box, ['x.rej', '--create', '']);
+    await box.expect(['skipped', 'proven'], { exitCode: 0 });
+  },
+);

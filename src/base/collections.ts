@@ -17,9 +17,3 @@ export function pushTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** Like `Promise.all`, but nothing is still running when it throws. */
-export async function allDone<T>(promises: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(promises);
-  return Promise.all(promises);
-}

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { asList } from '../base/collections.js';
 import { EXIT, UsageError } from '../base/errors.js';
 import { isGlob } from '../base/globs.js';
 import { type Location, lstat, resolveFolder, whyForbidden } from '../base/paths.js';
@@ -7,11 +7,11 @@ import { showPlace } from '../base/place.js';
 import { indent } from '../base/words.js';
 import { oneLine } from '../report/text.js';
 import { locate, readTable, recoverProject } from '../run/project.js';
+import { addRow, gatesFor } from '../setup/add.js';
 import { stepsFromEditor } from '../setup/editor.js';
-import { gatesFor, probe } from '../setup/probe.js';
-import { rowText, saveRow, tableFileFor } from '../setup/save-row.js';
-import { normalName, type Step } from '../table/model.js';
-import type { RowDefinition, StepDefinition } from '../table/schema.js';
+import { rowText } from '../setup/save-row.js';
+import { normalName } from '../table/model.js';
+import type { StepDefinition } from '../table/schema.js';
 import { explainRefusal } from './add-refusal.js';
 import { type Context, showPhases, tell } from './context.js';
 import type { Flags } from './flags.js';
@@ -57,33 +57,19 @@ export default async function addCommand(context: Context): Promise<number> {
     return EXIT.finding;
   }
   const label = flags.label && normalName(flags.label);
-  const { mutant, reactions } = await probe(
+  const added = await addRow(
     { project, table, signal, emit: showPhases(out) },
-    { file, steps: steps as Step[], label, gate: flags.gate },
+    { file, steps, label, gate: flags.gate },
   );
   out.show('');
-  const proven = reactions.filter(({ verdict }) => verdict === 'proven');
-  if (proven.length !== 1) {
-    explainRefusal(out, { file: args[0]!, steps, mutant, reactions, namesGate: table.gates.size > 1 });
+  if (added.outcome === 'known') {
+    return tell(context, `It is proven, and the table has this row already, at ${showPlace(added.twin.place)}.`);
+  }
+  if (added.outcome === 'refused') {
+    explainRefusal(out, { ...added, file: args[0]!, steps, namesGate: table.gates.size > 1 });
     return EXIT.finding;
   }
-
-  const { gate, label: named, says, collateral = [] } = proven[0]!;
-  const twin = table.rows.find(
-    (row) => row.targets.get(gate)?.includes(named!) && isDeepStrictEqual([row.files, row.steps], [[file], steps]),
-  );
-  if (twin) return tell(context, `proven: ${named}. The table has this row already, at ${showPlace(twin.place)}.`);
-  const row: RowDefinition = {
-    label: named,
-    ...(table.gates.size > 1 && { gate }),
-    files: file,
-    mutation: steps.length === 1 ? steps[0]! : steps,
-    ...(says && { says }),
-    ...(collateral.length > 0 && { also: collateral }),
-  };
-  const destination = tableFileFor(table, gate);
-  await saveRow(project.root, destination, row);
-  out.write(`${out.paint.green('✓ proven')}  ${oneLine(named!)}`);
-  out.say(`Saved in ${destination}:`, indent(rowText(row)));
+  out.write(`${out.paint.green('✓ proven')}  ${oneLine(String(added.row.label))}`);
+  out.say(`Saved in ${added.file}:`, indent(rowText(added.row)), ...asList(added.warning));
   return EXIT.ok;
 }

@@ -46,5 +46,7 @@ export const sharedFlags = (): Option[] => [
 ];
 
 export function toOptions(flags: Flags, names: string[], signal: AbortSignal): RunOptions {
-  return { ...flags, root: flags.C, noSkips: flags.skips === false, names, signal };
+  const { C: root, table, jobs, inPlace, strict, bail, timeout, trials, changed, staged, shard, fast } = flags;
+  const selecting = { root, table, names, changed, staged, shard };
+  return { ...selecting, jobs, inPlace, strict, noSkips: flags.skips === false, bail, timeout, trials, fast, signal };
 }

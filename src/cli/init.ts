@@ -51,10 +51,11 @@ export default async function initCommand({ flags, signal, out }: Context): Prom
   } else {
     const recovered = await recoverProject(project);
     if (recovered) out.say(recovered);
-    const gates = await init({ project, signal, emit: showPhases(out) }, flags.gate);
+    const { gates, warning } = await init({ project, signal, emit: showPhases(out) }, flags.gate);
     out.show('');
     out.say(`Wrote ${path.relative('.', path.join(project.root, FIRST_TABLE))}.`, ...gates.flatMap(nextSteps));
     out.say('', 'FILE is one that the check watches. A scratch copy opens in $EDITOR: break it and save.');
+    if (warning) out.say('', warning);
   }
   if (flags.hook) out.say('', await installHook(project, fs.realpathSync(process.argv[1]!)));
   return EXIT.ok;

@@ -29,7 +29,16 @@ async function main(argv: string[]): Promise<number> {
 
 const flushed = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write('', resolve));
 
+// A table's own code may call process.exit(0), or await what never comes, and neither may pass for success.
+function onEarlyExit(): void {
+  process.stderr.write('gate-mutate ended early: a code table called process.exit, or awaits what never comes.\n');
+  process.exitCode = EXIT.usage;
+}
+
+process.on('exit', onEarlyExit);
 void main(process.argv.slice(2)).then(async (exitCode) => {
+  process.off('exit', onEarlyExit);
+  process.exitCode = exitCode;
   // A code table may have left a timer running, so the end is not left to the event loop.
   await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
   process.exit(exitCode);

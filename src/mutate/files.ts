@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
+import { messageOf, UsageError } from '../base/errors.js';
 import { isGlob, matcher } from '../base/globs.js';
 import { fromTop, type Location, lstat } from '../base/paths.js';
+import { quote } from '../base/words.js';
 
 const INSTALLED = ['node_modules', '.venv'];
 
@@ -50,7 +52,9 @@ export class FileFinder {
     const exact = [entry, entry.trim()].find((file) => this.isFile(file));
     if (exact !== undefined) return this.isExcluded(exact) ? [] : [path.normalize(exact)];
     if (!isGlob(entry)) return [];
-    if (!this.expanded.has(entry)) this.expanded.set(entry, await this.glob(entry.trim()));
+    const refuse = (error: unknown) =>
+      Promise.reject(new UsageError(`The glob ${quote(entry)} is not usable: ${messageOf(error)}`));
+    if (!this.expanded.has(entry)) this.expanded.set(entry, await this.glob(entry.trim()).catch(refuse));
     return this.expanded.get(entry)!;
   }
 

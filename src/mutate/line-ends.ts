@@ -9,6 +9,8 @@ export class TextView {
   readonly text: string;
   private readonly bom: string;
   private readonly body: string;
+  private readonly lastLineEnd: number;
+  private lineEnd = -1;
 
   /** A `literal` view leaves line ends alone, for steps that speak of CR themselves. */
   constructor(
@@ -17,6 +19,7 @@ export class TextView {
   ) {
     this.bom = content.startsWith('\ufeff') ? '\ufeff' : '';
     this.body = content.slice(this.bom.length);
+    this.lastLineEnd = this.body.lastIndexOf('\n');
     this.text = literal ? this.body : this.body.replaceAll('\r\n', '\n');
   }
 
@@ -49,8 +52,9 @@ export class TextView {
   /** New text takes the line end of the line that it lands on, or at the very end of the one before. */
   private isCrlfAt(offset: number): boolean {
     if (this.text.length === this.body.length) return false;
-    const ahead = this.body.indexOf('\n', offset);
-    return this.body[(ahead === -1 ? this.body.lastIndexOf('\n') : ahead) - 1] === '\r';
+    // Offsets rise, so the end of a long line is looked for once.
+    if (offset > this.lineEnd) this.lineEnd = offset > this.lastLineEnd ? Infinity : this.body.indexOf('\n', offset);
+    return this.body[Math.min(this.lineEnd, this.lastLineEnd) - 1] === '\r';
   }
 }
 

@@ -1,6 +1,6 @@
 import { asList, unique } from '../base/collections.js';
-import { UsageError } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
+import { codeOf, messageOf, UsageError } from '../base/errors.js';
+import { LIMITS, megabytes } from '../base/limits.js';
 import { showPlace } from '../base/place.js';
 import { count, quote } from '../base/words.js';
 import type { Row, Table, Variables } from '../table/model.js';
@@ -10,7 +10,7 @@ import { diffOf } from './diff.js';
 import { Draft } from './draft.js';
 import { fileSets } from './file-sets.js';
 import type { FileFinder } from './files.js';
-import { applyPatchStep, applyStep, type Filter } from './steps.js';
+import { applyPatchStep, applyStep, type Means } from './steps.js';
 import { Unapplied } from './unapplied.js';
 
 /** A row's mutation for one of its files, or for all of them `together`. */
@@ -30,8 +30,8 @@ const unapplied = (row: Row, files: string[], { message, hint }: Unapplied): Mut
   unapplied: { reason: message, hint },
 });
 
-async function mutantOf(row: Row, files: string[], finder: FileFinder, filter: Filter): Promise<Mutant> {
-  const draft = new Draft(finder);
+async function mutantOf(row: Row, files: string[], planning: Planning): Promise<Mutant> {
+  const draft = new Draft(planning.finder);
   const env: Variables = {};
   const hide: string[] = [];
   let current = files;
@@ -40,7 +40,7 @@ async function mutantOf(row: Row, files: string[], finder: FileFinder, filter: F
     hide.push(...asList(step.hide));
     for (const patch of step.patch ?? []) applyPatchStep(draft, patch);
     if (step.patch || changesEnvironment(step)) continue;
-    for (const file of step.file ? [step.file] : current) await applyStep(draft, step, file, filter);
+    for (const file of step.file ? [step.file] : current) await applyStep(draft, step, file, planning);
     if (step.rename && !step.file) current = [step.rename];
   }
   const { edits } = draft;
@@ -65,14 +65,21 @@ function resultsPerMutant(row: Row, { gates }: Table): number {
   return results;
 }
 
-export interface Planning {
+/** Rethrows what is not the table's fault. */
+function causeOf(error: unknown): string {
+  if (error instanceof UsageError || codeOf(error) === 'ENAMETOOLONG') return messageOf(error);
+  if (messageOf(error) !== 'Invalid string length') throw error;
+  return `the mutated file is over the limit of ${megabytes(LIMITS.mutatedFileBytes)}; insert less.`;
+}
+
+export interface Planning extends Means {
   table: Table;
   finder: FileFinder;
-  filter: Filter;
 }
 
 /** Turns rows into mutants, in table order. Writes nothing. */
-export async function plan(rows: Row[], { table, finder, filter }: Planning): Promise<Mutant[]> {
+export async function plan(rows: Row[], planning: Planning): Promise<Mutant[]> {
+  const { table, finder } = planning;
   const sets = new Map<Row, string[][] | Unapplied>();
   let results = 0;
   for (const row of rows) {
@@ -91,11 +98,10 @@ export async function plan(rows: Row[], { table, finder, filter }: Planning): Pr
     if (own instanceof Unapplied) mutants.push(unapplied(row, row.files, own));
     for (const files of own instanceof Unapplied ? [] : own) {
       try {
-        mutants.push(await mutantOf(row, files, finder, filter));
+        mutants.push(await mutantOf(row, files, planning));
       } catch (error) {
         if (error instanceof Unapplied) mutants.push(unapplied(row, files, error));
-        else if (error instanceof UsageError) errors.add(`${showPlace(row.place)}: row ${row.id}: ${error.message}`);
-        else throw error;
+        else errors.add(`${showPlace(row.place)}: row ${row.id}: ${causeOf(error)}`);
       }
     }
   }

@@ -45,7 +45,7 @@ function parseOr(syntax: Syntax, text: string, unapplied: (cause: string) => Una
     // The round trip parts aliases, so that the expected data changes in one place only.
     return JSON.parse(JSON.stringify(syntax.parse(text) ?? null));
   } catch (error) {
-    throw unapplied((error as Error).message.split('\n')[0]!);
+    throw unapplied((error as Error).message.split(/\n|; please/)[0]!);
   }
 }
 
@@ -54,7 +54,11 @@ export async function editAt(content: string, file: string, pointer: string, val
   const syntax = await syntaxOf(file);
   const view = new TextView(content);
   const useReplace = 'use a replace step instead';
-  const data = parseOr(syntax, view.text, (why) => new Unapplied(`${file} is not ${syntax.name}: ${why}`, useReplace));
+  const data = parseOr(
+    syntax,
+    view.text,
+    (why) => new Unapplied(`${file} is not ${syntax.name} that can be edited: ${why}`, useReplace),
+  );
   const { found, rest, parent } = follow(data, pointer, file);
   let replacements: Replacement[];
   if (value === undefined) {
@@ -65,7 +69,9 @@ export async function editAt(content: string, file: string, pointer: string, val
     else delete parent[found.at(-1)!];
   } else {
     const keys = [...found, ...rest.slice(0, 1)];
-    const nested = rest.slice(1).reduceRight((inner, key) => ({ [key]: inner }), JSON.parse(JSON.stringify(value)));
+    const nested = rest
+      .slice(1)
+      .reduceRight((inner, key) => (key === '-' ? [inner] : { [key]: inner }), JSON.parse(JSON.stringify(value)));
     if (isDeepStrictEqual(parent[keys.at(-1)!], nested)) throw new Unapplied(`${pointer} has that value in ${file}`);
     replacements = syntax.set(view.text, keys, nested);
     parent[keys.at(-1)!] = nested;

@@ -1,9 +1,12 @@
 import { distance } from 'fastest-levenshtein';
-import { count, listed, quote } from '../base/words.js';
+import { unique } from '../base/collections.js';
+import { count, quote } from '../base/words.js';
 import type { Step } from '../table/model.js';
 import { lineAt, type Replacement, TextView } from './line-ends.js';
+import { withinTime } from './time-limit.js';
 import { Unapplied } from './unapplied.js';
 
+const MOST_COUNTED = 100;
 const SEARCHED_LINES = 200_000;
 const pairsOf = (text: string): string[] => Array.from({ length: text.length - 1 }, (_, at) => text.slice(at, at + 2));
 
@@ -35,35 +38,51 @@ function substitute(template: string, match: RegExpExecArray): string {
   });
 }
 
-function literalMatches(text: string, find: string, by: string, all: boolean): Replacement[] {
-  const found: Replacement[] = [];
+function* literalMatches(text: string, find: string, by: string, all: boolean): Generator<Replacement> {
   // "aa" is ambiguous in "aaa", so overlaps count unless every match is wanted.
   for (let at = text.indexOf(find); at !== -1; at = text.indexOf(find, at + (all ? find.length : 1))) {
-    found.push({ start: at, end: at + find.length, text: by });
+    yield { start: at, end: at + find.length, text: by };
   }
-  return found;
+}
+
+/** By whole characters, unless the regex is written in the looser syntax that forbids it. */
+function compile(regex: string): RegExp {
+  try {
+    return new RegExp(regex, 'gmu');
+  } catch {
+    return new RegExp(regex, 'gm');
+  }
+}
+
+function* regexMatches(text: string, regex: string, by: string): Generator<Replacement> {
+  for (const match of text.matchAll(compile(regex))) {
+    yield { start: match.index, end: match.index + match[0].length, text: substitute(by, match) };
+  }
+}
+
+function first<T>(most: number, items: Iterable<T>): T[] {
+  const taken: T[] = [];
+  for (const item of items) if (taken.push(item) === most) break;
+  return taken;
 }
 
 export function replaceIn(content: string, step: NonNullable<Step['replace']>, file: string): string {
   const { find, regex, all = false } = step;
   const view = new TextView(content, find === undefined ? /\r|\\r/.test(regex!) : find.includes('\r'));
+  const subject = find === undefined ? `the regex /${regex}/` : quote(find);
+  const most = all ? Infinity : MOST_COUNTED;
   const found =
     find === undefined
-      ? Array.from(view.text.matchAll(new RegExp(regex!, 'gm')), (match) => ({
-          start: match.index,
-          end: match.index + match[0].length,
-          text: substitute(step.with, match),
-        }))
-      : literalMatches(view.text, find, step.with, all);
-  const subject = find === undefined ? `the regex /${regex}/` : quote(find);
+      ? withinTime(subject, () => first(most, regexMatches(view.text, regex!, step.with)))
+      : first(most, literalMatches(view.text, find, step.with, all));
   if (found.length === 0) {
     throw new Unapplied(`${subject} is not in ${file}`, find === undefined ? undefined : nearestText(view.text, find));
   }
   if (found.length > 1 && !all) {
-    const lines = found.slice(0, 5).map(({ start }) => String(lineAt(view.text, start)));
+    const lines = unique(found.slice(0, 5).map(({ start }) => lineAt(view.text, start)));
     throw new Unapplied(
-      `${subject} occurs ${count(found.length, 'time')} in ${file}`,
-      `see lines ${listed(lines)}; lengthen it until it is unique, or add "all: true"`,
+      `${subject} occurs ${count(found.length, 'time')}${found.length === most ? ' or more' : ''} in ${file}`,
+      `see line ${lines.join(', ')}; lengthen it until it is unique, or add "all: true"`,
     );
   }
   return view.replace(found);

@@ -3,15 +3,23 @@ import { toBytes, toText } from '../base/bytes.js';
 import { asList } from '../base/collections.js';
 import type { FileState } from '../base/edit.js';
 import { messageOf } from '../base/errors.js';
+import { untilAborted } from '../base/promises.js';
 import type { Step } from '../table/model.js';
+import type { StepFunction } from '../table/schema.js';
 import type { Draft } from './draft.js';
 import { TextView } from './line-ends.js';
 import { editAt } from './pointer.js';
 import { replaceIn } from './replace.js';
+import { withinTime } from './time-limit.js';
 import { Unapplied } from './unapplied.js';
 
 /** Pipes bytes through a shell command. Throws `Unapplied` if the command fails. */
 export type Filter = (command: string, input: Buffer) => Promise<Buffer>;
+
+export interface Means {
+  filter: Filter;
+  signal?: AbortSignal;
+}
 
 const newFile = (text: string): FileState => ({ kind: 'file', mode: 0o644, content: toBytes(text) });
 
@@ -22,17 +30,17 @@ function insert(content: string, text: string, where: 'start' | 'end' | 'all'): 
   return where === 'all' && content.startsWith('\ufeff') ? edited.slice(1) : edited;
 }
 
-async function callStep(call: NonNullable<Step['call']>, content: string, file: string): Promise<string> {
+async function callStep(call: StepFunction, content: string, file: string): Promise<string> {
+  // Where every line ends in CRLF, it is given LF, and the line ends are put back.
+  const crlf = content.includes('\r\n') && !/(?<!\r)\n/.test(content);
   let result: unknown;
   try {
-    result = await call(content, file);
+    result = await withinTime('the function', () => call(crlf ? content.replaceAll('\r\n', '\n') : content, file));
   } catch (error) {
-    throw new Unapplied(`the function threw for ${file}: ${messageOf(error)}`);
+    throw error instanceof Unapplied ? error : new Unapplied(`the function threw for ${file}: ${messageOf(error)}`);
   }
   if (typeof result !== 'string') throw new Unapplied(`the function returned no text for ${file}`);
-  // Lines that it added with LF take the line ends of a file that is CRLF throughout.
-  const addsLines = result.length > content.length && result.includes('\r\n');
-  return addsLines && !/(?<!\r)\n/.test(content) ? result.replace(/\r?\n/g, '\r\n') : result;
+  return crlf ? result.replace(/\r?\n/g, '\r\n') : result;
 }
 
 async function editText(step: Step, content: string, file: string): Promise<string> {
@@ -62,15 +70,15 @@ function take(draft: Draft, file: string, step: string): FileState {
   return state;
 }
 
-export async function applyStep(draft: Draft, step: Step, file: string, filter: Filter): Promise<void> {
+export async function applyStep(draft: Draft, step: Step, file: string, means: Means): Promise<void> {
   if (step.create !== undefined) return plant(draft, file, newFile(step.create), 'create');
   if (step.rename) return plant(draft, step.rename, take(draft, file, 'rename'), 'rename');
   if (step.delete) return void take(draft, file, 'delete');
   const edit = draft.target(file);
   if (step.chmod) return draft.set(edit, { ...edit.after, mode: parseInt(step.chmod, 8) }, 'chmod');
   const content = step.filter
-    ? await filter(step.filter, edit.after.content)
-    : toBytes(await editText(step, toText(edit.after.content), file));
+    ? await means.filter(step.filter, edit.after.content)
+    : toBytes(await untilAborted(editText(step, toText(edit.after.content), file), means.signal));
   const name = step.call ? 'function' : Object.keys(step).find((key) => key !== 'file')!;
   draft.set(edit, { ...edit.after, content }, name);
 }

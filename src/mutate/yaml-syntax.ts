@@ -3,7 +3,7 @@ import { addMember, lineEnd, lineStart, removeMember, type Span, startsLine } fr
 import type { Keys, Syntax } from './pointer.js';
 import { Unapplied } from './unapplied.js';
 
-const OPTIONS = { stringKeys: true, logLevel: 'error' } as const;
+const OPTIONS = { stringKeys: true, uniqueKeys: false, logLevel: 'error' } as const;
 
 /** A value on one line, which is valid at any indentation and inside brackets. */
 function inline(value: unknown): string {

@@ -4,6 +4,10 @@ import os from 'node:os';
 
 export const HAS_PROC = fs.existsSync('/proc/self/stat');
 
+export const GONE_OR_NOT_OURS = ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'];
+
+export const processIds = (): number[] => fs.readdirSync('/proc').map(Number).filter(Boolean);
+
 /** Enough to tell later whether a process still runs, though its id may have been used again. */
 export interface Identity {
   pid: number;

@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unless } from '../base/errors.js';
-import { HAS_PROC, inspect, ps } from './identity.js';
+import { GONE_OR_NOT_OURS, HAS_PROC, inspect, processIds, ps } from './identity.js';
 
 /** Every descendant inherits this variable, so even one that leaves the process group can be found. */
 const MARKS = 'GATE_MUTATE_MARKS';
 
 const GRACE_MS = 1000;
 const GIVE_UP_MS = 10_000;
-const GONE_OR_NOT_OURS = ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'];
 
 export const withMark = (env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEnv => ({
   ...env,
@@ -28,8 +27,7 @@ function survivors(mark: string, group?: number): number[] {
   const groupExists = group !== undefined && signal(-group, 0);
   const isMarked = (pid: number) =>
     unless(GONE_OR_NOT_OURS, () => fs.readFileSync(`/proc/${pid}/environ`, 'latin1'))?.includes(mark);
-  const pids = fs.readdirSync('/proc').map(Number).filter(Boolean);
-  return pids.filter((pid) => isMarked(pid) || (groupExists && inspect(pid)?.group === group));
+  return processIds().filter((pid) => isMarked(pid) || (groupExists && inspect(pid)?.group === group));
 }
 
 /** Ends a process group and all that carries a mark, and waits until they are gone. */

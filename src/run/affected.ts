@@ -25,7 +25,7 @@ export function whyWhole(
   { location }: FileFinder,
 ): string | undefined {
   if (files.length === 0) return undefined;
-  if (!earlier) return 'there was no readable table before';
+  if (!earlier) return 'the table is new, or was invalid before';
   const settings = ({ exclude, keep, inPlace }: Table) => JSON.stringify([exclude, keep, inPlace]);
   if (earlier.gates.get(gate.name)?.definition !== gate.definition || settings(earlier) !== settings(table)) {
     return 'its definition changed';

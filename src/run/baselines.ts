@@ -1,5 +1,6 @@
 import { CannotMeasure } from '../base/errors.js';
 import { indent, kebab } from '../base/words.js';
+import { TABLE_FOLDER } from '../table/find.js';
 import type { Workspace } from '../tree/workspace.js';
 import { Baseline, whyRed } from '../verdict/baseline.js';
 import { excerpt } from '../verdict/excerpt.js';
@@ -30,6 +31,11 @@ function whatToTry({ session, gate }: Lane, trial: Recorded): string[] {
   if (trial.ending.how === 'timeout') return ['Raise "timeout" or --timeout, or remove it.'];
   if (trial.ending.exitCode === 126) return ['The command is not executable: try chmod +x.'];
   if (trial.ending.exitCode === 127) return [`A command was not found. Check "run" in ${gate.place.file}, and PATH.`];
+  if (trial.output.includes(`${TABLE_FOLDER}/`)) {
+    return [
+      `The output names ${TABLE_FOLDER}/, so the table itself may trip the gate: format it, or reword the mutation.`,
+    ];
+  }
   if (trial.ending.exitCode === 0 || inPlace) return ['Make the gate pass, then run gate-mutate again.'];
   return [
     'Make the gate pass first. If it passes in your working tree, something about the copy troubles it:',

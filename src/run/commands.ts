@@ -2,9 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Ending } from '../base/ending.js';
 import { quote } from '../base/words.js';
+import { FileFinder } from '../mutate/files.js';
+import { type Mutant, plan } from '../mutate/plan.js';
 import type { Filter } from '../mutate/steps.js';
 import { Unapplied } from '../mutate/unapplied.js';
-import type { Command, Variables } from '../table/model.js';
+import type { Command, Row, Table, Variables } from '../table/model.js';
 import { announceRun } from '../tree/nested.js';
 import type { Workspace } from '../tree/workspace.js';
 import { excerpt } from '../verdict/excerpt.js';
@@ -12,7 +14,7 @@ import { outputOf } from './log.js';
 import type { Session } from './session.js';
 
 export type Site = Pick<Workspace, 'root' | 'top' | 'env'>;
-export type Shell = Pick<Session, 'runner' | 'file'>;
+export type Shell = Pick<Session, 'runner' | 'file' | 'signal'>;
 
 const SIDE_COMMAND_MS = 10 * 60 * 1000;
 /** Through these, a gate's failures under mutation would show up in the CI job as if they were real. */
@@ -68,10 +70,12 @@ export async function ask(
 export const failure = ({ ending }: Answer): string =>
   ending.how === 'exited' ? `exited ${ending.exitCode}` : `was cut short (${ending.signal ?? ending.how})`;
 
-export const filterIn =
-  (shell: Shell, site: Site): Filter =>
-  async (command, input) => {
+/** Turns rows into mutants from the files at a site. */
+export function planAt(shell: Shell, site: Site, table: Table, rows: Row[]): Promise<Mutant[]> {
+  const filter: Filter = async (command, input) => {
     const answer = await ask(shell, site, { command, input });
     if (!answer.ok) throw new Unapplied(`the filter ${quote(command)} ${failure(answer)}`, answer.said || undefined);
     return answer.stdout;
   };
+  return plan(rows, { table, finder: new FileFinder(site, table.exclude), filter, signal: shell.signal });
+}

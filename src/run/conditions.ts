@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { fingerprint } from '../base/edit.js';
 import { listed, quote } from '../base/words.js';
 import { isOnPath } from '../process/hide.js';
 import { type Answer, ask, environment, failure } from './commands.js';
@@ -35,4 +36,13 @@ export async function settledEarly(
   const names = Object.keys(mutant.env);
   const idle = names.length > 0 && names.every((name) => (env[name] ?? null) === mutant.env[name]);
   return idle ? unapplied(`the env step changes nothing: ${listed(names)} is so already`) : undefined;
+}
+
+/** Why the baseline leaves no point in trying a mutant for a label, if it does. */
+export function skippedByBaseline({ lane, mutant }: Pick<Task, 'lane' | 'mutant'>, label: string): string | undefined {
+  const check = lane.baseline!.checkOf(label);
+  const plants = mutant.changes.some((change) => change.before === fingerprint(null));
+  return check?.status === 'skipped' && !(check.idle && plants)
+    ? `the baseline skips it: ${check.line.trim()}`
+    : undefined;
 }

@@ -1,8 +1,7 @@
-import { FileFinder } from '../mutate/files.js';
-import { type Mutant, plan } from '../mutate/plan.js';
+import type { Mutant } from '../mutate/plan.js';
 import type { Row } from '../table/model.js';
 import { isRowless, uncoveredChecks } from '../verdict/coverage.js';
-import { ask, filterIn, type Shell, type Site } from './commands.js';
+import { ask, planAt, type Shell, type Site } from './commands.js';
 import { declaredChecks } from './declared.js';
 import { checkOptions, type RunOptions } from './options.js';
 import { preflight } from './preflight.js';
@@ -50,8 +49,7 @@ async function inspect<T>(options: RunOptions, more: (inspection: Inspection, sh
   if (recovered) selection.notes.unshift(recovered);
   const { table, rows } = selection;
   return atSite(project, selection, options, async (shell, site) => {
-    const planning = { table, finder: new FileFinder(site, table.exclude), filter: filterIn(shell, site) };
-    return more({ ...selection, nested, mutants: nested ? [] : await plan(rows, planning) }, shell, site);
+    return more({ ...selection, nested, mutants: nested ? [] : await planAt(shell, site, table, rows) }, shell, site);
   });
 }
 

@@ -22,7 +22,7 @@ export interface Task {
 const BASELINE_MS = 60 * 60 * 1000;
 const LEAST_MS = 20_000;
 
-export async function readerOf(gate: Gate, rows: Row[]): Promise<Reader> {
+async function readerOf(gate: Gate, rows: Row[]): Promise<Reader> {
   const labels = new Set(rows.flatMap((row) => row.targets.get(gate.name) ?? []));
   return { gate, format: await FORMATS[gate.format](), labels };
 }

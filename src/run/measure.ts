@@ -3,9 +3,8 @@ import { type ExpectedError, explain, TreeChanged } from '../base/errors.js';
 import { indent, listed } from '../base/words.js';
 import { fileSets } from '../mutate/file-sets.js';
 import { FileFinder } from '../mutate/files.js';
-import { plan } from '../mutate/plan.js';
 import { closeBaseline, RedBaseline } from './baselines.js';
-import { filterIn } from './commands.js';
+import { planAt } from './commands.js';
 import type { RunEvent } from './events.js';
 import { Lane } from './lane.js';
 import { Ledger } from './ledger.js';
@@ -57,11 +56,7 @@ export async function measure({ project, selection, options, report, emit }: Mea
     await session.open(await jobsFor(project, selection, options));
     const site = session.workspaces[0]!;
     if (staged) preflight(site, table, gates, rows);
-    const mutants = await plan(rows, {
-      table,
-      finder: new FileFinder(site, table.exclude),
-      filter: filterIn(session, site),
-    });
+    const mutants = await planAt(session, site, table, rows);
     if (rows.some((row) => row.steps.some((step) => step.filter))) await site.restore();
     session.snapshot!.watch(mutants.flatMap((mutant) => mutant.changes.map((change) => change.path)));
     report.instrument.tree = staged ? session.snapshot!.indexDigest() : session.snapshot!.digest();

@@ -21,8 +21,8 @@ function readReport(file: string): Part {
   // The value itself, as parsing would drop the keys of a later release.
   if (parsed.success) return { file, report: value as Report };
   const key = parsed.error.issues[0]!.path.join('.');
-  const cause =
-    key === 'version' ? 'its version is not 1; a later gate-mutate may read it' : `"${key}" is missing or wrong`;
+  const isLater = key === 'version' && typeof (value as Report).version === 'number';
+  const cause = isLater ? 'a later gate-mutate may read its version' : `"${key || 'version'}" is missing or wrong`;
   throw new UsageError(`${file} is not a report that --json or --report wrote: ${cause}.`);
 }
 
@@ -58,7 +58,11 @@ function mismatches(parts: Part[]): string[] {
   const repeated = [...byShard].filter(([, same]) => same.length > 1);
   return [
     ...differences,
-    ...(missing.length > 0 ? [`shard ${listed(missing.map((index) => `${index}/${of}`))} is missing`] : []),
+    ...(missing.length > 0
+      ? [
+          `${missing.length > 1 ? 'shards' : 'shard'} ${listed(missing.map((index) => `${index}/${of}`))} ${missing.length > 1 ? 'are' : 'is'} missing`,
+        ]
+      : []),
     ...repeated.map(([index, same]) => `shard ${index}/${of} is repeated: ${listed(same.map(({ file }) => file))}`),
   ];
 }

@@ -1,4 +1,6 @@
+import * as z from 'zod/mini';
 import { UsageError } from '../base/errors.js';
+import { didYouMean, quote } from '../base/words.js';
 import type { RunEvent } from './events.js';
 
 /** Each is the flag of the same name, but for the first and the last two. */
@@ -43,12 +45,37 @@ export function parseShard(shard: string | undefined): Shard | null {
   return { index, of };
 }
 
+const [text, flag, whole] = [z.string(), z.boolean(), z.int().check(z.minimum(1))];
+
+/** Each option's type, and how to say it. */
+const TYPES: Record<keyof RunOptions, [z.ZodMiniType, string]> = {
+  cwd: [text, 'a path'],
+  root: [text, 'a path'],
+  table: [z.union([text, z.array(text)]), 'a glob or a list of them'],
+  names: [z.array(text), 'a list of ids or labels'],
+  jobs: [whole, 'a whole number, 1 or more'],
+  trials: [whole, 'a whole number, 1 or more'],
+  timeout: [z.number().check(z.positive()), 'a number of seconds, more than 0'],
+  changed: [text, 'a git ref'],
+  shard: [text, 'text such as "2/4"'],
+  inPlace: [flag, 'true or false'],
+  strict: [flag, 'true or false'],
+  noSkips: [flag, 'true or false'],
+  bail: [flag, 'true or false'],
+  staged: [flag, 'true or false'],
+  fast: [flag, 'true or false'],
+  signal: [z.instanceof(AbortSignal), 'an AbortSignal'],
+  onEvent: [z.instanceof(Function), 'a function'],
+};
+
 export function checkOptions(options: RunOptions): void {
-  for (const name of ['jobs', 'trials'] as const) {
-    const value = options[name] ?? 1;
-    if (!Number.isInteger(value) || value < 1) throw new UsageError(`--${name} must be a whole number, 1 or more.`);
+  for (const [name, value] of Object.entries(options).filter(([, given]) => given !== undefined)) {
+    if (!Object.hasOwn(TYPES, name)) {
+      throw new UsageError(`There is no option ${quote(name)}.${didYouMean(name, Object.keys(TYPES))}`);
+    }
+    const [type, description] = TYPES[name as keyof RunOptions];
+    if (!type.safeParse(value).success) throw new UsageError(`The option "${name}" must be ${description}.`);
   }
-  if (!((options.timeout ?? 1) > 0)) throw new UsageError('--timeout must be a number of seconds, more than 0.');
   if (options.fast && options.strict) {
     throw new UsageError('--fast does not go with --strict: a pooled trial cannot tell whose collateral a failure is.');
   }

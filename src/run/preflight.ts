@@ -18,13 +18,13 @@ export function preflight({ root }: Location, table: Table, gates: Gate[], rows:
   // A gate with `when` says itself whether it can run here.
   for (const gate of gates.filter(({ when, advisory }) => !when && !advisory)) {
     const script = scriptOf(gate);
-    const missing = [gate.cwd, ...(script ? [path.join(gate.cwd, script)] : [])].find(
-      (file) => !fs.existsSync(path.resolve(root, file)),
+    const missing = [`${gate.cwd}/`, ...(script ? [path.join(gate.cwd, script)] : [])].find(
+      (file) => !fs.existsSync(`${root}/${file}`),
     );
     if (missing === undefined) continue;
     problems.add(
       gate.place,
-      `gate ${quote(gate.name)}: ${quote(missing)} does not exist in ${root}; mend "${missing === gate.cwd ? 'cwd' : 'run'}"`,
+      `gate ${quote(gate.name)}: ${quote(missing)} does not exist in ${root}; mend "${missing.endsWith('/') ? 'cwd' : 'run'}"`,
     );
   }
   for (const row of inPlace ? rows : []) {

@@ -39,8 +39,11 @@ export async function locate(options: Pick<RunOptions, 'cwd' | 'root' | 'table'>
 
 /** Gives what to tell the user, if there was anything to put back. */
 export async function recoverProject(project: Project): Promise<string | undefined> {
-  const files = (await recover(project.journal)).map((file) => fromRoot(project, file));
-  return files.length > 0 ? `Put back what a killed in-place run left: ${listed(files)}.` : undefined;
+  const recovered = await recover(project.journal);
+  if (!recovered) return undefined;
+  const files = listed(recovered.files.map((file) => fromRoot(project, file)));
+  const kept = recovered.kept.map((file) => ` What the report file held is kept at ${file}`);
+  return `Put back what a killed in-place run left: ${files}.${kept.join('')}`;
 }
 
 export async function readTable(project: Project): Promise<Table> {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { digest } from '../base/bytes.js';
-import { EXIT, ExpectedError, explain } from '../base/errors.js';
+import { EXIT, ExpectedError, explain, messageOf, UsageError } from '../base/errors.js';
 import { count } from '../base/words.js';
 import type { Table } from '../table/model.js';
 import { conclude, emptyReport } from './conclude.js';
@@ -69,7 +69,11 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   const report = emptyReport();
   const emit = (event: RunEvent) => {
     if (event.type === 'note') report.notes.push(event.text);
-    options.onEvent?.(event);
+    try {
+      options.onEvent?.(event);
+    } catch (error) {
+      throw new UsageError(`onEvent threw: ${messageOf(error)}`);
+    }
   };
   let errors = await fill(report, options, emit).catch((error: unknown) => [explain(error)]);
   if (options.signal?.aborted) {

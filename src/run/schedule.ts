@@ -1,5 +1,6 @@
 import type { Mutant } from '../mutate/plan.js';
 import type { Workspace } from '../tree/workspace.js';
+import { skippedByBaseline } from './conditions.js';
 import { runFocused } from './focused.js';
 import { fullTrial } from './full.js';
 import type { Lane, Task } from './lane.js';
@@ -23,9 +24,8 @@ export function assign(mutants: Mutant[], lanes: Lane[]): number {
 }
 
 function skippedResult(task: Task, label: string | null): Result | undefined {
-  const check = label === null ? undefined : task.lane.baseline!.checkOf(label);
-  if (check?.status !== 'skipped') return undefined;
-  return toResult(task, label, { verdict: 'skipped', reason: `the baseline skips it: ${check.line.trim()}` });
+  const reason = label === null ? undefined : skippedByBaseline(task, label);
+  return reason === undefined ? undefined : toResult(task, label, { verdict: 'skipped', reason });
 }
 
 /** A shortcut can only credit a row, and that is not what these ask. */

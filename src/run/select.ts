@@ -1,7 +1,8 @@
 import { UsageError } from '../base/errors.js';
+import { untilAborted } from '../base/promises.js';
 import { count, didYouMean, quote } from '../base/words.js';
-import { FileFinder } from '../mutate/files.js';
 import { fileSets } from '../mutate/file-sets.js';
+import { FileFinder } from '../mutate/files.js';
 import { labelsOf, normalName, type Row, type Table } from '../table/model.js';
 import { affectedRows, whyWhole } from './affected.js';
 import { parseShard, type RunOptions, type Shard } from './options.js';
@@ -41,7 +42,7 @@ async function weightOf(row: Row, table: Table, finder: FileFinder): Promise<num
 }
 
 export async function select(project: Project, options: RunOptions): Promise<Selection> {
-  const [table, difference] = await readRevisions(project, options);
+  const [table, difference] = await untilAborted(readRevisions(project, options), options.signal);
   const finder = new FileFinder(project, table.exclude);
   const notes: string[] = [];
   const named = options.names?.length ? namedRows(table, options.names) : undefined;
@@ -57,10 +58,8 @@ export async function select(project: Project, options: RunOptions): Promise<Sel
     const affected = await affectedRows(table, difference, finder);
     const before = rows.length;
     rows = rows.filter((row) => affected.has(row) || [...row.targets.keys()].some((gate) => judged.has(gate)));
-    const change = options.staged ? 'what is staged' : `what changed since ${options.changed}`;
-    if (rows.length < before) {
-      notes.push(`Left out ${count(before - rows.length, 'row')} that ${change} does not touch.`);
-    }
+    const change = options.staged ? 'the staged changes' : `the changes since ${options.changed}`;
+    if (rows.length < before) notes.push(`Left out ${count(before - rows.length, 'row')}: unaffected by ${change}.`);
   }
   if (named) {
     judged.clear();

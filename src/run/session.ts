@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import path from 'node:path';
-import { allDone } from '../base/collections.js';
 import { matcher } from '../base/globs.js';
 import { fromRoot } from '../base/paths.js';
+import { allDone } from '../base/promises.js';
 import { count } from '../base/words.js';
 import { Runner } from '../process/runner.js';
 import type { Table } from '../table/model.js';
@@ -10,7 +10,7 @@ import { Copy } from '../tree/copy.js';
 import { InPlace } from '../tree/in-place.js';
 import { Scratch, sweep } from '../tree/scratch.js';
 import { Snapshot } from '../tree/snapshot.js';
-import { overlayGit, overlayIndex, type Source } from '../tree/source.js';
+import { makeSource } from '../tree/source.js';
 import { copiesThatFit, survey } from '../tree/survey.js';
 import type { Workspace } from '../tree/workspace.js';
 import type { RunEvent } from './events.js';
@@ -53,7 +53,7 @@ export class Session {
     const noting = Snapshot.take(project.top, project.repository, excluded).then(
       (taken) => void (this.snapshot = taken),
     );
-    await this.together([noting, ...copies.map((copy) => copy.fill())]);
+    await this.together([noting, ...copies.map((copy) => copy.sync())]);
   }
 
   /** Waits for all, and stops the others as soon as one fails. */
@@ -89,28 +89,18 @@ export class Session {
 
   private async makeCopies(jobs: number, excluded: (file: string) => boolean): Promise<Copy[]> {
     const { project, table, staged } = this.setup;
-    const { root, top, repository } = project;
     const { folder } = this.scratch;
     this.emit({ type: 'phase', text: 'copying the repository' });
-    const found = survey(top, excluded);
+    const found = survey(project.top, excluded);
     const fit = copiesThatFit(found, folder);
     if (fit < jobs) this.emit({ type: 'note', text: `The disk has room for ${count(fit, 'job')} only.` });
-    const source: Source = {
-      location: { root, top },
-      exclude: table.exclude,
-      keep: table.keep,
-      hidden: new Set(),
-      overlay: new Map(),
-    };
-    await overlayGit(source, found.repositories, repository, folder);
-    if (staged) await overlayIndex(source, repository!, folder);
+    const source = await makeSource({ ...project, ...table, staged }, found, folder);
     const isIgnored = (file: string) => !this.snapshot!.holds(file) && !source.overlay.has(file);
-    const copies = Array.from({ length: Math.min(jobs, fit) }, (_, job) => {
+    return Array.from({ length: Math.min(jobs, fit) }, (_, job) => {
       const copy = new Copy(source, path.join(folder, String(job)), isIgnored, this.signal);
       this.workspaces.push(copy);
       return copy;
     });
-    return copies;
   }
 }
 

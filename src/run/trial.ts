@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Edit, GitMode } from '../base/edit.js';
 import { LIMITS } from '../base/limits.js';
 import { fromRoot, lstat, resolveLinks } from '../base/paths.js';
-import { toEdits } from '../mutate/change.js';
+import { contentOf, toEdits } from '../mutate/change.js';
 import type { Mutant } from '../mutate/plan.js';
 import { pathWithout } from '../process/hide.js';
 import type { Command, Variables } from '../table/model.js';
@@ -33,11 +33,11 @@ export interface Recorded extends Trial {
 }
 
 function brokenBy(edits: Edit[], workspace: Workspace): Broken {
-  let texts: string[] | undefined;
-  const states = edits.flatMap(({ before, after }) => [after ?? [], before ?? []]).flat();
+  let texts: ReturnType<Broken['texts']> | undefined;
+  const textOf = (state: Edit['before']) => contentOf(state).toString().normalize('NFC');
   return {
     paths: edits.flatMap((edit) => [edit.path, fromRoot(workspace, edit.path)]),
-    texts: () => (texts ??= states.map((state) => state.content.toString().normalize('NFC'))),
+    texts: () => (texts ??= edits.map(({ before, after }) => ({ before: textOf(before), after: textOf(after) }))),
   };
 }
 

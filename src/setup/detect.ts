@@ -21,18 +21,17 @@ const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const MAKE_TARGETS = ['verify', 'check', 'ci', 'test', 'lint'];
 export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
 
-const TOOL_CONFIGS: [tool: RegExp, config: RegExp][] = [
-  [/eslint/, /^(eslint\.config\.|\.eslintrc)/],
-  [/tsc\b/, /^tsconfig.*\.json$/],
-  [/prettier/, /^(\.prettier(rc|ignore)|prettier\.config\.|\.editorconfig)/],
-  [/biome/, /^biome\.jsonc?$/],
-  [/vitest|jest|mocha/, /^((vitest|vite|jest)\.config\.|\.mocharc)/],
-  [/vitest|jest|mocha|--test|pytest/, /^(tests?|__tests__|spec)$|[._]test\.\w+$|^test_.*\.py$/],
-  [/shellcheck/, /^\.shellcheckrc$/],
-  [
-    /ruff|mypy|pytest|black|flake8/,
-    /^(pyproject\.toml|setup\.cfg|\.?ruff\.toml|\.flake8|(mypy|pytest|tox)\.ini|conftest\.py)$/,
-  ],
+/** Listed whether or not they exist yet, since a new one can switch a check off. */
+const TOOL_CONFIGS: [tool: RegExp, globs: string[]][] = [
+  [/eslint/, ['eslint.config.*', '.eslint{rc*,ignore}']],
+  [/tsc\b/, ['tsconfig*.json']],
+  [/prettier/, ['.prettier*', 'prettier.config.*', '.editorconfig']],
+  [/biome/, ['biome.json*']],
+  [/vitest|jest|mocha/, ['{vite,vitest,jest}.config.*', '.mocharc*']],
+  [/vitest|jest|mocha|--test/, ['**/{test,tests,__tests__}', '**/*.{test,spec}.*']],
+  [/pytest/, ['**/{conftest,test_*,*_test}.py']],
+  [/shellcheck/, ['.shellcheckrc']],
+  [/ruff|mypy|pytest|black|flake8/, ['*.{toml,cfg,ini}', '.flake8']],
 ];
 
 const isFile = (root: string, file: string): boolean =>
@@ -57,11 +56,8 @@ function programsIn(root: string, text: string, found = new Map<string, string>(
 function describe(root: string, name: string, gate: Found['gate'], text: string, own: string[]): Found {
   const programs = programsIn(root, `${gate.run}\n${text}`);
   const script = [gate.run, text, ...programs.values()].join('\n');
-  const configs = namesIn(root).filter((file) =>
-    TOOL_CONFIGS.some(([tool, config]) => tool.test(script) && config.test(file)),
-  );
-  const nestedTests = /vitest|jest|--test/.test(script) ? ['**/*.{test,spec}.*'] : [];
-  const sources = unique([...own, ...programs.keys(), ...configs, ...nestedTests]);
+  const configs = TOOL_CONFIGS.flatMap(([tool, globs]) => (tool.test(script) ? globs : []));
+  const sources = unique([...own, ...programs.keys(), ...configs]);
   return { name, gate: { ...gate, ...(sources.length > 0 && { sources }) }, script };
 }
 

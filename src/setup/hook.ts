@@ -22,6 +22,13 @@ function hookCommand({ root, top }: Project, script: string): string {
   return [...program, ...(root === top ? [] : ['-C', path.relative(top, root)]), '--staged'].map(shellWord).join(' ');
 }
 
+/** A new worktree or clone has the hook before it has the package. */
+function whereMissing(command: string): string {
+  const bin = /^\S*node_modules\/\.bin\/gate-mutate/.exec(command)?.[0];
+  const advice = 'gate-mutate is not installed here: install the dependencies, or commit with --no-verify.';
+  return bin ? `[ -x ${bin} ] || { echo '${advice}' >&2; exit 1; }\n` : '';
+}
+
 const preCommitLines = (entry: string): object => [
   {
     repo: 'local',
@@ -76,6 +83,6 @@ export async function installHook(project: Project, script: string): Promise<str
   if (lstat(hook) && !husky) return `${name} exists, and was left alone. ${toAdd}`;
   fs.mkdirSync(folder, { recursive: true });
   if (husky) fs.appendFileSync(hook, `${/[^\n]$/.test(readText(hook) ?? '') ? '\n' : ''}${command}\n`, { mode: 0o755 });
-  else fs.writeFileSync(hook, `#!/bin/sh\nexec ${command}\n`, { flag: 'wx', mode: 0o755 });
+  else fs.writeFileSync(hook, `#!/bin/sh\n${whereMissing(command)}exec ${command}\n`, { flag: 'wx', mode: 0o755 });
   return `${name} now runs: ${command}`;
 }

@@ -5,16 +5,17 @@ import { UsageError } from '../base/errors.js';
 import { readText } from '../base/paths.js';
 import { openBaseline } from '../run/baselines.js';
 import { declaredChecks } from '../run/declared.js';
-import { Lane, readerOf } from '../run/lane.js';
+import { Lane } from '../run/lane.js';
 import { preflight } from '../run/preflight.js';
 import type { Project } from '../run/project.js';
-import { inCopy, type Session, type Setup } from '../run/session.js';
+import { inCopy, type Setup } from '../run/session.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import { toGate } from '../table/gate.js';
 import type { Gate } from '../table/model.js';
 import type { Baseline } from '../verdict/baseline.js';
 import { reportedChecks, uncoveredChecks } from '../verdict/coverage.js';
 import { detectGates, type Found, PRE_COMMIT_CONFIG } from './detect.js';
+import { formatted, whyTableTrips } from './own-table.js';
 
 export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
 
@@ -73,10 +74,10 @@ function refine({ gate, script }: Found, baseline: Baseline, project: Project): 
   return checks.all.length > 0 || NAMES_FAILURES.test(script) ? gate : { run, format: 'exit', ...rest };
 }
 
-async function survey(found: Found, session: Session): Promise<Initialised> {
+async function tryGate(found: Found, lane: Lane): Promise<Initialised> {
+  const { session } = lane;
   const { project } = session.setup;
-  const first = gateOf(found, project);
-  const baseline = await openBaseline(new Lane(session, await readerOf(first, []), first.columns[0]!, {}), 1);
+  const baseline = await openBaseline(lane, 1);
   const refined = { ...found, gate: refine(found, baseline, project) };
   const gate = gateOf(refined, project);
   const declared = await declaredChecks(gate, session, session.workspaces[0]!);
@@ -106,22 +107,23 @@ function tableText(gates: Found[]): string {
 }
 
 /** Finds the gate, runs it in a copy, and writes a first table for it. Writes nothing if the gate is red. */
-export async function init(setup: Omit<Setup, 'table'>, command?: string): Promise<Initialised[]> {
+export function init(
+  setup: Omit<Setup, 'table'>,
+  command?: string,
+): Promise<{ gates: Initialised[]; warning?: string }> {
   const { project } = setup;
   const found = detectGates(project.root, command);
+  const drafts = found.map((one) => gateOf(one, project));
   const table = { files: [], gates: new Map<string, Gate>(), rows: [], exclude: [], keep: [] };
-  preflight(
-    project,
-    table,
-    found.map((one) => gateOf(one, project)),
-    [],
-  );
-  const gates = await inCopy({ ...setup, table }, async (session) => {
-    const surveyed: Initialised[] = [];
-    for (const one of found) surveyed.push(await survey(one, session));
-    return surveyed;
+  preflight(project, table, drafts, []);
+  return inCopy({ ...setup, table }, async (session) => {
+    const lanes = await Lane.all(session, table, drafts, {});
+    const gates: Initialised[] = [];
+    for (const [index, one] of found.entries()) gates.push(await tryGate(one, lanes[index]!));
+    const text = await formatted(session, FIRST_TABLE, '', tableText(gates));
+    const warning = await whyTableTrips(lanes, FIRST_TABLE, text);
+    fs.mkdirSync(path.join(project.root, TABLE_FOLDER), { recursive: true });
+    fs.writeFileSync(path.join(project.root, FIRST_TABLE), text, { flag: 'wx' });
+    return { gates, warning };
   });
-  fs.mkdirSync(path.join(project.root, TABLE_FOLDER), { recursive: true });
-  fs.writeFileSync(path.join(project.root, FIRST_TABLE), tableText(gates), { flag: 'wx' });
-  return gates;
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Document, isMap, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import { toBytes, toText } from '../base/bytes.js';
-import { readState } from '../base/edit.js';
+import { fingerprint, readState } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
@@ -65,33 +65,39 @@ export function tableFileFor({ gates, rows, files }: Table, gate: string): strin
   );
 }
 
-/** Appends a row to a table file, and leaves every other byte as it is. */
-export async function saveRow(root: string, file: string, row: RowDefinition): Promise<void> {
+async function withRow(content: string, file: string, row: RowDefinition): Promise<string> {
+  const isJson = /\.json$/i.test(file);
+  const dataOf = (text: string) => (isJson ? json : yaml).parse(new TextView(text).text) as { rows?: unknown[] } | null;
+  const before = dataOf(content);
+  const edited = await (isJson
+    ? withInlineRow(content, file, row, Boolean(before?.rows))
+    : withYamlRow(content, file, row));
+  const expected = JSON.stringify({ ...before, rows: [...(before?.rows ?? []), row] });
+  if (JSON.stringify(dataOf(edited)) !== expected) throw new Error('it would change more than the rows');
+  return edited;
+}
+
+type Format = (before: string, after: string) => Promise<string>;
+
+/** Appends a row to a table file, and leaves every other byte as it is. Gives the file's new text. */
+export async function saveRow(root: string, file: string, row: RowDefinition, format: Format): Promise<string> {
+  const byHand = (cause: string) =>
+    new UsageError(`The row is proven, but ${file} ${cause}. Add it by hand:\n${indent(rowText(row))}`);
   const real = resolveLinks(path.resolve(root, file));
-  const state = readState(real) ?? { kind: 'file', mode: 0o644, content: Buffer.alloc(0) };
-  const content = toText(state.content);
-  let edited: string;
-  try {
-    const isJson = /\.json$/i.test(file);
-    const dataOf = (text: string) =>
-      (isJson ? json : yaml).parse(new TextView(text).text) as { rows?: unknown[] } | null;
-    const before = dataOf(content);
-    edited = isJson
-      ? await withInlineRow(content, file, row, Boolean(before?.rows))
-      : await withYamlRow(content, file, row);
-    const expected = JSON.stringify({ ...before, rows: [...(before?.rows ?? []), row] });
-    if (JSON.stringify(dataOf(edited)) !== expected) throw new Error('it would change more than the rows');
-  } catch {
-    throw new UsageError(
-      `The row is proven, but ${file} is laid out so that it cannot be appended. Add it by hand:\n${indent(rowText(row))}`,
-    );
-  }
+  const state = readState(real);
+  const content = state ? toText(state.content) : '';
+  const edited = await withRow(content, file, row).catch(() =>
+    Promise.reject(byHand('is laid out so that it cannot be appended')),
+  );
+  const text = await format(content, edited);
   fs.mkdirSync(path.dirname(real), { recursive: true });
   const temporary = `${real}.${process.pid}.tmp`;
   try {
-    create(temporary, { ...state, content: toBytes(edited) }, true);
+    create(temporary, { kind: 'file', mode: state?.mode ?? 0o644, content: toBytes(text) }, true);
+    if (fingerprint(readState(real)) !== fingerprint(state)) throw byHand('has just been edited');
     fs.renameSync(temporary, real);
   } finally {
     fs.rmSync(temporary, { force: true });
   }
+  return text;
 }

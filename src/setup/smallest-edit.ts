@@ -2,6 +2,8 @@ import { diffLines } from 'diff';
 import { TextView } from '../mutate/line-ends.js';
 import type { StepDefinition } from '../table/schema.js';
 
+/** A shorter one, unless it is a whole line, would not stay unique for long. */
+const SHORTEST_ANCHOR = 8;
 const WORD = /[\p{L}\p{N}_\ud800-\udfff]/u;
 const isWordy = (character: string | undefined): boolean => character !== undefined && WORD.test(character);
 
@@ -19,10 +21,11 @@ function anchored(text: string, from: number, to: number, inserted: string): Ste
 
   let [start, end] = [first, last];
   const isUnique = (find: string) => /[\p{L}\p{N}]/u.test(find) && text.indexOf(find) === text.lastIndexOf(find);
+  const isSturdy = () => end - start >= SHORTEST_ANCHOR || (text[start - 1] ?? '\n') + (text[end] ?? '\n') === '\n\n';
   for (let turn = 0; ; turn++) {
     while (isWordy(text[start - 1]) && isWordy(text[start])) start--;
     while (isWordy(text[end]) && isWordy(text[end - 1])) end++;
-    if (isUnique(text.slice(start, end)) || end - start === text.length) break;
+    if ((isSturdy() && isUnique(text.slice(start, end))) || end - start === text.length) break;
     // It stays on its line while it can, and takes longer strides through text that repeats itself.
     const stride = 1 + (turn >> 6) ** 2;
     const [left, right] = [start > 0 && text[start - 1] !== '\n', end < text.length && text[end] !== '\n'];

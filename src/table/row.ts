@@ -68,8 +68,8 @@ export async function toRow(row: RowDefinition, reading: RowReading): Promise<Ro
   checkPaths(['files'], files, reading);
   checkGap(row, targets, reading);
   if (files.length === 0 && steps.some(takesFiles)) complain([], 'needs "files": the path or glob to break');
-  if (steps.find(takesFiles)?.create !== undefined && files.some((file) => file.includes('*'))) {
-    complain(['files'], 'must be a plain path for a create step, not a glob');
+  if (steps.find(takesFiles)?.create !== undefined && files.some((file) => /\*|\/$/.test(file))) {
+    complain(['files'], 'must be the plain path of a file for a create step');
   }
   if (control && !row.id && !row.label) complain([], 'is a control, so it needs an "id"');
   for (const key of ['says', 'gap', 'also'] as const) {

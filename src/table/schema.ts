@@ -42,6 +42,23 @@ const variables = z.record(z.string().check(z.regex(/^[^=\0]+$/)), z.nullable(z.
 const command = z.union([text, z.array(z.string().check(noNul)).check(z.minLength(1, 'is empty; give a command'))]);
 const gitMode = z.enum(['commit', 'index', 'none']);
 
+/** Whether a value would be written to a file as it stands in the table. */
+function isPlainData(value: unknown): boolean {
+  const exact = (_key: string, inner: unknown) => {
+    if (inner === undefined || (typeof inner === 'number' && !(Math.abs(inner) <= Number.MAX_SAFE_INTEGER))) {
+      throw new RangeError();
+    }
+    return inner;
+  };
+  try {
+    return JSON.stringify(value, exact) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+const data = z.unknown().check(z.refine(isPlainData, 'cannot be written exactly as JSON; use a replace step'));
+
 export type StepFunction = (text: string, path: string) => string | Promise<string>;
 
 const stepSchema = object({
@@ -61,7 +78,7 @@ const stepSchema = object({
   delete: key(z.literal(true), 'Delete the file.'),
   rename: key(text, 'Move the file to this path.'),
   chmod: key(z.string().check(z.regex(/^[0-7]{3,4}$/, 'must be an octal mode such as "644"')), 'Set the mode.'),
-  set: key(z.record(z.string(), z.unknown()), 'JSON Pointer → value, in a JSON or YAML file.'),
+  set: key(z.record(z.string(), data), 'JSON Pointer → value, in a JSON or YAML file.'),
   unset: key(oneOrMore(z.string()), 'Remove the value at this JSON Pointer, in a JSON or YAML file.'),
   patch: key(text, 'A unified diff, inline or the path of a .patch or .diff file.'),
   filter: key(text, 'Pipe the file through this shell command.'),

@@ -27,6 +27,7 @@ const valueAt = (value: unknown, at: KeyPath): unknown =>
 
 function describe(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
+  if (value instanceof RegExp) return 'a RegExp';
   if (isRecord(value)) return 'a map';
   if (typeof value === 'function') return 'a function';
   return typeof value === 'string' ? quote(value) : String(value);

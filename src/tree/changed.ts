@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { allDone, unique } from '../base/collections.js';
+import { unique } from '../base/collections.js';
 import { readState } from '../base/edit.js';
 import { ABSENT, unless, UsageError } from '../base/errors.js';
 import { ancestors, lstat } from '../base/paths.js';
+import { allDone } from '../base/promises.js';
 import { quote } from '../base/words.js';
 import { ask, type Checkout, git, indexEntries, joinNul, splitNul } from './git.js';
 import type { Repository } from './repository.js';

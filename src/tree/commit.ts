@@ -4,6 +4,7 @@ import { pushTo } from '../base/collections.js';
 import type { Edit, GitMode } from '../base/edit.js';
 import { ask, type Checkout, git, headOf, indexEntries, joinNul } from './git.js';
 import { byRepository } from './repository.js';
+import { unwatchedPaths } from './status.js';
 
 interface Head {
   oid?: string;
@@ -21,9 +22,10 @@ async function readHead(checkout: Checkout): Promise<Head> {
 
 const quoted = (file: string): string => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-/** Shows edits to git in a copy. Its git directories are reset after each trial, so each HEAD is read once. */
+/** Shows edits to git in a copy. Its git directories are reset after each trial, so each is read only once. */
 export class Committer {
   private readonly heads = new Map<string, Head>();
+  private readonly unwatched = new Map<string, Set<string>>();
 
   constructor(private readonly top: string) {}
 
@@ -39,6 +41,7 @@ export class Committer {
       const paths = pending.get(folder)!;
       pending.delete(folder);
       const checkout = { top: path.join(this.top, folder) };
+      if (paths.length > 0) await this.watch(checkout, paths);
       const again = refresh ? ['-q', '--unmerged', '--ignore-submodules', '--ignore-missing', '--refresh'] : [];
       await git(
         checkout,
@@ -52,6 +55,14 @@ export class Committer {
         const tracked = await ask({ top: path.join(this.top, outer) }, ['ls-files', '--error-unmatch', '--', link!]);
         if (tracked !== undefined) pushTo(pending, outer, link!);
       }
+    }
+  }
+
+  private async watch(checkout: Checkout, paths: string[]): Promise<void> {
+    if (!this.unwatched.has(checkout.top)) this.unwatched.set(checkout.top, new Set(await unwatchedPaths(checkout)));
+    const flagged = paths.filter((file) => this.unwatched.get(checkout.top)!.has(file));
+    for (const flag of flagged.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
+      await git(checkout, ['update-index', flag, '-z', '--stdin'], joinNul(flagged));
     }
   }
 

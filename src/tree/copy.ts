@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unique } from '../base/collections.js';
-import { type Edit, type FileState, fingerprint, type GitMode, readState } from '../base/edit.js';
+import { type Edit, type FileState, fingerprint, type GitMode } from '../base/edit.js';
 import { CannotMeasure } from '../base/errors.js';
 import { lstat, resolveFolder } from '../base/paths.js';
 import { Committer } from './commit.js';
@@ -12,7 +11,7 @@ import { Relocation } from './relocate.js';
 import type { Source } from './source.js';
 import { remove } from './walk.js';
 import type { Workspace } from './workspace.js';
-import { create, missingFolders, removeIfEmpty } from './write.js';
+import { create, missingFolders, OWNER_READ, readOwnState, removeIfEmpty } from './write.js';
 
 /** A private copy of the repository. */
 export class Copy implements Workspace {
@@ -47,8 +46,8 @@ export class Copy implements Workspace {
     this.staleIndex = source.overlay.size > 1;
   }
 
-  async fill(): Promise<void> {
-    this.hasKept = (await this.mirror.call('sync', [], this.signal)).hasKept;
+  async sync(): Promise<void> {
+    this.hasKept = await this.mirror.call('sync', [], this.signal);
   }
 
   async apply(edits: Edit[], git: GitMode): Promise<void> {
@@ -57,28 +56,29 @@ export class Copy implements Workspace {
     this.folders = missingFolders(this.top, files);
     for (const { path: file, before, after } of edits) {
       this.note(file, before, lstat(path.join(this.top, file))?.mtimeMs ?? 0);
-      this.put(file, after);
+      // git must be able to read it, so the mode is set last.
+      this.put(file, after && { ...after, mode: after.mode | OWNER_READ });
     }
     await this.stamp(files, 'after');
     await this.committer?.show(edits, git, this.staleIndex, this.isIgnored);
+    for (const { path: file, after } of edits) {
+      if (after && !(after.mode & OWNER_READ)) fs.chmodSync(path.join(this.top, file), after.mode);
+    }
   }
 
   async restore(): Promise<void> {
     // A copy that is about to be removed need not be put in order.
     if (this.signal.aborted) return;
     this.lastTrialEnded = Date.now();
-    const { restored, hasKept } = await this.mirror.call('sync', [], this.signal);
-    this.hasKept = hasKept;
+    await this.sync();
     for (const { path: file, before } of this.edits) {
-      const holdsOriginal = () => fingerprint(readState(path.join(this.top, file))) === fingerprint(before);
+      const holdsOriginal = () => fingerprint(readOwnState(path.join(this.top, file))) === fingerprint(before);
       // The mirror leaves kept folders alone, and a row may have reached into one.
       if (!holdsOriginal()) this.put(file, before);
       if (!holdsOriginal()) throw new CannotMeasure(`${file} could not be restored in the copy at ${this.top}.`);
     }
     for (const folder of this.folders) removeIfEmpty(path.join(this.top, folder));
-    // Ignored files are mostly build products, which must not come back looking newer than their sources.
-    const sources = restored.filter((file) => !this.isIgnored(file) && !/(^|\/)\.git\//.test(file));
-    const files = unique([...this.edits.map((edit) => edit.path), ...sources]);
+    const files = this.edits.map((edit) => edit.path);
     await this.stamp(files, 'before');
     if (files.length > 0) await this.mirror.call('accept', files, this.signal);
     this.staleIndex ||= files.length > 0;

@@ -20,7 +20,10 @@ export class GitFailed extends CannotMeasure {}
 
 /** Runs git with no hooks and no optional writes, and gives its output. */
 export function git({ top, index, env }: Checkout, args: string[], input?: string | Buffer): Promise<string> {
-  const settings = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+  const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.safecrlf=false'].flatMap((one) => [
+    '-c',
+    one,
+  ]);
   const child = spawn('git', [...settings, ...args], {
     cwd: top,
     env: {

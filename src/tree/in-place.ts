@@ -4,7 +4,7 @@ import { type Edit, fingerprint, type GitMode, readState } from '../base/edit.js
 import { CannotMeasure, codeOf, TreeChanged } from '../base/errors.js';
 import type { Location } from '../base/paths.js';
 import { withMark } from '../process/stop.js';
-import { type Checkout, withoutRepository } from './git.js';
+import { type Checkout, headOf, withoutRepository } from './git.js';
 import { Journal, type JournalEntry, recordOf } from './journal.js';
 import { takeLock } from './lock.js';
 import { touch } from './mtime.js';
@@ -52,6 +52,7 @@ export class InPlace implements Workspace {
       version: 1,
       mark: this.mark,
       index: this.checkout?.index ?? null,
+      head: (this.checkout && (await headOf(this.checkout))) ?? null,
       files: [
         ...edits.map(recordOf),
         ...written.map((one) => ({ ...one, before: fingerprint(one.before), after: null })),

@@ -31,6 +31,8 @@ const entrySchema = z.object({
   mark: z.string().check(z.minLength(8)),
   /** The index file that the run used. */
   index: z.nullable(z.string()),
+  /** The commit that HEAD was. */
+  head: z.nullable(z.string()),
   /** Fingerprints. An `after` of null is a file that the gate writes. File N's original is beside the journal as N. */
   files: z.array(z.object({ path: relativePath, before: z.string(), after: z.nullable(z.string()) })),
   /** Created for the mutation, deepest first. */
@@ -83,6 +85,14 @@ export class Journal {
   /** The name under which a file is written before it is renamed into place. */
   temporaryFor(file: string, { mark }: JournalEntry): string {
     return path.join(this.top, path.dirname(file), `.gate-mutate-${digest(mark).slice(0, 12)}`);
+  }
+
+  /** Keeps content beside the journal for good, and gives its path. */
+  keep(file: string, state: FileState): string {
+    const kept = path.join(fs.mkdtempSync(path.join(this.state, 'kept-')), path.basename(file));
+    create(kept, state, true);
+    for (const folder of [path.dirname(kept), this.state]) flush(folder);
+    return kept;
   }
 
   read(): JournalEntry | undefined {

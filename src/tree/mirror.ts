@@ -47,13 +47,12 @@ export class Mirror {
     }
   }
 
-  /** Makes the copy match its source, kept folders aside. Gives the files that it had to put back. */
-  sync(): { restored: string[]; hasKept: boolean } {
-    const restored: string[] = [];
+  /** Makes the copy match its source, mtimes too, kept folders aside. Tells whether there are any of those. */
+  sync(): boolean {
     const from = this.source.location.top;
-    this.tree = this.tree ? this.reset('', from, this.tree, restored) : this.copy('', from, false);
+    this.tree = this.tree ? this.reset('', from, this.tree) : this.copy('', from, false);
     this.settle();
-    return { restored, hasKept: this.hasKept };
+    return this.hasKept;
   }
 
   /** Takes the present state of these files as matching, after their mtime was moved on. */
@@ -149,16 +148,14 @@ export class Mirror {
     return insideKept ? undefined : { ...this.observe(file), children, kept };
   }
 
-  private reset(file: string, from: string, known: Known, restored: string[]): Known | undefined {
+  private reset(file: string, from: string, known: Known): Known | undefined {
     const stats = lstat(this.at(file));
     if (stats && known.kept) return known;
     const untouched = stats?.ino === known.inode && stats.ctimeMs === known.changedAt;
     if (untouched && !known.children) return known;
     if (!known.children || !stats?.isDirectory()) {
       remove(this.at(file));
-      const fresh = this.copy(file, from, false);
-      for (const inner of filesIn(file, fresh)) restored.push(inner);
-      return fresh;
+      return this.copy(file, from, false);
     }
     if (stats.mode !== known.mode) fs.chmodSync(native(this.at(file)), known.mode);
     for (const name of untouched ? [] : namesIn(this.at(file))) {
@@ -166,7 +163,7 @@ export class Mirror {
     }
     for (const [name, inner] of known.children) {
       const own = child(file, name);
-      const fresh = this.reset(own, this.source.overlay.get(own) ?? `${from}/${name}`, inner, restored);
+      const fresh = this.reset(own, this.source.overlay.get(own) ?? `${from}/${name}`, inner);
       if (!fresh) known.children.delete(name);
       else if (fresh !== inner) known.children.set(name, fresh);
     }
@@ -187,9 +184,4 @@ export class Mirror {
     }
     remove(this.at(file));
   }
-}
-
-function* filesIn(file: string, known: Known | undefined): Generator<string> {
-  if (known && !known.children) yield file;
-  for (const [name, inner] of known?.children ?? []) yield* filesIn(path.join(file, name), inner);
 }

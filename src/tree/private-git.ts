@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
-import { isInside, readText } from '../base/paths.js';
+import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
 import { ask, git, headOf } from './git.js';
 import type { Repository } from './repository.js';
 import { namesIn } from './walk.js';
 
-const SHARED = /^(config|packed-refs|refs|reftable|shallow|info|logs|hooks|description)$/;
+const SHARED = /^(config|packed-refs|refs|reftable|shallow|info|logs|hooks|description|git-crypt|crypt)$/;
 const OWN = /^([A-Z_]*HEAD|MERGE_\w+|sharedindex\..*|config\.worktree|rebase-(merge|apply)|sequencer)$/;
 const NOWHERE = 'a-gate-mutate-copy-cannot-push:';
 
@@ -26,9 +26,27 @@ const SETTINGS = `
   pushInsteadOf = ""
 `;
 
-function copy(from: string, to: string): void {
-  const filter = (file: string) => !/\.(sample|lock)$/.test(file) && fs.existsSync(file);
+function copy(from: string, to: string, { top, commonDir }: Repository): void {
+  const filter = (file: string, destination: string) => {
+    if (/\.(sample|lock)$/.test(file) || !fs.existsSync(file)) return false;
+    const target = lstat(file)?.isSymbolicLink() ? resolveLinks(file) : commonDir;
+    if (!isInside(top, target) || isInside(commonDir, target)) return true;
+    // A hook that links to a working file stays a link, which each copy then points at its own.
+    fs.symlinkSync(target, destination);
+    return false;
+  };
   fs.cpSync(from, to, { recursive: true, dereference: true, preserveTimestamps: true, filter });
+}
+
+/** Config that includes the user's files which apply by a repository's path, as a copy has another path. */
+async function conditionalIncludes(repository: Repository): Promise<string> {
+  const listing = (await ask(repository, ['config', '--list', '--show-scope', '--show-origin', '-z'])) ?? '';
+  const entries = Array.from(listing.matchAll(/(?:^|\0)(?:global|system)\0file:([^\0]*)\0([^\0]*)/g));
+  const includers = new Set(entries.filter(([, , key]) => key!.startsWith('includeif.gitdir')).map(([, file]) => file));
+  if (includers.size === 0) return '';
+  const fromIncluder = entries.slice(entries.findIndex(([, file]) => includers.has(file)));
+  const included = unique(fromIncluder.map(([, file]) => file).filter((file) => !includers.has(file)));
+  return included.map((file) => `[include]\n  path = ${JSON.stringify(file)}\n`).join('');
 }
 
 /** Cuts each tie to the original that a config file has. */
@@ -55,11 +73,13 @@ export async function makePrivateGit(repository: Repository, folder: string): Pr
     [commonDir, SHARED],
     [gitDir, OWN],
   ] as const) {
-    for (const name of namesIn(from)) if (wanted.test(name)) copy(`${from}/${name}`, `${folder}/${name}`);
+    for (const name of namesIn(from)) if (wanted.test(name)) copy(`${from}/${name}`, `${folder}/${name}`, repository);
   }
   if (fs.existsSync(index)) fs.cpSync(index, `${folder}/index`, { preserveTimestamps: true });
 
-  const remotes = unique(readText(`${folder}/config`)?.match(/^\s*\[remote "(?:[^"\\]|\\.)*"\]/gm) ?? []);
+  const config = readText(`${folder}/config`) ?? '';
+  fs.writeFileSync(`${folder}/config`, (await conditionalIncludes(repository)) + config);
+  const remotes = unique(config.match(/^\s*\[remote "(?:[^"\\]|\\.)*"\]/gm) ?? []);
   const noPush = remotes.map((section) => `${section}\n  pushurl = ${NOWHERE}\n`).join('');
   await detach(`${folder}/config`, repository, SETTINGS + noPush);
   await detach(`${folder}/config.worktree`, repository, SETTINGS);

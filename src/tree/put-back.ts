@@ -1,24 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { toBytes } from '../base/bytes.js';
-import { asList, unique } from '../base/collections.js';
+import { asList } from '../base/collections.js';
 import { fingerprint, readState } from '../base/edit.js';
 import { explain, TreeChanged } from '../base/errors.js';
 import { lstat, resolveFolder } from '../base/paths.js';
 import { indent } from '../base/words.js';
-import { type Checkout, git } from './git.js';
 import { duplicate, type Journal, type JournalEntry } from './journal.js';
 import { touch } from './mtime.js';
-import { checkoutOf, refresh, unstageMutation } from './staged.js';
+import { putIndexBack } from './put-index-back.js';
 import { remove } from './walk.js';
-import { create, flush, removeIfEmpty } from './write.js';
-
-/** A free path, beside the journal, at which to keep the original of a file. */
-function keepingPlace(journal: Journal, file: string): string {
-  const kept = path.join(fs.mkdtempSync(path.join(journal.state, 'kept-')), path.basename(file));
-  flush(journal.state);
-  return kept;
-}
+import { flush, readOwnState, removeIfEmpty } from './write.js';
 
 /** Says why not, where the file is left alone. */
 function putFileBack(journal: Journal, entry: JournalEntry, index: number): string | undefined {
@@ -27,7 +18,7 @@ function putFileBack(journal: Journal, entry: JournalEntry, index: number): stri
   const original = journal.original(index);
   const temporary = journal.temporaryFor(file, entry);
   const reachable = resolveFolder(full) === full;
-  const now = () => (reachable ? fingerprint(readState(full)) : 'other');
+  const now = () => (reachable ? fingerprint(readOwnState(full)) : 'other');
   const holdsMutation = () => (after === null ? now() !== 'other' : now() === after);
   const saved = readState(original);
   if (reachable) remove(temporary);
@@ -48,40 +39,7 @@ function putFileBack(journal: Journal, entry: JournalEntry, index: number): stri
     remove(temporary);
   }
   if (!saved) return `${file} was planted by a row and then changed by something else. Delete it unless you want it.`;
-  const kept = keepingPlace(journal, file);
-  create(kept, saved, true);
-  flush(path.dirname(kept));
-  return `${file} changed while it was mutated, so it may still hold the mutation. Its original is kept at ${kept}`;
-}
-
-async function putIndexBack(journal: Journal, entry: JournalEntry, env?: NodeJS.ProcessEnv): Promise<string[]> {
-  const { repository } = journal;
-  if (!repository) return [];
-  // A commit that is under way has an index of its own, which may have picked the mutation up.
-  const own = path.join(repository.gitDir, 'index');
-  const used = entry.index !== null && path.dirname(entry.index) === repository.gitDir ? entry.index : own;
-  const others = [used, repository.index].filter((index) => fs.existsSync(index));
-  const conflicts: string[] = [];
-  for (const index of unique([...others, own])) {
-    const main: Checkout = { top: journal.top, index, env };
-    const rewritten = new Set<string>();
-    for (const record of entry.staged) {
-      const found = await unstageMutation(main, record);
-      if (found === 'mutation') rewritten.add(record.folder);
-      if (found !== 'other' || !record.ours || index !== used) continue;
-      const file = path.join(record.folder, record.path);
-      const [original] = record.before;
-      let where = '';
-      if (original) {
-        const content = toBytes(await git(checkoutOf(main, record), ['cat-file', 'blob', original.oid]));
-        where = keepingPlace(journal, file);
-        create(where, { kind: 'file', mode: 0o644, content }, true);
-      }
-      conflicts.push(`${file} was staged while it was mutated.${where && ` What the index held is kept at ${where}`}`);
-    }
-    for (const folder of rewritten) await refresh(checkoutOf(main, { folder }));
-  }
-  return conflicts;
+  return `${file} changed while it was mutated, so it may still hold the mutation. Its original is kept at ${journal.keep(file, saved)}`;
 }
 
 /**

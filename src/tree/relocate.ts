@@ -9,6 +9,10 @@ const PATH_VARIABLES =
 const INSTALLED_WITH_PATHS =
   /(^|\/)node_modules\/\.bin\/[^/]+$|-packages\/([^/]+\.(pth|egg-link)|(__editable__|_editable_impl_)[^/]*\.py|[^/]+\/direct_url\.json)$/;
 
+/** Whether the link at `file`, which is relative to the top, works in a copy as it is. */
+export const staysInside = (file: string, target: string): boolean =>
+  !path.isAbsolute(target) && !/^\.\.(\/|$)/.test(path.join(path.dirname(file), target));
+
 /** Turns references to the original tree into references to a copy. */
 export class Relocation {
   constructor(
@@ -27,10 +31,8 @@ export class Relocation {
 
   /** The target that the link at `file` needs in the copy. */
   link(file: string, target: string): string {
-    const folder = path.dirname(file);
-    const staysInside = !path.isAbsolute(target) && !/^\.\.(\/|$)/.test(path.join(folder, target));
-    if (staysInside) return target;
-    const absolute = path.resolve(this.from, folder, target);
+    if (staysInside(file, target)) return target;
+    const absolute = path.resolve(this.from, path.dirname(file), target);
     return this.path(absolute) ?? absolute;
   }
 

@@ -30,7 +30,9 @@ export function ownerOf(folder: string): Owner | undefined {
 }
 
 function temporaryFolder(top: string): string {
-  const folder = [os.tmpdir(), '/tmp', '/var/tmp'].map((one) => resolveLinks(one)).find((one) => !isInside(top, one));
+  // The default of macOS is so long that a gate's sockets below it would pass the limit on their paths.
+  const usual = os.tmpdir().startsWith('/var/folders/') ? '/tmp' : os.tmpdir();
+  const folder = [usual, '/tmp', '/var/tmp'].map((one) => resolveLinks(one)).find((one) => !isInside(top, one));
   if (folder === undefined) throw new CannotMeasure(`Copies must live outside ${top}. Point TMPDIR elsewhere.`);
   return folder;
 }

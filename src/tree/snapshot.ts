@@ -5,6 +5,7 @@ import { digest } from '../base/bytes.js';
 import { ABSENT, unless } from '../base/errors.js';
 import { lstat, native } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
+import { ownOutputTest } from '../process/own-output.js';
 import { ask, type Checkout, git, headOf } from './git.js';
 import type { Repository } from './repository.js';
 import { statusOf } from './status.js';
@@ -35,18 +36,13 @@ function hashFile(file: string, size: number): string {
   }
 }
 
-/** Output that the shell sends to a file in the tree is no change of the gate's. */
-function isOwnOutput(): (stats: fs.Stats) => boolean {
-  const own = [1, 2].flatMap((fd) => unless(['EBADF'], () => fs.fstatSync(fd)) ?? []);
-  return (stats) => own.some(({ ino, dev }) => ino === stats.ino && dev === stats.dev);
-}
-
 /** The working tree as it was found: all that is not ignored, with each repository's index and HEAD. */
 export class Snapshot {
   private readonly entries = new Map<string, Entry | undefined>();
   private readonly gitState = new Map<string, string>();
   private readonly takenAt = Date.now();
   private readonly watched = new Set<string>();
+  private readonly isOwnOutput = ownOutputTest();
   private untracked: string[] = [];
 
   private constructor(
@@ -112,9 +108,10 @@ export class Snapshot {
   private async record(folder: string, checkout: Checkout | undefined): Promise<void> {
     const ignored = new Set(checkout ? await this.recordGit(folder, checkout) : []);
     const nested: string[] = [];
-    const ownOutput = isOwnOutput();
     walk(this.top, folder, (file, stats) => {
-      if (file === child(folder, '.git') || ignored.has(file) || this.excluded(file) || ownOutput(stats)) return false;
+      if (file === child(folder, '.git') || ignored.has(file) || this.excluded(file) || this.isOwnOutput(stats)) {
+        return false;
+      }
       this.entries.set(file, this.describe(file, stats));
       if (!stats.isDirectory() || !lstat(`${this.top}/${file}/.git`)) return true;
       nested.push(file);

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Location } from '../base/paths.js';
-import { git, GitFailed, joinNul } from './git.js';
+import { ancestors, type Location } from '../base/paths.js';
+import { type Checkout, git, GitFailed, indexEntries, joinNul } from './git.js';
 import { makePrivateGit } from './private-git.js';
 import { openRepository, type Repository } from './repository.js';
-import { statusOf } from './status.js';
+import { statusOf, unwatchedPaths } from './status.js';
+import type { Survey } from './survey.js';
 import { child } from './walk.js';
 
 /** What a copy holds: the original, less what is excluded or hidden, with the overlay on top. */
@@ -17,21 +18,34 @@ export interface Source {
   overlay: Map<string, string>;
 }
 
-/** Gives each repository in the tree a private git directory. A `.git` that git cannot open is copied as it is. */
-export async function overlayGit(
-  source: Source,
-  folders: string[],
-  main: Repository | undefined,
-  scratch: string,
-): Promise<void> {
-  for (const folder of folders) {
-    const top = path.join(source.location.top, folder);
-    const repository = folder === '' ? main : await openRepository(top).catch(unopened);
-    if (repository?.top !== top) continue;
+interface Original extends Location, Pick<Source, 'exclude' | 'keep'> {
+  repository: Repository | undefined;
+  /** The copies are to hold the index's content. */
+  staged?: boolean;
+}
+
+/** Prepares, in `scratch`, all that stands in for the original's own. */
+export async function makeSource(original: Original, found: Survey, scratch: string): Promise<Source> {
+  const { root, top, exclude, keep, repository: main } = original;
+  const source: Source = { location: { root, top }, exclude, keep, hidden: new Set(), overlay: new Map() };
+  if (original.staged) await overlayIndex(source, main!, scratch);
+  for (const folder of found.repositories.filter((one) => ![...ancestors(one)].some((up) => source.hidden.has(up)))) {
+    const repository = folder === '' ? main : await openRepository(path.join(top, folder)).catch(unopened);
+    // A `.git` that git cannot open is copied as it is.
+    if (repository?.top !== path.join(top, folder)) continue;
     const template = fs.mkdtempSync(path.join(scratch, 'git-'));
     await makePrivateGit(repository, template);
+    if (folder === '') await overlook(found.movedLinks, { top, index: path.join(template, 'index') });
     source.overlay.set(child(folder, '.git'), template);
   }
+  return source;
+}
+
+/** Links that need another target in a copy must not look modified to git there. */
+async function overlook(links: string[], checkout: Checkout): Promise<void> {
+  const tracked = links.length > 0 ? (await indexEntries(checkout, links)).map((entry) => entry.path) : [];
+  const args = ['-c', 'core.splitIndex=false', 'update-index', '--assume-unchanged', '-z', '--stdin'];
+  if (tracked.length > 0) await git(checkout, args, joinNul(tracked));
 }
 
 function unopened(error: unknown): undefined {
@@ -40,21 +54,16 @@ function unopened(error: unknown): undefined {
 }
 
 /** Makes a source hold the index's content. Ignored files stay, as the gate needs what is installed. */
-export async function overlayIndex(source: Source, repository: Repository, scratch: string): Promise<void> {
-  const [{ untracked, intended, unstaged }, flagged] = await Promise.all([
+async function overlayIndex(source: Source, repository: Repository, scratch: string): Promise<void> {
+  const [{ untracked, intended, unstaged }, unwatched] = await Promise.all([
     statusOf(repository),
-    git(repository, ['ls-files', '-v', '-z']),
+    unwatchedPaths(repository),
   ]);
-  // git does not look at a file that is marked assume-unchanged or skip-worktree.
-  const unseen = Array.from(flagged.matchAll(/(?:^|\0)[a-zS] ([^\0]+)/g), (match) => match[1]!).filter((file) =>
-    fs.existsSync(path.join(repository.top, file)),
-  );
+  const unseen = unwatched.filter((file) => fs.existsSync(path.join(repository.top, file)));
   const files = [...unstaged, ...unseen];
   const folder = fs.mkdtempSync(path.join(scratch, 'staged-'));
-  const options = ['--ignore-skip-worktree-bits', `--prefix=${folder}/`, '--force', '-z', '--stdin'];
-  if (files.length > 0) {
-    await git(repository, ['checkout-index', ...options.slice(unseen.length ? 0 : 1)], joinNul(files));
-  }
+  const options = [...(unseen.length > 0 ? ['--ignore-skip-worktree-bits'] : []), `--prefix=${folder}/`, '--force'];
+  if (files.length > 0) await git(repository, ['checkout-index', ...options, '-z', '--stdin'], joinNul(files));
   for (const file of [...untracked, ...intended]) source.hidden.add(file);
   for (const file of files) source.overlay.set(file, path.join(folder, file));
 }

@@ -22,3 +22,9 @@ export async function statusOf(checkout: Checkout): Promise<Status> {
   }
   return status;
 }
+
+/** The entries marked assume-unchanged or skip-worktree, whose files git does not look at. */
+export async function unwatchedPaths(checkout: Checkout): Promise<string[]> {
+  const listing = await git(checkout, ['ls-files', '-v', '-z']);
+  return Array.from(listing.matchAll(/(?:^|\0)[a-zS] ([^\0]+)/g), (match) => match[1]!);
+}

@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CannotMeasure, UsageError } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
+import { native } from '../base/paths.js';
 import { count } from '../base/words.js';
+import { staysInside } from './relocate.js';
 import { walk } from './walk.js';
 
 export interface Survey {
@@ -10,6 +12,8 @@ export interface Survey {
   files: number;
   /** The folders that hold a `.git`, relative to the top. */
   repositories: string[];
+  /** The links that are absolute or lead out of the tree. */
+  movedLinks: string[];
 }
 
 const BLOCK = 4096;
@@ -18,10 +22,13 @@ const HEADROOM = 1.1;
 
 /** Sizes up what a copy would hold, and stops as soon as that is too many files. */
 export function survey(top: string, excluded: (file: string) => boolean, most: number = LIMITS.filesToCopy): Survey {
-  const found: Survey = { bytes: 0, files: 0, repositories: [] };
+  const found: Survey = { bytes: 0, files: 0, repositories: [], movedLinks: [] };
   walk(top, '', (file, stats) => {
     if (file === '.git' || file.endsWith('/.git')) found.repositories.push(file.slice(0, -'/.git'.length));
     else if (!excluded(file)) {
+      if (stats.isSymbolicLink() && !staysInside(file, fs.readlinkSync(native(`${top}/${file}`)))) {
+        found.movedLinks.push(file);
+      }
       found.bytes += Math.ceil(stats.size / BLOCK) * BLOCK;
       if (++found.files <= most) return true;
       throw new UsageError(
@@ -35,7 +42,7 @@ export function survey(top: string, excluded: (file: string) => boolean, most: n
 }
 
 /** How many copies fit in a folder. Throws unless one does. */
-export function copiesThatFit({ bytes, files }: Survey, folder: string): number {
+export function copiesThatFit({ bytes, files }: Pick<Survey, 'bytes' | 'files'>, folder: string): number {
   const disk = fs.statfsSync(folder);
   const free = disk.bavail * disk.bsize;
   // File systems that make inodes on demand report none.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { FileState } from '../base/edit.js';
+import { type FileState, readState } from '../base/edit.js';
 import { ABSENT, unless } from '../base/errors.js';
 import { ancestors, lstat } from '../base/paths.js';
 
@@ -36,4 +36,18 @@ export function missingFolders(top: string, files: string[]): string[] {
 
 export function removeIfEmpty(folder: string): void {
   unless([...ABSENT, 'ENOTEMPTY', 'EEXIST'], () => fs.rmdirSync(folder));
+}
+
+export const OWNER_READ = 0o400;
+
+/** Reads a file that we may have made unreadable ourselves, with a chmod step. */
+export function readOwnState(file: string): FileState | null | undefined {
+  const stats = lstat(file);
+  if (!stats?.isFile() || stats.mode & OWNER_READ) return readState(file);
+  fs.chmodSync(file, stats.mode | OWNER_READ);
+  try {
+    return { kind: 'file', mode: stats.mode & 0o7777, content: fs.readFileSync(file) };
+  } finally {
+    fs.chmodSync(file, stats.mode);
+  }
 }

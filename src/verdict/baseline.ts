@@ -51,9 +51,8 @@ export class Baseline {
   reportsOf(label: string, trial: Trial): Check[] {
     const own = this.checkOf(label);
     const others = this.trial.checks.matching(label).filter((check) => check !== own);
-    if (others.length === 0) return trial.checks.matching(label);
     const exact = trial.checks.named(label);
-    if (exact) return [exact];
+    if (exact && (others.length > 0 || exact.status !== 'failed')) return [exact];
     // Their details may have changed, so they are told by all up to their second detail.
     const heads = others.map(({ name }) => stemsOf(name).findLast((stem) => stem.length > label.length)!);
     return trial.checks.matching(label).filter(({ name }) => !heads.some((head) => matches(name, head)));

@@ -12,6 +12,8 @@ export interface Check {
   within?: string[];
   /** It is such a suite, and needs no row of its own. */
   parent?: boolean;
+  /** It was skipped only for want of files, so a planted one can wake it. */
+  idle?: boolean;
 }
 
 export interface FormatInput {
@@ -32,3 +34,10 @@ export interface Format {
 export class Unreadable extends Error {}
 
 export class NoReport extends Unreadable {}
+
+/** A check as part of a suite. If the suite is skipped or a TODO, so is the check, though Node 20 does not say so. */
+export const inSuite = (check: Check, suite: string, excused: boolean): Check => ({
+  ...check,
+  status: excused ? 'skipped' : check.status,
+  within: [...(check.within ?? []), suite],
+});

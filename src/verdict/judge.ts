@@ -2,8 +2,10 @@ import { unique } from '../base/collections.js';
 import { listed, quote } from '../base/words.js';
 import type { Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
+import type { Check } from './format.js';
 import { whySurvived, whyUnnamed } from './hints.js';
 import type { Broken } from './mention.js';
+import { stemsOf } from './names.js';
 import { cutShort, type Trial } from './trial.js';
 import type { Verdict } from './verdicts.js';
 
@@ -28,7 +30,11 @@ export interface Case {
 /** The checks that failed beside those that the row expects. */
 function collateralOf({ row, baseline, trial, broken }: Case): string[] {
   const expected = [...row.targets.get(baseline.reader.gate.name)!, ...row.also];
-  const own = new Set(expected.flatMap((label) => baseline.reportsOf(label, trial)));
+  // pytest and vitest report a test again under its full path.
+  const endsInLabel = ({ name }: Check) =>
+    stemsOf(name).some((stem) => expected.includes(stem.split(/::| > /).at(-1)!));
+  const again = trial.checks.failed.filter(endsInLabel);
+  const own = new Set([...expected.flatMap((label) => baseline.reportsOf(label, trial)), ...again]);
   const [names, suites] = [[...own].map(({ name }) => name), [...own].flatMap(({ within }) => within ?? [])];
   const failures = baseline.newFailures(trial);
   const parents = new Set([...suites, ...failures.flatMap(({ within }) => within ?? [])]);

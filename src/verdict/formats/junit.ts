@@ -33,7 +33,8 @@ export const junit: Format = {
       }
       // A TODO that fails is both skipped and failed.
       if (!current || current.status === 'skipped' || !['failure', 'error', 'skipped'].includes(tag)) return;
-      current.status = tag === 'skipped' ? 'skipped' : 'failed';
+      // node:test reports a test that never ran as failed.
+      current.status = tag === 'skipped' || attributes.type === 'cancelledByParent' ? 'skipped' : 'failed';
       current.line = `${current.status}: ${current.name}${attributes.message ? `: ${attributes.message.split('\n')[0]}` : ''}`;
     });
     parser.on('closetag', ({ name: tag }) => {

@@ -6,7 +6,8 @@ export const preCommit: Format = {
   *read({ output, isLabel }) {
     for (const [line, name, status] of output.matches(HOOK)) {
       // A name may end in a full stop, which the dots swallow.
-      yield { name: isLabel(`${name}.`) ? `${name}.` : name!, status: status!.toLowerCase() as Status, line };
+      const whole = isLabel(`${name}.`) ? `${name}.` : name!;
+      yield { name: whole, status: status!.toLowerCase() as Status, line, idle: line.includes('(no files to check)') };
     }
   },
 };

@@ -1,22 +1,26 @@
 import { Parser, type Result } from 'tap-parser';
-import { type Check, type Format, NoReport } from '../format.js';
+import { type Check, type Format, inSuite, NoReport } from '../format.js';
 
 /** Gathers the test points of a parser and of its subtests. */
 function collect(parser: Parser, into: Check[]): void {
   let inner: Check[] = [];
   parser.on('child', (child: Parser) => collect(child, (inner = [])));
-  parser.on('assert', ({ ok, name, skip, todo, id }: Result) => {
+  parser.on('assert', ({ ok, name, skip, todo, id, diag }: Result) => {
+    // node:test reports a test that never ran as failed.
+    const cancelled = (diag as { failureType?: unknown } | null)?.failureType === 'cancelledByParent';
     const excused = Boolean(skip || todo);
     const directive = excused
       ? ` # ${skip ? 'SKIP' : 'TODO'} ${[skip, todo].find((why) => typeof why === 'string') ?? ''}`
       : '';
     const line = `${ok ? 'ok' : 'not ok'} ${id} - ${name}${directive}`.trimEnd();
-    for (const check of inner) {
-      // Node 20 does not mark the subtests of a TODO.
-      into.push({ ...check, status: excused ? 'skipped' : check.status, within: [...(check.within ?? []), name] });
-    }
+    for (const check of inner) into.push(inSuite(check, name, excused));
     if (name) {
-      into.push({ name, status: excused ? 'skipped' : ok ? 'passed' : 'failed', line, parent: inner.length > 0 });
+      into.push({
+        name,
+        status: excused || cancelled ? 'skipped' : ok ? 'passed' : 'failed',
+        line,
+        parent: inner.length > 0,
+      });
     }
     inner = [];
   });

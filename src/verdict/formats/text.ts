@@ -1,6 +1,7 @@
 import { normalName } from '../../table/model.js';
-import type { Check, Format, Status } from '../format.js';
+import { type Check, type Format, inSuite, type Status } from '../format.js';
 import { stemsOf } from '../names.js';
+import { detach, Output } from '../output.js';
 
 const WORDS: Record<Status, string[]> = {
   passed: ['ok', 'OK', 'PASS', '✓', '✔'],
@@ -10,63 +11,92 @@ const WORDS: Record<Status, string[]> = {
 const STATUS = new Map(
   Object.entries(WORDS).flatMap(([status, words]) => words.map((word) => [word, status as Status])),
 );
-const WORD = `(${[...STATUS.keys(), '▶'].join('|')})\\ufe0f?`;
+/** node:test announces a suite with one of these, then reports its tests, and then the suite. */
+const OPENERS = ['▶', '# Subtest'];
+const WORD = `(${[...STATUS.keys(), ...OPENERS].join('|')})\\ufe0f?`;
 const MARKED = new RegExp(
-  `^([ \\t]*)(?:[[(] *${WORD} *[\\])]:?|${WORD}(?::(?!:)|(?=[ \\t])|(?<![a-zA-Z])))[ \\t]*(\\S.*)$`,
+  `^[ \\t]*(?:[[(] *${WORD} *[\\])]:?|${WORD}(?::(?!:)|(?=[ \\t])|(?<![a-zA-Z])))[ \\t]*(\\S.*)$`,
   'gm',
 );
 
 const SUMMARY =
-  /^(\d+(\/\d+| of \d+)? (problems?|errors?|warnings?|tests?|checks?|files?|passed|failed|passing|failing|skipped)\b|\d+\/\d+$|failing tests:|all (\d+ )?\w* ?(passed|ok|green)\b|\(\w+=\d+|\(\d+ tests?)/i;
+  /^(\d+(\/\d+| of \d+)? (problem|error|warning|issue|test|check|file|module|pass|fail|skip)(s|ed|ped|ing|ures?)?\b|[\d/]+$|\(.*\)$)/i;
+const CLOSING_WORDS =
+  /^(failing tests$|built in \d|no (problem|error|issue)s found|all (\d+ \w+$|(\d+ )?\w* ?(passed|ok|green)\b))/i;
 const DURATION = / (\([\d.]+ ?m?s\)|[\d.]+ms|· <?[\d.]+m?s)$/;
-/** TAP's directive, or what node:test puts after the time of a TODO or a skip. */
-const DIRECTIVE = /(?<= \([\d.]+ms\)) # .*| # (TODO|SKIP)\b.*/i;
+const TAP_DIRECTIVE = / # (TODO|SKIP)\b.*/i;
+/** What node:test puts after the time of a TODO or a skip. */
+const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
+/** A test that node:test shows as failed, though it never ran. */
+const CANCELLED =
+  /^ *(?:✖ |not ok \d+ - )(.+)\n(?: *'test did not finish before its parent| *---\n(?: +\w+:.*\n){0,6}? +failureType: 'cancelledByParent')/gm;
 const MOST_HELD = 10_000;
+
+interface Mark {
+  line: string;
+  word: string;
+  /** What follows the word, less a directive. */
+  rest: string;
+  /** None for an opener. */
+  status?: Status;
+}
+
+function toMark([line, bracketed, bare, written]: RegExpExecArray): Mark {
+  const word = (bracketed ?? bare)!;
+  const rest = written!.replace(word.endsWith('ok') ? TAP_DIRECTIVE : SPEC_DIRECTIVE, '');
+  return { line, word, rest, status: rest === written ? STATUS.get(word) : 'skipped' };
+}
 
 /** The status that a line is marked with, if it is marked. */
 export function markOf(line: string): Status | undefined {
-  const [, , bracketed, bare, rest] = line.matchAll(MARKED).next().value ?? [];
-  if (rest === undefined) return undefined;
-  return DIRECTIVE.test(rest) ? 'skipped' : (STATUS.get((bracketed ?? bare)!) ?? 'skipped');
+  const match = line.matchAll(MARKED).next().value;
+  return match && (toMark(match).status ?? 'skipped');
 }
 
-function nameOf(written: string, word: string, isLabel: (name: string) => boolean): string | undefined {
-  const name = normalName(written);
-  if (isLabel(name)) return name;
-  const untimed = name.replace(DURATION, '');
-  if (stemsOf(untimed).some(isLabel)) return untimed;
-  if (SUMMARY.test(untimed) || (!/\p{L}/u.test(untimed) && /ok/.test(word))) return undefined;
-  const unnumbered = /ok$/.test(word) ? untimed.replace(/^\d+ /, '') : untimed;
-  return unnumbered.replace(/^- /, '').replace(/\\([#\\])/g, unnumbered === untimed ? '$&' : '$1');
+function nameOf({ word, rest }: Mark, isLabel: (name: string) => boolean): string | undefined {
+  const written = normalName(rest);
+  if (isLabel(written)) return written;
+  const name = written.replace(DURATION, '').replace(/:$/, '');
+  if (stemsOf(name).some(isLabel)) return name;
+  if (SUMMARY.test(name) || CLOSING_WORDS.test(name)) return undefined;
+  const isTap = word === '# Subtest' || (word.endsWith('ok') && /^\d+ /.test(name));
+  const bare = (word.endsWith('ok') ? name.replace(/^\d+ /, '') : name).replace(/^- /, '');
+  return isTap ? bare.replace(/\\([#\\])/g, '$1') : bare;
+}
+
+function cancelledIn(output: Output): Set<string> {
+  return new Set(Array.from(output.matches(CANCELLED), ([, name]) => detach(name!.replace(DURATION, ''))));
 }
 
 /** Marked lines. What an unmarked line names is a matter for `mention.ts`, as it depends on the baseline. */
 export const text: Format = {
   *read({ output, isLabel }) {
-    // node:test announces a suite, then reports its tests, then the suite; and repeats the failures at the end.
     const suites: { name: string; checks: Check[] }[] = [];
-    const timed = new Set<string>();
-    for (const [line, , bracketed, bare, rest] of output.matches(MARKED)) {
-      const word = (bracketed ?? bare)!;
-      const name = nameOf(rest!.replace(DIRECTIVE, ''), word, isLabel);
-      if (name === undefined || (word === '✖' && timed.has(rest!) && suites.length === 0)) continue;
-      if (word === '✖' && DURATION.test(rest!) && timed.size < MOST_HELD) timed.add(rest!);
-      const closes = suites.at(-1)?.name === name;
-      if (word === '▶' && !closes) {
+    // node:test lists its failures again at the end, without their suites.
+    const listed = new Set<string>();
+    let cancelled: Set<string> | undefined;
+    for (const match of output.matches(MARKED)) {
+      const mark = toMark(match);
+      const { line, word, rest } = mark;
+      const name = nameOf(mark, isLabel);
+      if (name === undefined || (word === '✖' && listed.has(rest) && suites.length === 0)) continue;
+      if (word === '✖' && DURATION.test(rest) && listed.size < MOST_HELD) listed.add(detach(rest));
+      const closes = suites.at(-1)?.name === name && word !== '# Subtest';
+      if (!mark.status && !closes) {
         if (suites.length < 100) suites.push({ name, checks: [] });
         continue;
       }
-      const status = DIRECTIVE.test(rest!) ? 'skipped' : STATUS.get(word);
+      const neverRan = ['✖', 'not ok'].includes(word) && (cancelled ??= cancelledIn(output)).has(name);
+      const status = neverRan ? 'skipped' : mark.status;
       const inner = closes ? suites.pop()!.checks : [];
-      const own = status ? [{ name, status, line, parent: inner.length > 0 && DURATION.test(rest!) }] : [];
-      const nested = inner.map((check) => ({
-        ...check,
-        status: status === 'skipped' ? status : check.status,
-        within: [...(check.within ?? []), name],
-      }));
+      const parent = inner.length > 0 && (DURATION.test(rest) || word.endsWith('ok'));
+      const checks: Check[] = [
+        ...inner.map((check) => inSuite(check, name, status === 'skipped')),
+        ...(status ? [{ name, status, line, parent }] : []),
+      ];
       const open = suites.at(-1)?.checks;
-      if (open && open.length < MOST_HELD) open.push(...nested, ...own);
-      else yield* [...nested, ...own];
+      if (open && open.length < MOST_HELD) open.push(...checks);
+      else yield* checks;
     }
     for (const suite of suites) yield* suite.checks;
   },
