@@ -48,9 +48,9 @@ function project(content, files = 0) {
   return box;
 }
 
-/** Its cost does not grow with the number of rows. */
-const trivial = (rows) => ({
-  ...watched(numbered(rows)),
+/** A gate that is one grep over the watched files. */
+const trivial = (rows, files = rows) => ({
+  ...watched(numbered(files)),
   'verify.sh': '#!/bin/sh\n! grep -l BROKEN *.txt | sed "s/^/FAIL /; s/.txt$//" | grep .\n',
   table: {
     gate: { run: './verify.sh', sources: 'verify.sh' },
@@ -59,6 +59,7 @@ const trivial = (rows) => ({
 });
 
 const PEAK = `data:text/javascript,import fs from "fs";process.on("exit",()=>fs.writeFileSync(process.env.OUTSIDE+"/peak",""+process.resourceUsage().maxRSS))`;
+const COPY = 'cp -a . "$TMPDIR/copy" && rm -rf "$TMPDIR/copy"';
 const MEASURED = `'${process.execPath}' --import '${PEAK}' '${BIN}' -j 2`;
 const peak = (box) => `, peak ${Math.round(box.read('../outside/peak') / 1024)} MB (limit 400)`;
 
@@ -67,7 +68,7 @@ const BENCHES = {
     const names = numbered(30);
     const burn = (turns) => `i=0; while [ $i -lt ${turns} ]; do i=$((i + 1)); done`;
     const box = project(watched(names));
-    const [calibration] = compare([[box, burn(200_000)]]);
+    const [calibration] = compare([[box, burn(200_000)]], 7);
     const [checks] = compare([[box, './verify.sh']]);
     const first = burn(Math.round((200_000 * (0.3 - checks)) / calibration));
     box.write({
@@ -96,7 +97,7 @@ const BENCHES = {
 
   copy() {
     const box = project(trivial(42), 10_000);
-    const commands = [`${CLI} -j 2 run n0 n1`, 'cp -a . "$TMPDIR/copy" && rm -rf "$TMPDIR/copy"', `${CLI} -j 2`];
+    const commands = [`${CLI} -j 2 run n0 n1`, COPY, `${CLI} -j 2`];
     const [two, copy, all] = compare(
       commands.map((command) => [box, command]),
       5,
@@ -108,12 +109,14 @@ const BENCHES = {
 
   files() {
     const [small, large] = [10_000, 100_000].map((files) => project(trivial(2), files));
-    const [few, many] = compare([small, large].map((box) => [box, MEASURED]));
-    show('100,000 files / 10,000 files', many, few, 12, peak(large));
+    const work = [MEASURED, COPY].flatMap((command) => [small, large].map((box) => [box, command]));
+    const [few, many, fewCopied, manyCopied] = compare(work);
+    const disk = `; cp -a and rm -rf grow ${(manyCopied / fewCopied).toFixed(1)} ×`;
+    show('100,000 files / 10,000 files', many, few, 12, peak(large) + disk);
   },
 
   rows() {
-    const [small, large] = [100, 1000].map((rows) => project(trivial(rows)));
+    const [small, large] = [100, 1000].map((rows) => project(trivial(rows, 1000)));
     const [few, many] = compare([small, large].map((box) => [box, MEASURED]));
     show('1,000 rows / 100 rows', many, few, 12, peak(large));
   },
