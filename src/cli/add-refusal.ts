@@ -1,16 +1,14 @@
 import { listed, quote, shellWord } from '../base/words.js';
-import type { Mutant } from '../mutate/plan.js';
 import type { Screen } from '../report/screen.js';
 import { oneLine } from '../report/text.js';
+import type { Refused } from '../setup/add.js';
 import type { Reaction } from '../setup/probe.js';
 import type { StepDefinition } from '../table/schema.js';
 
-export interface Refusal {
+export interface Refusal extends Refused {
   /** As the user wrote it. */
   file: string;
   steps: StepDefinition[];
-  mutant: Pick<Mutant, 'diff' | 'unapplied'>;
-  reactions: Reaction[];
   namesGate: boolean;
 }
 

@@ -1,6 +1,7 @@
 import type { Place } from '../base/place.js';
-import { count, listed, quote, shellWord } from '../base/words.js';
+import { quote, shellWord } from '../base/words.js';
 import type { Report, Result } from '../run/report.js';
+import { reasonOf, titleOf } from './result.js';
 
 /** Something that a report must point out, whether or not a result stands behind it. */
 export interface Finding {
@@ -13,33 +14,6 @@ export interface Finding {
   place?: Place;
   advisory: boolean;
   result?: Result;
-}
-
-/** The gate and column, where there is more than the one default gate to tell apart. */
-export const laneOf = ({ gate, column }: Pick<Result, 'gate' | 'column'>): string =>
-  [gate === 'gate' ? null : gate, column].filter((part) => part !== null).join(' / ');
-
-export const nameOf = (result: Result): string => result.label ?? result.id;
-
-export function titleOf(result: Result): string {
-  const lane = laneOf(result);
-  return nameOf(result) + (result.files.length > 0 ? ` · ${listed(result.files, 3)}` : '') + (lane && ` [${lane}]`);
-}
-
-export const reasonOf = ({ verdict, consumer, gate, id, reason }: Result): string =>
-  verdict === 'survived' && consumer ? `STALE CONSUMER: ${gate} did not notice ${id}` : reason;
-
-/** What there is to say of a result that passes. */
-export function remarksOf(result: Result): string[] {
-  const { verdict, gap, collateral, trials } = result;
-  return [
-    verdict === 'skipped' ? result.reason : '',
-    verdict === 'survived' && gap ? `known gap: ${gap}` : '',
-    trials.of > 1 ? `${trials.caught} of ${trials.of}` : '',
-    verdict === 'noticed' ? result.evidence : '',
-    collateral.length > 0 ? `collateral: ${listed(collateral)}` : '',
-    result.advisory ? 'advisory' : '',
-  ].filter(Boolean);
 }
 
 /** The command that adds a row. A count in the check's name, as in "lint (3 files)", is left out of its label. */
@@ -109,31 +83,3 @@ export function findingsOf({ results, uncovered, silent, gates }: Report): Findi
     ),
   ];
 }
-
-export function totalsOf({ totals, results, unselected }: Report): string {
-  const { declared, passed, failed, skipped } = totals;
-  const gaps = results.filter((result) => result.ok && result.verdict === 'survived').length;
-  const parts = [
-    `${declared} declared`,
-    `${passed} passed${gaps > 0 ? ` (${count(gaps, 'known gap')})` : ''}`,
-    `${failed} failed`,
-    `${skipped} skipped`,
-  ];
-  return parts.join(', ') + (unselected.length > 0 ? `; ${count(unselected.length, 'row')} unselected` : '');
-}
-
-/** The outcome in a few words. */
-export function headlineOf(report: Report): string {
-  if (!report.tree.unchanged) return 'The working tree is not as it was found';
-  if (report.error !== null) return report.exitCode === 2 ? 'Nothing was run' : 'Could not measure';
-  if (!report.ok) return count(findingsOf(report).filter(({ advisory }) => !advisory).length, 'finding');
-  return report.results.length === 0 ? 'Nothing to prove' : 'Passed';
-}
-
-export const NOTICED =
-  '"noticed" shows that a check names its mutation, not that it alone fails the gate; a run without --fast does.';
-
-export const toolsOf = ({ instrument }: Report): string[] =>
-  Object.values(instrument.tools).flatMap((tools) =>
-    Object.entries(tools).map(([tool, version]) => `${tool} ${version.split('\n')[0]}`),
-  );

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../base/collections.js';
 import { listed } from '../base/words.js';
 import type { Result } from '../run/report.js';
-import { laneOf } from './findings.js';
+import { laneOf } from './result.js';
 
 /** Rows against the gates or columns that they were shown to. */
 export interface Grid {

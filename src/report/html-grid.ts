@@ -2,15 +2,13 @@ import { groupBy, unique } from '../base/collections.js';
 import { count } from '../base/words.js';
 import type { Report, Result } from '../run/report.js';
 import { cellOf, type Grid } from './grid.js';
+import { toneOf } from './result.js';
 import { markup } from './text.js';
 
 /** Past this a browser labours, and nobody reads it. */
 const LARGEST = 2000;
 /** HTML allows no wider span. */
 const WIDEST_SPAN = 1000;
-
-export const toneOf = ({ ok, verdict }: Result): string =>
-  !ok ? 'bad' : verdict === 'skipped' || verdict === 'survived' ? 'warn' : 'good';
 
 const scrolling = (name: string, table: string): string =>
   `<div class="scroll" tabindex="0" role="region" aria-label="${markup(name)}">${table}</div>`;

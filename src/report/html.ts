@@ -1,20 +1,12 @@
 import { showPlace } from '../base/place.js';
 import { REPORT_MARK } from '../base/report-file.js';
 import type { Report, Result } from '../run/report.js';
-import {
-  type Finding,
-  findingsOf,
-  headlineOf,
-  NOTICED,
-  reasonOf,
-  remarksOf,
-  titleOf,
-  toolsOf,
-  totalsOf,
-} from './findings.js';
+import { type Finding, findingsOf } from './findings.js';
 import { gridsOf } from './grid.js';
-import { checkGrids, plainGrid, toneOf } from './html-grid.js';
+import { checkGrids, plainGrid } from './html-grid.js';
 import { STYLE } from './html-style.js';
+import { reasonOf, remarksOf, SIGNS, titleOf, toneOf } from './result.js';
+import { caveatsOf, headlineOf, instrumentOf, totalsOf } from './summary.js';
 import { duration, markup } from './text.js';
 
 const MOST_OPEN = 5;
@@ -37,13 +29,13 @@ function diffBlock(diff: string): string {
 function entry(
   id: string,
   open: boolean,
-  tone: string,
+  tone: keyof typeof SIGNS,
   kind: string,
   title: string,
   remark: string,
   body: string[],
 ): string {
-  const summary = `<b class="${tone}">${tone === 'bad' ? '✗' : tone === 'good' ? '✓' : '–'} ${markup(kind)}</b>${markup(title)} <span class="soft">${markup(remark)}</span>`;
+  const summary = `<b class="${tone}">${SIGNS[tone]} ${markup(kind)}</b>${markup(title)} <span class="soft">${markup(remark)}</span>`;
   return `<details${open ? ' open' : ''}><summary>${summary}</summary><div id="${id}">${body.join('')}</div></details>`;
 }
 
@@ -64,7 +56,7 @@ const section = (id: string, title: string, parts: string[]) =>
 
 /** One page with no script, which its own policy forbids to fetch anything. */
 export function toHtml(report: Report): string {
-  const { results, instrument } = report;
+  const { results } = report;
   const numbers = new Map(results.map((result, index) => [result, index]));
   const anchorOf = (result: Result) => `result-${numbers.get(result)}`;
   const findingEntry = ({ kind, subject, reason, hint, advisory, result }: Finding, index: number) =>
@@ -88,8 +80,7 @@ export function toHtml(report: Report): string {
       results.filter(({ ok }) => ok).map((result) => resultEntry(result, anchorOf(result))),
     ),
   ];
-  const notes = [...report.notes, ...(results.some(({ verdict }) => verdict === 'noticed') ? [NOTICED] : [])];
-  const tools = [`gate-mutate ${instrument.gateMutate}`, `Node ${instrument.node}`, ...toolsOf(report)];
+  const notes = [...report.notes, ...caveatsOf(report)];
   return `<!doctype html>
 ${REPORT_MARK}
 <html lang="en">
@@ -112,7 +103,7 @@ ${notes.map((note) => `<p class="soft">${markup(note)}</p>`).join('\n')}
 ${report.error === null ? '' : `<pre>${markup(report.error)}</pre>`}
 ${sections.map(({ id, title, html }) => `<section id="${id}"><h2>${title}</h2>\n${html}</section>`).join('\n')}
 </main>
-<footer>With ${markup(tools.join(', '))}.</footer>
+<footer>${markup(instrumentOf(report))}</footer>
 </body>
 </html>
 `;

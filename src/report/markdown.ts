@@ -2,18 +2,10 @@ import { showPlace } from '../base/place.js';
 import { REPORT_MARK } from '../base/report-file.js';
 import { count, listed, shorten } from '../base/words.js';
 import type { Report, Result } from '../run/report.js';
-import {
-  type Finding,
-  findingsOf,
-  headlineOf,
-  laneOf,
-  nameOf,
-  NOTICED,
-  remarksOf,
-  toolsOf,
-  totalsOf,
-} from './findings.js';
+import { type Finding, findingsOf } from './findings.js';
 import { cellOf, gridsOf } from './grid.js';
+import { laneOf, nameOf, remarksOf, SIGNS, toneOf } from './result.js';
+import { caveatsOf, headlineOf, instrumentOf, totalsOf } from './summary.js';
 import { oneLine, visible } from './text.js';
 
 // These keep it under the 1 MB that GitHub allows a step summary.
@@ -56,16 +48,16 @@ function finding({ kind, subject, reason, hint, place, advisory, result }: Findi
 }
 
 const resultRow = (result: Result): string[] => [
-  `${result.ok ? '✓' : '✗'} ${result.verdict}`,
+  `${SIGNS[toneOf(result)]} ${result.verdict}`,
   nameOf(result),
   listed(result.files, 3),
   [laneOf(result), ...remarksOf(result)].filter(Boolean).join('; '),
 ];
 
 export function toMarkdown(report: Report): string {
-  const { results, instrument } = report;
+  const { results } = report;
   const findings = findingsOf(report);
-  const notes = [...report.notes, ...(results.some(({ verdict }) => verdict === 'noticed') ? [NOTICED] : [])];
+  const notes = [...report.notes, ...caveatsOf(report)];
   const blocks = [
     REPORT_MARK,
     `## gate-mutate: ${headlineOf(report)}`,
@@ -86,9 +78,7 @@ export function toMarkdown(report: Report): string {
     results.length > 0
       ? `### Results\n\n${table(['Verdict', 'Check', 'Files', 'Remarks'], results.map(resultRow))}`
       : '',
-    inline(
-      `With ${[`gate-mutate ${instrument.gateMutate}`, `Node ${instrument.node}`, ...toolsOf(report)].join(', ')}.`,
-    ),
+    inline(instrumentOf(report)),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,22 +1,12 @@
 import { showPlace } from '../base/place.js';
-import { count } from '../base/words.js';
+import { count, listed } from '../base/words.js';
 import type { RunEvent } from '../run/events.js';
 import type { Report, Result } from '../run/report.js';
-import {
-  type Finding,
-  findingsOf,
-  headlineOf,
-  laneOf,
-  nameOf,
-  NOTICED,
-  reasonOf,
-  remarksOf,
-  titleOf,
-  toolsOf,
-  totalsOf,
-} from './findings.js';
+import { type Finding, findingsOf } from './findings.js';
 import { cellOf, type Grid, gridsOf } from './grid.js';
+import { laneOf, nameOf, reasonOf, remarksOf, SIGNS, toneOf } from './result.js';
 import type { Screen } from './screen.js';
+import { caveatsOf, headlineOf, toolsOf, totalsOf } from './summary.js';
 import { duration, oneLine, visible } from './text.js';
 
 const VERDICT_WIDTH = 'false-alarm'.length;
@@ -67,10 +57,7 @@ export class Terminal {
     }
 
     const tools = toolsOf(report);
-    const footnotes = [
-      ...(report.results.some(({ verdict }) => verdict === 'noticed') ? [NOTICED] : []),
-      ...(tools.length > 0 ? [`With ${tools.join(', ')}.`] : []),
-    ];
+    const footnotes = [...caveatsOf(report), ...(tools.length > 0 ? [`With ${tools.join(', ')}.`] : [])];
     const tree = report.tree.unchanged ? 'tree unchanged, ' : '';
     screen.write(
       '',
@@ -91,27 +78,20 @@ export class Terminal {
     this.screen.show(`${done} of ${total}${left}`);
   }
 
-  private colourOf({ ok, verdict, advisory }: Result) {
+  private colourOf(result: Result) {
     const { green, red, yellow } = this.screen.paint;
-    if (!ok) return advisory ? yellow : red;
-    return verdict === 'skipped' || verdict === 'survived' ? yellow : green;
+    return { good: green, warn: yellow, bad: result.advisory ? yellow : red }[toneOf(result)];
   }
 
   private result(result: Result): void {
     const { screen } = this;
     const { ok, verdict, files } = result;
-    const sign = !ok ? '✗' : verdict === 'skipped' || verdict === 'survived' ? '-' : '✓';
     const lane = laneOf(result);
-    const remarks = [
-      ...(result.consumer && verdict === 'survived' && !ok ? [reasonOf(result)] : []),
-      ...remarksOf(result),
-    ];
-    const rest =
-      titleOf(result).slice(nameOf(result).length + (files.length > 0 ? 3 : lane ? 1 : 0)) +
-      (remarks.length > 0 ? ` (${remarks.join('; ')})` : '');
-    screen.write(
-      `${this.colourOf(result)(`${sign} ${verdict.padEnd(VERDICT_WIDTH)}`)} ${oneLine(nameOf(result))}  ${screen.paint.dim(oneLine(rest).trim())}`.trimEnd(),
-    );
+    const stale = result.consumer && verdict === 'survived' && !ok ? [reasonOf(result)] : [];
+    const remarks = [...stale, ...remarksOf(result)].join('; ');
+    const details = [listed(files, 3), lane && `[${lane}]`, remarks && `(${remarks})`].filter(Boolean).join(' ');
+    const head = this.colourOf(result)(`${SIGNS[toneOf(result)]} ${verdict.padEnd(VERDICT_WIDTH)}`);
+    screen.write(`${head} ${oneLine(nameOf(result))}  ${screen.paint.dim(oneLine(details))}`.trimEnd());
     if (this.verbose && ok && result.diff) screen.write(...this.evidence(result));
   }
 

@@ -1,6 +1,7 @@
 import { showPlace } from '../base/place.js';
 import type { Report, Result } from '../run/report.js';
-import { type Finding, findingsOf, remarksOf, titleOf } from './findings.js';
+import { type Finding, findingsOf } from './findings.js';
+import { remarksOf, titleOf, toneOf } from './result.js';
 
 /** A report as a test runner sees it. */
 export interface TestCase {
@@ -46,7 +47,7 @@ export function testCasesOf(report: Report): TestCase[] {
     suite: result.gate,
     name: nameOf(result),
     // A known gap passes, and should stay in sight.
-    outcome: result.verdict === 'skipped' || result.verdict === 'survived' ? 'skipped' : 'passed',
+    outcome: toneOf(result) === 'warn' ? 'skipped' : 'passed',
     kind: result.verdict,
     message: remarksOf(result).join('; '),
     details: '',

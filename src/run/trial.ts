@@ -8,7 +8,7 @@ import type { Mutant } from '../mutate/plan.js';
 import { pathWithout } from '../process/hide.js';
 import type { Command, Variables } from '../table/model.js';
 import type { Workspace } from '../tree/workspace.js';
-import type { Broken } from '../verdict/mention.js';
+import type { Broken } from '../verdict/quotes.js';
 import { type Reader, readTrial, type Trial } from '../verdict/trial.js';
 import { environment } from './commands.js';
 import { outputOf } from './log.js';

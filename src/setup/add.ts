@@ -21,10 +21,14 @@ export interface Proposal {
   gate?: string;
 }
 
+export interface Refused {
+  outcome: 'refused';
+  mutant: Mutant;
+  reactions: Reaction[];
+}
+
 export type Added =
-  | { outcome: 'refused'; mutant: Mutant; reactions: Reaction[] }
-  | { outcome: 'known'; twin: Row }
-  | { outcome: 'saved'; row: RowDefinition; file: string; warning?: string };
+  Refused | { outcome: 'known'; twin: Row } | { outcome: 'saved'; row: RowDefinition; file: string; warning?: string };
 
 export function gatesFor({ gates }: Table, name: string | undefined): Gate[] {
   if (name === undefined) return [...gates.values()];

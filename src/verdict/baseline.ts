@@ -1,7 +1,8 @@
 import { quote } from '../base/words.js';
 import type { Check } from './format.js';
-import { type Broken, holdsWord, mention } from './mention.js';
+import { holdsWord, mention } from './mention.js';
 import { matches, stemsOf } from './names.js';
+import type { Broken } from './quotes.js';
 import { cutShort, type Reader, type Trial } from './trial.js';
 
 const CANNOT_RUN = [126, 127];

@@ -3,7 +3,7 @@ import type { Baseline } from './baseline.js';
 import { holdsWord } from './mention.js';
 import type { Trial } from './trial.js';
 
-const SIGNS: [format: string, sign: RegExp][] = [
+const TELLTALES: [format: string, sign: RegExp][] = [
   ['make', /^\S*make(\[\d+\])?: \*\*\* \[/m],
   ['pre-commit', /\.{3}Failed$/m],
   ['junit', /<testsuites?[\s>]/m],
@@ -41,7 +41,7 @@ export function whyUnnamed(label: string, baseline: Baseline, trial: Trial): str
   const { gate } = baseline.reader;
   if (trial.unreadable) return `${trial.unreadable.why}, so it is no evidence`;
   const plain = gate.format === 'text' && !gate.patterns.failed;
-  const format = plain ? SIGNS.find(([, sign]) => trial.output.has(sign))?.[0] : undefined;
+  const format = plain ? TELLTALES.find(([, sign]) => trial.output.has(sign))?.[0] : undefined;
   if (format) return `the output looks like ${format}; set "format: ${format}" on the gate`;
   const misspelt = unknownLabel(label, baseline, trial);
   if (misspelt) return misspelt;

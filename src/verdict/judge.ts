@@ -4,8 +4,8 @@ import type { Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
 import type { Check } from './format.js';
 import { whySurvived, whyUnnamed } from './hints.js';
-import type { Broken } from './mention.js';
 import { stemsOf } from './names.js';
+import type { Broken } from './quotes.js';
 import { cutShort, type Trial } from './trial.js';
 import type { Verdict } from './verdicts.js';
 
