@@ -2,13 +2,11 @@
 # A gate of two checks. Each prints "ok NAME" or "FAIL NAME".
 status=0
 
-check() {
-  name=$1
-  shift
-  if "$@"; then
-    echo "ok    $name"
+report() {
+  if [ "$1" -eq 0 ]; then
+    echo "ok    $2"
   else
-    echo "FAIL  $name"
+    echo "FAIL  $2"
     status=1
   fi
 }
@@ -24,6 +22,8 @@ doc_counts() {
   grep -q "$# commands" README.md
 }
 
-check 'json valid' json_valid
-check 'doc counts' doc_counts
+json_valid
+report $? 'json valid'
+doc_counts
+report $? 'doc counts'
 exit $status
