@@ -110,3 +110,17 @@ test('the copies and the gate of a killed run are swept by the next', async (t) 
   assert.equal(box.sh('ls "$TMPDIR"'), '');
   await eventually(() => !isRunning(gate), 'the gate end');
 });
+
+test('output that a helper of the gate is still passing on is not lost', async (t) => {
+  const first = `mkfifo "$TMPDIR/pipe"; sort <"$TMPDIR/pipe" & exec >"$TMPDIR/pipe"`;
+  await sandbox(t, watched(['a'], { first })).expect(['proven']);
+});
+
+test('recover ends the gate of a run that was killed during its baseline', async (t) => {
+  const box = sandbox(t, watched(['a'], { last: `failed=1\n${PAUSE}` }));
+  const { kill, gate } = await paused(box);
+  await kill();
+  assert.equal(isRunning(gate), true);
+  await box.cli(['recover'], 0);
+  assert.equal(isRunning(gate), false);
+});

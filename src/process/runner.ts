@@ -100,7 +100,7 @@ export class Runner {
     clearTimeout(timer);
     this.signal.removeEventListener('abort', stop);
 
-    await stopAll(mark, child.pid);
+    await stopAll(mark, child.pid, !cut && !this.signal.aborted);
     const result = await child;
     for (const capture of [out, err]) capture.drain();
     const [lastOut, lastErr] = [out.close(), err.close()];

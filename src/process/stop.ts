@@ -6,6 +6,8 @@ import { GONE_OR_NOT_OURS, HAS_PROC, inspect, processIds, ps } from './identity.
 /** Every descendant inherits this variable, so even one that leaves the process group can be found. */
 const MARKS = 'GATE_MUTATE_MARKS';
 
+/** Time for the likes of `exec > >(tee log)` to pass on the last of the output. */
+const LINGER_MS = 250;
 const GRACE_MS = 1000;
 const GIVE_UP_MS = 10_000;
 
@@ -30,12 +32,13 @@ function survivors(mark: string, group?: number): number[] {
   return processIds().filter((pid) => isMarked(pid) || (groupExists && inspect(pid)?.group === group));
 }
 
-/** Ends a process group and all that carries a mark, and waits until they are gone. */
-export async function stopAll(mark: string, group?: number): Promise<void> {
+/** Ends a process group and all that carries a mark, and waits until they are gone. They may first `linger` a while. */
+export async function stopAll(mark: string, group?: number, linger = false): Promise<void> {
   const asked = new Set<number>();
-  for (const start = Date.now(); Date.now() - start < GIVE_UP_MS; await sleep(10)) {
+  for (const start = Date.now() + (linger ? LINGER_MS : 0); Date.now() - start < GIVE_UP_MS; await sleep(10)) {
     const alive = survivors(mark, group).filter((pid) => pid !== process.pid);
     if (alive.length === 0) return;
+    if (Date.now() < start) continue;
     const patient = Date.now() - start < GRACE_MS;
     if (!patient && group !== undefined) signal(-group, 'SIGKILL');
     for (const pid of alive) {

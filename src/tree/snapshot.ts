@@ -95,6 +95,8 @@ export class Snapshot {
     now.watch(this.entries.keys());
     const differs = (file: string) => {
       const [before, after] = [this.entries.get(file), now.entries.get(file)];
+      // Another shard may have finished meanwhile.
+      if (!before && isOwnReport(`${this.top}/${file}`)) return false;
       // A folder with something in it is told by its files, which may all be ignored.
       if (!before || !after) return ![undefined, FILLED].includes((before ?? after)?.content);
       return (
