@@ -205,3 +205,13 @@ test("a failure's own details and tallies are neither directives nor collateral"
   });
   await sandbox(t, files).expect(['proven', 'proven', 'proven'], { args: ['--strict'] });
 });
+
+test('a cancelled test is no failure, wherever it stands in a long output', async (t) => {
+  const names = Array.from({ length: 2000 }, (_, index) => `test ${index}`);
+  const cancelled = (name) =>
+    `not ok 2 - ${name}\n  ---\n  duration_ms: 0\n  location: 'a.js:1:1'\n  failureType: 'cancelledByParent'\n`;
+  const green = ['a', ...names].map((name) => `ok 1 - ${name}\n`).join('');
+  const red = `not ok 1 - a\n${names.map(cancelled).join('')}`;
+  const { results } = await sandbox(t, printing({ green, red, rows: ['a'] })).expect(['proven']);
+  assert.deepEqual(results[0].collateral, []);
+});

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { shorten } from '../base/words.js';
 
 const LONGEST_LINE = 1024 * 1024;
+const LONGEST_PASSAGE = 4096;
 
 function clean(text: string): string {
   if (!/[^\t\n -~]/.test(text)) return text;
@@ -36,9 +37,19 @@ export class Output {
     for (const block of this.blocks()) yield* block.slice(0, -1).split('\n');
   }
 
-  /** `pattern` is global and multi-line. */
+  /** `pattern` is global and multi-line, and each match lies within one line. */
   *matches(pattern: RegExp): Generator<RegExpExecArray> {
     for (const block of this.blocks()) yield* block.matchAll(pattern);
+  }
+
+  /** As `matches`, for a pattern that spans a few lines. A match may come more than once. */
+  *passages(pattern: RegExp): Generator<RegExpExecArray> {
+    let tail = '';
+    for (const block of this.blocks()) {
+      const text = tail + block;
+      yield* text.matchAll(pattern);
+      tail = text.length > LONGEST_PASSAGE ? text.slice(text.indexOf('\n', text.length - LONGEST_PASSAGE) + 1) : text;
+    }
   }
 
   *linesWith(text: string): Generator<string> {

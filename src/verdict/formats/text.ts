@@ -65,7 +65,7 @@ function nameOf({ word, rest }: Mark, isLabel: (name: string) => boolean): strin
 }
 
 function cancelledIn(output: Output): Set<string> {
-  return new Set(Array.from(output.matches(CANCELLED), ([, name]) => detach(name!.replace(DURATION, ''))));
+  return new Set(Array.from(output.passages(CANCELLED), ([, name]) => detach(name!.replace(DURATION, ''))));
 }
 
 /** Marked lines. What an unmarked line names is a matter for `mention.ts`, as it depends on the baseline. */
