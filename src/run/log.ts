@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { Output } from '../verdict/output.js';
 
-const buffer = Buffer.allocUnsafe(64 * 1024);
+// The block in hand outlives each minor collection, and V8 grows its heap by what does, so it is small.
+const buffer = Buffer.allocUnsafe(8 * 1024);
 
 export function outputOf(file: string): Output {
   return new Output(function* () {
