@@ -33,6 +33,16 @@ export class Output {
     if (rest) yield `${clean(rest)}\n`;
   }
 
+  /** Each block after the whole lines that hold the `length` characters before it, so that no edge hides a match. */
+  private *overlapping(length: number): Generator<string> {
+    let text = '';
+    for (const block of this.blocks()) {
+      text += block;
+      yield text;
+      if (text.length > length) text = text.slice(text.lastIndexOf('\n', text.length - length - 1) + 1);
+    }
+  }
+
   *lines(): Generator<string> {
     for (const block of this.blocks()) yield* block.slice(0, -1).split('\n');
   }
@@ -44,12 +54,7 @@ export class Output {
 
   /** As `matches`, for a pattern that spans a few lines. A match may come more than once. */
   *passages(pattern: RegExp): Generator<RegExpExecArray> {
-    let tail = '';
-    for (const block of this.blocks()) {
-      const text = tail + block;
-      yield* text.matchAll(pattern);
-      tail = text.length > LONGEST_PASSAGE ? text.slice(text.indexOf('\n', text.length - LONGEST_PASSAGE) + 1) : text;
-    }
+    for (const block of this.overlapping(LONGEST_PASSAGE)) yield* block.matchAll(pattern);
   }
 
   *linesWith(text: string): Generator<string> {
@@ -72,11 +77,7 @@ export class Output {
   }
 
   includes(text: string): boolean {
-    let tail = '';
-    for (const block of this.blocks()) {
-      if ((tail + block).includes(text)) return true;
-      tail = block.slice(-text.length);
-    }
+    for (const block of this.overlapping(text.length)) if (block.includes(text)) return true;
     return false;
   }
 
