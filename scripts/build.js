@@ -51,7 +51,7 @@ const bundles = await Promise.all([
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
   }),
-  build({ ...common, entryPoints: ['src/tree/mirror-worker.ts'], format: 'esm' }),
+  build({ ...common, entryPoints: ['src/workspace/copy/mirror-worker.ts'], format: 'esm' }),
 ]);
 fs.chmodSync('dist/bin/gate-mutate.cjs', 0o755);
 
@@ -68,5 +68,5 @@ await library.catch((error) => {
   console.error(error.stdout);
   process.exit(1);
 });
-const { jsonSchema } = await import('../dist/lib/table/json-schema.js');
+const { jsonSchema } = await import('../dist/lib/table/schema.js');
 fs.writeFileSync('dist/schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);

@@ -1,10 +1,10 @@
-import type { RunOptions } from './run/options.js';
-import type { Report } from './run/report.js';
+import type { RunOptions } from './project/options.js';
+import type { Report } from './results/report.js';
 
-export type { RunEvent } from './run/events.js';
-export type { RunOptions } from './run/options.js';
-export type { Report, Result } from './run/report.js';
-export { defineTable } from './table/define.js';
+export type { RunEvent } from './results/report.js';
+export type { RunOptions } from './project/options.js';
+export type { Report, Result } from './results/report.js';
+export { defineTable } from './table/model.js';
 export type {
   GateDefinition as Gate,
   RowDefinition as Row,

@@ -6,7 +6,7 @@ import { run } from 'gate-mutate';
 import { toBytes, toText } from '../dist/lib/base/bytes.js';
 import { editAt } from '../dist/lib/mutate/pointer.js';
 import { replaceIn } from '../dist/lib/mutate/replace.js';
-import { shareOf } from '../dist/lib/run/shard.js';
+import { shareOf } from '../dist/lib/select/select.js';
 import { smallestEdit } from '../dist/lib/setup/smallest-edit.js';
 import { parse, stringify } from 'yaml';
 import { intact, numbered, row, watched } from './support/gates.js';

@@ -9,7 +9,7 @@ export interface FileState {
   content: Buffer;
 }
 
-/** One path before and after a mutation; `null` is no file. The path is relative to the top and passes no link. */
+/** One path before and after a mutation; `null` is no file. The path is relative to the repository root and passes no link. */
 export interface Edit {
   path: string;
   before: FileState | null;

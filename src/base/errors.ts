@@ -54,7 +54,7 @@ export function explain(error: unknown): ExpectedError {
 }
 
 /** Runs a file operation for which the given error codes are an answer, not a failure. */
-export function unless<T>(codes: readonly string[], operation: () => T): T | undefined {
+export function ignoreErrno<T>(codes: readonly string[], operation: () => T): T | undefined {
   try {
     return operation();
   } catch (error) {

@@ -15,13 +15,13 @@ function anyOf(globs: string[]): (file: string) => boolean {
   return (file) => underExact(file) || matches(file);
 }
 
-/** Tests paths relative to the top against globs relative to the root. A folder stands for all that it holds. */
-export function matcher({ root, top }: Location, globs: readonly string[]): (file: string) => boolean {
+/** Tests paths relative to the repository root against globs relative to the project root. A folder stands for all that it holds. */
+export function matcher({ projectRoot, repoRoot }: Location, globs: readonly string[]): (file: string) => boolean {
   if (globs.length === 0) return () => false;
   const wanted = anyOf(globs.filter((glob) => !glob.startsWith('!')).map(tidy));
   const unwanted = anyOf(globs.filter((glob) => glob.startsWith('!')).map((glob) => tidy(glob.slice(1))));
   return (file) => {
-    const fromRoot = root === top ? file : path.relative(root, `${top}/${file}`);
-    return fromRoot !== '' && wanted(fromRoot) && !unwanted(fromRoot);
+    const projectPath = projectRoot === repoRoot ? file : path.relative(projectRoot, `${repoRoot}/${file}`);
+    return projectPath !== '' && wanted(projectPath) && !unwanted(projectPath);
   };
 }

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from './bytes.js';
-import { ABSENT, unless } from './errors.js';
+import { ABSENT, ignoreErrno } from './errors.js';
 
 /** A project's root, and the top of the repository that holds it. Without git they are the same. */
 export interface Location {
-  root: string;
-  top: string;
+  projectRoot: string;
+  repoRoot: string;
 }
 
 export const isInside = (folder: string, file: string): boolean =>
@@ -16,9 +16,9 @@ export const isInside = (folder: string, file: string): boolean =>
 export const native = (file: string): string | Buffer => (file.isWellFormed() ? file : toBytes(file));
 
 export const lstat = (file: string): fs.Stats | undefined =>
-  unless(ABSENT, () => fs.lstatSync(native(file), { throwIfNoEntry: false }));
+  ignoreErrno(ABSENT, () => fs.lstatSync(native(file), { throwIfNoEntry: false }));
 
-export const readText = (file: string): string | undefined => unless(ABSENT, () => fs.readFileSync(file, 'utf8'));
+export const readText = (file: string): string | undefined => ignoreErrno(ABSENT, () => fs.readFileSync(file, 'utf8'));
 
 export function* ancestors(folder: string): Generator<string> {
   yield folder;
@@ -29,10 +29,10 @@ const MOST_LINKS = 40;
 
 /** Where a path really leads, even if its end, or the end of a link on the way, does not exist. */
 export function resolveLinks(file: string, followed = 0): string {
-  const real = unless([...ABSENT, 'ELOOP', 'EACCES', 'ENAMETOOLONG'], () => fs.realpathSync.native(file));
+  const real = ignoreErrno([...ABSENT, 'ELOOP', 'EACCES', 'ENAMETOOLONG'], () => fs.realpathSync.native(file));
   if (real !== undefined) return real;
   const entry = resolveFolder(file);
-  const target = unless([...ABSENT, 'EINVAL', 'ELOOP', 'EACCES', 'ENAMETOOLONG'], () => fs.readlinkSync(entry));
+  const target = ignoreErrno([...ABSENT, 'EINVAL', 'ELOOP', 'EACCES', 'ENAMETOOLONG'], () => fs.readlinkSync(entry));
   if (target === undefined || followed > MOST_LINKS) return entry;
   return resolveLinks(path.resolve(path.dirname(entry), target), followed + 1);
 }
@@ -41,18 +41,28 @@ export function resolveLinks(file: string, followed = 0): string {
 export const resolveFolder = (file: string): string => path.join(resolveLinks(path.dirname(file)), path.basename(file));
 
 /** Why a table may not name this path, if it may not. */
-export function whyForbidden({ root, top }: Location, file: string): string | undefined {
+export function whyForbidden({ projectRoot, repoRoot }: Location, file: string): string | undefined {
   if (file.includes('\0')) return 'holds a NUL character';
   if (path.isAbsolute(file)) return 'is absolute; write it relative to the project root';
-  const written = path.resolve(root, file);
+  const written = path.resolve(projectRoot, file);
   for (const place of [written, resolveFolder(written), resolveLinks(written)]) {
     const how = place === written ? '' : ' through a link';
-    if (!isInside(top, place)) return `leads outside the repository${how}; name a file inside it`;
-    if (/(^|\/)\.git(\/|$)/i.test(path.relative(top, place))) return `leads into .git${how}; name a working file`;
+    if (!isInside(repoRoot, place)) return `leads outside the repository${how}; name a file inside it`;
+    if (/(^|\/)\.git(\/|$)/i.test(path.relative(repoRoot, place))) return `leads into .git${how}; name a working file`;
   }
   return undefined;
 }
 
-export const fromRoot = ({ root, top }: Location, file: string): string => path.relative(root, path.join(top, file));
+export const toProjectPath = ({ projectRoot, repoRoot }: Location, file: string): string =>
+  path.relative(projectRoot, path.join(repoRoot, file));
 
-export const fromTop = ({ root, top }: Location, file: string): string => path.relative(top, path.resolve(root, file));
+export const toRepoPath = ({ projectRoot, repoRoot }: Location, file: string): string =>
+  path.relative(repoRoot, path.resolve(projectRoot, file));
+
+/** Where something is written. The file is relative to the project root; code tables have no line. */
+export interface Place {
+  file: string;
+  line: number | null;
+}
+
+export const showPlace = ({ file, line }: Place): string => (line === null ? file : `${file}:${line}`);

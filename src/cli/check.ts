@@ -1,9 +1,8 @@
 import { EXIT } from '../base/errors.js';
-import { showPlace } from '../base/place.js';
+import { showPlace } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
-import { addCommand } from '../report/findings.js';
-import { toJson } from '../report/json.js';
-import { oneLine } from '../report/text.js';
+import { oneLine, toJson } from '../report/text.js';
+import { addCommand } from '../results/findings.js';
 import { check } from '../run/inspect.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';

@@ -1,7 +1,7 @@
 import { EXIT } from '../base/errors.js';
-import { toJson } from '../report/json.js';
 import type { Screen } from '../report/screen.js';
-import type { RunEvent } from '../run/events.js';
+import { toJson } from '../report/text.js';
+import type { RunEvent } from '../results/report.js';
 import type { Flags } from './flags.js';
 
 /** What a command is given. It returns its exit code. */
@@ -16,7 +16,7 @@ export interface Context {
 export type CommandModule = { default: (context: Context) => Promise<number> };
 
 /** Ends a command that has one thing to say. */
-export function tell({ flags, out }: Context, note: string): number {
+export function finishWithNote({ flags, out }: Context, note: string): number {
   if (flags.json) process.stdout.write(toJson({ version: 1, ok: true, exitCode: EXIT.ok, error: null, notes: [note] }));
   else out.say(note);
   return EXIT.ok;

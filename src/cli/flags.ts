@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { RunOptions } from '../run/options.js';
+import type { RunOptions } from '../project/options.js';
 
 export interface Flags extends Omit<RunOptions, 'cwd' | 'root' | 'names' | 'noSkips' | 'signal' | 'onEvent'> {
   C?: string;

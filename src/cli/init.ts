@@ -3,22 +3,22 @@ import path from 'node:path';
 import { EXIT, UsageError } from '../base/errors.js';
 import { ancestors } from '../base/paths.js';
 import { count, listed } from '../base/words.js';
-import { addCommand } from '../report/findings.js';
+import { findRepoRoot } from '../git/repository.js';
+import { locate, recoverProject } from '../project/project.js';
 import { oneLine } from '../report/text.js';
-import { locate, recoverProject } from '../run/project.js';
+import { addCommand } from '../results/findings.js';
 import { installHook } from '../setup/hook.js';
 import { FIRST_TABLE, init, type Initialised } from '../setup/init.js';
 import { findTableFiles } from '../table/find.js';
-import { findTop } from '../tree/repository.js';
 import { type Context, showPhases } from './context.js';
 
 const MOST_LISTED = 40;
 
 /** The nearest folder in which later commands will look for a table. */
 function newRoot(): string {
-  const top = findTop(process.cwd());
-  const isRoot = (folder: string) => folder === top || fs.existsSync(path.join(folder, 'package.json'));
-  return top === undefined ? '.' : [...ancestors(process.cwd())].find(isRoot)!;
+  const repoRoot = findRepoRoot(process.cwd());
+  const isRoot = (folder: string) => folder === repoRoot || fs.existsSync(path.join(folder, 'package.json'));
+  return repoRoot === undefined ? '.' : [...ancestors(process.cwd())].find(isRoot)!;
 }
 
 function nextSteps({ name, gate, needed }: Initialised): string[] {
@@ -38,9 +38,9 @@ function nextSteps({ name, gate, needed }: Initialised): string[] {
 
 export default async function initCommand({ flags, signal, out }: Context): Promise<number> {
   const found = await locate({ root: flags.C });
-  const hasTable = async (root: string) => findTableFiles(root, []);
-  const project = (await hasTable(found.root)).length > 0 ? found : await locate({ root: flags.C ?? newRoot() });
-  const existing = await hasTable(project.root);
+  const hasTable = async (projectRoot: string) => findTableFiles(projectRoot, []);
+  const project = (await hasTable(found.projectRoot)).length > 0 ? found : await locate({ root: flags.C ?? newRoot() });
+  const existing = await hasTable(project.projectRoot);
   if (flags.gate?.trim() === '') throw new UsageError('--gate needs a command.');
   if (flags.hook && !project.repository) throw new UsageError('--hook needs a git repository. Run git init first.');
   if (existing.length > 0) {
@@ -53,7 +53,7 @@ export default async function initCommand({ flags, signal, out }: Context): Prom
     if (recovered) out.say(recovered);
     const { gates, warning } = await init({ project, signal, emit: showPhases(out) }, flags.gate);
     out.show('');
-    out.say(`Wrote ${path.relative('.', path.join(project.root, FIRST_TABLE))}.`, ...gates.flatMap(nextSteps));
+    out.say(`Wrote ${path.relative('.', path.join(project.projectRoot, FIRST_TABLE))}.`, ...gates.flatMap(nextSteps));
     out.say('', 'FILE is one that the check watches. A scratch copy opens in $EDITOR: break it and save.');
     if (warning) out.say('', warning);
   }

@@ -1,9 +1,8 @@
 import { groupBy } from '../base/collections.js';
 import { EXIT } from '../base/errors.js';
-import { showPlace } from '../base/place.js';
+import { showPlace } from '../base/paths.js';
 import { count, listed } from '../base/words.js';
-import { toJson } from '../report/json.js';
-import { oneLine } from '../report/text.js';
+import { oneLine, toJson } from '../report/text.js';
 import { list } from '../run/inspect.js';
 import type { Row } from '../table/model.js';
 import type { Context } from './context.js';

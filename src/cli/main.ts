@@ -2,9 +2,9 @@
 import { Console } from 'node:console';
 import { CommanderError } from 'commander';
 import { EXIT, UsageError } from '../base/errors.js';
-import { toJson } from '../report/json.js';
 import { Screen } from '../report/screen.js';
-import { conclude, emptyReport } from '../run/conclude.js';
+import { toJson } from '../report/text.js';
+import { conclude, emptyReport } from '../results/findings.js';
 import { causeOf, watchForInterruption } from './interruption.js';
 import { parseArguments } from './program.js';
 

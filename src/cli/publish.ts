@@ -3,11 +3,10 @@ import path from 'node:path';
 import { EXIT, messageOf, UsageError } from '../base/errors.js';
 import { isInside, lstat, resolveLinks } from '../base/paths.js';
 import { isOwnReport, REPORT_KINDS } from '../base/report-file.js';
-import { toJson } from '../report/json.js';
+import { findRepoRoot } from '../git/repository.js';
 import { Terminal } from '../report/terminal.js';
-import type { RunEvent } from '../run/events.js';
-import type { Report } from '../run/report.js';
-import { findTop } from '../tree/repository.js';
+import { toJson } from '../report/text.js';
+import type { Report, RunEvent } from '../results/report.js';
 import type { Context } from './context.js';
 
 const RENDERERS: Record<string, () => Promise<(report: Report) => string>> = {
@@ -18,14 +17,15 @@ const RENDERERS: Record<string, () => Promise<(report: Report) => string>> = {
 } satisfies Record<(typeof REPORT_KINDS)[number], unknown>;
 
 /** Before the run, so that an hour is not spent on a report that cannot be written. */
-function checkDestination(file: string, root: string): void {
+function checkDestination(file: string, projectRoot: string): void {
   if (!RENDERERS[path.extname(file)]) {
     throw new UsageError(`--report ${file}: the name must end in ${REPORT_KINDS.join(', ')}.`);
   }
   const real = resolveLinks(path.resolve(file));
   const stats = lstat(real);
   if (stats?.isDirectory()) throw new UsageError(`--report ${file}: that is a folder.`);
-  const inProject = findTop(path.dirname(real)) !== undefined || isInside(resolveLinks(path.resolve(root)), real);
+  const inProject =
+    findRepoRoot(path.dirname(real)) !== undefined || isInside(resolveLinks(path.resolve(projectRoot)), real);
   if (stats?.size && inProject && !isOwnReport(real)) {
     throw new UsageError(
       `--report ${file}: that file exists and is not a report of gate-mutate. Name another, or remove it.`,

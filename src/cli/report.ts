@@ -1,4 +1,4 @@
-import { mergeReports } from '../run/merge.js';
+import { mergeReports } from '../results/merge.js';
 import type { Context } from './context.js';
 import { Publisher } from './publish.js';
 

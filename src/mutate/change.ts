@@ -54,12 +54,12 @@ export function overlap(a: Change, b: Change): boolean {
   return one.start <= other.end && other.start <= one.end && !(addsLines(one) && addsLines(other));
 }
 
-/** Makes edits of changes that do not overlap, from the files as they are under `top`. */
-export function toEdits(top: string, changes: Change[]): Edit[] {
+/** Makes edits of changes that do not overlap, from the files as they are under `repoRoot`. */
+export function toEdits(repoRoot: string, changes: Change[]): Edit[] {
   return Array.from(
     groupBy(changes, (change) => change.path),
     ([file, own]): Edit => {
-      const before = readState(path.join(top, file));
+      const before = readState(path.join(repoRoot, file));
       const { after, before: planned } = own[0]!;
       if (before === undefined || fingerprint(before) !== planned) {
         throw new TreeChanged(`${file} changed during the run, and was left as it is. Run gate-mutate again.`);

@@ -2,7 +2,15 @@ import path from 'node:path';
 import { type Edit, type FileState, readState } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
-import { ancestors, fromRoot, type Location, lstat, resolveFolder, resolveLinks, whyForbidden } from '../base/paths.js';
+import {
+  ancestors,
+  type Location,
+  lstat,
+  resolveFolder,
+  resolveLinks,
+  toProjectPath,
+  whyForbidden,
+} from '../base/paths.js';
 import { quote } from '../base/words.js';
 import type { FileFinder } from './files.js';
 import { Unapplied } from './unapplied.js';
@@ -16,7 +24,7 @@ function checkSize(file: string, bytes: number): void {
   throw new UsageError(`${file} is ${megabytes(bytes)}, over the limit of ${limit}; mutate a smaller file.`);
 }
 
-/** The tree as a mutation's steps leave it, held in memory. Paths are given relative to the root. */
+/** The tree as a mutation's steps leave it, held in memory. Paths are given relative to the project root. */
 export class Draft {
   private readonly touched = new Map<string, Edit>();
   private readonly location: Location;
@@ -49,13 +57,13 @@ export class Draft {
   }
 
   nameOf(edit: Edit): string {
-    return fromRoot(this.location, edit.path);
+    return toProjectPath(this.location, edit.path);
   }
 
   private open(file: string, resolve: (file: string) => string): Edit {
     const why = whyForbidden(this.location, file);
     if (why) throw new UsageError(`${quote(file)} ${why}.`);
-    const real = resolve(path.resolve(this.location.root, file));
+    const real = resolve(path.resolve(this.location.projectRoot, file));
     const known = this.touched.get(real);
     if (known) return known;
     if (this.finder.isExcluded(real)) throw new Unapplied(`${file} is under tree.exclude`);
@@ -67,7 +75,7 @@ export class Draft {
         throw new Unapplied(`${file} cannot be made, as ${path.basename(folder)} is not a folder`);
       }
     }
-    const edit = { path: path.relative(this.location.top, real), before, after: before };
+    const edit = { path: path.relative(this.location.repoRoot, real), before, after: before };
     this.touched.set(real, edit);
     return edit;
   }

@@ -1,14 +1,17 @@
 import path from 'node:path';
-import { unique } from '../base/collections.js';
+import { asList, unique } from '../base/collections.js';
 import { messageOf, UsageError } from '../base/errors.js';
 import { isGlob, matcher } from '../base/globs.js';
-import { fromTop, type Location, lstat } from '../base/paths.js';
-import { quote } from '../base/words.js';
+import { type Location, lstat, toRepoPath } from '../base/paths.js';
+import { listed, quote } from '../base/words.js';
+import type { Row } from '../table/model.js';
+import { takesFiles } from '../table/steps.js';
+import { Unapplied } from './unapplied.js';
 
 const INSTALLED = ['node_modules', '.venv'];
 
 export interface Matches {
-  /** Relative to the root, in the order of the entries and then of their names. */
+  /** Relative to the project root, in the order of the entries and then of their names. */
   files: string[];
   unmatched: string[];
 }
@@ -32,7 +35,7 @@ export class FileFinder {
     const files: string[][] = [];
     const unmatched: string[] = [];
     for (const entry of entries.filter((one) => !negated.includes(one))) {
-      const found = (await this.expand(entry)).filter((file) => !unwanted(fromTop(this.location, file)));
+      const found = (await this.expand(entry)).filter((file) => !unwanted(toRepoPath(this.location, file)));
       if (found.length === 0) unmatched.push(entry);
       files.push(found);
     }
@@ -40,11 +43,11 @@ export class FileFinder {
   }
 
   isExcluded(file: string): boolean {
-    return this.excluded(fromTop(this.location, file));
+    return this.excluded(toRepoPath(this.location, file));
   }
 
   private isFile(file: string): boolean {
-    const stats = file.length < 4096 ? lstat(path.resolve(this.location.root, file)) : undefined;
+    const stats = file.length < 4096 ? lstat(path.resolve(this.location.projectRoot, file)) : undefined;
     return stats !== undefined && !stats.isDirectory();
   }
 
@@ -62,7 +65,7 @@ export class FileFinder {
     const { default: glob } = await import('fast-glob');
     const skipped = ['.git', ...INSTALLED.filter((name) => !pattern.includes(name))];
     const found = glob.sync(pattern, {
-      cwd: this.location.root,
+      cwd: this.location.projectRoot,
       dot: true,
       followSymbolicLinks: false,
       onlyFiles: false,
@@ -70,11 +73,28 @@ export class FileFinder {
       suppressErrors: true,
       ignore: skipped.map((name) => `**/${name}/**`),
     });
-    const linksToFile = (file: string) => lstat(`${path.resolve(this.location.root, file)}/.`) === undefined;
+    const linksToFile = (file: string) => lstat(`${path.resolve(this.location.projectRoot, file)}/.`) === undefined;
     return found
       .filter(({ dirent, path: file }) => dirent.isFile() || (dirent.isSymbolicLink() && linksToFile(file)))
       .map((one) => path.normalize(one.path))
       .filter((file) => !this.isExcluded(file) && path.basename(file) !== '.git')
       .sort();
   }
+}
+
+/** The sets of files that get a trial each. */
+export async function fileSets(row: Row, finder: FileFinder): Promise<string[][] | Unapplied> {
+  const first = row.steps.find(takesFiles);
+  let files = row.files.map((file) => path.normalize(file.trim()));
+  const planted = row.steps.flatMap((step) => (step.create === undefined ? [] : asList(step.file)));
+  if (first?.create === undefined) {
+    const matches = await finder.find(row.files.filter((file) => !planted.includes(file)));
+    const [missing] = matches.unmatched;
+    if (missing !== undefined) {
+      const hint = finder.isExcluded(missing) ? 'it is under tree.exclude' : 'paths are relative to the project root';
+      return new Unapplied(`no file matches ${listed(matches.unmatched.map(quote))}`, hint);
+    }
+    files = [...matches.files, ...files.filter((file) => planted.includes(file))];
+  }
+  return row.together || !first ? [first ? files : []] : files.map((file) => [file]);
 }

@@ -1,7 +1,6 @@
 import * as jsonc from 'jsonc-parser';
 import { lineAt } from './line-ends.js';
-import { addMember, removeMember, type Span } from './members.js';
-import type { Keys, Syntax } from './pointer.js';
+import { addMember, type Keys, removeMember, type Span, type Syntax } from './syntax.js';
 
 const OPTIONS = { allowTrailingComma: true };
 

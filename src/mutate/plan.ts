@@ -1,22 +1,21 @@
 import { asList, unique } from '../base/collections.js';
 import { codeOf, messageOf, UsageError } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
-import { showPlace } from '../base/place.js';
+import { showPlace } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
 import type { Row, Table, Variables } from '../table/model.js';
 import { changesEnvironment } from '../table/steps.js';
 import { type Change, toChange } from './change.js';
 import { diffOf } from './diff.js';
 import { Draft } from './draft.js';
-import { fileSets } from './file-sets.js';
-import type { FileFinder } from './files.js';
-import { applyPatchStep, applyStep, type Means } from './steps.js';
+import { type FileFinder, fileSets } from './files.js';
+import { applyPatchStep, applyStep, type StepContext } from './steps.js';
 import { Unapplied } from './unapplied.js';
 
 /** A row's mutation for one of its files, or for all of them `together`. */
 export interface Mutant {
   row: Row;
-  /** Relative to the root. */
+  /** Relative to the project root. */
   files: string[];
   changes: Change[];
   env: Variables;
@@ -68,11 +67,12 @@ function resultsPerMutant(row: Row, { gates }: Table): number {
 /** Rethrows what is not the table's fault. */
 function causeOf(error: unknown): string {
   if (error instanceof UsageError || codeOf(error) === 'ENAMETOOLONG') return messageOf(error);
-  if (messageOf(error) !== 'Invalid string length') throw error;
+  // A text longer than the engine allows.
+  if (!(error instanceof RangeError)) throw error;
   return `the mutated file is over the limit of ${megabytes(LIMITS.mutatedFileBytes)}; insert less.`;
 }
 
-export interface Planning extends Means {
+export interface Planning extends StepContext {
   table: Table;
   finder: FileFinder;
 }

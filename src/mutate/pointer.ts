@@ -2,18 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../base/collections.js';
 import { didYouMean, quote } from '../base/words.js';
 import { type Replacement, TextView } from './line-ends.js';
+import type { Keys, Syntax } from './syntax.js';
 import { Unapplied } from './unapplied.js';
-
-export type Keys = (string | number)[];
-
-/** A data language whose text can be edited at a path. `parse` throws on text that is not valid. */
-export interface Syntax {
-  name: string;
-  parse(text: string): unknown;
-  /** Every key but the last exists. */
-  set(text: string, keys: Keys, value: unknown): Replacement[];
-  unset(text: string, keys: Keys): Replacement[];
-}
 
 type Container = Record<string | number, unknown>;
 

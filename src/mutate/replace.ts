@@ -3,8 +3,7 @@ import { unique } from '../base/collections.js';
 import { count, quote } from '../base/words.js';
 import type { Step } from '../table/model.js';
 import { lineAt, type Replacement, TextView } from './line-ends.js';
-import { withinTime } from './time-limit.js';
-import { Unapplied } from './unapplied.js';
+import { Unapplied, withinTime } from './unapplied.js';
 
 const MOST_COUNTED = 100;
 const SEARCHED_LINES = 200_000;

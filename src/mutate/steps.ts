@@ -10,13 +10,12 @@ import type { Draft } from './draft.js';
 import { TextView } from './line-ends.js';
 import { editAt } from './pointer.js';
 import { replaceIn } from './replace.js';
-import { withinTime } from './time-limit.js';
-import { Unapplied } from './unapplied.js';
+import { Unapplied, withinTime } from './unapplied.js';
 
 /** Pipes bytes through a shell command. Throws `Unapplied` if the command fails. */
 export type Filter = (command: string, input: Buffer) => Promise<Buffer>;
 
-export interface Means {
+export interface StepContext {
   filter: Filter;
   signal?: AbortSignal;
 }
@@ -70,15 +69,15 @@ function take(draft: Draft, file: string, step: string): FileState {
   return state;
 }
 
-export async function applyStep(draft: Draft, step: Step, file: string, means: Means): Promise<void> {
+export async function applyStep(draft: Draft, step: Step, file: string, context: StepContext): Promise<void> {
   if (step.create !== undefined) return plant(draft, file, newFile(step.create), 'create');
   if (step.rename) return plant(draft, step.rename, take(draft, file, 'rename'), 'rename');
   if (step.delete) return void take(draft, file, 'delete');
   const edit = draft.target(file);
   if (step.chmod) return draft.set(edit, { ...edit.after, mode: parseInt(step.chmod, 8) }, 'chmod');
   const content = step.filter
-    ? await means.filter(step.filter, edit.after.content)
-    : toBytes(await untilAborted(editText(step, toText(edit.after.content), file), means.signal));
+    ? await context.filter(step.filter, edit.after.content)
+    : toBytes(await untilAborted(editText(step, toText(edit.after.content), file), context.signal));
   const name = step.call ? 'function' : Object.keys(step).find((key) => key !== 'file')!;
   draft.set(edit, { ...edit.after, content }, name);
 }

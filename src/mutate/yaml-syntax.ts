@@ -1,6 +1,14 @@
 import { isCollection, isMap, isNode, isPair, isScalar, parse, parseDocument, stringify } from 'yaml';
-import { addMember, lineEnd, lineStart, removeMember, type Span, startsLine } from './members.js';
-import type { Keys, Syntax } from './pointer.js';
+import {
+  addMember,
+  type Keys,
+  lineEnd,
+  lineStart,
+  removeMember,
+  type Span,
+  startsLine,
+  type Syntax,
+} from './syntax.js';
 import { Unapplied } from './unapplied.js';
 
 const OPTIONS = { stringKeys: true, uniqueKeys: false, logLevel: 'error' } as const;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import net from 'node:net';
-import { unless } from '../base/errors.js';
+import { ignoreErrno } from '../base/errors.js';
 
 const CHUNK = 64 * 1024;
 const LF = 0x0a;
@@ -32,7 +32,7 @@ export class Capture {
   /** Reads what is left without waiting for the end, which a stray process could put off for ever. */
   drain(): void {
     for (let reads = 0; reads < 64; reads++) {
-      const length = unless(['EAGAIN'], () => fs.readSync(this.readFd, this.buffer));
+      const length = ignoreErrno(['EAGAIN'], () => fs.readSync(this.readFd, this.buffer));
       if (!length) break;
       this.take(length);
     }

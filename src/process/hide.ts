@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ABSENT, unless } from '../base/errors.js';
+import { ABSENT, ignoreErrno } from '../base/errors.js';
 
 const foldersOf = (searchPath: string | undefined, cwd: string): string[] =>
   (searchPath ?? '').split(':').map((entry) => path.resolve(cwd, entry));
@@ -15,7 +15,7 @@ export function pathWithout(programs: string[], searchPath: string | undefined, 
   const entries = foldersOf(searchPath, cwd).map((folder) => {
     if (!programs.some((program) => holds(folder, program))) return folder;
     const standIn = fs.mkdtempSync(path.join(scratch, 'path-'));
-    for (const name of unless([...ABSENT, 'EACCES'], () => fs.readdirSync(folder)) ?? []) {
+    for (const name of ignoreErrno([...ABSENT, 'EACCES'], () => fs.readdirSync(folder)) ?? []) {
       if (!programs.includes(name)) fs.symlinkSync(path.join(folder, name), path.join(standIn, name));
     }
     return standIn;

@@ -2,10 +2,17 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa, type Options } from 'execa';
-import type { Ending } from '../base/ending.js';
 import { LIMITS } from '../base/limits.js';
 import { Capture } from './capture.js';
 import { stopAll, withMark } from './stop.js';
+
+/** How a command came to its end. */
+export interface Ending {
+  how: 'exited' | 'signalled' | 'timeout' | 'overflow';
+  exitCode: number | null;
+  signal: string | null;
+  durationMs: number;
+}
 
 export interface Job {
   /** A shell command, or arguments. */

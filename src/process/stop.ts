@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unless } from '../base/errors.js';
+import { ignoreErrno } from '../base/errors.js';
 import { GONE_OR_NOT_OURS, HAS_PROC, inspect, processIds, ps } from './identity.js';
 
 /** Every descendant inherits this variable, so even one that leaves the process group can be found. */
@@ -16,7 +16,7 @@ export const withMark = (env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEn
   [MARKS]: `${env[MARKS] ?? ''}${mark}`,
 });
 
-const signal = (pid: number, name: NodeJS.Signals | 0) => unless(GONE_OR_NOT_OURS, () => process.kill(pid, name));
+const signal = (pid: number, name: NodeJS.Signals | 0) => ignoreErrno(GONE_OR_NOT_OURS, () => process.kill(pid, name));
 
 function survivors(mark: string, group?: number): number[] {
   if (!HAS_PROC) {
@@ -28,7 +28,7 @@ function survivors(mark: string, group?: number): number[] {
   }
   const groupExists = group !== undefined && signal(-group, 0);
   const isMarked = (pid: number) =>
-    unless(GONE_OR_NOT_OURS, () => fs.readFileSync(`/proc/${pid}/environ`, 'latin1'))?.includes(mark);
+    ignoreErrno(GONE_OR_NOT_OURS, () => fs.readFileSync(`/proc/${pid}/environ`, 'latin1'))?.includes(mark);
   return processIds().filter((pid) => isMarked(pid) || (groupExists && inspect(pid)?.group === group));
 }
 

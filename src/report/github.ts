@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { shorten } from '../base/words.js';
-import type { Report } from '../run/report.js';
-import { findingsOf } from './findings.js';
+import { findingsOf } from '../results/findings.js';
+import type { Report } from '../results/report.js';
 import { detailsOf } from './test-cases.js';
 import { defused, visible } from './text.js';
 

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../base/collections.js';
 import { listed } from '../base/words.js';
-import type { Result } from '../run/report.js';
-import { laneOf } from './result.js';
+import type { Result } from '../results/report.js';
+import { gateAndColumn } from '../results/wording.js';
 
 /** Rows against the gates or columns that they were shown to. */
 export interface Grid {
@@ -11,7 +11,7 @@ export interface Grid {
 }
 
 function gridOf(title: string, results: Result[]): Grid[] {
-  const columnOf = (result: Result) => laneOf(result) || result.gate;
+  const columnOf = (result: Result) => gateAndColumn(result) || result.gate;
   const columns = unique(results.map(columnOf));
   const mutants = [...groupBy(results, ({ id, files }) => JSON.stringify([id, files])).values()];
   const perId = groupBy(mutants, ([first]) => first!.id);

@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../base/collections.js';
 import { count } from '../base/words.js';
-import type { Report, Result } from '../run/report.js';
+import type { Report, Result } from '../results/report.js';
+import { toneOf } from '../results/wording.js';
 import { cellOf, type Grid } from './grid.js';
-import { toneOf } from './result.js';
 import { markup } from './text.js';
 
 /** Past this a browser labours, and nobody reads it. */

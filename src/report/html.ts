@@ -1,11 +1,11 @@
-import { showPlace } from '../base/place.js';
+import { showPlace } from '../base/paths.js';
 import { REPORT_MARK } from '../base/report-file.js';
-import type { Report, Result } from '../run/report.js';
-import { type Finding, findingsOf } from './findings.js';
+import { type Finding, findingsOf } from '../results/findings.js';
+import type { Report, Result } from '../results/report.js';
+import { reasonOf, remarksOf, SIGNS, titleOf, toneOf } from '../results/wording.js';
 import { gridsOf } from './grid.js';
 import { checkGrids, plainGrid } from './html-grid.js';
 import { STYLE } from './html-style.js';
-import { reasonOf, remarksOf, SIGNS, titleOf, toneOf } from './result.js';
 import { caveatsOf, headlineOf, instrumentOf, totalsOf } from './summary.js';
 import { duration, markup } from './text.js';
 

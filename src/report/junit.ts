@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.js';
 import { REPORT_MARK } from '../base/report-file.js';
-import type { Report } from '../run/report.js';
+import type { Report } from '../results/report.js';
 import { type TestCase, testCasesOf } from './test-cases.js';
 import { markup, oneLine } from './text.js';
 

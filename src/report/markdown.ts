@@ -1,10 +1,10 @@
-import { showPlace } from '../base/place.js';
+import { showPlace } from '../base/paths.js';
 import { REPORT_MARK } from '../base/report-file.js';
 import { count, listed, shorten } from '../base/words.js';
-import type { Report, Result } from '../run/report.js';
-import { type Finding, findingsOf } from './findings.js';
+import { type Finding, findingsOf } from '../results/findings.js';
+import type { Report, Result } from '../results/report.js';
+import { gateAndColumn, nameOf, remarksOf, SIGNS, toneOf } from '../results/wording.js';
 import { cellOf, gridsOf } from './grid.js';
-import { laneOf, nameOf, remarksOf, SIGNS, toneOf } from './result.js';
 import { caveatsOf, headlineOf, instrumentOf, totalsOf } from './summary.js';
 import { oneLine, visible } from './text.js';
 
@@ -51,7 +51,7 @@ const resultRow = (result: Result): string[] => [
   `${SIGNS[toneOf(result)]} ${result.verdict}`,
   nameOf(result),
   listed(result.files, 3),
-  [laneOf(result), ...remarksOf(result)].filter(Boolean).join('; '),
+  [gateAndColumn(result), ...remarksOf(result)].filter(Boolean).join('; '),
 ];
 
 export function toMarkdown(report: Report): string {

@@ -1,6 +1,6 @@
 import { count } from '../base/words.js';
-import type { Report } from '../run/report.js';
-import { findingsOf } from './findings.js';
+import { findingsOf } from '../results/findings.js';
+import type { Report } from '../results/report.js';
 
 export function totalsOf({ totals, results, unselected }: Report): string {
   const { declared, passed, failed, skipped } = totals;

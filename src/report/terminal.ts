@@ -1,10 +1,9 @@
-import { showPlace } from '../base/place.js';
+import { showPlace } from '../base/paths.js';
 import { count, listed } from '../base/words.js';
-import type { RunEvent } from '../run/events.js';
-import type { Report, Result } from '../run/report.js';
-import { type Finding, findingsOf } from './findings.js';
+import { type Finding, findingsOf } from '../results/findings.js';
+import type { Report, Result, RunEvent } from '../results/report.js';
+import { gateAndColumn, nameOf, reasonOf, remarksOf, SIGNS, toneOf } from '../results/wording.js';
 import { cellOf, type Grid, gridsOf } from './grid.js';
-import { laneOf, nameOf, reasonOf, remarksOf, SIGNS, toneOf } from './result.js';
 import type { Screen } from './screen.js';
 import { caveatsOf, headlineOf, toolsOf, totalsOf } from './summary.js';
 import { duration, oneLine, visible } from './text.js';
@@ -86,7 +85,7 @@ export class Terminal {
   private result(result: Result): void {
     const { screen } = this;
     const { ok, verdict, files } = result;
-    const lane = laneOf(result);
+    const lane = gateAndColumn(result);
     const stale = result.consumer && verdict === 'survived' && !ok ? [reasonOf(result)] : [];
     const remarks = [...stale, ...remarksOf(result)].join('; ');
     const details = [listed(files, 3), lane && `[${lane}]`, remarks && `(${remarks})`].filter(Boolean).join(' ');

@@ -1,7 +1,7 @@
-import { showPlace } from '../base/place.js';
-import type { Report, Result } from '../run/report.js';
-import { type Finding, findingsOf } from './findings.js';
-import { remarksOf, titleOf, toneOf } from './result.js';
+import { showPlace } from '../base/paths.js';
+import { type Finding, findingsOf } from '../results/findings.js';
+import type { Report, Result } from '../results/report.js';
+import { remarksOf, titleOf, toneOf } from '../results/wording.js';
 
 /** A report as a test runner sees it. */
 export interface TestCase {

@@ -1,9 +1,9 @@
 import { CannotMeasure } from '../base/errors.js';
 import { indent, kebab } from '../base/words.js';
+import { excerpt } from '../output/output.js';
 import { TABLE_FOLDER } from '../table/find.js';
-import type { Workspace } from '../tree/workspace.js';
 import { Baseline, whyRed } from '../verdict/baseline.js';
-import { excerpt } from '../verdict/excerpt.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Lane } from './lane.js';
 import type { Recorded } from './trial.js';
 

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { fingerprint } from '../base/edit.js';
 import { listed, quote } from '../base/words.js';
 import { isOnPath } from '../process/hide.js';
-import { type Answer, ask, environment, failure } from './commands.js';
+import { type Answer, environment, failure, runCommand } from './commands.js';
 import type { Lane, Task } from './lane.js';
 import type { Outcome } from './results.js';
 
 export const askIn = (lane: Lane, command: string): Promise<Answer> =>
-  ask(lane.session, lane.session.workspaces[0]!, { command, cwd: lane.gate.cwd, env: lane.env });
+  runCommand(lane.session, lane.session.workspaces[0]!, { command, cwd: lane.gate.cwd, env: lane.env });
 
 /** Why a `when` says no, if it does. */
 export async function refusal(lane: Lane, when: string | undefined): Promise<string | undefined> {
@@ -28,7 +28,7 @@ export async function settledEarly(
   if (mutant.hide.length + Object.keys(mutant.env).length === 0) return undefined;
 
   const site = lane.session.workspaces[0]!;
-  const cwd = path.resolve(site.root, lane.gate.cwd);
+  const cwd = path.resolve(site.projectRoot, lane.gate.cwd);
   const env = environment(lane.session, site, cwd, lane.env);
   const absent = mutant.hide.find((program) => !isOnPath(program, env.PATH, cwd));
   const unapplied = (reason: string): Outcome => ({ verdict: 'unapplied', reason });

@@ -1,11 +1,11 @@
 import { quote } from '../base/words.js';
-import type { Workspace } from '../tree/workspace.js';
+import type { Result } from '../results/report.js';
 import { Baseline, whyRed } from '../verdict/baseline.js';
 import { judge } from '../verdict/judge.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { shownOutput } from './full.js';
 import type { Lane, Task } from './lane.js';
 import type { Ledger } from './ledger.js';
-import type { Result } from './report.js';
 import { toResult } from './results.js';
 
 /** Decides what it can of these tasks with the gate's `focus`, and leaves the rest open. */

@@ -1,9 +1,9 @@
 import { kebab } from '../base/words.js';
-import type { Workspace } from '../tree/workspace.js';
-import { excerpt } from '../verdict/excerpt.js';
+import { excerpt } from '../output/output.js';
+import type { Result } from '../results/report.js';
 import { judge, type Judgement, overTrials } from '../verdict/judge.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Task } from './lane.js';
-import type { Result } from './report.js';
 import { toResult } from './results.js';
 import type { Recorded } from './trial.js';
 

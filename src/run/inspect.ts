@@ -1,13 +1,13 @@
 import type { Mutant } from '../mutate/plan.js';
+import { checkOptions, type RunOptions } from '../project/options.js';
+import { preflight } from '../project/preflight.js';
+import { locate, type Project, recoverProject } from '../project/project.js';
+import type { Report } from '../results/report.js';
+import { select, type Selection } from '../select/select.js';
 import type { Row } from '../table/model.js';
 import { isRowless, uncoveredChecks } from '../verdict/coverage.js';
-import { ask, planAt, type Shell, type Site } from './commands.js';
+import { planAt, runCommand, type Shell, type Site } from './commands.js';
 import { declaredChecks } from './declared.js';
-import { checkOptions, type RunOptions } from './options.js';
-import { preflight } from './preflight.js';
-import { locate, type Project, recoverProject } from './project.js';
-import type { Report } from './report.js';
-import { select, type Selection } from './select.js';
 import { inCopy, Session } from './session.js';
 
 /** A table as far as it can be judged without running a gate. */
@@ -62,7 +62,7 @@ export function check(options: RunOptions): Promise<Checked> {
     if (!nested) preflight(site, table, gates, rows, options.inPlace ?? table.inPlace);
 
     const allows = async (command: string | undefined, { cwd, env }: (typeof gates)[number]) =>
-      command === undefined || (await ask(shell, site, { command, cwd, env })).ok;
+      command === undefined || (await runCommand(shell, site, { command, cwd, env })).ok;
     /** A row that `when` would skip may well name files that are not here. */
     const wouldRun = async (row: Row) => {
       for (const gate of gates.filter(({ name }) => row.targets.has(name))) {

@@ -1,11 +1,11 @@
 import type { GitMode } from '../base/edit.js';
 import type { Mutant } from '../mutate/plan.js';
+import { FORMATS } from '../output/formats/index.js';
+import type { Reader } from '../output/observation.js';
+import type { RunOptions } from '../project/options.js';
 import type { Gate, Row, Table, Variables } from '../table/model.js';
-import type { Workspace } from '../tree/workspace.js';
 import type { Baseline } from '../verdict/baseline.js';
-import { FORMATS } from '../verdict/formats/index.js';
-import type { Reader } from '../verdict/trial.js';
-import type { RunOptions } from './options.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Session } from './session.js';
 import { type Order, type Recorded, runTrial } from './trial.js';
 

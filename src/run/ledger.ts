@@ -1,6 +1,5 @@
-import type { RunEvent } from './events.js';
+import type { Result, RunEvent } from '../results/report.js';
 import type { Task } from './lane.js';
-import type { Result } from './report.js';
 import { type Outcome, toResult } from './results.js';
 
 /** Collects results as they come, and passes them on in table order. */

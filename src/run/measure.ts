@@ -1,20 +1,18 @@
 import os from 'node:os';
 import { type ExpectedError, explain, TreeChanged } from '../base/errors.js';
 import { indent, listed } from '../base/words.js';
-import { fileSets } from '../mutate/file-sets.js';
-import { FileFinder } from '../mutate/files.js';
+import { FileFinder, fileSets } from '../mutate/files.js';
+import type { RunOptions } from '../project/options.js';
+import { preflight } from '../project/preflight.js';
+import type { Project } from '../project/project.js';
+import type { Report, RunEvent } from '../results/report.js';
+import type { Selection } from '../select/select.js';
 import { closeBaseline, RedBaseline } from './baselines.js';
 import { planAt } from './commands.js';
-import type { RunEvent } from './events.js';
 import { Lane } from './lane.js';
 import { Ledger } from './ledger.js';
-import type { RunOptions } from './options.js';
-import { preflight } from './preflight.js';
 import { prepare } from './prepare.js';
-import type { Project } from './project.js';
-import type { Report } from './report.js';
 import { assign, runLane } from './schedule.js';
-import type { Selection } from './select.js';
 import { Session } from './session.js';
 
 /** No more copies than there are mutants to keep them busy. */

@@ -1,6 +1,6 @@
 import { count, quote } from '../base/words.js';
-import type { Workspace } from '../tree/workspace.js';
-import { cutShort } from '../verdict/trial.js';
+import { cutShort } from '../output/observation.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Lane, Task } from './lane.js';
 import type { Ledger } from './ledger.js';
 import { design, formPools } from './pools.js';

@@ -1,4 +1,6 @@
 import { listed, quote } from '../base/words.js';
+import type { GateSummary, Report } from '../results/report.js';
+import type { Selection } from '../select/select.js';
 import { Problems } from '../table/problems.js';
 import { isRowless, reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
 import { openBaseline, RedBaseline } from './baselines.js';
@@ -7,9 +9,7 @@ import { askIn, refusal, settledEarly } from './conditions.js';
 import { declaredChecks } from './declared.js';
 import type { Lane, Task } from './lane.js';
 import type { Ledger } from './ledger.js';
-import type { GateSummary, Report } from './report.js';
 import type { Outcome } from './results.js';
-import type { Selection } from './select.js';
 
 async function noteVersions(lane: Lane, { tools }: Report['instrument']): Promise<void> {
   for (const [tool, command] of Object.entries(lane.gate.versions)) {

@@ -1,6 +1,6 @@
+import type { Result } from '../results/report.js';
 import type { Judgement } from '../verdict/judge.js';
 import type { Task } from './lane.js';
-import type { Result } from './report.js';
 
 export type Outcome = Judgement & Partial<Pick<Result, 'evidence' | 'trials' | 'durationMs' | 'output'>>;
 

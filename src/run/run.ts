@@ -2,13 +2,12 @@ import path from 'node:path';
 import { digest } from '../base/bytes.js';
 import { EXIT, ExpectedError, explain, messageOf, UsageError } from '../base/errors.js';
 import { count } from '../base/words.js';
+import { checkOptions, type RunOptions } from '../project/options.js';
+import { locate, recoverProject } from '../project/project.js';
+import { conclude, emptyReport } from '../results/findings.js';
+import type { Report, RunEvent } from '../results/report.js';
+import { select } from '../select/select.js';
 import type { Table } from '../table/model.js';
-import { conclude, emptyReport } from './conclude.js';
-import type { RunEvent } from './events.js';
-import { checkOptions, type RunOptions } from './options.js';
-import { locate, recoverProject } from './project.js';
-import type { Report } from './report.js';
-import { select } from './select.js';
 
 const tableDigest = ({ gates, rows, exclude, keep }: Table): string =>
   digest(
@@ -41,7 +40,7 @@ async function fill(report: Report, options: RunOptions, emit: (event: RunEvent)
   Object.assign(report.instrument, {
     table: tableDigest(table),
     flags: flagsOf(options),
-    root: path.relative(project.top, project.root),
+    root: path.relative(project.repoRoot, project.projectRoot),
   });
   report.selection = { shard: selection.shard, rows: selection.allShards.map((row) => row.id) };
   report.unselected = table.rows.map((row) => row.id);

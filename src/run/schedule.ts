@@ -1,12 +1,12 @@
 import type { Mutant } from '../mutate/plan.js';
-import type { Workspace } from '../tree/workspace.js';
+import type { Result } from '../results/report.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { skippedByBaseline } from './conditions.js';
 import { runFocused } from './focused.js';
 import { fullTrial } from './full.js';
 import type { Lane, Task } from './lane.js';
 import type { Ledger } from './ledger.js';
 import { runPooled } from './pooled.js';
-import type { Result } from './report.js';
 import { gapOf, toResult } from './results.js';
 
 /** Gives each lane its tasks, and returns how many results there will be. */

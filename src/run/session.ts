@@ -1,20 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import path from 'node:path';
 import { matcher } from '../base/globs.js';
-import { fromRoot } from '../base/paths.js';
+import { toProjectPath } from '../base/paths.js';
 import { allDone } from '../base/promises.js';
 import { count } from '../base/words.js';
 import { Runner } from '../process/runner.js';
+import type { Project } from '../project/project.js';
+import type { RunEvent } from '../results/report.js';
 import type { Table } from '../table/model.js';
-import { Copy } from '../tree/copy.js';
-import { InPlace } from '../tree/in-place.js';
-import { Scratch, sweep } from '../tree/scratch.js';
-import { Snapshot } from '../tree/snapshot.js';
-import { makeSource } from '../tree/source.js';
-import { copiesThatFit, survey } from '../tree/survey.js';
-import type { Workspace } from '../tree/workspace.js';
-import type { RunEvent } from './events.js';
-import type { Project } from './project.js';
+import { Copy } from '../workspace/copy/copy.js';
+import { makeSource } from '../workspace/copy/source.js';
+import { copiesThatFit, survey } from '../workspace/copy/survey.js';
+import { InPlace } from '../workspace/in-place/in-place.js';
+import { removeLeftovers, Scratch } from '../workspace/scratch.js';
+import { Snapshot } from '../workspace/snapshot.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 export interface Setup {
   project: Project;
@@ -39,18 +39,18 @@ export class Session {
     this.signal = AbortSignal.any([this.controller.signal, ...(setup.signal ? [setup.signal] : [])]);
     // Each job listens, and past ten Node would print a warning.
     setMaxListeners(0, this.signal);
-    this.scratch = new Scratch(setup.project.top);
+    this.scratch = new Scratch(setup.project.repoRoot);
     this.runner = new Runner(this.scratch.folder, this.scratch.mark, this.signal);
   }
 
   /** Opens up to `jobs` workspaces, and notes the state of the tree. */
   async open(jobs: number): Promise<void> {
     const { project, table, inPlace } = this.setup;
-    await sweep(project.top);
+    await removeLeftovers(project.repoRoot);
     const excluded = matcher(project, table.exclude);
     if (inPlace) this.workspaces.push(new InPlace(project, project.repository, this.scratch.mark));
     const copies = inPlace ? [] : await this.makeCopies(jobs, excluded);
-    const noting = Snapshot.take(project.top, project.repository, excluded).then(
+    const noting = Snapshot.take(project.repoRoot, project.repository, excluded).then(
       (taken) => void (this.snapshot = taken),
     );
     await this.together([noting, ...copies.map((copy) => copy.sync())]);
@@ -72,7 +72,7 @@ export class Session {
     this.setup.emit?.(event);
   }
 
-  /** Gives the paths, relative to the root, in which the tree is not as it was found. */
+  /** Gives the paths, relative to the project root, in which the tree is not as it was found. */
   async close(): Promise<string[]> {
     const compare = async () => (await this.snapshot?.changes()) ?? [];
     // In place, the lock is held until the comparison is over.
@@ -81,7 +81,7 @@ export class Session {
     try {
       const closing = allDone(this.workspaces.map((workspace) => workspace.close()));
       const [changes] = await allDone([early ?? compare(), closing.then(() => [])]);
-      return changes!.map((file) => fromRoot(this.setup.project, file));
+      return changes!.map((file) => toProjectPath(this.setup.project, file));
     } finally {
       this.scratch.close();
     }
@@ -91,7 +91,7 @@ export class Session {
     const { project, table, staged } = this.setup;
     const { folder } = this.scratch;
     this.emit({ type: 'phase', text: 'copying the repository' });
-    const found = survey(project.top, excluded);
+    const found = survey(project.repoRoot, excluded);
     const fit = copiesThatFit(found, folder);
     if (fit < jobs) this.emit({ type: 'note', text: `The disk has room for ${count(fit, 'job')} only.` });
     const source = await makeSource({ ...project, ...table, staged }, found, folder);

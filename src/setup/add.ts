@@ -3,9 +3,9 @@ import { asList, groupBy } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { didYouMean, listed, quote } from '../base/words.js';
 import type { Mutant } from '../mutate/plan.js';
+import { preflight } from '../project/preflight.js';
 import { planAt } from '../run/commands.js';
 import { Lane } from '../run/lane.js';
-import { preflight } from '../run/preflight.js';
 import { inCopy, type Setup } from '../run/session.js';
 import type { Gate, Row, Step, Table } from '../table/model.js';
 import type { RowDefinition, StepDefinition } from '../table/schema.js';
@@ -14,7 +14,7 @@ import { draftRow, probe, type Reaction } from './probe.js';
 import { saveRow, tableFileFor } from './save-row.js';
 
 export interface Proposal {
-  /** Relative to the root. */
+  /** Relative to the project root. */
   file: string;
   steps: StepDefinition[];
   label?: string;
@@ -74,7 +74,9 @@ export function addRow(setup: Setup & { table: Table }, proposal: Proposal): Pro
     const twin = table.rows.find((row) => row.targets.get(proven.gate)?.includes(proven.label!) && isAlike(row));
     if (twin) return { outcome: 'known', twin };
     const [row, file] = [rowOf(proven, proposal, table), tableFileFor(table, proven.gate)];
-    const text = await saveRow(project.root, file, row, (before, after) => formatted(session, file, before, after));
+    const text = await saveRow(project.projectRoot, file, row, (before, after) =>
+      formatted(session, file, before, after),
+    );
     const tried = lanes.filter(({ baseline }) => baseline);
     return { outcome: 'saved', row, file, warning: await whyTableTrips(tried, file, text) };
   });

@@ -5,7 +5,7 @@ import { UsageError } from '../base/errors.js';
 import { lstat, readText } from '../base/paths.js';
 import { shellWord } from '../base/words.js';
 import type { GateDefinition } from '../table/schema.js';
-import { namesIn } from '../tree/walk.js';
+import { namesIn } from '../workspace/files.js';
 import { packageScripts } from './package-scripts.js';
 
 /** A gate that `init` has found, before it has been run. */
@@ -34,36 +34,36 @@ const TOOL_CONFIGS: [tool: RegExp, globs: string[]][] = [
   [/ruff|mypy|pytest|black|flake8/, ['*.{toml,cfg,ini}', '.flake8']],
 ];
 
-const isFile = (root: string, file: string): boolean =>
-  file.length < 255 && (lstat(path.join(root, file))?.isFile() ?? false);
+const isFile = (projectRoot: string, file: string): boolean =>
+  file.length < 255 && (lstat(path.join(projectRoot, file))?.isFile() ?? false);
 
 /** The programs of the project's own that a text runs, and those that they run in turn. */
-function programsIn(root: string, text: string, found = new Map<string, string>()): Map<string, string> {
+function programsIn(projectRoot: string, text: string, found = new Map<string, string>()): Map<string, string> {
   for (const word of unique(text.match(/[\w@./-]+/g) ?? []).map((one) => path.normalize(one))) {
-    if (found.has(word) || /^(\.\.|\/|node_modules)/.test(word) || !isFile(root, word)) continue;
-    const { mode, size } = fs.statSync(path.join(root, word));
+    if (found.has(word) || /^(\.\.|\/|node_modules)/.test(word) || !isFile(projectRoot, word)) continue;
+    const { mode, size } = fs.statSync(path.join(projectRoot, word));
     const started = new RegExp(
       `(\\b(node|tsx|python3?|(ba)?sh|source|include) +|(^|[\\s"'])\\. +)["']?(\\./)?${word.replaceAll('.', '\\.')}`,
       'm',
     );
     if (size > 1_000_000 || !(mode & 0o100 || started.test(text))) continue;
-    found.set(word, readText(path.join(root, word)) ?? '');
-    programsIn(root, found.get(word)!, found);
+    found.set(word, readText(path.join(projectRoot, word)) ?? '');
+    programsIn(projectRoot, found.get(word)!, found);
   }
   return found;
 }
 
-function describe(root: string, name: string, gate: Found['gate'], text: string, own: string[]): Found {
-  const programs = programsIn(root, `${gate.run}\n${text}`);
+function describe(projectRoot: string, name: string, gate: Found['gate'], text: string, own: string[]): Found {
+  const programs = programsIn(projectRoot, `${gate.run}\n${text}`);
   const script = [gate.run, text, ...programs.values()].join('\n');
   const configs = TOOL_CONFIGS.flatMap(([tool, globs]) => (tool.test(script) ? globs : []));
   const sources = unique([...own, ...programs.keys(), ...configs]);
   return { name, gate: { ...gate, ...(sources.length > 0 && { sources }) }, script };
 }
 
-function fromMakefile(root: string, command?: string): Found | undefined {
-  const file = MAKEFILES.find((name) => namesIn(root).includes(name));
-  const text = (file && readText(path.join(root, file))) ?? '';
+function fromMakefile(projectRoot: string, command?: string): Found | undefined {
+  const file = MAKEFILES.find((name) => namesIn(projectRoot).includes(name));
+  const text = (file && readText(path.join(projectRoot, file))) ?? '';
   const ruleOf = (target: string) =>
     /^[\w./-]+$/.test(target) && new RegExp(`^${target}[ \\t]*:(?!=)([^#;\\n]*)`, 'm').exec(text);
   const target = command ? command.split(/\s+/).slice(1).find(ruleOf) : MAKE_TARGETS.find(ruleOf);
@@ -75,7 +75,7 @@ function fromMakefile(root: string, command?: string): Found | undefined {
     pattern: `(?<=^${target}[ \\t]*:[^#;\\n]*)(?<![\\w./-])([\\w./-]+)`,
   };
   return describe(
-    root,
+    projectRoot,
     'gate',
     { run: command ?? `make -k ${target}`, format: 'make', ...(checks && { checks }) },
     text,
@@ -83,20 +83,20 @@ function fromMakefile(root: string, command?: string): Found | undefined {
   );
 }
 
-function fromPreCommit(root: string, run = 'pre-commit run --all-files'): Found | undefined {
-  const text = readText(path.join(root, PRE_COMMIT_CONFIG));
+function fromPreCommit(projectRoot: string, run = 'pre-commit run --all-files'): Found | undefined {
+  const text = readText(path.join(projectRoot, PRE_COMMIT_CONFIG));
   return text === undefined
     ? undefined
-    : describe(root, 'gate', { run, format: 'pre-commit' }, text, [PRE_COMMIT_CONFIG]);
+    : describe(projectRoot, 'gate', { run, format: 'pre-commit' }, text, [PRE_COMMIT_CONFIG]);
 }
 
-function fromScript(root: string): Found | undefined {
-  const file = SCRIPTS.find((name) => isFile(root, name));
+function fromScript(projectRoot: string): Found | undefined {
+  const file = SCRIPTS.find((name) => isFile(projectRoot, name));
   if (!file) return undefined;
-  const text = readText(path.join(root, file))!;
-  const executable = fs.statSync(path.join(root, file)).mode & 0o100;
+  const text = readText(path.join(projectRoot, file))!;
+  const executable = fs.statSync(path.join(projectRoot, file)).mode & 0o100;
   return describe(
-    root,
+    projectRoot,
     'gate',
     { run: executable ? `./${file}` : `${/^#!.*bash/.test(text) ? 'bash' : 'sh'} ${file}` },
     text,
@@ -104,28 +104,31 @@ function fromScript(root: string): Found | undefined {
   );
 }
 
-export function detectGates(root: string, command?: string): Found[] {
-  const scripts = packageScripts(root);
+export function detectGates(projectRoot: string, command?: string): Found[] {
+  const scripts = packageScripts(projectRoot);
   if (command !== undefined) {
     const known = /^g?make\b/.test(command)
-      ? fromMakefile(root, command)
+      ? fromMakefile(projectRoot, command)
       : /^pre-commit\b/.test(command)
-        ? fromPreCommit(root, command)
+        ? fromPreCommit(projectRoot, command)
         : undefined;
     const text = scripts.expand(command);
-    return [known ?? describe(root, 'gate', { run: command }, text, text === command ? [] : ['package.json'])];
+    return [known ?? describe(projectRoot, 'gate', { run: command }, text, text === command ? [] : ['package.json'])];
   }
-  const script = fromScript(root);
+  const script = fromScript(projectRoot);
   if (script) return [script];
   // A gate for each, since `a && b` names nothing and stops at its first failure.
   const fromPackage = scripts.gates.map((name) => {
     const run = `${scripts.manager} run ${shellWord(name)}`;
-    return describe(root, scripts.gates.length > 1 ? name : 'gate', { run }, scripts.expand(run), ['package.json']);
+    return describe(projectRoot, scripts.gates.length > 1 ? name : 'gate', { run }, scripts.expand(run), [
+      'package.json',
+    ]);
   });
-  const found = fromPackage.length > 0 ? fromPackage : [fromMakefile(root) ?? fromPreCommit(root) ?? []].flat();
+  const found =
+    fromPackage.length > 0 ? fromPackage : [fromMakefile(projectRoot) ?? fromPreCommit(projectRoot) ?? []].flat();
   if (found.length > 0) return found;
   throw new UsageError(
-    `Found no gate in ${root}: no verify.sh, package script, Makefile target or pre-commit config that checks it.\n` +
+    `Found no gate in ${projectRoot}: no verify.sh, package script, Makefile target or pre-commit config that checks it.\n` +
       "Name yours: gate-mutate init --gate 'COMMAND'",
   );
 }

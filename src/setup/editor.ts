@@ -2,16 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { toText } from '../base/bytes.js';
-import { ABSENT, unless, UsageError } from '../base/errors.js';
+import { ABSENT, ignoreErrno, UsageError } from '../base/errors.js';
 import type { StepDefinition } from '../table/schema.js';
-import { Scratch } from '../tree/scratch.js';
+import { Scratch } from '../workspace/scratch.js';
 import { smallestEdit } from './smallest-edit.js';
 
 /** Lets the user break a scratch copy of a file, and gives the steps that do the same. */
-export async function stepsFromEditor(file: string, top: string): Promise<StepDefinition[]> {
+export async function stepsFromEditor(file: string, repoRoot: string): Promise<StepDefinition[]> {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
-  const original = unless(ABSENT, () => fs.readFileSync(file));
-  const scratch = new Scratch(top);
+  const original = ignoreErrno(ABSENT, () => fs.readFileSync(file));
+  const scratch = new Scratch(repoRoot);
   try {
     // Under its own name, so that the editor knows its language.
     const copy = path.join(fs.mkdtempSync(path.join(scratch.folder, 'edit-')), path.basename(file));

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { Document, isMap, isSeq, parse, visit } from 'yaml';
 import { UsageError } from '../base/errors.js';
 import { readText } from '../base/paths.js';
+import { preflight } from '../project/preflight.js';
+import type { Project } from '../project/project.js';
 import { openBaseline } from '../run/baselines.js';
 import { declaredChecks } from '../run/declared.js';
 import { Lane } from '../run/lane.js';
-import { preflight } from '../run/preflight.js';
-import type { Project } from '../run/project.js';
 import { inCopy, type Setup } from '../run/session.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import { toGate } from '../table/gate.js';
@@ -44,8 +44,8 @@ function gateOf({ name, gate }: Found, project: Project): Gate {
   return toGate(name, gate, { location: project, place: { file: FIRST_TABLE, line: null }, complain });
 }
 
-function ownHooks({ root }: Project): string[] {
-  const config = parse(readText(path.join(root, PRE_COMMIT_CONFIG)) ?? '') as {
+function ownHooks({ projectRoot }: Project): string[] {
+  const config = parse(readText(path.join(projectRoot, PRE_COMMIT_CONFIG)) ?? '') as {
     repos?: { hooks?: Record<string, string>[] }[];
   } | null;
   const hooks = config?.repos?.flatMap((repo) => repo.hooks ?? []) ?? [];
@@ -112,7 +112,7 @@ export function init(
   command?: string,
 ): Promise<{ gates: Initialised[]; warning?: string }> {
   const { project } = setup;
-  const found = detectGates(project.root, command);
+  const found = detectGates(project.projectRoot, command);
   const drafts = found.map((one) => gateOf(one, project));
   const table = { files: [], gates: new Map<string, Gate>(), rows: [], exclude: [], keep: [] };
   preflight(project, table, drafts, []);
@@ -122,8 +122,8 @@ export function init(
     for (const [index, one] of found.entries()) gates.push(await tryGate(one, lanes[index]!));
     const text = await formatted(session, FIRST_TABLE, '', tableText(gates));
     const warning = await whyTableTrips(lanes, FIRST_TABLE, text);
-    fs.mkdirSync(path.join(project.root, TABLE_FOLDER), { recursive: true });
-    fs.writeFileSync(path.join(project.root, FIRST_TABLE), text, { flag: 'wx' });
+    fs.mkdirSync(path.join(project.projectRoot, TABLE_FOLDER), { recursive: true });
+    fs.writeFileSync(path.join(project.projectRoot, FIRST_TABLE), text, { flag: 'wx' });
     return { gates, warning };
   });
 }

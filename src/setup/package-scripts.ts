@@ -9,8 +9,8 @@ const CHECKS = /^(lint|type-?check|types|tsc|(format|fmt|prettier)[:-]check|chec
 const NO_CHECK = /no test specified|gate-mutate|--(write|fix|watch)\b/;
 const CALL = /\b(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: (?:-s|--silent))? ([\w:.-]+)/g;
 
-function scriptsOf(root: string): Map<string, string> {
-  const text = readText(path.join(root, 'package.json')) ?? '{}';
+function scriptsOf(projectRoot: string): Map<string, string> {
+  const text = readText(path.join(projectRoot, 'package.json')) ?? '{}';
   try {
     const { scripts } = JSON.parse(text.trim()) as { scripts?: unknown };
     return new Map(Object.entries(isRecord(scripts) ? scripts : {}).map(([name, body]) => [name, String(body)]));
@@ -27,9 +27,9 @@ export interface PackageScripts {
   expand(command: string): string;
 }
 
-export function packageScripts(root: string): PackageScripts {
-  const scripts = scriptsOf(root);
-  const has = (file: string) => fs.existsSync(path.join(root, file));
+export function packageScripts(projectRoot: string): PackageScripts {
+  const scripts = scriptsOf(projectRoot);
+  const has = (file: string) => fs.existsSync(path.join(projectRoot, file));
 
   const expand = (command: string, seen: string[] = []): string =>
     command.replace(CALL, (call, name: string) =>

@@ -8,13 +8,13 @@ import { resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import { json } from '../mutate/json-syntax.js';
 import { TextView } from '../mutate/line-ends.js';
-import { lineEnd, lineStart } from '../mutate/members.js';
 import { editAt } from '../mutate/pointer.js';
+import { lineEnd, lineStart } from '../mutate/syntax.js';
 import { yaml } from '../mutate/yaml-syntax.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import type { Table } from '../table/model.js';
 import type { RowDefinition } from '../table/schema.js';
-import { create } from '../tree/write.js';
+import { create } from '../workspace/files.js';
 
 /** A row as an entry of a YAML list, with each step on a line. */
 export function rowText(row: RowDefinition): string {
@@ -37,14 +37,14 @@ const withInlineRow = (content: string, file: string, row: RowDefinition, hasRow
 async function withYamlRow(content: string, file: string, row: RowDefinition): Promise<string> {
   const view = new TextView(content);
   const { text } = view;
-  const top = parseDocument(text).contents;
-  const pair = isMap(top) ? top.items.find(({ key }) => isScalar(key) && key.value === 'rows') : undefined;
+  const contents = parseDocument(text).contents;
+  const pair = isMap(contents) ? contents.items.find(({ key }) => isScalar(key) && key.value === 'rows') : undefined;
   const rows = pair?.value;
   const filled = isSeq(rows) && rows.items.length > 0;
-  if (isMap(top) && (top.flow || (filled && rows.flow))) return withInlineRow(content, file, row, filled);
+  if (isMap(contents) && (contents.flow || (filled && rows.flow))) return withInlineRow(content, file, row, filled);
 
   const entry = indent(rowText(row), filled ? text.slice(lineStart(text, rows.range[0]), rows.range[0]) : '  ');
-  const isLast = !pair || (isMap(top) && pair === top.items.at(-1) && !/^\.\.\.\s*$/m.test(text));
+  const isLast = !pair || (isMap(contents) && pair === contents.items.at(-1) && !/^\.\.\.\s*$/m.test(text));
   const end = isLast
     ? text.length
     : Math.min(text.length, lineEnd(text, text.slice(0, (rows ?? pair.key).range[1]).trimEnd().length) + 1);
@@ -80,10 +80,10 @@ async function withRow(content: string, file: string, row: RowDefinition): Promi
 type Format = (before: string, after: string) => Promise<string>;
 
 /** Appends a row to a table file, and leaves every other byte as it is. Gives the file's new text. */
-export async function saveRow(root: string, file: string, row: RowDefinition, format: Format): Promise<string> {
+export async function saveRow(projectRoot: string, file: string, row: RowDefinition, format: Format): Promise<string> {
   const byHand = (cause: string) =>
     new UsageError(`The row is proven, but ${file} ${cause}. Add it by hand:\n${indent(rowText(row))}`);
-  const real = resolveLinks(path.resolve(root, file));
+  const real = resolveLinks(path.resolve(projectRoot, file));
   const state = readState(real);
   const content = state ? toText(state.content) : '';
   const edited = await withRow(content, file, row).catch(() =>

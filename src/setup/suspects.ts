@@ -1,8 +1,8 @@
 import { unique } from '../base/collections.js';
+import { stemsOf } from '../output/checks.js';
+import { detach } from '../output/output.js';
 import type { Recorded } from '../run/trial.js';
 import type { Baseline } from '../verdict/baseline.js';
-import { stemsOf } from '../verdict/names.js';
-import { detach } from '../verdict/output.js';
 
 /** Where linters and compilers put the name of a rule: tsc, shellcheck, ESLint, and the likes of ruff. */
 const RULE =

@@ -1,7 +1,7 @@
 import { createJiti } from 'jiti';
 import { messageOf } from '../base/errors.js';
-import { defineTable } from './define.js';
-import type { Document } from './document.js';
+import { defineTable } from './model.js';
+import type { Document } from './validate.js';
 
 export async function importCode(file: string, source: string): Promise<Document> {
   const jiti = createJiti(file, {

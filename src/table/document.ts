@@ -2,17 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
-import type { KeyPath, Problems } from './problems.js';
-
-/** A parsed table file, not yet validated. */
-export interface Document {
-  value: unknown;
-  lineOf(at: KeyPath): number | null;
-  /** How a bare YAML number or boolean was spelt, since `1.10` may be a label. */
-  spellingOf?(at: KeyPath): string | undefined;
-}
-
-export type SyntaxProblem = (line: number | null, message: string) => void;
+import type { Problems } from './problems.js';
+import type { Document, SyntaxProblem } from './validate.js';
 
 function readUtf8(file: string): string {
   const bytes = fs.readFileSync(file);
@@ -37,10 +28,16 @@ async function parse(file: string, problem: SyntaxProblem): Promise<Document> {
 }
 
 /** Gives nothing where the file cannot be parsed, and records why. */
-export async function readDocument(root: string, file: string, problems: Problems): Promise<Document | undefined> {
+export async function readDocument(
+  projectRoot: string,
+  file: string,
+  problems: Problems,
+): Promise<Document | undefined> {
   const before = problems.size;
   try {
-    const document = await parse(path.resolve(root, file), (line, message) => problems.add({ file, line }, message));
+    const document = await parse(path.resolve(projectRoot, file), (line, message) =>
+      problems.add({ file, line }, message),
+    );
     return problems.size === before ? document : undefined;
   } catch (error) {
     problems.add({ file, line: null }, messageOf(error));

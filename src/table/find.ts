@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
-import { ABSENT, unless } from '../base/errors.js';
+import { ABSENT, ignoreErrno } from '../base/errors.js';
 import { ancestors } from '../base/paths.js';
 
 export const TABLE_FOLDER = 'mutations';
@@ -9,7 +9,7 @@ export const TABLE_FOLDER = 'mutations';
 const holds = (folder: string, name: string): boolean => fs.existsSync(path.join(folder, name));
 
 /** The nearest folder upward with `mutations/` beside a `.git` or a `package.json`. */
-export function findRoot(cwd: string): string | undefined {
+export function findProjectRoot(cwd: string): string | undefined {
   for (const folder of ancestors(cwd)) {
     if (holds(folder, `${TABLE_FOLDER}/`) && (holds(folder, '.git') || holds(folder, 'package.json'))) return folder;
     // A table above the repository belongs to another project.
@@ -18,11 +18,11 @@ export function findRoot(cwd: string): string | undefined {
   return undefined;
 }
 
-/** The table's files in name order, relative to the root. */
-export async function findTableFiles(root: string, globs: string[]): Promise<string[]> {
-  const isFile = (file: string) => unless(ABSENT, () => fs.statSync(path.resolve(root, file)))?.isFile();
+/** The table's files in name order, relative to the project root. */
+export async function findTableFiles(projectRoot: string, globs: string[]): Promise<string[]> {
+  const isFile = (file: string) => ignoreErrno(ABSENT, () => fs.statSync(path.resolve(projectRoot, file)))?.isFile();
   if (globs.length === 0) {
-    const names = unless(ABSENT, () => fs.readdirSync(path.join(root, TABLE_FOLDER))) ?? [];
+    const names = ignoreErrno(ABSENT, () => fs.readdirSync(path.join(projectRoot, TABLE_FOLDER))) ?? [];
     // "._name" is the metadata that macOS leaves beside a file in archives and on shares.
     const tables = names.filter((name) => /\.(ya?ml|json|m?[jt]s)$/i.test(name) && !/^\._|\.d\.m?ts$/.test(name));
     return tables
@@ -31,6 +31,6 @@ export async function findTableFiles(root: string, globs: string[]): Promise<str
       .sort();
   }
   const { default: glob } = await import('fast-glob');
-  const files = globs.flatMap((entry) => (isFile(entry) ? entry : glob.sync(entry, { cwd: root, dot: true })));
-  return unique(files.map((file) => path.relative(root, path.resolve(root, file)))).sort();
+  const files = globs.flatMap((entry) => (isFile(entry) ? entry : glob.sync(entry, { cwd: projectRoot, dot: true })));
+  return unique(files.map((file) => path.relative(projectRoot, path.resolve(projectRoot, file)))).sort();
 }

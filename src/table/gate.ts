@@ -1,9 +1,7 @@
 import { asList, isRecord } from '../base/collections.js';
-import { type Location, whyForbidden } from '../base/paths.js';
-import type { Place } from '../base/place.js';
+import { type Location, type Place, whyForbidden } from '../base/paths.js';
 import { quote } from '../base/words.js';
-import { definitionOf } from './definition.js';
-import { type Command, type Gate, normalName } from './model.js';
+import { type Command, definitionOf, type Gate, normalName } from './model.js';
 import type { Complain, KeyPath } from './problems.js';
 import type { GateDefinition } from './schema.js';
 

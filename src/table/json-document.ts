@@ -1,7 +1,7 @@
 import * as jsonc from 'jsonc-parser';
 import { quote } from '../base/words.js';
-import type { Document, SyntaxProblem } from './document.js';
 import type { KeyPath } from './problems.js';
+import type { Document, SyntaxProblem } from './validate.js';
 
 const keyOf = (at: KeyPath): string => JSON.stringify(at);
 

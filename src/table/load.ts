@@ -1,16 +1,14 @@
 import * as z from 'zod/mini';
 import { asList, isRecord } from '../base/collections.js';
-import type { Location } from '../base/paths.js';
-import { type Place, showPlace } from '../base/place.js';
+import { type Location, type Place, showPlace } from '../base/paths.js';
 import { quote } from '../base/words.js';
-import { type Document, readDocument } from './document.js';
+import { readDocument } from './document.js';
 import { toGate } from './gate.js';
-import { assignIds, firstLabel } from './ids.js';
 import { type Gate, normalName, type Row, type Table } from './model.js';
 import { type Complain, type KeyPath, Problems } from './problems.js';
-import { toRow } from './row.js';
+import { assignIds, firstLabel, toRow } from './row.js';
 import { gateOrCommand, type RowDefinition, rowSchema, tableSchema } from './schema.js';
-import { validate } from './validate.js';
+import { type Document, validate } from './validate.js';
 
 interface TableFile {
   file: string;
@@ -21,8 +19,8 @@ interface TableFile {
 /** A gate, a row or a file's settings, with the means to complain about it by name. */
 function partOf({ file, document }: TableFile, base: KeyPath, title: string, problems: Problems) {
   const placeOf = (at: KeyPath): Place => ({ file, line: document.lineOf([...base, ...at]) });
-  const complain: Complain = (at, message) => {
-    const unknown = message.startsWith('unknown key');
+  const complain: Complain = (at, message, about) => {
+    const unknown = about === 'key';
     const keys = (unknown ? at.slice(0, -1) : at).map((key) => (typeof key === 'number' ? key + 1 : String(key)));
     const subject = [title, keys.length > 0 ? quote(keys.join('.')) : ''].filter(Boolean).join(': ');
     problems.add(placeOf(at), subject ? `${subject}${unknown ? ':' : ''} ${message}` : message);
@@ -96,7 +94,7 @@ function rowTitle(value: unknown, index: number): string {
  * Reads, validates and merges a table's files.
  * They are read under `tableRoot`, which differs from the root for a table that git holds.
  */
-export async function loadTable(location: Location, files: string[], tableRoot = location.root): Promise<Table> {
+export async function loadTable(location: Location, files: string[], tableRoot = location.projectRoot): Promise<Table> {
   const problems = new Problems();
   const read = await readFiles(tableRoot, files, problems);
   const allGatesKnown = read.length === files.length;

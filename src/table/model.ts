@@ -1,7 +1,8 @@
 import type { StructuredPatch } from 'diff';
+import { isRecord } from '../base/collections.js';
 import type { GitMode } from '../base/edit.js';
-import type { Place } from '../base/place.js';
-import type { FORMATS, StepDefinition, StepFunction } from './schema.js';
+import type { Place } from '../base/paths.js';
+import type { FORMATS, StepDefinition, StepFunction, TableDefinition } from './schema.js';
 
 export type Format = (typeof FORMATS)[number];
 export type Command = string | string[];
@@ -43,7 +44,7 @@ export interface Row {
   targets: Map<string, string[]>;
   files: string[];
   steps: Step[];
-  /** The patch files that it reads, relative to the root. */
+  /** The patch files that it reads, relative to the project root. */
   patchFiles: string[];
   together: boolean;
   says?: string;
@@ -70,3 +71,16 @@ export const labelsOf = (row: Row): string[] => [...row.targets.values()].flat()
 
 /** Labels are compared in this form, so that stray spaces and the spelling of an accent do not matter. */
 export const normalName = (name: string): string => name.trim().replace(/\s+/g, ' ').normalize('NFC');
+
+/** A gate or row as text, the same whatever the order of its keys or the kind of its file. */
+export function definitionOf(value: unknown): string {
+  return JSON.stringify(value, (_key, inner: unknown) => {
+    if (typeof inner === 'function' || typeof inner === 'bigint') return String(inner);
+    return isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  });
+}
+
+/** Gives a code table its types. */
+export function defineTable(table: TableDefinition): TableDefinition {
+  return table;
+}

@@ -12,7 +12,7 @@ export interface LoadedPatch {
   file?: string;
 }
 
-/** Names become relative to the root, and a side with no file has no name. */
+/** Names become relative to the project root, and a side with no file has no name. */
 function withPlainNames(patch: StructuredPatch): StructuredPatch {
   const [from, to] = [patch.oldFileName, patch.newFileName].map((name) => (name === '/dev/null' ? undefined : name));
   const prefixed = (from?.startsWith('a/') ?? true) && (to?.startsWith('b/') ?? true);

@@ -1,11 +1,11 @@
 import { UsageError } from '../base/errors.js';
-import { type Place, showPlace } from '../base/place.js';
+import { type Place, showPlace } from '../base/paths.js';
 import { count, indent } from '../base/words.js';
 
 export type KeyPath = readonly PropertyKey[];
 
 /** Records a problem at a key below the gate or row that is being read. */
-export type Complain = (at: KeyPath, message: string) => void;
+export type Complain = (at: KeyPath, message: string, about?: 'key' | 'value') => void;
 
 const MOST_SHOWN = 100;
 

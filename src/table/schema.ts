@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isRecord } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { didYouMean, quote } from '../base/words.js';
 
@@ -87,7 +88,10 @@ const stepSchema = object({
   file: key(text, "The file for this step, in place of the row's files."),
 });
 
-const step = z.union([stepSchema, z.custom<StepFunction>((value) => typeof value === 'function')]);
+const functionStep = z.custom<StepFunction>((value) => typeof value === 'function', {
+  params: { isFunctionStep: true },
+});
+const step = z.union([stepSchema, functionStep]);
 
 const gateSchema = object({
   run: command.check(z.describe('A shell command, or arguments to run with no shell.')),
@@ -164,3 +168,17 @@ export type TableDefinition = z.input<typeof tableSchema>;
 export type GateDefinition = z.input<typeof gateSchema>;
 export type RowDefinition = z.input<typeof rowSchema>;
 export type StepDefinition = z.input<typeof stepSchema>;
+
+/** The table's JSON Schema, for editors. */
+export function jsonSchema(): object {
+  const schema = z.toJSONSchema(tableSchema, {
+    target: 'draft-7',
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema: node }) => {
+      // A function step has no JSON form, and "anything" in its place would accept every misspelt step.
+      if (zodSchema._zod.def.type === 'custom' && isRecord(node)) node.not = {};
+    },
+  });
+  return { title: 'gate-mutate table', ...schema };
+}

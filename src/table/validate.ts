@@ -1,12 +1,22 @@
 import type * as z from 'zod/mini';
 import { isRecord, unique } from '../base/collections.js';
 import { didYouMean, quote } from '../base/words.js';
-import type { Document } from './document.js';
 import type { Complain, KeyPath } from './problems.js';
+
+/** A parsed table file, not yet validated. */
+export interface Document {
+  value: unknown;
+  lineOf(at: KeyPath): number | null;
+  /** How a bare YAML number or boolean was spelt, since `1.10` may be a label. */
+  spellingOf?(at: KeyPath): string | undefined;
+}
+
+export type SyntaxProblem = (line: number | null, message: string) => void;
 
 interface Flaw {
   at: KeyPath;
   message: string;
+  about?: 'key';
   wantsText?: boolean;
 }
 
@@ -38,7 +48,7 @@ function wanted(issues: Issue[]): string[] | undefined {
   const issue = issues.find(({ path }) => path.length === 0);
   if (issue?.code === 'invalid_type') return [KINDS[issue.expected] ?? issue.expected];
   if (issue?.code === 'invalid_value') return issue.values.map(describe);
-  if (issue?.code === 'custom' && issue.message === 'Invalid input') return [];
+  if (issue?.code === 'custom' && issue.params?.isFunctionStep) return [];
   if (issue?.code !== 'invalid_union') return undefined;
   const branches = issue.errors.map(wanted);
   return branches.every((branch) => branch !== undefined) ? unique(branches.flat()) : undefined;
@@ -64,7 +74,9 @@ function flawsOf(issue: Issue, parent: KeyPath, whole: unknown): Flaw[] {
     return issue.errors.find((branch) => !wanted(branch))!.flatMap((inner) => flawsOf(inner, at, whole));
   }
   if (issue.code === 'unrecognized_keys') {
-    return issue.message.split('\n').map((message, index) => ({ at: [...at, issue.keys[index]!], message }));
+    return issue.message
+      .split('\n')
+      .map((message, index) => ({ at: [...at, issue.keys[index]!], message, about: 'key' }));
   }
   return [{ at, message: issue.code === 'invalid_key' ? 'is not a valid variable name' : issue.message }];
 }
@@ -91,6 +103,6 @@ export function validate<T>(
     respelt = true;
   }
   if (respelt) return validate(schema, value, { document, base, complain });
-  for (const { at, message } of flaws) complain(at, message);
+  for (const { at, message, about } of flaws) complain(at, message, about);
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import { quote } from '../base/words.js';
-import type { Document, SyntaxProblem } from './document.js';
 import type { KeyPath } from './problems.js';
+import type { Document, SyntaxProblem } from './validate.js';
 
 const QUOTE_IT = 'Put text that starts with a symbol, or holds ": ", in quotes.';
 const WAYS_OUT: Partial<Record<YAMLError['code'], string>> = {

@@ -1,14 +1,13 @@
 import { quote } from '../base/words.js';
-import type { Check } from './format.js';
-import { holdsWord, mention } from './mention.js';
-import { matches, stemsOf } from './names.js';
-import type { Broken } from './quotes.js';
-import { cutShort, type Reader, type Trial } from './trial.js';
+import { matches, stemsOf } from '../output/checks.js';
+import type { Check } from '../output/format.js';
+import { cutShort, type Observation, type Reader } from '../output/observation.js';
+import { type Broken, holdsWord, mention } from './mention.js';
 
 const CANNOT_RUN = [126, 127];
 
 /** Why a trial with nothing broken is not green, if it is not. */
-export function whyRed({ gate, labels }: Reader, trial: Trial): string | undefined {
+export function whyRed({ gate, labels }: Reader, trial: Observation): string | undefined {
   const { exitCode } = trial.ending;
   const cut = cutShort(trial);
   if (cut) return cut.reason;
@@ -26,7 +25,7 @@ export class Baseline {
 
   constructor(
     readonly reader: Reader,
-    readonly trial: Trial,
+    readonly trial: Observation,
   ) {}
 
   /** The check that a label means. */
@@ -49,7 +48,7 @@ export class Baseline {
   }
 
   /** The reports of a label's own check in a trial. With checks `lint` and `lint: css`, the second is not the first's. */
-  reportsOf(label: string, trial: Trial): Check[] {
+  reportsOf(label: string, trial: Observation): Check[] {
     const own = this.checkOf(label);
     const others = this.trial.checks.matching(label).filter((check) => check !== own);
     const exact = trial.checks.named(label);
@@ -60,7 +59,7 @@ export class Baseline {
   }
 
   /** The line by which a trial names a label as failed. */
-  evidence(label: string, trial: Trial, broken: Broken): string | undefined {
+  evidence(label: string, trial: Observation, broken: Broken): string | undefined {
     const { gate } = this.reader;
     const failure = this.reportsOf(label, trial).find((check) => check.status === 'failed');
     if (failure || gate.format !== 'text' || gate.patterns.failed || trial.unreadable) return failure?.line;
@@ -68,7 +67,7 @@ export class Baseline {
     return mention(trial.report ?? trial.output, label, broken, trial.ending.exitCode !== 0);
   }
 
-  isRed(trial: Trial, named: boolean): boolean {
+  isRed(trial: Observation, named: boolean): boolean {
     const { exitCode } = trial.ending;
     if (this.reader.gate.red === 'exit') return exitCode !== 0;
     // A hook that starts to crash has not stayed green, though it names nothing.
@@ -76,7 +75,7 @@ export class Baseline {
   }
 
   /** The checks that fail in a trial and did not here. */
-  newFailures(trial: Trial): Check[] {
+  newFailures(trial: Observation): Check[] {
     return trial.checks.failed.filter(({ name }) => this.trial.checks.named(name)?.status !== 'failed');
   }
 

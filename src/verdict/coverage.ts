@@ -1,7 +1,7 @@
 import { kebab } from '../base/words.js';
+import { stemsOf } from '../output/checks.js';
 import type { Gate, Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
-import { stemsOf } from './names.js';
 
 /** gate-mutate's own hook does nothing under gate-mutate, so it cannot be made to fail. */
 const isOwnCheck = (name: string): boolean => /^(npx )?gate-mutate( --staged)?$/.test(stemsOf(name).at(-1)!);

@@ -1,7 +1,7 @@
 import { listed, nearest, quote } from '../base/words.js';
+import type { Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
 import { holdsWord } from './mention.js';
-import type { Trial } from './trial.js';
 
 const TELLTALES: [format: string, sign: RegExp][] = [
   ['make', /^\S*make(\[\d+\])?: \*\*\* \[/m],
@@ -17,7 +17,7 @@ function closeName(label: string, names: string[]): string | undefined {
 }
 
 /** What to say of a label that the baseline's checks do not include. */
-function unknownLabel(label: string, baseline: Baseline, trial: Trial): string | undefined {
+function unknownLabel(label: string, baseline: Baseline, trial: Observation): string | undefined {
   if (baseline.checkOf(label)) return undefined;
   const names = [...baseline.newFailures(trial), ...baseline.trial.checks.all].map(({ name }) =>
     baseline.knownName(name),
@@ -26,7 +26,7 @@ function unknownLabel(label: string, baseline: Baseline, trial: Trial): string |
   return close === undefined ? undefined : `no check is named ${quote(label)}; ${quote(close)} is close`;
 }
 
-export function whySurvived(label: string, baseline: Baseline, trial: Trial): string {
+export function whySurvived(label: string, baseline: Baseline, trial: Observation): string {
   const [failure] = baseline.newFailures(trial);
   if (failure) {
     return `the gate exits 0 after printing ${quote(failure.line.trim())}; a pipe or "|| true" may lose its exit code`;
@@ -37,7 +37,7 @@ export function whySurvived(label: string, baseline: Baseline, trial: Trial): st
   );
 }
 
-export function whyUnnamed(label: string, baseline: Baseline, trial: Trial): string {
+export function whyUnnamed(label: string, baseline: Baseline, trial: Observation): string {
   const { gate } = baseline.reader;
   if (trial.unreadable) return `${trial.unreadable.why}, so it is no evidence`;
   const plain = gate.format === 'text' && !gate.patterns.failed;

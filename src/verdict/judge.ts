@@ -1,12 +1,12 @@
 import { unique } from '../base/collections.js';
 import { listed, quote } from '../base/words.js';
+import { stemsOf } from '../output/checks.js';
+import type { Check } from '../output/format.js';
+import { cutShort, type Observation } from '../output/observation.js';
 import type { Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
-import type { Check } from './format.js';
 import { whySurvived, whyUnnamed } from './hints.js';
-import { stemsOf } from './names.js';
-import type { Broken } from './quotes.js';
-import { cutShort, type Trial } from './trial.js';
+import type { Broken } from './mention.js';
 import type { Verdict } from './verdicts.js';
 
 export interface Judgement {
@@ -22,7 +22,7 @@ export interface Judgement {
 export interface Case {
   row: Row;
   baseline: Baseline;
-  trial: Trial;
+  trial: Observation;
   broken: Broken;
   strict: boolean;
 }
@@ -51,9 +51,9 @@ function collateralOf({ row, baseline, trial, broken }: Case): string[] {
 }
 
 /** Why a failure does not meet the row's `says`, if it does not. */
-function unsaid({ says }: Row, baseline: Baseline, trial: Trial): string | undefined {
+function unsaid({ says }: Row, baseline: Baseline, trial: Observation): string | undefined {
   if (says === undefined) return undefined;
-  const holds = ({ output, report }: Trial) => output.includes(says) || report?.includes(says);
+  const holds = ({ output, report }: Observation) => output.includes(says) || report?.includes(says);
   if (holds(baseline.trial)) return `the baseline says ${quote(says)} too`;
   return holds(trial) ? undefined : `the gate failed without saying ${quote(says)}`;
 }

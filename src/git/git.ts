@@ -1,0 +1,90 @@
+import { spawn } from 'node:child_process';
+import { toBytes, toText } from '../base/bytes.js';
+import { CannotMeasure } from '../base/errors.js';
+
+/** What `git rev-parse --local-env-vars` lists. Inherited from a hook, they would tie a copy to the real repository. */
+const REPOSITORY_VARIABLES =
+  /^GIT_(ALTERNATE_OBJECT_DIRECTORIES|CONFIG|CONFIG_PARAMETERS|CONFIG_COUNT|OBJECT_DIRECTORY|DIR|WORK_TREE|IMPLICIT_WORK_TREE|GRAFT_FILE|INDEX_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|PREFIX|INTERNAL_SUPER_PREFIX|SHALLOW_FILE|COMMON_DIR)$/;
+
+export const withoutRepository = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+
+/** Where git runs. Without `index` it uses the repository's own. */
+export interface Checkout {
+  repoRoot: string;
+  index?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export class GitFailed extends CannotMeasure {}
+
+/** Runs git with no hooks and no optional writes, and gives its output. */
+export function git({ repoRoot, index, env }: Checkout, args: string[], input?: string | Buffer): Promise<string> {
+  const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.safecrlf=false'].flatMap((one) => [
+    '-c',
+    one,
+  ]);
+  const child = spawn('git', [...settings, ...args], {
+    cwd: repoRoot,
+    env: {
+      ...withoutRepository(env ?? process.env),
+      // CI systems grant safe.directory through these.
+      ...(process.env.GIT_CONFIG_COUNT && { GIT_CONFIG_COUNT: process.env.GIT_CONFIG_COUNT }),
+      ...(index && { GIT_INDEX_FILE: index }),
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_LITERAL_PATHSPECS: '1',
+      LC_ALL: 'C',
+    },
+    // Out of the terminal's process group, so that a second Ctrl-C cannot cut a restore short.
+    detached: true,
+  });
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+  child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+  // If git stops reading, its exit code says why.
+  child.stdin.on('error', () => {}).end(typeof input === 'string' ? toBytes(input) : input);
+  return new Promise((resolve, reject) => {
+    const fail = (cause: string) =>
+      reject(new GitFailed(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed in ${repoRoot}: ${cause}`));
+    child.on('error', (error) => fail(`${error.message}. Is git installed?`));
+    child.on('close', (code) =>
+      code === 0 ? resolve(toText(Buffer.concat(stdout))) : fail(Buffer.concat(stderr).toString().trim()),
+    );
+  });
+}
+
+/** For questions to which git's failure is the answer "none". */
+export const tryGit = (checkout: Checkout, args: string[]): Promise<string | undefined> =>
+  git(checkout, args).then(
+    (output) => output.replace(/\n$/, ''),
+    () => undefined,
+  );
+
+export const splitNul = (output: string): string[] => output.split('\0').slice(0, -1);
+
+export const joinNul = (items: string[]): string => items.map((item) => `${item}\0`).join('');
+
+export const headOf = (checkout: Checkout): Promise<string | undefined> =>
+  tryGit(checkout, ['rev-parse', '--quiet', '--verify', 'HEAD']);
+
+export interface IndexEntry {
+  path: string;
+  /** As `git ls-files -v` has it: `S` for skip-worktree, lower case for assume-unchanged. */
+  tag: string;
+  mode: string;
+  oid: string;
+  stage: string;
+}
+
+const MOST_ARGUMENTS = 200;
+
+export async function indexEntries(checkout: Checkout, paths?: string[]): Promise<IndexEntry[]> {
+  const named = paths && paths.length <= MOST_ARGUMENTS ? paths : [];
+  const wanted = paths && new Set(paths);
+  const entries = splitNul(await git(checkout, ['ls-files', '--stage', '-v', '-z', '--', ...named])).map((line) => {
+    const tab = line.indexOf('\t');
+    const [tag, mode, oid, stage] = line.slice(0, tab).split(' ') as [string, string, string, string];
+    return { path: line.slice(tab + 1), tag, mode, oid, stage };
+  });
+  return entries.filter((entry) => wanted?.has(entry.path) ?? true);
+}

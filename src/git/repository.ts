@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { groupBy } from '../base/collections.js';
+import { ancestors, lstat, resolveLinks } from '../base/paths.js';
+import { git } from './git.js';
+
+export interface Repository {
+  repoRoot: string;
+  gitDir: string;
+  commonDir: string;
+  /** Inside `git commit -a` or `git commit PATH`, this is the temporary index that will be committed. */
+  index: string;
+}
+
+/** The repository whose `.git` is in this very folder. */
+export async function openRepository(repoRoot: string): Promise<Repository> {
+  const output = await git({ repoRoot }, ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']);
+  const [found, gitDir, commonDir] = output.split('\n').map((line) => resolveLinks(path.resolve(repoRoot, line)));
+  return { repoRoot: found!, gitDir: gitDir!, commonDir: commonDir!, index: path.join(gitDir!, 'index') };
+}
+
+const isGitEntry = (file: string): boolean => lstat(file)?.isFile() || fs.existsSync(path.join(file, 'HEAD'));
+
+export const findRepoRoot = (folder: string): string | undefined =>
+  [...ancestors(folder)].find((candidate) => isGitEntry(path.join(candidate, '.git')));
+
+export async function findRepository(folder: string): Promise<Repository | undefined> {
+  const repoRoot = findRepoRoot(folder);
+  if (repoRoot === undefined) return undefined;
+  const repository = await openRepository(repoRoot);
+  const inherited = process.env.GIT_INDEX_FILE && resolveLinks(path.resolve(repoRoot, process.env.GIT_INDEX_FILE));
+  // A hook of some other repository may be what started us.
+  return inherited && path.dirname(inherited) === repository.gitDir ? { ...repository, index: inherited } : repository;
+}
+
+/** Groups paths by the innermost repository that holds them, a submodule or the top one, and makes them relative. */
+export function byRepository(repoRoot: string, paths: string[]): Map<string, string[]> {
+  const groups = groupBy(paths, (file) =>
+    path.relative(repoRoot, findRepoRoot(path.dirname(path.join(repoRoot, file))) ?? repoRoot),
+  );
+  return new Map(Array.from(groups, ([folder, own]) => [folder, own.map((file) => path.relative(folder, file))]));
+}

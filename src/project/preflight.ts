@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { asList } from '../base/collections.js';
+import type { Location } from '../base/paths.js';
+import { quote } from '../base/words.js';
+import type { Gate, Row, Table } from '../table/model.js';
+import { Problems } from '../table/problems.js';
+
+/** The script that a command starts with, where it is a plain relative path. */
+function scriptOf({ run }: Gate): string | undefined {
+  const first = typeof run === 'string' ? /^\s*([^\s;&|<>()$`'"\\*?=~]+)(\s|$)/.exec(run)?.[1] : asList(run)[0];
+  return first?.includes('/') && !path.isAbsolute(first) ? first : undefined;
+}
+
+/** Refuses what is wrong with a table given where and how it is to run, before anything is copied. */
+export function preflight({ projectRoot }: Location, table: Table, gates: Gate[], rows: Row[], inPlace = false): void {
+  const problems = new Problems();
+  // A gate with `when` says itself whether it can run here.
+  for (const gate of gates.filter(({ when, advisory }) => !when && !advisory)) {
+    const script = scriptOf(gate);
+    const missing = [`${gate.cwd}/`, ...(script ? [path.join(gate.cwd, script)] : [])].find(
+      (file) => !fs.existsSync(`${projectRoot}/${file}`),
+    );
+    if (missing === undefined) continue;
+    problems.add(
+      gate.place,
+      `gate ${quote(gate.name)}: ${quote(missing)} does not exist in ${projectRoot}; mend "${missing.endsWith('/') ? 'cwd' : 'run'}"`,
+    );
+  }
+  for (const row of inPlace ? rows : []) {
+    if (![...row.targets.keys()].some((name) => (row.git ?? table.gates.get(name)!.git) === 'commit')) continue;
+    problems.add(
+      row.place,
+      `row ${quote(row.id)}: "git: commit" is refused in place, as it would move your HEAD; use "git: index", or a copy`,
+    );
+  }
+  problems.throwIfAny();
+}

@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { asList } from '../base/collections.js';
+import { UsageError } from '../base/errors.js';
+import { isInside, type Location, resolveLinks, toProjectPath } from '../base/paths.js';
+import { listed } from '../base/words.js';
+import { findRepository, type Repository } from '../git/repository.js';
+import { findProjectRoot, findTableFiles, TABLE_FOLDER } from '../table/find.js';
+import { loadTable } from '../table/load.js';
+import type { Table } from '../table/model.js';
+import { Journal } from '../workspace/in-place/journal.js';
+import { recover } from '../workspace/in-place/put-back.js';
+import { isNested } from '../workspace/nested.js';
+import type { RunOptions } from './options.js';
+
+export interface Project extends Location {
+  repository: Repository | undefined;
+  journal: Journal;
+  /** A live run's gate called us, on the tree that it is using. */
+  nested: boolean;
+  /** The globs of `--table`. */
+  tableGlobs: string[];
+}
+
+export async function locate(options: Pick<RunOptions, 'cwd' | 'root' | 'table'>): Promise<Project> {
+  const given = path.resolve(options.cwd ?? '.', options.root ?? '.');
+  if (!fs.existsSync(`${given}/`)) throw new UsageError(`${given} is not a folder.`);
+  const start = resolveLinks(given);
+  const tableGlobs = asList(options.table);
+  const found = options.root === undefined ? findProjectRoot(start) : undefined;
+  const ownTable = options.root === undefined && fs.existsSync(path.join(start, TABLE_FOLDER));
+  const repository = await findRepository(start);
+  // Outside a repository the current folder's own table comes first, as nothing ties it to a project above.
+  const projectRoot = tableGlobs.length > 0 || (ownTable && !repository) ? start : (found ?? start);
+  const repoRoot = repository && isInside(repository.repoRoot, projectRoot) ? repository.repoRoot : projectRoot;
+  const journal = new Journal(repoRoot, repository);
+  return { projectRoot, repoRoot, repository, journal, nested: isNested(journal), tableGlobs };
+}
+
+/** Gives what to tell the user, if there was anything to put back. */
+export async function recoverProject(project: Project): Promise<string | undefined> {
+  const recovered = await recover(project.journal);
+  if (!recovered) return undefined;
+  const files = listed(recovered.files.map((file) => toProjectPath(project, file)));
+  const kept = recovered.kept.map((file) => ` What the report file held is kept at ${file}`);
+  return `Put back what a killed in-place run left: ${files}.${kept.join('')}`;
+}
+
+export async function readTable(project: Project): Promise<Table> {
+  const files = await findTableFiles(project.projectRoot, project.tableGlobs);
+  if (files.length > 0) return loadTable(project, files);
+  if (project.tableGlobs.length > 0) throw new UsageError(`--table: no file matches ${listed(project.tableGlobs)}.`);
+  throw new UsageError(
+    `There is no table in ${path.join(project.projectRoot, TABLE_FOLDER)}. To start one, run: gate-mutate init`,
+  );
+}

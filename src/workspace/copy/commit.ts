@@ -1,0 +1,92 @@
+import path from 'node:path';
+import { toBytes } from '../../base/bytes.js';
+import { pushTo } from '../../base/collections.js';
+import type { Edit, GitMode } from '../../base/edit.js';
+import { type Checkout, git, headOf, indexEntries, joinNul, tryGit } from '../../git/git.js';
+import { byRepository } from '../../git/repository.js';
+import { unwatchedPaths } from '../../git/status.js';
+
+interface Head {
+  oid?: string;
+  author?: string;
+  message: string;
+}
+
+async function readHead(checkout: Checkout): Promise<Head> {
+  const oid = await headOf(checkout);
+  if (oid === undefined) return { message: 'Initial commit\n' };
+  const commit = await git(checkout, ['cat-file', 'commit', oid]);
+  const author = /^author (.*<.*>) \d+ [+-]\d{4}$/m.exec(commit)?.[1];
+  return { oid, author, message: commit.slice(commit.indexOf('\n\n') + 2) };
+}
+
+const quoted = (file: string): string => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** Shows edits to git in a copy. Its git directories are reset after each trial, so each is read only once. */
+export class Committer {
+  private readonly heads = new Map<string, Head>();
+  private readonly unwatched = new Map<string, Set<string>>();
+
+  constructor(private readonly repoRoot: string) {}
+
+  /** `refresh` says that files were put back since the index was written, so that it must look at them again. */
+  async show(edits: Edit[], mode: GitMode, refresh: boolean, isIgnored: (file: string) => boolean): Promise<void> {
+    // A planted file is forced in, as the row is about git seeing it. A file that git ignored stays unseen.
+    const seen = mode === 'none' ? [] : edits.filter((edit) => !edit.before || !isIgnored(edit.path));
+    const files = seen.map((edit) => edit.path);
+    const pending = byRepository(this.repoRoot, files);
+    if (refresh && !pending.has('')) pending.set('', []);
+    while (pending.size > 0) {
+      const folder = [...pending.keys()].reduce((a, b) => (a.length >= b.length ? a : b));
+      const paths = pending.get(folder)!;
+      pending.delete(folder);
+      const checkout = { repoRoot: path.join(this.repoRoot, folder) };
+      if (paths.length > 0) await this.watch(checkout, paths);
+      const again = refresh ? ['-q', '--unmerged', '--ignore-submodules', '--ignore-missing', '--refresh'] : [];
+      await git(
+        checkout,
+        ['update-index', ...again, '--add', '--remove', '--replace', '-z', '--stdin'],
+        joinNul(paths),
+      );
+      if (mode !== 'commit' || paths.length === 0) continue;
+      await this.commit(checkout, paths);
+      if (folder === '') continue;
+      for (const [outer, [link]] of byRepository(this.repoRoot, [folder])) {
+        const tracked = await tryGit({ repoRoot: path.join(this.repoRoot, outer) }, [
+          'ls-files',
+          '--error-unmatch',
+          '--',
+          link!,
+        ]);
+        if (tracked !== undefined) pushTo(pending, outer, link!);
+      }
+    }
+  }
+
+  private async watch(checkout: Checkout, paths: string[]): Promise<void> {
+    if (!this.unwatched.has(checkout.repoRoot))
+      this.unwatched.set(checkout.repoRoot, new Set(await unwatchedPaths(checkout)));
+    const flagged = paths.filter((file) => this.unwatched.get(checkout.repoRoot)!.has(file));
+    for (const flag of flagged.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
+      await git(checkout, ['update-index', flag, '-z', '--stdin'], joinNul(flagged));
+    }
+  }
+
+  /** Commits these paths alone, without reading the rest of the tree as `git commit` would. */
+  private async commit(checkout: Checkout, paths: string[]): Promise<void> {
+    if (!this.heads.has(checkout.repoRoot)) this.heads.set(checkout.repoRoot, await readHead(checkout));
+    const { oid, author = 'gate-mutate <gate-mutate@invalid>', message } = this.heads.get(checkout.repoRoot)!;
+    const entries = await indexEntries(checkout, oid === undefined ? undefined : paths);
+    const stream = [
+      'commit HEAD',
+      `committer ${author} ${Math.floor(Date.now() / 1000)} +0000`,
+      `data ${toBytes(message).length}`,
+      message,
+      ...(oid === undefined ? [] : [`from ${oid}`]),
+      ...paths.map((file) => `D ${quoted(file)}`),
+      ...entries.map((entry) => `M ${entry.mode} ${entry.oid} ${quoted(entry.path)}`),
+    ];
+    const settings = ['-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none'];
+    await git(checkout, [...settings, 'fast-import', '--quiet', '--force'], `${stream.join('\n')}\n\n`);
+  }
+}

@@ -1,0 +1,135 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { digest } from '../../base/bytes.js';
+import { type Edit, type FileState, fingerprint } from '../../base/edit.js';
+import { TreeChanged } from '../../base/errors.js';
+import { readText } from '../../base/paths.js';
+import type { Repository } from '../../git/repository.js';
+import { create, flush, remove } from '../files.js';
+import { stateFolder } from './lock.js';
+
+const relativePath = z.string().check(z.refine((file) => !path.isAbsolute(file) && !file.split('/').includes('..')));
+
+const stagedSchema = z.object({
+  /** The repository that holds the file, and the file's path in it. */
+  folder: relativePath,
+  path: relativePath,
+  before: z.array(z.object({ tag: z.string(), mode: z.string(), oid: z.string(), stage: z.string() })),
+  intentToAdd: z.boolean(),
+  /** The mutation as an index holds it: "MODE OID", or "" for no entry. */
+  after: z.string(),
+  /** We staged it. Otherwise only the gate or the user can have. */
+  ours: z.boolean(),
+});
+
+// Journals outlive releases: a change here needs a new version, and the old one must still be read.
+const entrySchema = z.object({
+  version: z.literal(1),
+  /** What the run's processes carry, so that recovery can end them. */
+  mark: z.string().check(z.minLength(8)),
+  /** The index file that the run used. */
+  index: z.nullable(z.string()),
+  /** The commit that HEAD was. */
+  head: z.nullable(z.string()),
+  /** Fingerprints. An `after` of null is a file that the gate writes. File N's original is beside the journal as N. */
+  files: z.array(z.object({ path: relativePath, before: z.string(), after: z.nullable(z.string()) })),
+  /** Created for the mutation, deepest first. */
+  folders: z.array(relativePath),
+  staged: z.array(stagedSchema),
+});
+
+export type JournalEntry = z.infer<typeof entrySchema>;
+export type Staged = z.infer<typeof stagedSchema>;
+
+/** Links to the very file where it can, which keeps its owner, attributes and other links. Copies it otherwise. */
+export function duplicate(from: string, to: string, state: () => FileState): void {
+  try {
+    if (fs.lstatSync(from).isSymbolicLink()) return create(to, state());
+    fs.linkSync(from, to);
+    flush(to);
+  } catch {
+    remove(to);
+    create(to, state(), true);
+    const { uid, gid } = fs.lstatSync(from);
+    if (process.getuid?.() === 0) fs.lchownSync(to, uid, gid);
+  }
+}
+
+/** The record of the one mutation that a working tree may hold, with the originals. */
+export class Journal {
+  readonly state: string;
+  readonly folder: string;
+  private readonly file: string;
+
+  constructor(
+    readonly repoRoot: string,
+    readonly repository: Repository | undefined,
+  ) {
+    this.state = stateFolder(repoRoot, repository);
+    // Named for the worktree and not for its path, so that it is found after the repository has moved.
+    const worktree = repository && path.relative(repository.commonDir, repository.gitDir);
+    this.folder = path.join(this.state, worktree ? `journal-${digest(worktree).slice(0, 16)}` : 'journal');
+    this.file = path.join(this.folder, 'journal.json');
+  }
+
+  exists(): boolean {
+    return fs.existsSync(this.file);
+  }
+
+  original(index: number): string {
+    return path.join(this.folder, String(index));
+  }
+
+  /** The name under which a file is written before it is renamed into place. */
+  temporaryFor(file: string, { mark }: JournalEntry): string {
+    return path.join(this.repoRoot, path.dirname(file), `.gate-mutate-${digest(mark).slice(0, 12)}`);
+  }
+
+  /** Keeps content beside the journal for good, and gives its path. */
+  keep(file: string, state: FileState): string {
+    const kept = path.join(fs.mkdtempSync(path.join(this.state, 'kept-')), path.basename(file));
+    create(kept, state, true);
+    for (const folder of [path.dirname(kept), this.state]) flush(folder);
+    return kept;
+  }
+
+  read(): JournalEntry | undefined {
+    const text = readText(this.file);
+    try {
+      return text === undefined ? undefined : entrySchema.parse(JSON.parse(text));
+    } catch {
+      throw new TreeChanged(
+        `The journal ${this.file} is damaged, or was written by a later gate-mutate. Nothing was changed. ` +
+          'The numbered files beside it are the originals: put them back, then remove that folder.',
+      );
+    }
+  }
+
+  /** Returns once all is on the disk. `befores` go with the files of the entry. */
+  write(entry: JournalEntry, befores: Edit['before'][]): void {
+    remove(this.folder);
+    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    for (const [index, before] of befores.entries()) {
+      if (before) duplicate(path.join(this.repoRoot, entry.files[index]!.path), this.original(index), () => before);
+    }
+    const content = Buffer.from(JSON.stringify(entry));
+    create(`${this.file}.new`, { kind: 'file', mode: 0o600, content }, true);
+    flush(this.folder);
+    fs.renameSync(`${this.file}.new`, this.file);
+    for (const folder of [this.folder, this.state, path.dirname(this.state)]) flush(folder);
+  }
+
+  clear(): void {
+    // The record goes first: without it, the originals are no longer needed.
+    remove(this.file);
+    flush(this.folder);
+    remove(this.folder);
+  }
+}
+
+export const recordOf = ({ path: file, before, after }: Edit): JournalEntry['files'][number] => ({
+  path: file,
+  before: fingerprint(before),
+  after: fingerprint(after),
+});

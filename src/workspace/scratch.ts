@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { CannotMeasure } from '../base/errors.js';
+import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
+import { type Identity, isRunning, self } from '../process/identity.js';
+import { stopAll } from '../process/stop.js';
+import { namesIn, remove, removeIfEmpty } from './files.js';
+
+const RUN = /^gate-mutate-\w{6}$/;
+const LOGS = /^gate-mutate-logs-\w{6}$/;
+const OWNER = 'owner.json';
+const DAY_MS = 24 * 60 * 60 * 1000;
+const KEEP_LOGS_MS = 7 * DAY_MS;
+
+interface Owner extends Identity {
+  mark: string;
+}
+
+export function ownerOf(folder: string): Owner | undefined {
+  try {
+    return RUN.test(path.basename(folder))
+      ? (JSON.parse(readText(path.join(folder, OWNER)) ?? '') as Owner)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function temporaryFolder(repoRoot: string): string {
+  // The default of macOS is so long that a gate's sockets below it would pass the limit on their paths.
+  const usual = os.tmpdir().startsWith('/var/folders/') ? '/tmp' : os.tmpdir();
+  const folder = [usual, '/tmp', '/var/tmp'].map((one) => resolveLinks(one)).find((one) => !isInside(repoRoot, one));
+  if (folder === undefined) throw new CannotMeasure(`Copies must live outside ${repoRoot}. Point TMPDIR elsewhere.`);
+  return folder;
+}
+
+/** The owner's record goes last, so that a removal that is cut short is finished by the next sweep. */
+function discard(folder: string): void {
+  for (const name of namesIn(folder)) if (name !== OWNER) remove(path.join(folder, name));
+  remove(folder);
+}
+
+/** Removes the copies of killed runs, with what those left running, and old logs. */
+export async function removeLeftovers(repoRoot: string): Promise<void> {
+  const parent = temporaryFolder(repoRoot);
+  for (const name of namesIn(parent).filter((one) => RUN.test(one) || LOGS.test(one))) {
+    const folder = path.join(parent, name);
+    const stats = lstat(folder);
+    if (!stats?.isDirectory() || stats.uid !== process.getuid?.()) continue;
+    const age = Date.now() - stats.mtimeMs;
+    const owner = ownerOf(folder);
+    try {
+      if (LOGS.test(name) && age > KEEP_LOGS_MS) remove(folder);
+      if (!owner?.mark || (isRunning(owner) ?? age < DAY_MS)) continue;
+      await stopAll(owner.mark);
+      discard(folder);
+    } catch {
+      // Another run may be sweeping the same folder, and litter is no reason to stop.
+    }
+  }
+}
+
+/** A run's private folder, outside the working tree. */
+export class Scratch {
+  readonly folder: string;
+  /** What each process of the run carries. */
+  readonly mark = `run-${randomBytes(8).toString('hex')}-`;
+  private logs?: string;
+
+  constructor(repoRoot: string) {
+    this.folder = fs.mkdtempSync(path.join(temporaryFolder(repoRoot), 'gate-mutate-'));
+    try {
+      fs.writeFileSync(path.join(this.folder, OWNER), JSON.stringify({ ...self(), mark: this.mark } satisfies Owner));
+    } catch (error) {
+      remove(this.folder);
+      throw error;
+    }
+  }
+
+  /** Copies a log to where it outlives the run, and gives its new path. */
+  keep(log: string, name: string): string {
+    this.logs ??= fs.mkdtempSync(path.join(path.dirname(this.folder), 'gate-mutate-logs-'));
+    const kept = path.join(this.logs, `${path.basename(log, '.log')}-${name.slice(0, 50)}.log`);
+    if (!fs.existsSync(kept)) fs.copyFileSync(log, kept, fs.constants.COPYFILE_FICLONE);
+    return kept;
+  }
+
+  close(): void {
+    discard(this.folder);
+    if (this.logs) removeIfEmpty(this.logs);
+  }
+}

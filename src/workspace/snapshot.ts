@@ -1,0 +1,157 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { digest } from '../base/bytes.js';
+import { ABSENT, ignoreErrno } from '../base/errors.js';
+import { lstat, native } from '../base/paths.js';
+import { isOwnReport } from '../base/report-file.js';
+import { type Checkout, git, headOf, tryGit } from '../git/git.js';
+import type { Repository } from '../git/repository.js';
+import { statusOf } from '../git/status.js';
+import { ownOutputTest } from '../process/own-output.js';
+import { child, namesIn, walk } from './files.js';
+
+interface Entry {
+  mode: number;
+  /** A file's hash, a link's target, or for a folder whether it is empty. */
+  content: string;
+  inode: number;
+  changedAt: number;
+}
+
+const [EMPTY, FILLED] = ['empty folder', 'folder'];
+/** A file this fresh can change again without its timestamp moving, on a coarse file system. */
+const FRESH_MS = 2000;
+const buffer = Buffer.allocUnsafe(256 * 1024);
+
+function hashFile(file: string, size: number): string {
+  const fd = ignoreErrno([...ABSENT, 'EACCES'], () => fs.openSync(native(file), 'r'));
+  if (fd === undefined) return `unreadable ${size}`;
+  try {
+    const hash = createHash('sha256');
+    for (let length; (length = fs.readSync(fd, buffer)) > 0;) hash.update(buffer.subarray(0, length));
+    return hash.digest('base64');
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** The working tree as it was found: all that is not ignored, with each repository's index and HEAD. */
+export class Snapshot {
+  private readonly entries = new Map<string, Entry | undefined>();
+  private readonly gitState = new Map<string, string>();
+  private readonly takenAt = Date.now();
+  private readonly watched = new Set<string>();
+  private readonly isOwnOutput = ownOutputTest();
+  private untracked: string[] = [];
+
+  private constructor(
+    private readonly repoRoot: string,
+    private readonly repository: Repository | undefined,
+    private readonly excluded: (file: string) => boolean,
+    private readonly earlier?: Snapshot,
+  ) {}
+
+  static async take(...args: [string, Repository | undefined, (file: string) => boolean]): Promise<Snapshot> {
+    const snapshot = new Snapshot(...args);
+    await snapshot.record('', snapshot.repository);
+    return snapshot;
+  }
+
+  /** Whether git would not ignore this path, which was there at the start. */
+  holds(file: string): boolean {
+    return this.entries.has(file) && !this.watched.has(file);
+  }
+
+  /** Adds paths that count even if they are ignored. */
+  watch(files: Iterable<string>): void {
+    for (const file of files) {
+      if (this.entries.has(file)) continue;
+      this.watched.add(file);
+      this.entries.set(file, this.describe(file));
+    }
+  }
+
+  /** Equal for trees with the same files. The reports of earlier shards do not count. */
+  digest(): string {
+    const reports = new Set(this.untracked.filter((file) => isOwnReport(`${this.repoRoot}/${file}`)));
+    const hash = createHash('sha256');
+    for (const file of [...this.entries.keys()].sort()) {
+      const entry = this.entries.get(file);
+      if (!entry || !this.holds(file) || reports.has(file) || [EMPTY, FILLED].includes(entry.content)) continue;
+      hash.update(`${file}\0${entry.mode & 0o100}${entry.content}\0`);
+    }
+    return hash.digest('hex');
+  }
+
+  indexDigest(): string {
+    return this.gitState.get('.git/index')!;
+  }
+
+  /** The paths, relative to the repository root, that are not as they were. */
+  async changes(): Promise<string[]> {
+    const now = new Snapshot(this.repoRoot, this.repository, this.excluded, this);
+    await now.record('', this.repository);
+    now.watch(this.entries.keys());
+    const differs = (file: string) => {
+      const [before, after] = [this.entries.get(file), now.entries.get(file)];
+      // Another shard may have finished meanwhile.
+      if (!before && isOwnReport(`${this.repoRoot}/${file}`)) return false;
+      // A folder with something in it is told by its files, which may all be ignored.
+      if (!before || !after) return ![undefined, FILLED].includes((before ?? after)?.content);
+      return (
+        before.mode !== after.mode || (before.content !== after.content && ![EMPTY, FILLED].includes(after.content))
+      );
+    };
+    const moved = [...this.gitState].filter(([name, state]) => now.gitState.get(name) !== state);
+    return [...[...now.entries.keys()].filter(differs).sort(), ...moved.map(([name]) => name)];
+  }
+
+  private async record(folder: string, checkout: Checkout | undefined): Promise<void> {
+    const ignored = new Set(checkout ? await this.recordGit(folder, checkout) : []);
+    const nested: string[] = [];
+    walk(this.repoRoot, folder, (file, stats) => {
+      if (file === child(folder, '.git') || ignored.has(file) || this.excluded(file) || this.isOwnOutput(stats)) {
+        return false;
+      }
+      this.entries.set(file, this.describe(file, stats));
+      if (!stats.isDirectory() || !lstat(`${this.repoRoot}/${file}/.git`)) return true;
+      nested.push(file);
+      return false;
+    });
+    for (const inner of nested) {
+      const repoRoot = path.join(this.repoRoot, inner);
+      await this.record(
+        inner,
+        (await tryGit({ repoRoot }, ['rev-parse', '--show-toplevel'])) === repoRoot ? { repoRoot } : undefined,
+      );
+    }
+  }
+
+  /** Notes a repository's index and HEAD, and gives its ignored paths. */
+  private async recordGit(folder: string, checkout: Checkout): Promise<string[]> {
+    const [status, index, head, branch] = await Promise.all([
+      statusOf(checkout),
+      git(checkout, ['ls-files', '--stage', '-v', '-z']).then(digest),
+      headOf(checkout),
+      tryGit(checkout, ['symbolic-ref', '--quiet', 'HEAD']),
+    ]);
+    this.gitState.set(child(folder, '.git/index'), index);
+    this.gitState.set(child(folder, '.git/HEAD'), `${head} ${branch}`);
+    this.untracked = this.untracked.concat(status.untracked.map((file) => child(folder, file)));
+    return status.ignored.map((file) => child(folder, file));
+  }
+
+  private describe(file: string, stats = lstat(`${this.repoRoot}/${file}`)): Entry | undefined {
+    if (!stats) return undefined;
+    const full = `${this.repoRoot}/${file}`;
+    const known = this.earlier?.entries.get(file);
+    const settled = known && known.changedAt < this.earlier!.takenAt - FRESH_MS;
+    if (settled && known.inode === stats.ino && known.changedAt === stats.ctimeMs) return known;
+    let content = 'special';
+    if (stats.isFile()) content = hashFile(full, stats.size);
+    else if (stats.isSymbolicLink()) content = `link ${fs.readlinkSync(native(full), 'latin1')}`;
+    else if (stats.isDirectory()) content = namesIn(full).length === 0 ? EMPTY : FILLED;
+    return { mode: stats.mode, content, inode: stats.ino, changedAt: stats.ctimeMs };
+  }
+}
