@@ -31,7 +31,7 @@ export default defineTable({
     ),
     ...sourceFolders.map((folder) => plant('imports', folder, 'planted.ts', "export { run } from '../index.js';\n")),
     plant('imports', 'src', 'planted.ts', "export { toOptions } from './cli/flags.js';\n"),
-    plant('imports', 'gate', 'planted.js', "export { run } from '../dist/lib/run/run.js';\n"),
-    plant('imports', 'mutations/helpers', 'planted.js', "export { run } from '../../dist/lib/run/run.js';\n"),
+    plant('imports', 'gate', 'planted.js', "export { run } from '../dist/lib/prove/run.js';\n"),
+    plant('imports', 'mutations/helpers', 'planted.js', "export { run } from '../../dist/lib/prove/run.js';\n"),
   ],
 });

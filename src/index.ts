@@ -20,5 +20,5 @@ export type { Verdict } from './verdict/verdicts.js';
  */
 export async function run(options?: RunOptions): Promise<Report> {
   // Loaded on demand, so that importing `defineTable` costs nothing.
-  return (await import('./run/run.js')).run(options);
+  return (await import('./prove/run.js')).run(options);
 }

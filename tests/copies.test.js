@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { copiesThatFit, survey } from '../dist/lib/workspace/copy/survey.js';
+import { copiesThatFit, survey } from '../dist/lib/workspace/copy/source.js';
 import { gateScript, intact, row, watched } from './support/gates.js';
 import { CLI, sandbox } from './support/sandbox.js';
 import { needs } from './support/tools.js';

@@ -2,20 +2,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 
-/** Folder → those that it may import, beside `base`. */
-const MAY_IMPORT = {
-  base: [],
-  table: [],
-  process: [],
-  mutate: ['table'],
-  verdict: ['table'],
-  tree: ['process'],
-  run: ['table', 'process', 'mutate', 'verdict', 'tree'],
-  setup: ['table', 'mutate', 'verdict', 'tree', 'run'],
-  report: [],
-  cli: ['table', 'tree', 'run', 'setup', 'report'],
-  '.': ['table', 'verdict', 'run', 'report'],
-};
+/** The folders of src/, from the bottom up. Each may import those on the floors below its own, and any types. */
+const FLOORS = [
+  ['base'],
+  ['table', 'process', 'git', 'shell'],
+  ['output', 'workspace', 'discover', 'probes'],
+  ['mutate', 'verdict'],
+  ['strategies', 'results', 'project'],
+  ['engine', 'select', 'ci'],
+  ['prove'],
+  ['setup'],
+  ['audit'],
+  ['report'],
+  ['.', 'cli'],
+];
+
+const floorOf = (folder) => FLOORS.findIndex((floor) => floor.includes(folder));
 
 const IMPORT = /^(?:import|export)( type)?\b(?:[^;'"]*?from)?\s*['"](\.[^'"]*)['"]|\bimport\(\s*['"](\.[^'"]*)['"]/gm;
 
@@ -33,11 +35,11 @@ export function imports() {
   const problems = [];
   for (const file of glob.sync('src/**/*.ts')) {
     const from = folderOf(file);
-    if (!MAY_IMPORT[from]) problems.push(`${file} is in a folder that gate/checks/imports.js does not know`);
+    if (floorOf(from) === -1) problems.push(`${file} is in a folder that gate/checks/imports.js does not know`);
     for (const { target, typeOnly } of importsOf(file)) {
       const to = folderOf(target);
-      const allowed = [from, 'base', ...(MAY_IMPORT[from] ?? []), ...(from === 'report' && typeOnly ? ['run'] : [])];
-      if (!allowed.includes(to)) problems.push(`${file} may not import ${target}`);
+      const allowed = to === from || (floorOf(to) !== -1 && (typeOnly || floorOf(to) < floorOf(from)));
+      if (!allowed) problems.push(`${file} may not import ${target}`);
     }
   }
   for (const file of glob.sync('{gate,mutations}/**/*.{js,ts}')) {

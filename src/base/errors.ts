@@ -28,6 +28,12 @@ export class TreeChanged extends ExpectedError {
   }
 }
 
+/** After an abort, most errors are only its echo. A changed tree is not. */
+export const interrupted = (errors: ExpectedError[]): ExpectedError[] => [
+  new ExpectedError('The run was interrupted.', EXIT.aborted),
+  ...errors.filter((error) => error.exitCode === EXIT.treeChanged),
+];
+
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

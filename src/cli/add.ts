@@ -7,9 +7,8 @@ import { indent, listed, quote, shellWord } from '../base/words.js';
 import { locate, readTable, recoverProject } from '../project/project.js';
 import type { Screen } from '../report/screen.js';
 import { oneLine } from '../report/text.js';
-import { addRow, gatesFor, type Refused } from '../setup/add.js';
+import { addRow, gatesFor, type Reaction, type Refused } from '../setup/add.js';
 import { stepsFromEditor } from '../setup/editor.js';
-import type { Reaction } from '../setup/probe.js';
 import { rowText } from '../setup/save-row.js';
 import { normalName } from '../table/model.js';
 import type { StepDefinition } from '../table/schema.js';
@@ -54,10 +53,10 @@ function describe({ gate, verdict, label, reason, hint }: Reaction): string[] {
 
 /** Says why `add` saved no row, and what to try. */
 export function explainRefusal(out: Screen, refusal: Refusal): void {
-  const { mutant, reactions } = refusal;
+  const { mutation, reactions } = refusal;
   const proven = reactions.filter(({ verdict }) => verdict === 'proven');
-  if (mutant.unapplied) out.say(...withHint(`unapplied: ${mutant.unapplied.reason}`, mutant.unapplied.hint));
-  else out.write(...out.diff(mutant.diff, '  '));
+  if (mutation.unapplied) out.say(...withHint(`unapplied: ${mutation.unapplied.reason}`, mutation.unapplied.hint));
+  else out.write(...out.diff(mutation.diff, '  '));
   if (proven.length > 1) {
     out.say(`Several checks failed: ${listed(proven.map(({ label }) => quote(label!)))}.`);
     out.say('Narrow the mutation, or choose the one that it is for:', ...proven.map((one) => commandFor(refusal, one)));
@@ -91,7 +90,7 @@ function fileToBreak(location: Location, given: string, step: StepDefinition | u
   throw new UsageError(`${file} does not exist. ${wayOut}`);
 }
 
-export default async function addCommand(context: Context): Promise<number> {
+export async function addCommand(context: Context): Promise<number> {
   const { args, flags, signal, out } = context;
   const step = stepFromFlags(flags);
   const project = await locate({ root: flags.C, table: flags.table });
@@ -110,10 +109,12 @@ export default async function addCommand(context: Context): Promise<number> {
     return EXIT.finding;
   }
   const label = flags.label && normalName(flags.label);
-  const added = await addRow(
-    { project, table, signal, emit: showPhases(out) },
-    { file, steps, label, gate: flags.gate },
-  );
+  const added = await addRow({ project, signal, emit: showPhases(out) }, table, {
+    file,
+    steps,
+    label,
+    gate: flags.gate,
+  });
   out.show('');
   if (added.outcome === 'known') {
     return finishWithNote(

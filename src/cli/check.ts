@@ -1,14 +1,14 @@
 import { EXIT } from '../base/errors.js';
 import { showPlace } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
+import { check } from '../prove/inspect.js';
 import { oneLine, toJson } from '../report/text.js';
 import { addCommand } from '../results/findings.js';
-import { check } from '../run/inspect.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
 
 // No line here starts with a status word, as this output may be read as part of a gate's.
-export default async function checkCommand({ args, flags, signal, out }: Context): Promise<number> {
+export async function checkCommand({ args, flags, signal, out }: Context): Promise<number> {
   const { table, rows, notes, nested, mutants, uncovered, rowless, ...checked } = await check(
     toOptions(flags, args, signal),
   );

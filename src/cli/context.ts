@@ -1,4 +1,5 @@
-import { EXIT } from '../base/errors.js';
+import os from 'node:os';
+import { EXIT, ExpectedError, explain } from '../base/errors.js';
 import type { Screen } from '../report/screen.js';
 import { toJson } from '../report/text.js';
 import type { RunEvent } from '../results/report.js';
@@ -13,7 +14,7 @@ export interface Context {
   err: Screen;
 }
 
-export type CommandModule = { default: (context: Context) => Promise<number> };
+export type CommandFunction = (context: Context) => Promise<number>;
 
 /** Ends a command that has one thing to say. */
 export function finishWithNote({ flags, out }: Context, note: string): number {
@@ -29,3 +30,23 @@ export const showPhases =
     if (event.type === 'phase') screen.show(`${event.text}…`);
     if (event.type === 'note') screen.say(event.text);
   };
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+/** Turns every way out into an abort, so that the tree is restored first. The reason carries the exit code. */
+export function watchForInterruption(): AbortSignal {
+  const controller = new AbortController();
+  const stop = (name: NodeJS.Signals) =>
+    controller.abort(new ExpectedError(`Stopped by ${name}.`, 128 + os.constants.signals[name]));
+  // A repeated signal changes nothing: the restore is short, and must finish.
+  for (const name of SIGNALS) process.on(name, () => stop(name));
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stop('SIGPIPE'));
+  process.on('uncaughtException', (error) => controller.abort(explain(error)));
+  return controller.signal;
+}
+
+/** What to report of an error, which may only be the echo of an interruption. */
+export function causeOf(error: unknown, signal: AbortSignal): ExpectedError {
+  const own = explain(error);
+  return signal.aborted && own.exitCode !== EXIT.treeChanged ? (signal.reason as ExpectedError) : own;
+}

@@ -36,7 +36,7 @@ function nextSteps({ name, gate, needed }: Initialised): string[] {
   ];
 }
 
-export default async function initCommand({ flags, signal, out }: Context): Promise<number> {
+export async function initCommand({ flags, signal, out }: Context): Promise<number> {
   const found = await locate({ root: flags.C });
   const hasTable = async (projectRoot: string) => findTableFiles(projectRoot, []);
   const project = (await hasTable(found.projectRoot)).length > 0 ? found : await locate({ root: flags.C ?? newRoot() });

@@ -2,8 +2,8 @@ import { groupBy } from '../base/collections.js';
 import { EXIT } from '../base/errors.js';
 import { showPlace } from '../base/paths.js';
 import { count, listed } from '../base/words.js';
+import { list } from '../prove/inspect.js';
 import { oneLine, toJson } from '../report/text.js';
-import { list } from '../run/inspect.js';
 import type { Row } from '../table/model.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
@@ -14,7 +14,7 @@ function expectation({ targets, control }: Row): string {
   return [...targets].map(of).join('; ');
 }
 
-export default async function listCommand({ args, flags, signal, out }: Context): Promise<number> {
+export async function listCommand({ args, flags, signal, out }: Context): Promise<number> {
   const { rows, notes, mutants } = await list(toOptions(flags, args, signal));
   const byRow = groupBy(mutants, (mutant) => mutant.row);
   if (flags.json) {

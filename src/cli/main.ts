@@ -5,7 +5,7 @@ import { EXIT, UsageError } from '../base/errors.js';
 import { Screen } from '../report/screen.js';
 import { toJson } from '../report/text.js';
 import { conclude, emptyReport } from '../results/findings.js';
-import { causeOf, watchForInterruption } from './interruption.js';
+import { causeOf, watchForInterruption } from './context.js';
 import { parseArguments } from './program.js';
 
 async function main(argv: string[]): Promise<number> {
@@ -15,7 +15,9 @@ async function main(argv: string[]): Promise<number> {
     const { load, args, flags } = parseArguments(argv);
     // Whatever a code table logs must stay out of the JSON.
     if (flags.json) globalThis.console = new Console(process.stderr);
-    return await (await load()).default({ args, flags, signal, out, err });
+    return await (
+      await load()
+    )({ args, flags, signal, out, err });
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.ok;
     const misuse = thrown instanceof CommanderError && new UsageError(`${thrown.message}\nSee: gate-mutate --help`);

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
 import { UsageError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
-import type { CommandModule } from './context.js';
+import type { CommandFunction } from './context.js';
 import { type Flags, sharedFlags } from './flags.js';
 
 export interface Invocation {
-  load: () => Promise<CommandModule>;
+  load: () => Promise<CommandFunction>;
   args: string[];
   flags: Flags;
 }
@@ -66,23 +66,28 @@ export function parseArguments(argv: string[]): Invocation {
     });
   }
 
-  command('run [id-or-label...]', 'prove the rows (the default)', () => import('./run.js'));
-  command('check [id-or-label...]', 'validate the table and try each mutation in memory', () => import('./check.js'), [
-    ...SELECTING,
-    '--in-place',
-    '--verbose',
-  ]);
-  command('list [id-or-label...]', 'show the rows that the same arguments would run', () => import('./list.js'), [
-    ...SELECTING,
-    ...OF_A_RUN,
-  ]).option('--diff', 'show what each mutation does');
-  command('init', 'find the gate and write a first table', () => import('./init.js'), ['-C'])
+  command('run [id-or-label...]', 'prove the rows (the default)', async () => (await import('./run.js')).runCommand);
+  command(
+    'check [id-or-label...]',
+    'validate the table and try each mutation in memory',
+    async () => (await import('./check.js')).checkCommand,
+    [...SELECTING, '--in-place', '--verbose'],
+  );
+  command(
+    'list [id-or-label...]',
+    'show the rows that the same arguments would run',
+    async () => (await import('./list.js')).listCommand,
+    [...SELECTING, ...OF_A_RUN],
+  ).option('--diff', 'show what each mutation does');
+  command('init', 'find the gate and write a first table', async () => (await import('./init.js')).initCommand, ['-C'])
     .option('--gate <command>', 'the gate, if it is not found')
     .option('--hook', 'install a pre-commit hook');
-  command('add <file>', 'try a mutation, and save it as a row if it is proven', () => import('./add.js'), [
-    '-C',
-    '--table',
-  ])
+  command(
+    'add <file>',
+    'try a mutation, and save it as a row if it is proven',
+    async () => (await import('./add.js')).addCommand,
+    ['-C', '--table'],
+  )
     .option('--append <text>', 'add this text at the end')
     .option('--find <text>', 'replace this text, which occurs once…')
     .option('--with <text>', '…with this')
@@ -91,17 +96,24 @@ export function parseArguments(argv: string[]): Invocation {
     .option('--label <label>', 'the check that must fail (default: the one that does)')
     .option('--gate <name>', 'the gate to try (default: each)')
     .addHelpText('after', '\nWith no mutation given, a scratch copy of the file opens in $EDITOR for you to break.');
-  command('report <file.json...>', 'merge shards and render reports', () => import('./report.js'), [
-    '-C',
-    '--json',
-    '--report',
-    '--verbose',
-  ]);
-  command('status', 'exit 3 if the tree is under mutation or was left so', () => import('./status.js'), [
-    '-C',
-    '--json',
-  ]);
-  command('recover', 'put back what a killed in-place run left', () => import('./recover.js'), ['-C', '--json']);
+  command(
+    'report <file.json...>',
+    'merge shards and render reports',
+    async () => (await import('./run.js')).reportCommand,
+    ['-C', '--json', '--report', '--verbose'],
+  );
+  command(
+    'status',
+    'exit 3 if the tree is under mutation or was left so',
+    async () => (await import('./recover.js')).statusCommand,
+    ['-C', '--json'],
+  );
+  command(
+    'recover',
+    'put back what a killed in-place run left',
+    async () => (await import('./recover.js')).recoverCommand,
+    ['-C', '--json'],
+  );
   program.parse(argv, { from: 'user' });
   return invocation;
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { groupBy } from '../base/collections.js';
+import { groupBy, pushTo } from '../base/collections.js';
 import { type Edit, type FileState, fingerprint, readState } from '../base/edit.js';
 import { TreeChanged } from '../base/errors.js';
+import type { Variables } from '../table/model.js';
 
 interface Splice {
   start: number;
@@ -9,7 +10,7 @@ interface Splice {
   insert: Buffer;
 }
 
-/** An edit at rest. It holds only the bytes that differ, so a plan for many large files stays small. */
+/** An edit as it is planned. It holds only the bytes that differ, so a plan for many large files stays small. */
 export interface Change {
   path: string;
   before: string;
@@ -17,6 +18,16 @@ export interface Change {
   /** It only alters bytes in a file that stays as it is otherwise, so others may edit elsewhere in it. */
   partial: boolean;
 }
+
+/** Edits and changes of environment. It knows no row, so a probe is one too. */
+export interface Mutation {
+  changes: Change[];
+  env: Variables;
+  hide: string[];
+}
+
+export const plantsFile = ({ changes }: Mutation): boolean =>
+  changes.some(({ before }) => before === fingerprint(null));
 
 const BLOCK = 4096;
 
@@ -47,11 +58,38 @@ export function toChange({ path: file, before, after }: Edit): Change {
 }
 
 /** Whether two changes to one path cannot both be made. */
-export function overlap(a: Change, b: Change): boolean {
+function overlap(a: Change, b: Change): boolean {
   if (!a.partial || !b.partial) return true;
   const [one, other] = [a.after!.splice, b.after!.splice];
   const addsLines = ({ start, end, insert }: Splice) => start === end && insert.at(-1) === 0x0a;
   return one.start <= other.end && other.start <= one.end && !(addsLines(one) && addsLines(other));
+}
+
+const foldersOf = (file: string): string[] => Array.from(file.matchAll(/\//g), ({ index }) => file.slice(0, index));
+
+/** Mutations that can be applied in one trial. */
+export class Combination {
+  private readonly changes = new Map<string, Change[]>();
+  private readonly folders = new Set<string>();
+
+  /** Anything else would reach the other mutations of the trial too. */
+  static isOnlyEdits({ env, hide }: Mutation): boolean {
+    return hide.length + Object.keys(env).length === 0;
+  }
+
+  /** Adds a mutation, unless its edits overlap those that are here. */
+  tryAdd({ changes }: Mutation): boolean {
+    const fits = (change: Change) =>
+      !this.changes.get(change.path)?.some((other) => overlap(change, other)) &&
+      !this.folders.has(change.path) &&
+      !foldersOf(change.path).some((folder) => this.changes.has(folder));
+    if (!changes.every(fits)) return false;
+    for (const change of changes) {
+      pushTo(this.changes, change.path, change);
+      for (const folder of foldersOf(change.path)) this.folders.add(folder);
+    }
+    return true;
+  }
 }
 
 /** Makes edits of changes that do not overlap, from the files as they are under `repoRoot`. */

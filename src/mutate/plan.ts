@@ -3,38 +3,43 @@ import { codeOf, messageOf, UsageError } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
 import { showPlace } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
-import type { Row, Table, Variables } from '../table/model.js';
+import type { Row, Step, Table, Variables } from '../table/model.js';
 import { changesEnvironment } from '../table/steps.js';
-import { type Change, toChange } from './change.js';
+import { type Mutation, toChange } from './change.js';
 import { diffOf } from './diff.js';
 import { Draft } from './draft.js';
 import { type FileFinder, fileSets } from './files.js';
 import { applyPatchStep, applyStep, type StepContext } from './steps.js';
 import { Unapplied } from './unapplied.js';
 
-/** A row's mutation for one of its files, or for all of them `together`. */
-export interface Mutant {
-  row: Row;
+/** A mutation, described for people. */
+export interface Planned extends Mutation {
   /** Relative to the project root. */
   files: string[];
-  changes: Change[];
-  env: Variables;
-  hide: string[];
   diff: string;
   unapplied?: { reason: string; hint?: string };
 }
 
-const unapplied = (row: Row, files: string[], { message, hint }: Unapplied): Mutant => ({
-  ...{ row, files, changes: [], env: {}, hide: [], diff: '' },
+/** A row's mutation for one of its files, or for all of them `together`. */
+export interface Mutant extends Planned {
+  row: Row;
+}
+
+export interface Planning extends StepContext {
+  finder: FileFinder;
+}
+
+const unapplied = (files: string[], { message, hint }: Unapplied): Planned => ({
+  ...{ files, changes: [], env: {}, hide: [], diff: '' },
   unapplied: { reason: message, hint },
 });
 
-async function mutantOf(row: Row, files: string[], planning: Planning): Promise<Mutant> {
+async function applySteps(steps: Step[], files: string[], planning: Planning): Promise<Planned> {
   const draft = new Draft(planning.finder);
   const env: Variables = {};
   const hide: string[] = [];
   let current = files;
-  for (const step of row.steps) {
+  for (const step of steps) {
     Object.assign(env, step.env);
     hide.push(...asList(step.hide));
     for (const patch of step.patch ?? []) applyPatchStep(draft, patch);
@@ -49,7 +54,6 @@ async function mutantOf(row: Row, files: string[], planning: Planning): Promise<
   ];
   if (edits.length + environment.length === 0) throw new Unapplied('the steps together change nothing');
   return {
-    row,
     files: files.length > 0 ? files : unique(edits.map((edit) => draft.nameOf(edit))),
     changes: edits.map(toChange),
     env,
@@ -57,6 +61,12 @@ async function mutantOf(row: Row, files: string[], planning: Planning): Promise<
     diff: [...edits.map((edit) => diffOf(edit, draft.nameOf(edit))), ...environment].join(''),
   };
 }
+
+/** What some steps make of some files. Writes nothing. */
+export const planSteps = (steps: Step[], files: string[], planning: Planning): Promise<Planned> =>
+  applySteps(steps, files, planning).catch((error: Error) =>
+    error instanceof Unapplied ? unapplied(files, error) : Promise.reject(error),
+  );
 
 function resultsPerMutant(row: Row, { gates }: Table): number {
   let results = 0;
@@ -72,14 +82,9 @@ function causeOf(error: unknown): string {
   return `the mutated file is over the limit of ${megabytes(LIMITS.mutatedFileBytes)}; insert less.`;
 }
 
-export interface Planning extends StepContext {
-  table: Table;
-  finder: FileFinder;
-}
-
 /** Turns rows into mutants, in table order. Writes nothing. */
-export async function plan(rows: Row[], planning: Planning): Promise<Mutant[]> {
-  const { table, finder } = planning;
+export async function plan(rows: Row[], table: Table, planning: Planning): Promise<Mutant[]> {
+  const { finder } = planning;
   const sets = new Map<Row, string[][] | Unapplied>();
   let results = 0;
   for (const row of rows) {
@@ -95,13 +100,12 @@ export async function plan(rows: Row[], planning: Planning): Promise<Mutant[]> {
   const mutants: Mutant[] = [];
   const errors = new Set<string>();
   for (const [row, own] of sets) {
-    if (own instanceof Unapplied) mutants.push(unapplied(row, row.files, own));
+    if (own instanceof Unapplied) mutants.push({ row, ...unapplied(row.files, own) });
     for (const files of own instanceof Unapplied ? [] : own) {
       try {
-        mutants.push(await mutantOf(row, files, planning));
+        mutants.push({ row, ...(await planSteps(row.steps, files, planning)) });
       } catch (error) {
-        if (error instanceof Unapplied) mutants.push(unapplied(row, files, error));
-        else errors.add(`${showPlace(row.place)}: row ${row.id}: ${causeOf(error)}`);
+        errors.add(`${showPlace(row.place)}: row ${row.id}: ${causeOf(error)}`);
       }
     }
   }

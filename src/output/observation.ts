@@ -4,6 +4,12 @@ import { Checks } from './checks.js';
 import { type Check, type Format, NoReport, type Status, Unreadable } from './format.js';
 import type { Output } from './output.js';
 
+/** The files that a trial broke, which a gate may well quote. */
+export interface Broken {
+  paths: string[];
+  texts(): { before: string; after: string }[];
+}
+
 /** What one run of a gate left behind. */
 export interface GateOutput {
   ending: Ending;
@@ -12,6 +18,7 @@ export interface GateOutput {
   stdout?: Output;
   /** The gate's `reportFile`, if this trial wrote it. */
   report?: Output;
+  broken: Broken;
 }
 
 export interface Observation extends GateOutput {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { asList } from '../base/collections.js';
 import type { Location } from '../base/paths.js';
 import { quote } from '../base/words.js';
-import type { Gate, Row, Table } from '../table/model.js';
+import type { Gate, Row } from '../table/model.js';
 import { Problems } from '../table/problems.js';
 
 /** The script that a command starts with, where it is a plain relative path. */
@@ -13,7 +13,7 @@ function scriptOf({ run }: Gate): string | undefined {
 }
 
 /** Refuses what is wrong with a table given where and how it is to run, before anything is copied. */
-export function preflight({ projectRoot }: Location, table: Table, gates: Gate[], rows: Row[], inPlace = false): void {
+export function preflight({ projectRoot }: Location, gates: Gate[], rows: Row[] = [], inPlace = false): void {
   const problems = new Problems();
   // A gate with `when` says itself whether it can run here.
   for (const gate of gates.filter(({ when, advisory }) => !when && !advisory)) {
@@ -28,7 +28,7 @@ export function preflight({ projectRoot }: Location, table: Table, gates: Gate[]
     );
   }
   for (const row of inPlace ? rows : []) {
-    if (![...row.targets.keys()].some((name) => (row.git ?? table.gates.get(name)!.git) === 'commit')) continue;
+    if (!gates.some((gate) => row.targets.has(gate.name) && (row.git ?? gate.git) === 'commit')) continue;
     problems.add(
       row.place,
       `row ${quote(row.id)}: "git: commit" is refused in place, as it would move your HEAD; use "git: index", or a copy`,

@@ -106,17 +106,6 @@ export function emptyReport(): Report {
   };
 }
 
-function hasFinding({ results, uncovered, silent, gates }: Report): boolean {
-  const binding = results.filter((result) => !result.advisory);
-  const advisory = new Set(gates.filter((gate) => gate.advisory).map((gate) => gate.name));
-  return (
-    binding.some((result) => !result.ok) ||
-    (binding.length > 0 && binding.every((result) => result.verdict === 'skipped')) ||
-    [...uncovered, ...silent].some(({ gate }) => !advisory.has(gate)) ||
-    gates.some((gate) => gate.rowless && !gate.advisory)
-  );
-}
-
 /** Derives the totals and the exit code from the facts of a report. */
 export function conclude(report: Report, errors: ExpectedError[] = []): Report {
   const { results } = report;
@@ -124,7 +113,9 @@ export function conclude(report: Report, errors: ExpectedError[] = []): Report {
   const failed = results.filter((result) => !result.ok).length;
   const codes = errors.map((error) => error.exitCode);
   const treeChanged = !report.tree.unchanged || codes.includes(EXIT.treeChanged);
-  const exitCode = treeChanged ? EXIT.treeChanged : (codes[0] ?? (hasFinding(report) ? EXIT.finding : EXIT.ok));
+  const exitCode = treeChanged
+    ? EXIT.treeChanged
+    : (codes[0] ?? (findingsOf(report).some(({ advisory }) => !advisory) ? EXIT.finding : EXIT.ok));
   return {
     ...report,
     ok: exitCode === EXIT.ok,

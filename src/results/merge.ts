@@ -103,10 +103,10 @@ export function mergeReports(files: string[]): Report {
       reports.flatMap((report) => report.gates),
       (gate) => [gate.name, gate.column],
     ),
-    notes: unique(reports.flatMap((report) => report.notes)).filter(
-      (note) => !/^Shard \d|^Nothing is selected/.test(note) || byRow.size === 0,
+    notes: unique(
+      reports.flatMap(({ notes, selection }) => notes.filter((note) => !selection.shardNotes?.includes(note))),
     ),
-    selection: { ...first.selection, shard: null },
+    selection: { rows: first.selection.rows, shard: null },
     tree: { unchanged: true, changes: unique(reports.flatMap((report) => report.tree.changes)) },
     instrument: {
       ...first.instrument,

@@ -66,6 +66,8 @@ export const reportSchema = z.object({
     shard: z.nullable(z.object({ index: z.number(), of: z.number() })),
     /** The ids of the selected rows of all shards, in table order. */
     rows: strings,
+    /** The notes that speak of this shard alone, which a merge leaves out. */
+    shardNotes: z.optional(strings),
   }),
   tree: z.object({ unchanged: z.boolean(), changes: strings }),
   instrument: z.object({

@@ -19,6 +19,8 @@ export interface Selection {
   judged: Set<string>;
   /** What was left out, and why. */
   notes: string[];
+  /** Those of the notes that speak of this shard alone. */
+  shardNotes: string[];
 }
 
 function namedRows(table: Table, written: string[]): Row[] {
@@ -67,19 +69,23 @@ export async function select(project: Project, options: RunOptions): Promise<Sel
   }
 
   const allShards = rows;
+  const shardNotes: string[] = [];
   const shard = parseShard(options.shard);
   if (shard) {
     const weights: number[] = [];
     for (const row of rows) weights.push(await weightOf(row, table, finder));
     rows = shareOf(rows, weights, shard);
-    notes.push(`Shard ${shard.index}/${shard.of} has ${rows.length} of ${count(allShards.length, 'row')}.`);
+    shardNotes.push(`Shard ${shard.index}/${shard.of} has ${rows.length} of ${count(allShards.length, 'row')}.`);
     // A gate is judged wherever it runs anyway, and by the first shard if it runs nowhere.
     for (const gate of judged) {
       const runsIn = (some: Row[]) => some.some((row) => row.targets.has(gate));
       if (!runsIn(rows) && (runsIn(allShards) || shard.index > 1)) judged.delete(gate);
     }
   }
-  return { table, rows, allShards, shard, judged, notes };
+  if (rows.length + judged.size === 0) {
+    (allShards.length > 0 ? shardNotes : notes).push('Nothing is selected, so nothing was run.');
+  }
+  return { table, rows, allShards, shard, judged, notes: [...notes, ...shardNotes], shardNotes };
 }
 
 /** One shard's share: the heaviest item first, each to the lightest shard, so that all shards agree. */

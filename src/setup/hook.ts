@@ -85,7 +85,8 @@ export async function installHook(project: Project, script: string): Promise<str
   if (lstat(hook) && !husky) return `${name} exists, and was left alone. ${toAdd}`;
   fs.mkdirSync(folder, { recursive: true });
   if (husky) fs.appendFileSync(hook, `${/[^\n]$/.test(readText(hook) ?? '') ? '\n' : ''}${command}\n`, { mode: 0o755 });
-  else
+  else {
     fs.writeFileSync(hook, `#!/bin/sh\n${exitIfNotInstalled(command)}exec ${command}\n`, { flag: 'wx', mode: 0o755 });
+  }
   return `${name} now runs: ${command}`;
 }

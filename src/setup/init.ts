@@ -3,12 +3,11 @@ import path from 'node:path';
 import { Document, isMap, isSeq, parse, visit } from 'yaml';
 import { UsageError } from '../base/errors.js';
 import { readText } from '../base/paths.js';
+import { GateRunner } from '../engine/gate-runner.js';
+import { inCopy, type Session, type SessionSpec } from '../engine/session.js';
 import { preflight } from '../project/preflight.js';
 import type { Project } from '../project/project.js';
-import { openBaseline } from '../run/baselines.js';
-import { declaredChecks } from '../run/declared.js';
-import { Lane } from '../run/lane.js';
-import { inCopy, type Setup } from '../run/session.js';
+import { Conditions } from '../prove/conditions.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import { toGate } from '../table/gate.js';
 import type { Gate } from '../table/model.js';
@@ -74,13 +73,14 @@ function refine({ gate, script }: Found, baseline: Baseline, project: Project): 
   return checks.all.length > 0 || NAMES_FAILURES.test(script) ? gate : { run, format: 'exit', ...rest };
 }
 
-async function tryGate(found: Found, lane: Lane): Promise<Initialised> {
-  const { session } = lane;
-  const { project } = session.setup;
-  const baseline = await openBaseline(lane, 1);
+async function describe(
+  { project, shell, workspaces }: Session,
+  found: Found,
+  baseline: Baseline,
+): Promise<Initialised> {
   const refined = { ...found, gate: refine(found, baseline, project) };
   const gate = gateOf(refined, project);
-  const declared = await declaredChecks(gate, session, session.workspaces[0]!);
+  const declared = await new Conditions(shell, workspaces.all[0], gate).declaredChecks();
   const reported = gate.format === 'exit' ? [gate.name] : reportedChecks(baseline);
   return { ...refined, needed: gate.checks === false ? [] : uncoveredChecks(gate, [], declared ?? reported) };
 }
@@ -107,23 +107,24 @@ function tableText(gates: Found[]): string {
 }
 
 /** Finds the gate, runs it in a copy, and writes a first table for it. Writes nothing if the gate is red. */
-export function init(
-  setup: Omit<Setup, 'table'>,
+export async function init(
+  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit'>,
   command?: string,
 ): Promise<{ gates: Initialised[]; warning?: string }> {
-  const { project } = setup;
+  const { project } = spec;
   const found = detectGates(project.projectRoot, command);
   const drafts = found.map((one) => gateOf(one, project));
-  const table = { files: [], gates: new Map<string, Gate>(), rows: [], exclude: [], keep: [] };
-  preflight(project, table, drafts, []);
-  return inCopy({ ...setup, table }, async (session) => {
-    const lanes = await Lane.all(session, table, drafts, {});
-    const gates: Initialised[] = [];
-    for (const [index, one] of found.entries()) gates.push(await tryGate(one, lanes[index]!));
+  preflight(project, drafts);
+  const { gates, text, warning } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
+    const [runners, gates]: [GateRunner[], Initialised[]] = [[], []];
+    for (const [index, one] of found.entries()) {
+      runners.push(await GateRunner.open(session, { gate: drafts[index]! }));
+      gates.push(await describe(session, one, runners[index]!.baseline));
+    }
     const text = await formatted(session, FIRST_TABLE, '', tableText(gates));
-    const warning = await whyTableTrips(lanes, FIRST_TABLE, text);
-    fs.mkdirSync(path.join(project.projectRoot, TABLE_FOLDER), { recursive: true });
-    fs.writeFileSync(path.join(project.projectRoot, FIRST_TABLE), text, { flag: 'wx' });
-    return { gates, warning };
+    return { gates, text, warning: await whyTableTrips(session, runners, FIRST_TABLE, text) };
   });
+  fs.mkdirSync(path.join(project.projectRoot, TABLE_FOLDER), { recursive: true });
+  fs.writeFileSync(path.join(project.projectRoot, FIRST_TABLE), text, { flag: 'wx' });
+  return { gates, warning };
 }

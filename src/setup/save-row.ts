@@ -79,8 +79,13 @@ async function withRow(content: string, file: string, row: RowDefinition): Promi
 
 type Format = (before: string, after: string) => Promise<string>;
 
-/** Appends a row to a table file, and leaves every other byte as it is. Gives the file's new text. */
-export async function saveRow(projectRoot: string, file: string, row: RowDefinition, format: Format): Promise<string> {
+/** The text of a table file with a row appended and every other byte as it is, and a function that saves it. */
+export async function draftRow(
+  projectRoot: string,
+  file: string,
+  row: RowDefinition,
+  format: Format,
+): Promise<{ text: string; write(): void }> {
   const byHand = (cause: string) =>
     new UsageError(`The row is proven, but ${file} ${cause}. Add it by hand:\n${indent(rowText(row))}`);
   const real = resolveLinks(path.resolve(projectRoot, file));
@@ -90,14 +95,16 @@ export async function saveRow(projectRoot: string, file: string, row: RowDefinit
     Promise.reject(byHand('is laid out so that it cannot be appended')),
   );
   const text = await format(content, edited);
-  fs.mkdirSync(path.dirname(real), { recursive: true });
-  const temporary = `${real}.${process.pid}.tmp`;
-  try {
-    create(temporary, { kind: 'file', mode: state?.mode ?? 0o644, content: toBytes(text) }, true);
-    if (fingerprint(readState(real)) !== fingerprint(state)) throw byHand('has just been edited');
-    fs.renameSync(temporary, real);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
-  return text;
+  const write = () => {
+    fs.mkdirSync(path.dirname(real), { recursive: true });
+    const temporary = `${real}.${process.pid}.tmp`;
+    try {
+      create(temporary, { kind: 'file', mode: state?.mode ?? 0o644, content: toBytes(text) }, true);
+      if (fingerprint(readState(real)) !== fingerprint(state)) throw byHand('has just been edited');
+      fs.renameSync(temporary, real);
+    } finally {
+      fs.rmSync(temporary, { force: true });
+    }
+  };
+  return { text, write };
 }

@@ -10,6 +10,12 @@ export type Variables = Record<string, string | null>;
 
 export type Step = Omit<StepDefinition, 'patch'> & { patch?: StructuredPatch[]; call?: StepFunction };
 
+/** A column of a gate's matrix. A gate without one has a single column with no name. */
+export interface Column {
+  name: string | null;
+  env: Variables;
+}
+
 export interface Gate {
   name: string;
   place: Place;
@@ -29,7 +35,7 @@ export interface Gate {
   git?: GitMode;
   sources?: string[];
   focus?: Command;
-  columns: { name: string | null; env: Variables }[];
+  columns: Column[];
   trials: number;
   advisory: boolean;
   versions: Record<string, string>;

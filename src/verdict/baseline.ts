@@ -2,7 +2,7 @@ import { quote } from '../base/words.js';
 import { matches, stemsOf } from '../output/checks.js';
 import type { Check } from '../output/format.js';
 import { cutShort, type Observation, type Reader } from '../output/observation.js';
-import { type Broken, holdsWord, mention } from './mention.js';
+import { holdsWord, mention } from './mention.js';
 
 const CANNOT_RUN = [126, 127];
 
@@ -34,6 +34,13 @@ export class Baseline {
     return checks.named(label) ?? checks.matching(label)[0];
   }
 
+  /** The verdict on a label whose check is skipped here. A planted file can wake one that only lacked files. */
+  skipOf(label: string, plantsFile: boolean): { verdict: 'skipped'; reason: string } | undefined {
+    const check = this.checkOf(label);
+    if (check?.status !== 'skipped' || (check.idle && plantsFile)) return undefined;
+    return { verdict: 'skipped', reason: `the baseline skips it: ${check.line.trim()}` };
+  }
+
   /** The checks that a label could mean, if that is more than one. */
   ambiguity(label: string): Check[] | undefined {
     const { checks } = this.trial;
@@ -59,12 +66,12 @@ export class Baseline {
   }
 
   /** The line by which a trial names a label as failed. */
-  evidence(label: string, trial: Observation, broken: Broken): string | undefined {
+  evidence(label: string, trial: Observation): string | undefined {
     const { gate } = this.reader;
     const failure = this.reportsOf(label, trial).find((check) => check.status === 'failed');
     if (failure || gate.format !== 'text' || gate.patterns.failed || trial.unreadable) return failure?.line;
     if (trial.checks.matching(label).length > 0 || this.holds(label)) return undefined;
-    return mention(trial.report ?? trial.output, label, broken, trial.ending.exitCode !== 0);
+    return mention(trial.report ?? trial.output, label, trial.broken, trial.ending.exitCode !== 0);
   }
 
   isRed(trial: Observation, named: boolean): boolean {

@@ -3,10 +3,8 @@ import { listed, quote } from '../base/words.js';
 import { stemsOf } from '../output/checks.js';
 import type { Check } from '../output/format.js';
 import { cutShort, type Observation } from '../output/observation.js';
-import type { Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
 import { whySurvived, whyUnnamed } from './hints.js';
-import type { Broken } from './mention.js';
 import type { Verdict } from './verdicts.js';
 
 export interface Judgement {
@@ -19,17 +17,23 @@ export interface Judgement {
   lines?: string[];
 }
 
+/** What a mutation should make a gate do. A control has no labels. */
+export interface Expectation {
+  labels: string[];
+  also: string[];
+  says?: string;
+}
+
 export interface Case {
-  row: Row;
+  expected: Expectation;
   baseline: Baseline;
   trial: Observation;
-  broken: Broken;
   strict: boolean;
 }
 
 /** The checks that failed beside those that the row expects. */
-function collateralOf({ row, baseline, trial, broken }: Case): string[] {
-  const expected = [...row.targets.get(baseline.reader.gate.name)!, ...row.also];
+function collateralOf({ expected: { labels, also }, baseline, trial }: Case): string[] {
+  const expected = [...labels, ...also];
   // pytest and vitest report a test again under its full path.
   const endsInLabel = ({ name }: Check) =>
     stemsOf(name).some((stem) => expected.includes(stem.split(/::| > /).at(-1)!));
@@ -44,14 +48,12 @@ function collateralOf({ row, baseline, trial, broken }: Case): string[] {
   const unmarked = [...baseline.reader.labels].filter(
     (label) => !expected.includes(label) && trial.checks.matching(label).length === 0,
   );
-  const mentioned = (trial.report ?? trial.output)
-    .holding(unmarked)
-    .filter((label) => baseline.evidence(label, trial, broken));
+  const mentioned = (trial.report ?? trial.output).holding(unmarked).filter((label) => baseline.evidence(label, trial));
   return unique([...marked.map(({ name }) => baseline.knownName(name)), ...mentioned]).slice(0, 1000);
 }
 
 /** Why a failure does not meet the row's `says`, if it does not. */
-function unsaid({ says }: Row, baseline: Baseline, trial: Observation): string | undefined {
+function unsaid({ says }: Expectation, baseline: Baseline, trial: Observation): string | undefined {
   if (says === undefined) return undefined;
   const holds = ({ output, report }: Observation) => output.includes(says) || report?.includes(says);
   if (holds(baseline.trial)) return `the baseline says ${quote(says)} too`;
@@ -69,12 +71,12 @@ function judgeControl(subject: Case): Judgement {
 
 /** The verdict of one trial on one label, which is null for a control. */
 export function judge(label: string | null, subject: Case): Judgement {
-  const { row, baseline, trial, broken, strict } = subject;
+  const { expected, baseline, trial, strict } = subject;
   const cut = cutShort(trial);
   if (cut) return { ...cut, hint: cut.verdict === 'timeout' ? 'if it is only slow, raise "timeout"' : undefined };
   if (label === null) return judgeControl(subject);
 
-  const evidence = baseline.evidence(label, trial, broken);
+  const evidence = baseline.evidence(label, trial);
   const reports = [...baseline.reportsOf(label, trial), ...baseline.newFailures(trial)];
   const lines = unique([...(evidence === undefined ? [] : [evidence]), ...reports.slice(0, 5).map(({ line }) => line)]);
   const facts = { collateral: collateralOf(subject), lines };
@@ -95,7 +97,7 @@ export function judge(label: string | null, subject: Case): Judgement {
     const reason = `the gate failed without naming ${quote(label)}${trial.unreadable ? `: ${trial.unreadable.why}` : ''}`;
     return { ...facts, verdict: 'wrong-red', reason, hint: whyUnnamed(label, baseline, trial) };
   }
-  const reason = unsaid(row, baseline, trial);
+  const reason = unsaid(expected, baseline, trial);
   if (reason) {
     return { ...facts, verdict: 'wrong-red', reason, hint: '"says" needs text that only this failure prints' };
   }

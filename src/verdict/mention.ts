@@ -1,13 +1,8 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { markOf } from '../output/formats/text.js';
+import type { Broken } from '../output/observation.js';
 import { detach, linesHolding, type Output } from '../output/output.js';
-
-/** The files that a trial broke, which a gate may well quote. */
-export interface Broken {
-  paths: string[];
-  texts(): { before: string; after: string }[];
-}
 
 /** This much of a source line around the label, and the output is taken to quote it. */
 const QUOTED_CONTEXT = 20;

@@ -95,6 +95,7 @@ export async function touch(repoRoot: string, files: string[], after?: number): 
   while (after !== undefined && secondOf(Date.now()) === secondOf(after)) await sleep(1000 - (Date.now() % 1000));
   // Rounded up, to be later than all that the last trial wrote.
   const now = (Date.now() + 1) / 1000;
-  for (const file of files)
+  for (const file of files) {
     ignoreErrno([...ABSENT, 'EPERM'], () => fs.lutimesSync(native(`${repoRoot}/${file}`), now, now));
+  }
 }

@@ -5,9 +5,8 @@ import { digest } from '../base/bytes.js';
 import { ABSENT, ignoreErrno } from '../base/errors.js';
 import { lstat, native } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
-import { type Checkout, git, headOf, tryGit } from '../git/git.js';
+import { type Checkout, git, headOf, statusOf, tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
-import { statusOf } from '../git/status.js';
 import { ownOutputTest } from '../process/own-output.js';
 import { child, namesIn, walk } from './files.js';
 

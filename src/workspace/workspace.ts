@@ -1,13 +1,59 @@
 import type { Edit, GitMode } from '../base/edit.js';
 import type { Location } from '../base/paths.js';
+import type { Repository } from '../git/repository.js';
+import type { Scratch } from './scratch.js';
+
+/** What a workspace holds while a trial runs. A baseline has no edits. */
+export interface TrialState {
+  edits: Edit[];
+  git: GitMode;
+  /** For the commit that holds the edits, in place of HEAD's message. */
+  message?: string;
+  /** Files that the gate is known to write, relative to the repository root. */
+  outputs: string[];
+}
 
 /** Where trials run: a private copy, or the working tree itself. */
 export interface Workspace extends Location {
   /** The environment that commands get here. */
   readonly env: NodeJS.ProcessEnv;
-  /** `outputs` are files that the gate is known to write, relative to the repository root. */
-  apply(edits: Edit[], git: GitMode, outputs: string[]): Promise<void>;
+  apply(state: TrialState): Promise<void>;
   /** Undoes `apply`, even one that failed half way, and verifies the result. */
   restore(): Promise<void>;
-  close(): Promise<void>;
+}
+
+/** How the working tree differs from how it was found. */
+export interface TreeDifference {
+  /** Relative to the project root. */
+  changes: string[];
+  /** Set if the changes fail the run. */
+  error?: Error;
+}
+
+/** The workspaces of a run, with all that differs between copies, staged copies and the working tree. */
+export interface Workspaces {
+  readonly all: readonly [Workspace, ...Workspace[]];
+  /** How git sees a mutation unless its row or its gate says otherwise. */
+  readonly defaultGit: GitMode;
+  /** What to try if a baseline is red here for no known reason. */
+  readonly redBaselineAdvice: string[];
+  /** Equal for runs on the same content. */
+  digest(): string;
+  /** Includes these paths in the final comparison, even if git ignores them. */
+  watch(files: string[]): void;
+  close(): Promise<TreeDifference>;
+}
+
+export type WorkspaceKind = 'copy' | 'staged' | 'in-place';
+
+export interface WorkspacesSpec extends Location {
+  repository: Repository | undefined;
+  kind: WorkspaceKind;
+  /** The most workspaces to open. */
+  jobs: number;
+  exclude: string[];
+  keep: string[];
+  scratch: Scratch;
+  signal: AbortSignal;
+  emit(event: { type: 'note' | 'phase'; text: string }): void;
 }

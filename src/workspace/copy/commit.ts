@@ -2,9 +2,8 @@ import path from 'node:path';
 import { toBytes } from '../../base/bytes.js';
 import { pushTo } from '../../base/collections.js';
 import type { Edit, GitMode } from '../../base/edit.js';
-import { type Checkout, git, headOf, indexEntries, joinNul, tryGit } from '../../git/git.js';
+import { type Checkout, git, headOf, indexEntries, joinNul, tryGit, unwatchedPaths } from '../../git/git.js';
 import { byRepository } from '../../git/repository.js';
-import { unwatchedPaths } from '../../git/status.js';
 
 interface Head {
   oid?: string;
@@ -30,10 +29,17 @@ export class Committer {
   constructor(private readonly repoRoot: string) {}
 
   /** `refresh` says that files were put back since the index was written, so that it must look at them again. */
-  async show(edits: Edit[], mode: GitMode, refresh: boolean, isIgnored: (file: string) => boolean): Promise<void> {
+  async show(
+    edits: Edit[],
+    mode: GitMode,
+    refresh: boolean,
+    isIgnored: (file: string) => Promise<boolean>,
+  ): Promise<void> {
     // A planted file is forced in, as the row is about git seeing it. A file that git ignored stays unseen.
-    const seen = mode === 'none' ? [] : edits.filter((edit) => !edit.before || !isIgnored(edit.path));
-    const files = seen.map((edit) => edit.path);
+    const files: string[] = [];
+    for (const edit of mode === 'none' ? [] : edits) {
+      if (!edit.before || !(await isIgnored(edit.path))) files.push(edit.path);
+    }
     const pending = byRepository(this.repoRoot, files);
     if (refresh && !pending.has('')) pending.set('', []);
     while (pending.size > 0) {
@@ -64,8 +70,9 @@ export class Committer {
   }
 
   private async watch(checkout: Checkout, paths: string[]): Promise<void> {
-    if (!this.unwatched.has(checkout.repoRoot))
+    if (!this.unwatched.has(checkout.repoRoot)) {
       this.unwatched.set(checkout.repoRoot, new Set(await unwatchedPaths(checkout)));
+    }
     const flagged = paths.filter((file) => this.unwatched.get(checkout.repoRoot)!.has(file));
     for (const flag of flagged.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
       await git(checkout, ['update-index', flag, '-z', '--stdin'], joinNul(flagged));

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Edit, type FileState, fingerprint, type GitMode } from '../../base/edit.js';
+import { type Edit, type FileState, fingerprint } from '../../base/edit.js';
 import { CannotMeasure } from '../../base/errors.js';
 import { lstat, resolveFolder } from '../../base/paths.js';
 import { withoutRepository } from '../../git/git.js';
 import { create, missingFolders, OWNER_READ, readOwnState, remove, removeIfEmpty, secondOf, touch } from '../files.js';
-import type { Workspace } from '../workspace.js';
+import type { TrialState, Workspace } from '../workspace.js';
 import { Committer } from './commit.js';
 import { MirrorThread } from './mirror-thread.js';
 import { Relocation } from './relocate.js';
@@ -30,7 +30,7 @@ export class Copy implements Workspace {
   constructor(
     private readonly source: Source,
     folder: string,
-    private readonly isIgnored: (file: string) => boolean,
+    private readonly isIgnored: (file: string) => Promise<boolean>,
     private readonly signal: AbortSignal,
   ) {
     const { projectRoot, repoRoot } = source.location;
@@ -51,7 +51,7 @@ export class Copy implements Workspace {
     this.hasKept = await this.mirror.call('sync', [], this.signal);
   }
 
-  async apply(edits: Edit[], git: GitMode): Promise<void> {
+  async apply({ edits, git }: TrialState): Promise<void> {
     const files = edits.map((edit) => edit.path);
     this.edits = edits;
     this.folders = missingFolders(this.repoRoot, files);

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Edit, fingerprint, type GitMode, readState } from '../../base/edit.js';
+import { type Edit, fingerprint, readState } from '../../base/edit.js';
 import { CannotMeasure, codeOf, TreeChanged } from '../../base/errors.js';
 import type { Location } from '../../base/paths.js';
 import { type Checkout, headOf, withoutRepository } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { withMark } from '../../process/stop.js';
 import { create, missingFolders, remove, touch } from '../files.js';
-import type { Workspace } from '../workspace.js';
+import type { TrialState, Workspace } from '../workspace.js';
 import { Journal, type JournalEntry, recordOf } from './journal.js';
 import { takeLock } from './lock.js';
 import { putBack } from './put-back.js';
@@ -41,7 +41,7 @@ export class InPlace implements Workspace {
     throw new CannotMeasure('Another in-place run has just left a mutation behind. Run: gate-mutate recover');
   }
 
-  async apply(edits: Edit[], git: GitMode, outputs: string[]): Promise<void> {
+  async apply({ edits, git, outputs }: TrialState): Promise<void> {
     const files = edits.map((edit) => edit.path);
     const written = outputs
       .filter((file) => !files.includes(file))
@@ -80,7 +80,7 @@ export class InPlace implements Workspace {
     if (entry.staged.length > 0) await refresh(this.checkout!);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.unlock();
   }
 

@@ -1,8 +1,8 @@
 import { unique } from '../base/collections.js';
 import { stemsOf } from '../output/checks.js';
+import type { Observation } from '../output/observation.js';
 import { detach } from '../output/output.js';
-import type { Recorded } from '../run/trial.js';
-import type { Baseline } from '../verdict/baseline.js';
+import type { Baseline } from './baseline.js';
 
 /** Where linters and compilers put the name of a rule: tsc, shellcheck, ESLint, and the likes of ruff. */
 const RULE =
@@ -10,7 +10,7 @@ const RULE =
 const MOST = 20;
 
 /** The labels that a trial names as failed. */
-export function failedLabels(baseline: Baseline, trial: Recorded): string[] {
+export function failedLabels(baseline: Baseline, trial: Observation): string[] {
   const failures = baseline.newFailures(trial);
   const suites = new Set(failures.flatMap(({ within }) => within ?? []));
   const marked = failures
@@ -29,14 +29,14 @@ export function failedLabels(baseline: Baseline, trial: Recorded): string[] {
   if (marked.length > 0) return unique(marked).slice(0, MOST);
   const rules = new Set<string>();
   for (const match of trial.output.matches(RULE)) if (rules.size < MOST) rules.add(match.slice(1).find(Boolean)!);
-  return unique([...rules, ...baseline.reader.labels]).filter((label) => baseline.evidence(label, trial, trial.broken));
+  return unique([...rules, ...baseline.reader.labels]).filter((label) => baseline.evidence(label, trial));
 }
 
 const CHANGES_BETWEEN_RUNS = /\S*\d\S*|(?<!\S)\/\S+/;
 const NOISE = /^\s*(npm |>|\$|ELIFECYCLE|at |error Command failed)/;
 
 /** Text that a failure prints and the baseline does not, for the `says` of a gate that names no checks. */
-export function distinctText(baseline: Baseline, trial: Recorded): string | undefined {
+export function distinctText(baseline: Baseline, trial: Observation): string | undefined {
   let [seen, fallback] = [0, ''];
   for (const line of trial.output.lines()) {
     if (++seen > 2000) break;

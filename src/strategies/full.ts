@@ -1,0 +1,17 @@
+import type { Baseline } from '../verdict/baseline.js';
+import { judge, overTrials } from '../verdict/judge.js';
+import { type Claim, type Outcome, shownOutput, type Strategy, type Trial } from './strategy.js';
+
+/** Runs the whole gate on one mutation. Gives an outcome for each label, or one for a control. */
+export function* full(claim: Claim, baseline: Baseline, strict = false): Strategy<Outcome[]> {
+  const trials: Trial[] = [];
+  while (trials.length < claim.trials) trials.push(...(yield [{ mutations: [claim.mutation] }]));
+  const durationMs = trials.reduce((sum, { ending }) => sum + ending.durationMs, 0);
+  return (claim.labels.length > 0 ? claim.labels : [null]).map((label) => {
+    const judgements = trials.map((trial) => judge(label, { expected: claim, baseline, trial, strict }));
+    const { caught, shown, ...judgement } = overTrials(judgements);
+    const trial = trials[shown]!;
+    const output = shownOutput(trial, judgement);
+    return { ...judgement, output, log: trial.log, durationMs, trials: { caught, of: trials.length } };
+  });
+}
