@@ -14,13 +14,25 @@ const tsc = [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--no
 const library = promisify(execFile)(process.execPath, tsc);
 
 // The command starts quickest as one CommonJS file. These would slow each start, so each is a file of its own.
-const APART = ['diff', 'execa', 'fast-glob', 'jsonc-parser', 'saxes', 'tap-parser', 'yaml'];
+const APART = [
+  'diff',
+  'execa',
+  'fast-glob',
+  'jsonc-parser',
+  'saxes',
+  'tap-parser',
+  'yaml',
+  'unbash',
+  '@actions/expressions',
+];
+
+const fileFor = (name) => name.replace('@', '').replace('/', '-');
 
 const setApart = {
   name: 'set-apart',
   setup(bundler) {
     bundler.onResolve({ filter: new RegExp(`^(${APART.join('|')})$`) }, ({ path, kind }) =>
-      kind === 'entry-point' ? undefined : { path: `./${path}.cjs`, external: true },
+      kind === 'entry-point' ? undefined : { path: `./${fileFor(path)}.cjs`, external: true },
     );
   },
 };
@@ -41,7 +53,10 @@ const common = {
 const bundles = await Promise.all([
   build({
     ...common,
-    entryPoints: { 'gate-mutate': 'src/cli/main.ts', ...Object.fromEntries(APART.map((name) => [name, name])) },
+    entryPoints: {
+      'gate-mutate': 'src/cli/main.ts',
+      ...Object.fromEntries(APART.map((name) => [fileFor(name), name])),
+    },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     plugins: [setApart],

@@ -9,6 +9,12 @@ export interface Flags extends Omit<RunOptions, 'cwd' | 'root' | 'names' | 'noSk
   verbose?: boolean;
   diff?: boolean;
   gate?: string;
+  /** `--gate` where it is a command, and may be repeated. */
+  gates?: string[];
+  probe?: string[];
+  write?: boolean;
+  run?: boolean;
+  gap?: string;
   hook?: boolean;
   label?: string;
   append?: string;
@@ -23,7 +29,7 @@ function number(value: string): number {
   throw new InvalidArgumentError('It must be a number.');
 }
 
-const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The flags that may stand before or after a command. */
 export const sharedFlags = (): Option[] => [
@@ -39,14 +45,26 @@ export const sharedFlags = (): Option[] => [
   new Option('--changed <ref>', 'only the rows that the changes since this ref bear on'),
   new Option('--staged', 'only the rows that the staged changes bear on, against the index'),
   new Option('--shard <i/n>', 'one of n shares of the rows, from 1'),
-  new Option('--fast', "pool rows, or use the gate's focus"),
+  new Option('--fast', "sweep files and pool rows, or use the gate's focus"),
+  new Option('--failed', 'only the results that did not pass last time'),
+  new Option('--budget <seconds>', 'start no row that would end later than this').argParser(number),
+  new Option('--allow-edits', 'let the working tree change during a run in copies'),
+  new Option('--cold', 'neither use nor leave a warm copy'),
   new Option('--json', 'print JSON, and nothing else'),
   new Option('--report <file>', 'also write a .json, .xml, .md or .html report (repeatable)').argParser(gather),
   new Option('--verbose', 'show the diff and output of every result'),
 ];
 
+export const gatesFlag = (): Option =>
+  Object.assign(new Option('--gate <command>', 'a gate, in place of those that are found (repeatable)'), {
+    attributeName: () => 'gates',
+  }).argParser(gather);
+
 export function toOptions(flags: Flags, names: string[], signal: AbortSignal): RunOptions {
-  const { C: root, table, jobs, inPlace, strict, bail, timeout, trials, changed, staged, shard, fast } = flags;
-  const selecting = { root, table, names, changed, staged, shard };
-  return { ...selecting, jobs, inPlace, strict, noSkips: flags.skips === false, bail, timeout, trials, fast, signal };
+  const { C: root, table, changed, staged, shard, failed, budget } = flags;
+  const { jobs, inPlace, strict, bail, timeout, trials, fast, allowEdits, cold } = flags;
+  return {
+    ...{ root, table, names, changed, staged, shard, failed, budget },
+    ...{ jobs, inPlace, strict, noSkips: flags.skips === false, bail, timeout, trials, fast, allowEdits, cold, signal },
+  };
 }

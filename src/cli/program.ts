@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { UsageError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
 import type { CommandFunction } from './context.js';
-import { type Flags, sharedFlags } from './flags.js';
+import { type Flags, gatesFlag, gather, sharedFlags } from './flags.js';
 
 export interface Invocation {
   load: () => Promise<CommandFunction>;
@@ -21,16 +21,17 @@ Examples:
 Exit codes:
   0 passed   1 a finding   2 usage or table error   3 cannot measure   4 the tree changed`;
 
-const SELECTING = ['-C', '--table', '--changed', '--staged', '--shard', '--json'];
+const SELECTING = ['-C', '--table', '--changed', '--staged', '--shard', '--failed', '--json'];
+const OF_COPIES = ['--jobs', '--timeout', '--allow-edits', '--cold'];
 const OF_A_RUN = [
-  '--jobs',
+  ...OF_COPIES,
   '--in-place',
   '--strict',
   '--no-skips',
   '--bail',
-  '--timeout',
   '--trials',
   '--fast',
+  '--budget',
   '--verbose',
 ];
 
@@ -66,7 +67,24 @@ export function parseArguments(argv: string[]): Invocation {
     });
   }
 
-  command('run [id-or-label...]', 'prove the rows (the default)', async () => (await import('./run.js')).runCommand);
+  const run = () => import('./run.js');
+  const recover = () => import('./recover.js');
+  command('run [id-or-label...]', 'prove the rows (the default)', async () => (await run()).runCommand);
+  command(
+    'audit [path...]',
+    'find the files that each tool of the gate misses, with no table',
+    async () => (await import('./audit.js')).auditCommand,
+    [...OF_COPIES, '-C', '--table', '--in-place', '--budget', '--json', '--report', '--verbose'],
+  )
+    .addOption(gatesFlag())
+    .option('--probe <name>', 'plant only this kind of fault (repeatable)', gather)
+    .option('--write', 'save the map as rows of the table');
+  command('ci', 'tell whether a failing gate fails the pipeline', async () => (await import('./ci.js')).ciCommand, [
+    '-C',
+    '--table',
+    '--json',
+    '--verbose',
+  ]).addOption(gatesFlag());
   command(
     'check [id-or-label...]',
     'validate the table and try each mutation in memory',
@@ -74,19 +92,23 @@ export function parseArguments(argv: string[]): Invocation {
     [...SELECTING, '--in-place', '--verbose'],
   );
   command(
-    'list [id-or-label...]',
+    'list [id-label-or-file...]',
     'show the rows that the same arguments would run',
     async () => (await import('./list.js')).listCommand,
     [...SELECTING, ...OF_A_RUN],
   ).option('--diff', 'show what each mutation does');
-  command('init', 'find the gate and write a first table', async () => (await import('./init.js')).initCommand, ['-C'])
+  command('init', 'find the gate and write a first table', async () => (await import('./init.js')).initCommand, [
+    '-C',
+    '--cold',
+  ])
     .option('--gate <command>', 'the gate, if it is not found')
+    .option('--no-run', 'write the table without running the gate')
     .option('--hook', 'install a pre-commit hook');
   command(
     'add <file>',
     'try a mutation, and save it as a row if it is proven',
     async () => (await import('./add.js')).addCommand,
-    ['-C', '--table'],
+    ['-C', '--table', '--allow-edits', '--cold'],
   )
     .option('--append <text>', 'add this text at the end')
     .option('--find <text>', 'replace this text, which occurs once…')
@@ -95,25 +117,30 @@ export function parseArguments(argv: string[]): Invocation {
     .option('--delete', 'delete the file')
     .option('--label <label>', 'the check that must fail (default: the one that does)')
     .option('--gate <name>', 'the gate to try (default: each)')
+    .option('--gap <reason>', 'save a row that survives or is unenforced, as a known gap')
     .addHelpText('after', '\nWith no mutation given, a scratch copy of the file opens in $EDITOR for you to break.');
   command(
-    'report <file.json...>',
-    'merge shards and render reports',
-    async () => (await import('./run.js')).reportCommand,
-    ['-C', '--json', '--report', '--verbose'],
+    'repair [id-or-label...]',
+    'follow renamed files and changed anchors',
+    async () => (await import('./repair.js')).repairCommand,
+    [...OF_COPIES, '-C', '--table'],
   );
+  command('report <file.json...>', 'merge shards and render reports', async () => (await run()).reportCommand, [
+    '-C',
+    '--json',
+    '--report',
+    '--verbose',
+  ]);
   command(
     'status',
     'exit 3 if the tree is under mutation or was left so',
-    async () => (await import('./recover.js')).statusCommand,
+    async () => (await recover()).statusCommand,
     ['-C', '--json'],
   );
-  command(
-    'recover',
-    'put back what a killed in-place run left',
-    async () => (await import('./recover.js')).recoverCommand,
-    ['-C', '--json'],
-  );
+  command('recover', 'put back what a killed in-place run left', async () => (await recover()).recoverCommand, [
+    '-C',
+    '--json',
+  ]);
   program.parse(argv, { from: 'user' });
   return invocation;
 }

@@ -60,7 +60,7 @@ class GateCommand {
       env: { ...column.env, ...(focus !== undefined && { GATE_MUTATE_LABEL: focus }) },
       timeoutMs: timeout === undefined ? defaultTimeoutMs : timeout * 1000,
       mutations,
-      git: mutations.length > 0 ? git : 'none',
+      git: git,
     });
   }
 

@@ -5,7 +5,10 @@ import { openWorkspaces } from '../workspace/open.js';
 import type { Workspaces, WorkspacesSpec } from '../workspace/workspace.js';
 import { Shell } from './commands.js';
 
-export interface SessionSpec extends Pick<WorkspacesSpec, 'kind' | 'jobs' | 'exclude' | 'keep'> {
+export interface SessionSpec extends Pick<
+  WorkspacesSpec,
+  'kind' | 'jobs' | 'exclude' | 'keep' | 'allowEdits' | 'cold'
+> {
   project: Project;
   signal?: AbortSignal;
   emit?: (event: RunEvent) => void;

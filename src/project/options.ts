@@ -26,6 +26,11 @@ export interface RunOptions {
   /** Such as "2/4". */
   shard?: string;
   fast?: boolean;
+  failed?: boolean;
+  /** Seconds. */
+  budget?: number;
+  allowEdits?: boolean;
+  cold?: boolean;
   /** Stops the gate and restores the tree. The report then has the exit code 130. */
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;
@@ -64,6 +69,10 @@ const TYPES: Record<keyof RunOptions, [z.ZodMiniType, string]> = {
   bail: [flag, 'true or false'],
   staged: [flag, 'true or false'],
   fast: [flag, 'true or false'],
+  failed: [flag, 'true or false'],
+  budget: [z.number().check(z.positive()), 'a number of seconds, more than 0'],
+  allowEdits: [flag, 'true or false'],
+  cold: [flag, 'true or false'],
   signal: [z.instanceof(AbortSignal), 'an AbortSignal'],
   onEvent: [z.instanceof(Function), 'a function'],
 };

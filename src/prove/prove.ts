@@ -226,12 +226,22 @@ export async function prove(
   emit: (event: RunEvent) => void,
 ): Promise<Partial<Measured>> {
   const { table, rows } = selection;
-  const { staged, signal, inPlace = table.inPlace } = options;
+  const { staged, signal, allowEdits, cold, inPlace = table.inPlace } = options;
   if (staged && inPlace) emit({ type: 'note', text: '--staged runs in copies, though the table says "inPlace".' });
   if (!staged) preflight(project, gatesOf(selection), rows, inPlace);
   const kind = staged ? 'staged' : inPlace ? 'in-place' : 'copy';
   const jobs = await jobsFor(project, selection, options);
-  const spec = { project, kind, jobs, exclude: table.exclude, keep: table.keep, signal, emit } as const;
+  const spec = {
+    project,
+    kind,
+    jobs,
+    exclude: table.exclude,
+    keep: table.keep,
+    allowEdits,
+    cold,
+    signal,
+    emit,
+  } as const;
   const { value, errors, changes } = await inSession(spec, (session) => measure(session, selection, options));
   return { ...value, changes, errors: [...(value?.errors ?? []), ...errors] };
 }

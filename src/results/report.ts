@@ -17,6 +17,8 @@ const result = z.object({
   ok: z.boolean(),
   evidence: z.enum(['full', 'pooled', 'focused']),
   collateral: strings,
+  /** No other check failed in its trial. */
+  alone: z.optional(z.boolean()),
   trials: z.object({ caught: z.number(), of: z.number() }),
   reason: z.string(),
   diff: z.string(),
@@ -81,6 +83,11 @@ export const reportSchema = z.object({
     flags: strings,
     /** The project root, relative to the repository root of its repository. */
     root: z.string(),
+    /** For people: the repository's folder name, its commit, when the run began (ISO 8601), and the command line. */
+    repository: z.optional(z.string()),
+    commit: z.optional(z.string()),
+    date: z.optional(z.string()),
+    command: z.optional(z.string()),
   }),
   durationMs: z.number(),
 });

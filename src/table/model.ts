@@ -53,6 +53,7 @@ export interface Row {
   /** The patch files that it reads, relative to the project root. */
   patchFiles: string[];
   together: boolean;
+  fast: boolean;
   says?: string;
   also: string[];
   control: boolean;

@@ -85,6 +85,7 @@ export async function toRow(row: RowDefinition, reading: RowReading): Promise<Ro
     steps,
     patchFiles,
     together: row.together ?? false,
+    fast: row.fast ?? false,
     says: row.says?.trim().normalize('NFC'),
     also: names(row.also),
     control,

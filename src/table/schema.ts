@@ -69,6 +69,10 @@ const stepSchema = object({
     object({
       find: key(z.string().check(z.minLength(1, 'is empty; give the text to replace')), 'Literal text.'),
       regex: key(regex(0), 'A multi-line JavaScript regex; `with` may use $1.'),
+      flags: key(
+        z.string().check(z.regex(/^(?!.*(.).*\1)[gimsuv]*$/, 'takes the letters g, i, m, s, u and v, once each')),
+        'Flags for `regex`, such as i or s. Default: m.',
+      ),
       with: z.string(),
       all: key(z.boolean(), 'Replace every match. Otherwise there must be exactly one.'),
     }),
@@ -85,6 +89,7 @@ const stepSchema = object({
   filter: key(text, 'Pipe the file through this shell command.'),
   env: key(variables, "Change the gate's environment; null removes a variable."),
   hide: key(oneOrMore(name), "Take these programs off the gate's PATH."),
+  message: key(text, 'The message of the commit that holds the mutation.'),
   file: key(text, "The file for this step, in place of the row's files."),
 });
 
@@ -138,6 +143,7 @@ export const rowSchema = object({
   id: key(name, 'A unique name. Default: the first label in kebab case.'),
   gate: key(name, 'Which gate must notice, where there are several.'),
   together: key(z.boolean(), 'Break all matched files in one trial.'),
+  fast: key(z.boolean(), 'Sweep the matched files, as --fast does.'),
   says: key(text, "Text that the failing output must hold too, and the baseline's must not."),
   also: key(z.union([name, z.array(name)]), 'Labels of other checks that are expected to fail with it.'),
   expect: key(z.enum(['red', 'green']), 'green makes the row a control: a change that must not trip the gate.'),

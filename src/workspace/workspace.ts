@@ -18,6 +18,8 @@ export interface Workspace extends Location {
   /** The environment that commands get here. */
   readonly env: NodeJS.ProcessEnv;
   apply(state: TrialState): Promise<void>;
+  /** Whether an edited file has been read since `apply`. Nothing where that cannot be told. */
+  wasOpened?(file: string): boolean | undefined;
   /** Undoes `apply`, even one that failed half way, and verifies the result. */
   restore(): Promise<void>;
 }
@@ -53,6 +55,8 @@ export interface WorkspacesSpec extends Location {
   jobs: number;
   exclude: string[];
   keep: string[];
+  allowEdits?: boolean;
+  cold?: boolean;
   scratch: Scratch;
   signal: AbortSignal;
   emit(event: { type: 'note' | 'phase'; text: string }): void;

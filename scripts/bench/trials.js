@@ -1,0 +1,28 @@
+import { gateScript, intact, numbered, watched } from '../../tests/support/gates.js';
+import { CLI } from '../../tests/support/sandbox.js';
+import { compare, MEASURED, peak, project, show, trivial } from './kit.js';
+
+export function cpu() {
+  const names = numbered(30);
+  const burn = (turns) => `i=0; while [ $i -lt ${turns} ]; do i=$((i + 1)); done`;
+  const box = project(watched(names));
+  const [calibration] = compare([[box, burn(200_000)]], 7);
+  const [checks] = compare([[box, './verify.sh']]);
+  const first = burn(Math.round((200_000 * (0.3 - checks)) / calibration));
+  box.write({
+    'verify.sh': gateScript(Object.fromEntries(names.map((name) => [name, intact(`${name}.txt`)])), { first }),
+  });
+  box.commit();
+  const loop = `./verify.sh || exit; for n in ${names.join(' ')}; do
+      cp $n.txt "$OUTSIDE/saved"; echo BROKEN >>$n.txt; ./verify.sh >"$OUTSIDE/log" && exit 1
+      grep -qx "FAIL $n" "$OUTSIDE/log" || exit; cp "$OUTSIDE/saved" $n.txt; done; git diff --quiet`;
+  const [serial, full, fast] = compare([loop, `${CLI} -j 2`, `${CLI} -j 2 --fast`].map((command) => [box, command]));
+  show('30 rows / serial shell loop', full, serial, 0.65);
+  show('30 rows, --fast / serial shell loop', fast, serial, 0.3);
+}
+
+export function rows() {
+  const [small, large] = [100, 1000].map((rows) => project(trivial(rows, 1000)));
+  const [few, many] = compare([small, large].map((box) => [box, MEASURED]));
+  show('1,000 rows / 100 rows', many, few, 12, peak(large));
+}

@@ -1,0 +1,5 @@
+import { UsageError } from '../base/errors.js';
+
+export async function repairCommand(): Promise<number> {
+  throw new UsageError('repair is not built yet.');
+}
