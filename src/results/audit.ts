@@ -1,0 +1,66 @@
+import type { Place } from '../base/paths.js';
+import type { Report } from './report.js';
+
+export interface AuditFinding {
+  /** The last three come from reading the CI configuration, as may `unenforced`. */
+  kind: 'blind' | 'dead' | 'unenforced' | 'fail-open' | 'absent' | 'untriggered' | 'aggregator';
+  /** Null for a finding about the pipeline. */
+  probe: string | null;
+  gate: string;
+  /** Relative to the project root. */
+  files: string[];
+  reason: string;
+  /** The likely cause, or the way out. */
+  hint: string;
+  /** A command that shows it again. */
+  reproduce?: string;
+  /** The line that is likely at fault. */
+  place?: Place;
+}
+
+/** What became of one probe in each file that it suits. */
+export interface ProbeMap {
+  probe: string;
+  caught: string[];
+  missed: string[];
+  unenforced: string[];
+  undecided: string[];
+  /** Those of the missed and unenforced files that are no finding, by the reason. */
+  excused: Record<string, string[]>;
+  /** The tools or stages that are there for this fault. None: the project has no tool for it. */
+  tools: string[];
+}
+
+export interface AuditedStage {
+  run: string;
+  cwd: string;
+  baseline: 'green' | 'red' | 'skipped';
+  /** Why it is red or skipped, with the gate's output. */
+  reason?: string;
+  /** Of one run. */
+  durationMs: number;
+}
+
+export interface AuditedGate {
+  gate: string;
+  run: string;
+  /** Where it was found, such as "package.json" or "--gate". */
+  source: string;
+  /** Red if any of its stages is. */
+  baseline: AuditedStage['baseline'];
+  stages: AuditedStage[];
+}
+
+export interface AuditReport extends Pick<
+  Report,
+  'version' | 'ok' | 'exitCode' | 'error' | 'notes' | 'tree' | 'instrument' | 'durationMs'
+> {
+  gates: AuditedGate[];
+  /** Commands that were seen and not run. */
+  leftOut: { command: string; source: string; reason: string }[];
+  /** The most important first. */
+  findings: AuditFinding[];
+  probes: ProbeMap[];
+  /** What `--write` saved. */
+  written?: { file: string; rows: number };
+}
