@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { toBytes } from '../../base/bytes.js';
 import { pushTo } from '../../base/collections.js';
-import type { Edit, GitMode } from '../../base/edit.js';
 import { type Checkout, git, headOf, indexEntries, joinNul, tryGit, unwatchedPaths } from '../../git/git.js';
 import { byRepository } from '../../git/repository.js';
+import type { TrialState } from '../workspace.js';
 
 interface Head {
   oid?: string;
@@ -26,12 +26,15 @@ export class Committer {
   private readonly heads = new Map<string, Head>();
   private readonly unwatched = new Map<string, Set<string>>();
 
-  constructor(private readonly repoRoot: string) {}
+  /** Each commit has the same `date`, in seconds. */
+  constructor(
+    private readonly repoRoot: string,
+    private readonly date: number,
+  ) {}
 
   /** `refresh` says that files were put back since the index was written, so that it must look at them again. */
   async show(
-    edits: Edit[],
-    mode: GitMode,
+    { edits, git: mode, message }: TrialState,
     refresh: boolean,
     isIgnored: (file: string) => Promise<boolean>,
   ): Promise<void> {
@@ -41,7 +44,7 @@ export class Committer {
       if (!edit.before || !(await isIgnored(edit.path))) files.push(edit.path);
     }
     const pending = byRepository(this.repoRoot, files);
-    if (refresh && !pending.has('')) pending.set('', []);
+    if ((refresh || mode === 'commit') && !pending.has('')) pending.set('', []);
     while (pending.size > 0) {
       const folder = [...pending.keys()].reduce((a, b) => (a.length >= b.length ? a : b));
       const paths = pending.get(folder)!;
@@ -49,13 +52,15 @@ export class Committer {
       const checkout = { repoRoot: path.join(this.repoRoot, folder) };
       if (paths.length > 0) await this.watch(checkout, paths);
       const again = refresh ? ['-q', '--unmerged', '--ignore-submodules', '--ignore-missing', '--refresh'] : [];
-      await git(
-        checkout,
-        ['update-index', ...again, '--add', '--remove', '--replace', '-z', '--stdin'],
-        joinNul(paths),
-      );
-      if (mode !== 'commit' || paths.length === 0) continue;
-      await this.commit(checkout, paths);
+      if (refresh || paths.length > 0) {
+        await git(
+          checkout,
+          ['update-index', ...again, '--add', '--remove', '--replace', '-z', '--stdin'],
+          joinNul(paths),
+        );
+      }
+      if (mode !== 'commit') continue;
+      await this.commit(checkout, paths, message);
       if (folder === '') continue;
       for (const [outer, [link]] of byRepository(this.repoRoot, [folder])) {
         const tracked = await tryGit({ repoRoot: path.join(this.repoRoot, outer) }, [
@@ -80,13 +85,18 @@ export class Committer {
   }
 
   /** Commits these paths alone, without reading the rest of the tree as `git commit` would. */
-  private async commit(checkout: Checkout, paths: string[]): Promise<void> {
+  private async commit(checkout: Checkout, paths: string[], ownMessage?: string): Promise<void> {
     if (!this.heads.has(checkout.repoRoot)) this.heads.set(checkout.repoRoot, await readHead(checkout));
-    const { oid, author = 'gate-mutate <gate-mutate@invalid>', message } = this.heads.get(checkout.repoRoot)!;
-    const entries = await indexEntries(checkout, oid === undefined ? undefined : paths);
+    const head = this.heads.get(checkout.repoRoot)!;
+    const { oid, author = 'gate-mutate <gate-mutate@invalid>' } = head;
+    const message = ownMessage?.replace(/\n?$/, '\n') ?? head.message;
+    const entries =
+      oid !== undefined && paths.length === 0
+        ? []
+        : await indexEntries(checkout, oid === undefined ? undefined : paths);
     const stream = [
       'commit HEAD',
-      `committer ${author} ${Math.floor(Date.now() / 1000)} +0000`,
+      `committer ${author} ${this.date} +0000`,
       `data ${toBytes(message).length}`,
       message,
       ...(oid === undefined ? [] : [`from ${oid}`]),

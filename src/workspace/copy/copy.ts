@@ -6,6 +6,7 @@ import { lstat, resolveFolder } from '../../base/paths.js';
 import { withoutRepository } from '../../git/git.js';
 import { create, missingFolders, OWNER_READ, readOwnState, remove, removeIfEmpty, secondOf, touch } from '../files.js';
 import type { TrialState, Workspace } from '../workspace.js';
+import { markUnread, recordsReads, wasRead } from './access-time.js';
 import { Committer } from './commit.js';
 import { MirrorThread } from './mirror-thread.js';
 import { Relocation } from './relocate.js';
@@ -22,6 +23,7 @@ export class Copy implements Workspace {
   private edits: Edit[] = [];
   private folders: string[] = [];
   private hasKept = false;
+  private recordsReads?: boolean;
   private staleIndex: boolean;
   private lastTrialEnded = 0;
   /** Path and size → the version that last had them, and when. */
@@ -43,7 +45,7 @@ export class Copy implements Workspace {
       TMPDIR: this.temporary,
     };
     this.mirror = new MirrorThread(source, this.repoRoot);
-    this.committer = source.overlay.has('.git') ? new Committer(this.repoRoot) : undefined;
+    this.committer = source.overlay.has('.git') ? new Committer(this.repoRoot, secondOf(source.foundAt)) : undefined;
     this.staleIndex = source.overlay.size > 1;
   }
 
@@ -51,7 +53,8 @@ export class Copy implements Workspace {
     this.hasKept = await this.mirror.call('sync', [], this.signal);
   }
 
-  async apply({ edits, git }: TrialState): Promise<void> {
+  async apply(state: TrialState): Promise<void> {
+    const { edits } = state;
     const files = edits.map((edit) => edit.path);
     this.edits = edits;
     this.folders = missingFolders(this.repoRoot, files);
@@ -61,10 +64,17 @@ export class Copy implements Workspace {
       this.put(file, after && { ...after, mode: after.mode | OWNER_READ });
     }
     await this.stamp(files, 'after');
-    await this.committer?.show(edits, git, this.staleIndex, this.isIgnored);
+    await this.committer?.show(state, this.staleIndex, this.isIgnored);
     for (const { path: file, after } of edits) {
       if (after && !(after.mode & OWNER_READ)) fs.chmodSync(path.join(this.repoRoot, file), after.mode);
     }
+    for (const file of files) markUnread(path.join(this.repoRoot, file));
+  }
+
+  wasOpened(file: string): boolean | undefined {
+    if (!this.edits.some((edit) => edit.path === file && edit.after)) return undefined;
+    this.recordsReads ??= recordsReads(path.dirname(this.repoRoot));
+    return this.recordsReads ? wasRead(path.join(this.repoRoot, file)) : undefined;
   }
 
   async restore(): Promise<void> {

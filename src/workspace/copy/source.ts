@@ -16,6 +16,8 @@ export interface Source {
   exclude: string[];
   keep: string[];
   hidden: Set<string>;
+  /** In milliseconds. */
+  foundAt: number;
   /** Path in the copy → the file or folder that stands in for the original's. */
   overlay: Map<string, string>;
 }
@@ -29,7 +31,14 @@ interface Original extends Location, Pick<Source, 'exclude' | 'keep'> {
 /** Prepares, in `scratch`, all that stands in for the original's own. */
 export async function makeSource(original: Original, found: Survey, scratch: string): Promise<Source> {
   const { projectRoot, repoRoot, exclude, keep, repository: main } = original;
-  const source: Source = { location: { projectRoot, repoRoot }, exclude, keep, hidden: new Set(), overlay: new Map() };
+  const source: Source = {
+    location: { projectRoot, repoRoot },
+    exclude,
+    keep,
+    hidden: new Set(),
+    foundAt: Date.now(),
+    overlay: new Map(),
+  };
   if (original.staged) await overlayIndex(source, main!, scratch);
   for (const folder of found.repositories.filter((one) => ![...ancestors(one)].some((up) => source.hidden.has(up)))) {
     const repository = folder === '' ? main : await openRepository(path.join(repoRoot, folder)).catch(ignoreGitFailure);
