@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execaSync } from 'execa';
 
 export async function eventually(condition, what) {
   const deadline = Date.now() + 120_000;
@@ -11,7 +11,7 @@ export async function eventually(condition, what) {
 }
 
 export const isRunning = (pid) =>
-  /^\s*[^\sZ]/.test(execaSync('ps', ['-o', 'stat=', '-p', String(pid)], { reject: false }).stdout);
+  /^\s*[^\sZ]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
 
 /** Put last in a gate script, it holds a failing trial until `release`. */
 export const PAUSE = `if [ $failed = 1 ] && [ ! -e "$OUTSIDE/released" ]; then

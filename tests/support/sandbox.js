@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execa, execaSync } from 'execa';
+import { shell, start } from './spawn.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 export const BIN = `${PROJECT}/dist/bin/gate-mutate.cjs`;
@@ -21,6 +21,9 @@ const TOOLS = [
 ];
 export const PATH = [...TOOLS, process.env.PATH].join(':');
 
+// A commit would otherwise start a second git, to look for housekeeping.
+const COMMIT = 'git add -A && git -c maintenance.auto=false commit -qm "Some work" --allow-empty --no-verify';
+
 function listing(folder) {
   return fs.readdirSync(folder, 'latin1').flatMap((name) => {
     if (name === '.git') return [];
@@ -30,6 +33,11 @@ function listing(folder) {
     const line = `${file} ${stats.mode.toString(8)} ${createHash('md5').update(content).digest('hex')}`;
     return [line, ...(stats.isDirectory() ? listing(file) : [])];
   });
+}
+
+function replaceEnvironment(env) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
 }
 
 export class Sandbox {
@@ -42,14 +50,17 @@ export class Sandbox {
     this.env = {
       PATH,
       HOME: this.base,
+      XDG_CACHE_HOME: `${this.base}/.cache`,
       TMPDIR: this.tmp,
       OUTSIDE: this.outside,
       LANG: 'C.UTF-8',
       npm_config_update_notifier: 'false',
     };
     this.write(files);
-    if (git) this.sh('git init -q');
-    if (git && commit) this.commit();
+    if (!git) return;
+    // With no template there are no sample hooks, which every run would copy.
+    this.sh(`git init -q --template= && ${commit ? COMMIT : 'true'}`);
+    for (const folder of ['hooks', 'info']) fs.mkdirSync(this.at(`.git/${folder}`), { recursive: true });
   }
 
   at(file) {
@@ -75,19 +86,18 @@ export class Sandbox {
 
   /** Gives both streams, and throws if the command fails. */
   sh(command, options = {}) {
-    return execaSync('sh', ['-c', command], { cwd: this.dir, env: this.env, extendEnv: false, all: true, ...options })
-      .all;
+    return shell(command, { cwd: this.dir, env: this.env, ...options });
   }
 
   commit() {
-    this.sh('git add -A && git commit -qm "Some work" --allow-empty --no-verify');
+    this.sh(COMMIT);
   }
 
   /** All that a run must leave as it is. */
   state(folder = this.dir) {
     const git =
-      'git ls-files -s -v; git for-each-ref; git rev-parse HEAD; git config --local -l; git --no-optional-locks status --porcelain';
-    return [...listing(folder).sort(), this.sh(`(${git}) 2>/dev/null; true`, { cwd: folder })];
+      'git ls-files -s -v; git show-ref --head; git config --local -l; git --no-optional-locks status --porcelain';
+    return [...listing(folder).sort(), this.sh(`exec 2>/dev/null; ${git}; true`, { cwd: folder })];
   }
 
   /** How often a gate made by `gateScript` has run. */
@@ -96,8 +106,19 @@ export class Sandbox {
   }
 
   start(args = [], { env, cwd = '.', ...options } = {}) {
-    const settings = { cwd: this.at(cwd), env: { ...this.env, ...env }, extendEnv: false, all: true, reject: false };
-    return execa(process.execPath, [BIN, ...args], { ...settings, stdin: 'ignore', timeout: 240_000, ...options });
+    const settings = { cwd: this.at(cwd), env: { ...this.env, ...env }, timeout: 240_000 };
+    return start(process.execPath, [BIN, ...args], { ...settings, ...options });
+  }
+
+  /** For tests that call the library: while `work` lasts, this process has the sandbox's environment, and so its cache. */
+  async inProcess(work) {
+    const own = { ...process.env };
+    replaceEnvironment(this.env);
+    try {
+      return await work();
+    } finally {
+      replaceEnvironment(own);
+    }
   }
 
   /** Runs the command and checks its exit code, and unless it `writes`, that the repository is as it was. */
@@ -132,8 +153,14 @@ export class Sandbox {
   }
 
   remove() {
-    execaSync('chmod', ['-R', 'u+rwX', this.base], { reject: false });
-    fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 3 });
+    const remove = () => fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      remove();
+    } catch {
+      // Some tests leave read-only folders.
+      shell('chmod -R u+rwX .', { cwd: this.base, reject: false });
+      remove();
+    }
   }
 }
 

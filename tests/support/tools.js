@@ -1,12 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { execaSync } from 'execa';
 import { PATH, PROJECT } from './sandbox.js';
 
 export const TOOL_MODULES = `${PROJECT}/.ci/tools/node_modules`;
 
 /** Test options that announce a skip unless a shell command succeeds. Under `.ci/run` a skip is a failure. */
 export function needs(what, probe = `command -v ${what}`) {
-  if (!execaSync('sh', ['-c', probe], { env: { PATH }, reject: false }).failed) return {};
+  if (spawnSync('sh', ['-c', probe], { env: { PATH }, stdio: 'ignore' }).status === 0) return {};
   if (process.env.NO_SKIPS) throw new Error(`${what} is needed, and no skip is allowed`);
   return { skip: `needs ${what}` };
 }
