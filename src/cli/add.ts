@@ -9,7 +9,7 @@ import type { Screen } from '../report/screen.js';
 import { oneLine } from '../report/text.js';
 import { addRow, gatesFor, type Reaction, type Refused } from '../setup/add.js';
 import { stepsFromEditor } from '../setup/editor.js';
-import { rowText } from '../setup/save-row.js';
+import { rowText } from '../setup/table-text.js';
 import { normalName } from '../table/model.js';
 import type { StepDefinition } from '../table/schema.js';
 import { type Context, finishWithNote, showPhases } from './context.js';

@@ -7,8 +7,9 @@ import { findRepoRoot } from '../git/repository.js';
 import { locate, recoverProject } from '../project/project.js';
 import { oneLine } from '../report/text.js';
 import { addCommand } from '../results/findings.js';
+import { FIRST_TABLE } from '../setup/draft-table.js';
 import { installHook } from '../setup/hook.js';
-import { FIRST_TABLE, init, type Initialised } from '../setup/init.js';
+import { init, type Initialised } from '../setup/init.js';
 import { findTableFiles } from '../table/find.js';
 import { type Context, showPhases } from './context.js';
 

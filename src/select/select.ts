@@ -12,6 +12,8 @@ export interface Selection {
   table: Table;
   /** The rows to run. */
   rows: Row[];
+  /** For a `fast` row that a change selects only through some of its files: those, relative to the project root. */
+  onlyFiles: Map<Row, Set<string>>;
   /** The selected rows of all shards. */
   allShards: Row[];
   shard: Shard | null;
@@ -85,7 +87,7 @@ export async function select(project: Project, options: RunOptions): Promise<Sel
   if (rows.length + judged.size === 0) {
     (allShards.length > 0 ? shardNotes : notes).push('Nothing is selected, so nothing was run.');
   }
-  return { table, rows, allShards, shard, judged, notes: [...notes, ...shardNotes], shardNotes };
+  return { table, rows, onlyFiles: new Map(), allShards, shard, judged, notes: [...notes, ...shardNotes], shardNotes };
 }
 
 /** One shard's share: the heaviest item first, each to the lightest shard, so that all shards agree. */

@@ -14,8 +14,8 @@ import type { Gate, Row, Step, Table } from '../table/model.js';
 import type { RowDefinition, StepDefinition } from '../table/schema.js';
 import { judge, type Judgement } from '../verdict/judge.js';
 import { distinctText, failedLabels } from '../verdict/suspects.js';
-import { formatted, whyTableTrips } from './own-table.js';
-import { draftRow, tableFileFor } from './save-row.js';
+import { draftRow } from './draft-table.js';
+import { whyTableTrips } from './table-file.js';
 
 export interface Proposal {
   /** Relative to the project root. */
@@ -140,12 +140,10 @@ export async function addRow(
       const isAlike = (row: Row) => isDeepStrictEqual([row.files, row.steps], [files, steps]);
       const twin = table.rows.find((row) => row.targets.get(proven.gate)?.includes(proven.label!) && isAlike(row));
       if (twin) return { outcome: 'known', twin };
-      const [row, file] = [rowOf(proven, proposal, table), tableFileFor(table, proven.gate)];
-      const { text, write } = await draftRow(project.projectRoot, file, row, (before, after) =>
-        formatted(session, file, before, after),
-      );
+      const row = rowOf(proven, proposal, table);
+      const draft = await draftRow(session, table, proven.gate, row);
       const runners = tried.flatMap((one) => one.runners);
-      return { outcome: 'saved', row, file, write, warning: await whyTableTrips(session, runners, file, text) };
+      return { outcome: 'saved', row, ...draft, warning: await whyTableTrips(session, runners, draft) };
     },
   );
   // Only now, as the session ends by checking that the working tree is unchanged.

@@ -1,6 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { Document, isMap, isSeq, parse, visit } from 'yaml';
+import { parse } from 'yaml';
 import { UsageError } from '../base/errors.js';
 import { readText } from '../base/paths.js';
 import { GateRunner } from '../engine/gate-runner.js';
@@ -8,28 +7,16 @@ import { inCopy, type Session, type SessionSpec } from '../engine/session.js';
 import { preflight } from '../project/preflight.js';
 import type { Project } from '../project/project.js';
 import { Conditions } from '../prove/conditions.js';
-import { TABLE_FOLDER } from '../table/find.js';
 import { toGate } from '../table/gate.js';
 import type { Gate } from '../table/model.js';
 import type { Baseline } from '../verdict/baseline.js';
 import { reportedChecks, uncoveredChecks } from '../verdict/coverage.js';
 import { detectGates, type Found, PRE_COMMIT_CONFIG } from './detect.js';
-import { formatted, whyTableTrips } from './own-table.js';
-
-export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
+import { draftTable, FIRST_TABLE } from './draft-table.js';
+import { whyTableTrips } from './table-file.js';
 
 const UNIT_TESTS = /node\b.* --test|vitest|jest|mocha|pytest|\b(ava|tap|bats)\b/;
 const NAMES_FAILURES = /eslint|\btsc\b|shellcheck|ruff|flake8|FAIL|not ok|[✗✖]/;
-
-const HEADER = `# yaml-language-server: $schema=../node_modules/gate-mutate/dist/schema.json
-# Each row breaks what one check watches, and the gate must then fail and name that check.
-# To add a row: npx gate-mutate add FILE
-`;
-const COMMENTS: Record<string, string> = {
-  sources: "The gate's own code. When it changes, --staged and --changed run all of its rows.",
-  checks: 'Which checks need a row.',
-  exempt: 'Checks that need no row, and why.',
-};
 
 export interface Initialised extends Found {
   /** The checks that need a row. */
@@ -85,27 +72,6 @@ async function describe(
   return { ...refined, needed: gate.checks === false ? [] : uncoveredChecks(gate, [], declared ?? reported) };
 }
 
-function tableText(gates: Found[]): string {
-  const [only] = gates;
-  const document = new Document(
-    only!.name === 'gate' && gates.length === 1
-      ? { gate: only!.gate }
-      : { gates: Object.fromEntries(gates.map(({ name, gate }) => [name, gate])) },
-  );
-  const explained = new Set<string>();
-  visit(document, {
-    Pair(_key, pair, ancestors) {
-      const name = String(pair.key);
-      if (isSeq(pair.value)) pair.value.flow = true;
-      const ofGate = ancestors.filter(isMap).length === (gates.length === 1 ? 2 : 3);
-      if (!ofGate || !COMMENTS[name] || explained.has(name)) return;
-      explained.add(name);
-      pair.key = Object.assign(document.createNode(name), { commentBefore: ` ${COMMENTS[name]}` });
-    },
-  });
-  return `${HEADER}${document.toString({ flowCollectionPadding: false, lineWidth: 0 })}rows:\n`;
-}
-
 /** Finds the gate, runs it in a copy, and writes a first table for it. Writes nothing if the gate is red. */
 export async function init(
   spec: Pick<SessionSpec, 'project' | 'signal' | 'emit'>,
@@ -115,16 +81,20 @@ export async function init(
   const found = detectGates(project.projectRoot, command);
   const drafts = found.map((one) => gateOf(one, project));
   preflight(project, drafts);
-  const { gates, text, warning } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
+  const { gates, draft, warning } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
     const [runners, gates]: [GateRunner[], Initialised[]] = [[], []];
     for (const [index, one] of found.entries()) {
       runners.push(await GateRunner.open(session, { gate: drafts[index]! }));
       gates.push(await describe(session, one, runners[index]!.baseline));
     }
-    const text = await formatted(session, FIRST_TABLE, '', tableText(gates));
-    return { gates, text, warning: await whyTableTrips(session, runners, FIRST_TABLE, text) };
+    const draft = await draftTable(
+      session,
+      undefined,
+      Object.fromEntries(gates.map(({ name, gate }) => [name, gate])),
+      [],
+    );
+    return { gates, draft, warning: await whyTableTrips(session, runners, draft) };
   });
-  fs.mkdirSync(path.join(project.projectRoot, TABLE_FOLDER), { recursive: true });
-  fs.writeFileSync(path.join(project.projectRoot, FIRST_TABLE), text, { flag: 'wx' });
+  draft.write();
   return { gates, warning };
 }

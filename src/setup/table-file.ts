@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes, toText } from '../base/bytes.js';
-import { type FileState, readState } from '../base/edit.js';
+import { fingerprint, readState } from '../base/edit.js';
 import { ancestors, isInside, resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import type { GateRunner } from '../engine/gate-runner.js';
@@ -9,11 +9,19 @@ import type { Session } from '../engine/session.js';
 import { toChange } from '../mutate/change.js';
 import { excerpt } from '../output/output.js';
 import { whyRed } from '../verdict/baseline.js';
+import { create } from '../workspace/files.js';
 
-// A table is a file of the project like any other, so the gate may have something to say about it.
+/** A table file as it is to be. */
+export interface TableDraft {
+  /** Relative to the project root. */
+  file: string;
+  text: string;
+  /** Call it after the session, which ends by checking that the working tree is unchanged. */
+  write(): void;
+}
 
 /** The text as the project's own Prettier would have it, if there is one and it would change only what is new. */
-export async function formatted(session: Session, file: string, before: string, text: string): Promise<string> {
+async function formatted(session: Session, file: string, before: string, text: string): Promise<string> {
   const copy = session.workspaces.all[0];
   const folders = [...ancestors(copy.projectRoot)].filter((folder) => isInside(copy.repoRoot, folder));
   const prettier = folders.map((folder) => `${folder}/node_modules/.bin/prettier`).find((bin) => fs.existsSync(bin));
@@ -28,18 +36,42 @@ export async function formatted(session: Session, file: string, before: string, 
   return (await format(text)) || text;
 }
 
-/** A warning, if any of these gates is red once a table file holds this text. */
+/** Edits a table file in memory. `refuse` makes the error for a file that changes before the draft is written. */
+export async function draftFile(
+  session: Session,
+  file: string,
+  edit: (content: string) => Promise<string>,
+  refuse: (cause: string) => Error,
+): Promise<TableDraft> {
+  const real = resolveLinks(path.resolve(session.project.projectRoot, file));
+  const state = readState(real);
+  const content = state ? toText(state.content) : '';
+  const text = await formatted(session, file, content, await edit(content));
+  const write = () => {
+    fs.mkdirSync(path.dirname(real), { recursive: true });
+    const temporary = `${real}.${process.pid}.tmp`;
+    try {
+      create(temporary, { kind: 'file', mode: state?.mode ?? 0o644, content: toBytes(text) }, true);
+      if (fingerprint(readState(real)) !== fingerprint(state)) throw refuse('has just been edited');
+      fs.renameSync(temporary, real);
+    } finally {
+      fs.rmSync(temporary, { force: true });
+    }
+  };
+  return { file, text, write };
+}
+
+/** A table is a file of the project like any other. Gives a warning if a draft would turn one of these gates red. */
 export async function whyTableTrips(
   session: Session,
   runners: GateRunner[],
-  file: string,
-  text: string,
+  { file, text }: TableDraft,
 ): Promise<string | undefined> {
   const [copy] = session.workspaces.all;
   const full = resolveLinks(path.resolve(copy.projectRoot, file));
   if (!isInside(copy.repoRoot, full)) return undefined;
   const before = readState(full) ?? null;
-  const after: FileState = { kind: 'file', mode: before?.mode ?? 0o644, content: toBytes(text) };
+  const after = { kind: 'file', mode: before?.mode ?? 0o644, content: toBytes(text) } as const;
   const changes = [toChange({ path: path.relative(copy.repoRoot, full), before, after })];
   for (const runner of runners) {
     session.emit({ type: 'phase', text: `showing the new table to ${runner.title}` });

@@ -1,0 +1,44 @@
+import { UsageError } from '../base/errors.js';
+import { indent } from '../base/words.js';
+import type { Session } from '../engine/session.js';
+import { TABLE_FOLDER } from '../table/find.js';
+import type { Table } from '../table/model.js';
+import type { GateDefinition, RowDefinition } from '../table/schema.js';
+import { draftFile, type TableDraft } from './table-file.js';
+import { type Additions, rowText, tableText, withAdditions } from './table-text.js';
+
+export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
+const AUDIT_TABLE = `${TABLE_FOLDER}/audit.yaml`;
+
+function draftAdditions(session: Session, file: string, additions: Additions, byHand: (cause: string) => Error) {
+  const edit = async (content: string) =>
+    content === ''
+      ? tableText(additions)
+      : withAdditions(content, file, additions).catch(() =>
+          Promise.reject(byHand('is laid out so that it cannot be appended to')),
+        );
+  return draftFile(session, file, edit, byHand);
+}
+
+/** A table file with new gates and rows: the first one if there is no table, or else that of `audit --write`. */
+export function draftTable(
+  session: Session,
+  table: Table | undefined,
+  gates: Record<string, GateDefinition>,
+  rows: RowDefinition[],
+): Promise<TableDraft> {
+  const file = table ? AUDIT_TABLE : FIRST_TABLE;
+  const byHand = (cause: string) =>
+    new UsageError(`${file} ${cause}. Add this by hand:\n${indent(tableText({ gates, rows }))}`);
+  return draftAdditions(session, file, { gates, rows }, byHand);
+}
+
+/** A table file with one more row for a gate: beside its last one, unless that is in code. */
+export function draftRow(session: Session, table: Table, gate: string, row: RowDefinition): Promise<TableDraft> {
+  const beside = table.rows.filter(({ targets }) => targets.has(gate)).map(({ place }) => place.file);
+  const files = [...table.files, table.gates.get(gate)!.place.file, ...beside];
+  const file = files.findLast((name) => /\.(ya?ml|json)$/i.test(name)) ?? `${TABLE_FOLDER}/added.yaml`;
+  const byHand = (cause: string) =>
+    new UsageError(`The row is sound, but ${file} ${cause}. Add it by hand:\n${indent(rowText(row))}`);
+  return draftAdditions(session, file, { rows: [row] }, byHand);
+}

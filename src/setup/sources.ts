@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { type Location, readText } from '../base/paths.js';
+import { isSettings, startedIn } from '../select/settings.js';
+import { namesIn } from '../workspace/files.js';
+
+/** An edit to a test can hollow it out, so tests are sources of the gate that runs them. */
+const TESTS: [runner: RegExp, globs: string[]][] = [
+  [/\bpytest\b|\bunittest\b/, ['**/{test_*,*_test}.py']],
+  [/\bgo test\b/, ['**/*_test.go']],
+  [/\bcargo (test|nextest)\b/, ['**/tests']],
+  [
+    /\b(vitest|jest|mocha|ava|tape?|uvu|bats)\b|\s--test\b|\b(npm|pnpm|yarn|bun|deno|turbo|nx|lerna)\b[^;&|\n]* test\b/,
+    ['**/{test,tests,__tests__}', '**/*.{test,spec}.*'],
+  ],
+];
+
+const WORD = /[\w@./-]+/g;
+const SETTINGS_FLAG = /\s(?:-[cp]|--[\w-]*(?:config|ignore|project|rc|rules|settings)[\w-]*)[ =]["']?([\w@./-]+)/g;
+const IMPORT = /(?:\bfrom|\bimport|\brequire|\bextends"?:)[\s([]*["'](\.\.?\/[^"'\n]+)["']/g;
+const LARGEST_SCRIPT = 1_000_000;
+
+const captures = (text: string, pattern: RegExp): string[] => Array.from(text.matchAll(pattern), (match) => match[1]!);
+
+/** Follows links, and gives nothing for what is not a file of the project's own. */
+function statsOf(projectRoot: string, file: string): fs.Stats | undefined {
+  const full = path.join(projectRoot, file);
+  if (/^(\.\.|\/)|(^|\/)(node_modules|\.venv|\.git)\//.test(file) || !fs.existsSync(full)) return undefined;
+  const stats = fs.statSync(full);
+  return stats.isFile() && stats.size <= LARGEST_SCRIPT ? stats : undefined;
+}
+
+/** The files of the project that a script starts or gives to a tool as its settings. */
+function usedBy(projectRoot: string, script: string, folder: string): string[] {
+  const inFolder = (word: string) => unique([path.normalize(word), path.join(folder, word)]);
+  const executables = unique(script.match(WORD) ?? [])
+    .flatMap(inFolder)
+    .filter((file) => (statsOf(projectRoot, file)?.mode ?? 0) & 0o100);
+  return [...executables, ...[...startedIn(script), ...captures(script, SETTINGS_FLAG)].flatMap(inFolder)];
+}
+
+const importedBy = (file: string, text: string): string[] =>
+  captures(text, IMPORT).map((target) => path.join(path.dirname(file), target));
+
+/**
+ * The `sources` of a new gate. `script` is the text that it runs, and `files` are the scripts and manifests that it uses.
+ * Settings files are left out, as a change to one selects every gate anyway.
+ */
+export async function sourcesFor(
+  { projectRoot }: Location,
+  { script, files }: { script: string; files: string[] },
+): Promise<string[]> {
+  const textOf = (file: string) => (statsOf(projectRoot, file) && readText(path.join(projectRoot, file))) ?? '';
+  const manifests = files.filter(isSettings);
+  const folders = unique(['.', ...manifests.map((file) => path.dirname(file))]);
+  // A set visits what is added to it while it is walked.
+  const used = new Set([...files, ...folders.flatMap((folder) => usedBy(projectRoot, script, folder))]);
+  const texts = [script];
+  for (const file of used) {
+    if (isSettings(file)) continue;
+    const text = textOf(file);
+    texts.push(text);
+    for (const next of usedBy(projectRoot, text, path.dirname(file))) used.add(next);
+  }
+  const settings = namesIn(projectRoot).filter(isSettings);
+  const shared = settings.flatMap((file) => importedBy(file, textOf(file)));
+  const own = unique([...used, ...shared]).filter((file) => statsOf(projectRoot, file) && !isSettings(file));
+  const tests = TESTS.flatMap(([runner, globs]) => (texts.some((text) => runner.test(text)) ? globs : []));
+  // A gate with no `sources` is selected by every change, so the list is never empty.
+  const first = manifests.slice(0, 1);
+  const sources = unique([...first, ...own, ...tests]);
+  return sources.length > 0 ? sources : ['*.config.*'];
+}
