@@ -1,4 +1,4 @@
-// Kills in-place runs at random moments, recovers, and compares the tree.
+// Kills in-place runs at random moments, with `git gc` at work in between, recovers, and compares the tree.
 // Usage: npm run stress [-- KILLS [SEED [WORKERS]]]
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
@@ -13,6 +13,9 @@ const SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGINT'];
 function generator(state) {
   return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
+
+// While the index holds the mutation, nothing in git names what was staged before.
+const GC_WHILE_STAGED = `git grep -q --cached BROKEN a.txt && git gc -q --prune=now && printf . >>"$OUTSIDE/collected"`;
 
 const ROWS = [
   row('a', 'a.txt', { id: 'staged', git: 'index' }),
@@ -30,7 +33,9 @@ function dirtyProject() {
     'a.txt': 'committed\n',
     tool: '#!/bin/sh\n',
     // It leaves a child behind, which has the sandbox's path in its arguments.
-    'verify.sh': gateScript(checks, { first: 'sh -c "sleep 600; :" "$OUTSIDE" &\nsleep 0.15' }),
+    'verify.sh': gateScript(checks, {
+      first: `sh -c "sleep 600; :" "$OUTSIDE" &\n${GC_WHILE_STAGED}\nsleep 0.15`,
+    }),
     table: { gate: './verify.sh', rows: ROWS },
   });
   box.sh('ln -s a.txt link && echo staged >a.txt && git add a.txt && mkdir empty');
@@ -46,7 +51,7 @@ const isMutated = (box) =>
 const tally = Object.fromEntries(
   SIGNALS.map((signal) => [signal, { kills: 0, 'mutation on disk': 0, 'journal open': 0 }]),
 );
-let [landed, recoveriesKilled] = [0, 0];
+let [landed, recoveriesKilled, collections] = [0, 0, 0];
 
 async function killOnce(box, before, random) {
   const pick = (items) => items[Math.floor(random() * items.length)];
@@ -69,6 +74,8 @@ async function killOnce(box, before, random) {
   }
   const { all, exitCode } = await running;
   assert.ok([undefined, 0, 130, 143].includes(exitCode), all);
+  // It refuses to run while the gate's own is at work.
+  if (signal === 'SIGKILL') box.sh('git gc -q --prune=now && printf . >>"$OUTSIDE/collected"; true');
   if (signal === 'SIGKILL' && again < 0.3) {
     const recovering = box.start(['recover']);
     await sleep(again * 1500);
@@ -79,6 +86,7 @@ async function killOnce(box, before, random) {
   if (signal === 'SIGKILL') await box.cli(['recover'], 0, { writes: true });
   const context = `after ${signal} in row ${id}, seed ${seed}`;
   assert.deepEqual(box.state(), before, context);
+  assert.equal(box.sh('git show :a.txt'), 'staged', context);
   assert.ok(!execaSync('ps', ['-axww', '-o', 'args=']).stdout.includes(box.outside), `a process is left ${context}`);
 }
 
@@ -88,11 +96,12 @@ async function work(worker) {
   const random = generator(seed * 1000 + worker);
   while (landed < kills) await killOnce(box, before, random);
   await box.cli(['--in-place'], 0);
+  collections += box.read('../outside/collected').length;
   box.remove();
 }
 
 await Promise.all(Array.from({ length: workers }, (_, worker) => work(worker)));
 console.table(tally);
 console.log(
-  `${landed} kills, and ${recoveriesKilled} more during recovery, with seed ${seed}: no byte lost, no process left.`,
+  `${landed} kills, and ${recoveriesKilled} more during recovery, among ${collections} runs of git gc, with seed ${seed}: no byte lost, no process left.`,
 );

@@ -2,9 +2,12 @@ import { spawn } from 'node:child_process';
 import { toBytes, toText } from '../base/bytes.js';
 import { CannotMeasure } from '../base/errors.js';
 
-/** What `git rev-parse --local-env-vars` lists. Inherited from a hook, they would tie a copy to the real repository. */
+/**
+ * Inherited from a hook, these would tie a copy to the real repository. They are what `git rev-parse --local-env-vars`
+ * lists, less GIT_CONFIG_COUNT, which only the user sets.
+ */
 const REPOSITORY_VARIABLES =
-  /^GIT_(ALTERNATE_OBJECT_DIRECTORIES|CONFIG|CONFIG_PARAMETERS|CONFIG_COUNT|OBJECT_DIRECTORY|DIR|WORK_TREE|IMPLICIT_WORK_TREE|GRAFT_FILE|INDEX_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|PREFIX|INTERNAL_SUPER_PREFIX|SHALLOW_FILE|COMMON_DIR)$/;
+  /^GIT_(ALTERNATE_OBJECT_DIRECTORIES|CONFIG|CONFIG_PARAMETERS|OBJECT_DIRECTORY|DIR|WORK_TREE|IMPLICIT_WORK_TREE|GRAFT_FILE|INDEX_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|PREFIX|INTERNAL_SUPER_PREFIX|SHALLOW_FILE|COMMON_DIR)$/;
 
 export const withoutRepository = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
@@ -19,7 +22,7 @@ export interface Checkout {
 export class GitFailed extends CannotMeasure {}
 
 /** Runs git with no hooks and no optional writes, and gives its output. */
-export function git({ repoRoot, index, env }: Checkout, args: string[], input?: string | Buffer): Promise<string> {
+export function gitBytes({ repoRoot, index, env }: Checkout, args: string[], input?: string | Buffer): Promise<Buffer> {
   const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.safecrlf=false'].flatMap((one) => [
     '-c',
     one,
@@ -28,8 +31,6 @@ export function git({ repoRoot, index, env }: Checkout, args: string[], input?: 
     cwd: repoRoot,
     env: {
       ...withoutRepository(env ?? process.env),
-      // CI systems grant safe.directory through these.
-      ...(process.env.GIT_CONFIG_COUNT && { GIT_CONFIG_COUNT: process.env.GIT_CONFIG_COUNT }),
       ...(index && { GIT_INDEX_FILE: index }),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_LITERAL_PATHSPECS: '1',
@@ -48,10 +49,13 @@ export function git({ repoRoot, index, env }: Checkout, args: string[], input?: 
       reject(new GitFailed(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed in ${repoRoot}: ${cause}`));
     child.on('error', (error) => fail(`${error.message}. Is git installed?`));
     child.on('close', (code) =>
-      code === 0 ? resolve(toText(Buffer.concat(stdout))) : fail(Buffer.concat(stderr).toString().trim()),
+      code === 0 ? resolve(Buffer.concat(stdout)) : fail(Buffer.concat(stderr).toString().trim()),
     );
   });
 }
+
+export const git = (checkout: Checkout, args: string[], input?: string | Buffer): Promise<string> =>
+  gitBytes(checkout, args, input).then(toText);
 
 /** For questions to which git's failure is the answer "none". */
 export const tryGit = (checkout: Checkout, args: string[]): Promise<string | undefined> =>
@@ -66,6 +70,9 @@ export const joinNul = (items: string[]): string => items.map((item) => `${item}
 
 export const headOf = (checkout: Checkout): Promise<string | undefined> =>
   tryGit(checkout, ['rev-parse', '--quiet', '--verify', 'HEAD']);
+
+/** The mode of a submodule's entry, whose object is in another repository. */
+export const GITLINK = '160000';
 
 export interface IndexEntry {
   path: string;
@@ -97,17 +104,24 @@ export interface Status {
   unstaged: string[];
   /** Announced with `git add -N`, and not yet staged. */
   intended: string[];
+  /** HEAD's commit and branch, as text to compare. */
+  head: string;
 }
 
 export async function statusOf(checkout: Checkout): Promise<Status> {
   const options = ['--ignored=matching', '--untracked-files=all', '--ignore-submodules=all', '--no-renames'];
-  const status: Status = { ignored: [], untracked: [], unstaged: [], intended: [] };
-  for (const line of splitNul(await git(checkout, ['status', '--porcelain', '-z', ...options]))) {
-    const [code, file] = [line.slice(0, 2), line.slice(3).replace(/\/$/, '')];
-    if (code === '!!') status.ignored.push(file);
-    else if (code === '??') status.untracked.push(file);
-    else if (code === ' A') status.intended.push(file);
-    else if (code[1] !== ' ') status.unstaged.push(file);
+  const format = ['--porcelain=2', '-z', '--branch', '--no-ahead-behind'];
+  const status: Status = { ignored: [], untracked: [], unstaged: [], intended: [], head: '' };
+  for (const line of splitNul(await git(checkout, ['status', ...format, ...options]))) {
+    const fields = line.replace(/\/$/, '').split(' ');
+    const [kind, code] = fields as [string, string];
+    const from = (field: number) => fields.slice(field).join(' ');
+    if (kind === '#') status.head += ['branch.oid', 'branch.head'].includes(code) ? line : '';
+    else if (kind === '!') status.ignored.push(from(1));
+    else if (kind === '?') status.untracked.push(from(1));
+    else if (kind === 'u') status.unstaged.push(from(10));
+    else if (code === '.A') status.intended.push(from(8));
+    else if (code[1] !== '.') status.unstaged.push(from(8));
   }
   return status;
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { ancestors, lstat, resolveLinks } from '../base/paths.js';
-import { git } from './git.js';
+import { git, GITLINK, indexEntries } from './git.js';
 
 export interface Repository {
   repoRoot: string;
@@ -24,13 +24,23 @@ const isGitEntry = (file: string): boolean => lstat(file)?.isFile() || fs.exists
 export const findRepoRoot = (folder: string): string | undefined =>
   [...ancestors(folder)].find((candidate) => isGitEntry(path.join(candidate, '.git')));
 
+/** A hook of some other repository may be what started us. An index outside any git directory is told by its objects. */
+async function ownsIndex(repository: Repository, index: string): Promise<boolean> {
+  const folder = path.dirname(index);
+  if (folder === repository.gitDir) return true;
+  if (!fs.existsSync(index) || fs.existsSync(path.join(folder, 'HEAD'))) return false;
+  const entries = await indexEntries({ ...repository, index });
+  // What a sparse checkout leaves out may never have been fetched.
+  const objects = entries.filter(({ mode, tag }) => mode !== GITLINK && tag !== 'S').map(({ oid }) => `${oid}\n`);
+  return !(await git(repository, ['cat-file', '--batch-check'], objects.join(''))).includes(' missing\n');
+}
+
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const repoRoot = findRepoRoot(folder);
   if (repoRoot === undefined) return undefined;
   const repository = await openRepository(repoRoot);
   const inherited = process.env.GIT_INDEX_FILE && resolveLinks(path.resolve(repoRoot, process.env.GIT_INDEX_FILE));
-  // A hook of some other repository may be what started us.
-  return inherited && path.dirname(inherited) === repository.gitDir ? { ...repository, index: inherited } : repository;
+  return inherited && (await ownsIndex(repository, inherited)) ? { ...repository, index: inherited } : repository;
 }
 
 /** Groups paths by the innermost repository that holds them, a submodule or the top one, and makes them relative. */

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa, type Options } from 'execa';
+import { CannotMeasure, messageOf } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { Capture } from './capture.js';
 import { stopAll, withMark } from './stop.js';
@@ -28,7 +28,9 @@ export interface Job {
 }
 
 const FIFO_BATCH = 32;
-const LONGEST_TIMER = 2 ** 31 - 1;
+const TICK_MS = 100;
+/** A longer gap between two ticks means that we were suspended. */
+const LONGEST_TICK_MS = 1000;
 const NOT_FOUND = 127;
 
 // Node writes to a pipe asynchronously, so a gate that calls process.exit() would lose the tail of its output.
@@ -40,6 +42,53 @@ const BLOCKING_OUTPUT = `try {
   if (require('node:worker_threads').isMainThread) for (const name of pipes) process[name]._handle.setBlocking(true);
 } catch {}
 `;
+
+/** Calls back after a time in which being suspended, by Ctrl-Z or a closed laptop, does not count. */
+function afterWaking(ms: number, callback: () => void): NodeJS.Timeout {
+  let [last, passed] = [performance.now(), 0];
+  return setInterval(
+    () => {
+      const gap = performance.now() - last;
+      last += gap;
+      passed += gap > LONGEST_TICK_MS ? TICK_MS : gap;
+      if (passed >= ms) callback();
+    },
+    Math.min(ms, TICK_MS),
+  );
+}
+
+interface Exit extends Pick<Ending, 'exitCode' | 'signal'> {
+  /** Why it could not be started. */
+  complaint?: string;
+}
+
+function start(job: Job, mark: string, output: [number, number]): { pid?: number; exit: Promise<Exit> } {
+  const [file, ...args] = typeof job.command === 'string' ? ['/bin/sh', '-c', job.command] : job.command;
+  const unstarted = (error: unknown): Exit => ({
+    exitCode: NOT_FOUND,
+    signal: null,
+    complaint: `${file}: ${messageOf(error)}\n`,
+  });
+  let child: ChildProcess;
+  try {
+    // Its own process group, so that all of it can be ended, and so that Ctrl-C reaches us alone.
+    child = spawn(file!, args, {
+      cwd: job.cwd,
+      env: withMark(job.env, mark),
+      stdio: [job.input ? 'pipe' : 'ignore', ...output],
+      detached: true,
+    });
+  } catch (error) {
+    return { exit: Promise.resolve(unstarted(error)) };
+  }
+  // A command need not read its input.
+  child.stdin?.on('error', () => {}).end(job.input);
+  const exit = new Promise<Exit>((resolve) => {
+    child.on('error', (error) => resolve(unstarted(error)));
+    child.on('exit', (exitCode, signal) => resolve({ exitCode, signal }));
+  });
+  return { pid: child.pid, exit };
+}
 
 /** Runs commands to their end, descendants included. */
 export class Runner {
@@ -65,6 +114,7 @@ export class Runner {
   /** Throws if the run is aborted or the log cannot be written, but only once every process has ended. */
   async run(job: Job): Promise<Ending> {
     this.signal.throwIfAborted();
+    this.requireFolder();
     const log = fs.openSync(job.log, 'w');
     const stdout = job.stdout === undefined ? undefined : fs.openSync(job.stdout, 'w');
     try {
@@ -94,36 +144,34 @@ export class Runner {
     const err = new Capture(this.nextFifo(), writeTo([log]));
 
     const mark = `${this.mark}${this.serial++};`;
-    const [file, ...args] = typeof job.command === 'string' ? ['/bin/sh', '-c', job.command] : job.command;
     const started = performance.now();
-    const stdio = [job.input ?? 'ignore', out.fd, err.fd] as Options['stdio'];
-    const options = { cwd: job.cwd, env: withMark(job.env, mark), extendEnv: false, stdio };
-    // Its own process group, so that all of it can be ended, and so that Ctrl-C reaches us alone.
-    const child = execa(file!, args, { ...options, detached: true, cleanup: false, buffer: false, reject: false });
-    const timer = setTimeout(() => cutShort('timeout'), Math.min(job.timeoutMs, LONGEST_TIMER));
+    const { pid, exit } = start(job, mark, [out.fd, err.fd]);
+    const timer = afterWaking(job.timeoutMs, () => cutShort('timeout'));
     this.signal.addEventListener('abort', stop);
-    await Promise.race([child, stopped]);
+    await Promise.race([exit, stopped]);
     const durationMs = Math.round(performance.now() - started);
-    clearTimeout(timer);
+    clearInterval(timer);
     this.signal.removeEventListener('abort', stop);
 
-    await stopAll(mark, child.pid, !cut && !this.signal.aborted);
-    const result = await child;
+    await stopAll(mark, pid === undefined ? undefined : { id: pid, started }, !cut && !this.signal.aborted);
+    const { exitCode, signal, complaint = '' } = await exit;
     for (const capture of [out, err]) capture.drain();
     const [lastOut, lastErr] = [out.close(), err.close()];
     writeTo([log, stdout])(lastOut);
-    const unstarted = child.pid === undefined ? `${file}: ${result.originalMessage}\n` : '';
     const between = lastOut.length > 0 && lastErr.length > 0 ? '\n' : '';
-    writeTo([log])(Buffer.concat([Buffer.from(between), lastErr, Buffer.from(unstarted)]));
+    writeTo([log])(Buffer.concat([Buffer.from(between), lastErr, Buffer.from(complaint)]));
     this.signal.throwIfAborted();
     if (failure) throw failure;
-    const exitCode = unstarted ? NOT_FOUND : (result.exitCode ?? null);
-    return {
-      how: cut ?? (result.signal ? 'signalled' : 'exited'),
-      exitCode,
-      signal: result.signal ?? null,
-      durationMs,
-    };
+    this.requireFolder();
+    return { how: cut ?? (signal ? 'signalled' : 'exited'), exitCode, signal, durationMs };
+  }
+
+  private requireFolder(): void {
+    if (fs.existsSync(this.preload)) return;
+    throw new CannotMeasure(
+      `The run's own folder, ${this.folder}, was emptied while it was in use. ` +
+        'If the gate clears that place, point TMPDIR at another one.',
+    );
   }
 
   /** Each is used once, so that a stray writer cannot reach a later trial. */

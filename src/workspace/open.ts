@@ -19,7 +19,7 @@ async function compare(spec: WorkspacesSpec, snapshot: Snapshot, cause: string):
 }
 
 async function openInPlace(spec: WorkspacesSpec): Promise<Workspaces> {
-  const tree = new InPlace(spec, spec.repository, spec.scratch.mark);
+  const tree = new InPlace(spec, spec.repository, spec.scratch);
   const snapshot = await Snapshot.take(spec.repoRoot, spec.repository, matcher(spec, spec.exclude)).catch(
     (error: Error) => (tree.close(), Promise.reject(error)),
   );

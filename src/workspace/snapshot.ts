@@ -5,7 +5,7 @@ import { digest } from '../base/bytes.js';
 import { ABSENT, ignoreErrno } from '../base/errors.js';
 import { lstat, native } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
-import { type Checkout, git, headOf, statusOf, tryGit } from '../git/git.js';
+import { type Checkout, git, statusOf, tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { ownOutputTest } from '../process/own-output.js';
 import { child, namesIn, walk } from './files.js';
@@ -129,14 +129,12 @@ export class Snapshot {
 
   /** Notes a repository's index and HEAD, and gives its ignored paths. */
   private async recordGit(folder: string, checkout: Checkout): Promise<string[]> {
-    const [status, index, head, branch] = await Promise.all([
+    const [status, index] = await Promise.all([
       statusOf(checkout),
       git(checkout, ['ls-files', '--stage', '-v', '-z']).then(digest),
-      headOf(checkout),
-      tryGit(checkout, ['symbolic-ref', '--quiet', 'HEAD']),
     ]);
     this.gitState.set(child(folder, '.git/index'), index);
-    this.gitState.set(child(folder, '.git/HEAD'), `${head} ${branch}`);
+    this.gitState.set(child(folder, '.git/HEAD'), status.head);
     this.untracked = this.untracked.concat(status.untracked.map((file) => child(folder, file)));
     return status.ignored.map((file) => child(folder, file));
   }

@@ -1,17 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Edit, fingerprint, readState } from '../../base/edit.js';
-import { CannotMeasure, codeOf, TreeChanged } from '../../base/errors.js';
-import type { Location } from '../../base/paths.js';
+import { ABSENT, CannotMeasure, codeOf, ignoreErrno, TreeChanged } from '../../base/errors.js';
+import { type Location, lstat } from '../../base/paths.js';
 import { type Checkout, headOf, withoutRepository } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { withMark } from '../../process/stop.js';
 import { create, missingFolders, remove, touch } from '../files.js';
+import type { Scratch } from '../scratch.js';
 import type { TrialState, Workspace } from '../workspace.js';
-import { Journal, type JournalEntry, recordOf } from './journal.js';
+import { copyOwner, Journal, type JournalEntry, recordOf } from './journal.js';
 import { takeLock } from './lock.js';
 import { putBack } from './put-back.js';
-import { describeStaged, refresh, stageMutation } from './staged.js';
+import { describeStaged, packStaged, refresh, stageMutation } from './staged.js';
+
+/** By its name where it is in the git directory, so that it is found after the repository has moved. */
+const indexName = ({ gitDir, index }: Repository): string =>
+  path.dirname(index) === gitDir ? path.basename(index) : index;
 
 /** The working tree itself, under a lock, with a journal of each mutation. */
 export class InPlace implements Workspace {
@@ -19,22 +24,25 @@ export class InPlace implements Workspace {
   readonly repoRoot: string;
   readonly env: NodeJS.ProcessEnv;
   private readonly journal: Journal;
-  private readonly checkout?: Checkout;
+  private readonly mark: string;
+  private readonly checkout?: Checkout & Repository;
   private readonly unlock: () => void;
   private entry?: JournalEntry;
   private lastTrialEnded = Date.now();
 
-  constructor(
-    { projectRoot, repoRoot }: Location,
-    repository: Repository | undefined,
-    private readonly mark: string,
-  ) {
-    [this.projectRoot, this.repoRoot] = [projectRoot, repoRoot];
+  constructor({ projectRoot, repoRoot }: Location, repository: Repository | undefined, { mark, folder }: Scratch) {
+    [this.projectRoot, this.repoRoot, this.mark] = [projectRoot, repoRoot, mark];
     this.journal = new Journal(repoRoot, repository);
     // Our own git commands carry the mark too, so that recovery never races one that outlived us.
     this.checkout = repository && { ...repository, env: withMark(process.env, mark) };
-    const temporaryIndex = repository && path.basename(repository.index) !== 'index';
-    this.env = { ...withoutRepository(process.env), ...(temporaryIndex && { GIT_INDEX_FILE: repository.index }) };
+    const temporaryIndex = repository && repository.index !== path.join(repository.gitDir, 'index');
+    this.env = {
+      ...withoutRepository(process.env),
+      ...(temporaryIndex && { GIT_INDEX_FILE: repository.index }),
+      // Its own, as a gate that empties the usual one would take our logs with it.
+      TMPDIR: path.join(folder, 'tmp'),
+    };
+    fs.mkdirSync(this.env.TMPDIR!, { recursive: true });
     this.unlock = takeLock(this.journal.state, repoRoot);
     if (!this.journal.exists()) return;
     this.unlock();
@@ -46,22 +54,27 @@ export class InPlace implements Workspace {
     const written = outputs
       .filter((file) => !files.includes(file))
       .map((file) => ({ path: file, before: readState(path.join(this.repoRoot, file)) ?? null }));
+    if (files.length + written.length === 0) return;
+    const { checkout } = this;
+    const staged = checkout ? await describeStaged(checkout, edits, git === 'index') : [];
+    const packs = checkout ? await packStaged(checkout, staged) : new Map<string, Buffer>();
     const entry: JournalEntry = {
-      version: 1,
+      version: 2,
       mark: this.mark,
-      index: this.checkout?.index ?? null,
-      head: (this.checkout && (await headOf(this.checkout))) ?? null,
+      index: checkout ? indexName(checkout) : null,
+      head: (checkout && (await headOf(checkout))) ?? null,
       files: [
         ...edits.map(recordOf),
         ...written.map((one) => ({ ...one, before: fingerprint(one.before), after: null })),
       ],
       folders: missingFolders(this.repoRoot, [...files, ...outputs]),
-      staged: this.checkout && edits.length > 0 ? await describeStaged(this.checkout, edits, git === 'index') : [],
+      staged,
+      packs: [...packs.keys()],
     };
-    if (entry.files.length === 0) return;
     this.journal.write(
       entry,
       [...edits, ...written].map(({ before }) => before),
+      [...packs.values()],
     );
     this.entry = entry;
     // The journal shares each original's inode, so a file that the gate will write needs a new one first.
@@ -75,9 +88,11 @@ export class InPlace implements Workspace {
     const { entry } = this;
     this.entry = undefined;
     this.lastTrialEnded = Date.now();
-    if (!entry) return this.journal.exists() ? undefined : this.journal.clear();
-    await putBack(this.journal, entry, this.checkout?.env);
-    if (entry.staged.length > 0) await refresh(this.checkout!);
+    if (entry) await putBack(this.journal, entry, this.checkout?.env);
+    else if (!this.journal.exists()) this.journal.clear();
+    if (entry?.staged.length) await refresh(this.checkout!);
+    // The gate may have removed it.
+    ignoreErrno(ABSENT, () => lstat(this.env.TMPDIR!) ?? fs.mkdirSync(this.env.TMPDIR!));
   }
 
   close(): void {
@@ -93,6 +108,7 @@ export class InPlace implements Workspace {
       if (fingerprint(readState(full)) !== fingerprint(before)) {
         throw new TreeChanged(`${file} changed during the run, and was left as it is. Run gate-mutate again.`);
       }
+      if (after && before) copyOwner(full, temporary);
       if (after) fs.renameSync(temporary, full);
       else remove(full);
     } catch (error) {

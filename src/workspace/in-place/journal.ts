@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { digest } from '../../base/bytes.js';
 import { type Edit, type FileState, fingerprint } from '../../base/edit.js';
-import { TreeChanged } from '../../base/errors.js';
+import { CannotMeasure, ignoreErrno, TreeChanged } from '../../base/errors.js';
 import { readText } from '../../base/paths.js';
 import type { Repository } from '../../git/repository.js';
 import { create, flush, remove } from '../files.js';
@@ -24,7 +24,7 @@ const stagedSchema = z.object({
 });
 
 // Journals outlive releases: a change here needs a new version, and the old one must still be read.
-const entrySchema = z.object({
+const firstVersion = z.object({
   version: z.literal(1),
   /** What the run's processes carry, so that recovery can end them. */
   mark: z.string().check(z.minLength(8)),
@@ -39,21 +39,44 @@ const entrySchema = z.object({
   staged: z.array(stagedSchema),
 });
 
-export type JournalEntry = z.infer<typeof entrySchema>;
+const secondVersion = z.extend(firstVersion, {
+  version: z.literal(2),
+  /** The index file that the run used, relative to the git directory if it is in there. */
+  index: z.nullable(z.string()),
+  /** The repositories whose staged content is beside the journal, the Nth's as `staged-N.pack`. */
+  packs: z.array(relativePath),
+});
+
+export type JournalEntry = z.infer<typeof secondVersion>;
 export type Staged = z.infer<typeof stagedSchema>;
+
+function parseEntry(text: string): JournalEntry {
+  const entry = z.union([firstVersion, secondVersion]).parse(JSON.parse(text));
+  if (entry.version === 2) return entry;
+  return { ...entry, version: 2, index: entry.index && path.basename(entry.index), packs: [] };
+}
+
+/** Gives a new file the owner of the one that it stands in for, as far as we may. */
+export function copyOwner(from: string, to: string): void {
+  const [wanted, made] = [fs.lstatSync(from), fs.lstatSync(to)];
+  if (wanted.uid === made.uid && wanted.gid === made.gid) return;
+  ignoreErrno(['EPERM', 'EINVAL'], () => fs.lchownSync(to, wanted.uid, wanted.gid));
+  // A change of owner clears the set-user-ID bit.
+  if (made.isFile()) fs.chmodSync(to, made.mode);
+}
 
 /** Links to the very file where it can, which keeps its owner, attributes and other links. Copies it otherwise. */
 export function duplicate(from: string, to: string, state: () => FileState): void {
   try {
-    if (fs.lstatSync(from).isSymbolicLink()) return create(to, state());
-    fs.linkSync(from, to);
-    flush(to);
+    // On macOS a link to a symbolic link would lead to its target.
+    if (fs.lstatSync(from).isSymbolicLink()) create(to, state());
+    else fs.linkSync(from, to);
+    if (fs.lstatSync(to).isFile()) flush(to);
   } catch {
     remove(to);
     create(to, state(), true);
-    const { uid, gid } = fs.lstatSync(from);
-    if (process.getuid?.() === 0) fs.lchownSync(to, uid, gid);
   }
+  copyOwner(from, to);
 }
 
 /** The record of the one mutation that a working tree may hold, with the originals. */
@@ -81,6 +104,10 @@ export class Journal {
     return path.join(this.folder, String(index));
   }
 
+  pack(index: number): string {
+    return path.join(this.folder, `staged-${index}.pack`);
+  }
+
   /** The name under which a file is written before it is renamed into place. */
   temporaryFor(file: string, { mark }: JournalEntry): string {
     return path.join(this.repoRoot, path.dirname(file), `.gate-mutate-${digest(mark).slice(0, 12)}`);
@@ -97,7 +124,7 @@ export class Journal {
   read(): JournalEntry | undefined {
     const text = readText(this.file);
     try {
-      return text === undefined ? undefined : entrySchema.parse(JSON.parse(text));
+      return text === undefined ? undefined : parseEntry(text);
     } catch {
       throw new TreeChanged(
         `The journal ${this.file} is damaged, or was written by a later gate-mutate. Nothing was changed. ` +
@@ -106,12 +133,15 @@ export class Journal {
     }
   }
 
-  /** Returns once all is on the disk. `befores` go with the files of the entry. */
-  write(entry: JournalEntry, befores: Edit['before'][]): void {
+  /** Returns once all is on the disk. `befores` go with the files of the entry, and `packs` with its packs. */
+  write(entry: JournalEntry, befores: Edit['before'][], packs: Buffer[]): void {
     remove(this.folder);
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     for (const [index, before] of befores.entries()) {
-      if (before) duplicate(path.join(this.repoRoot, entry.files[index]!.path), this.original(index), () => before);
+      if (before) this.saveOriginal(entry.files[index]!.path, this.original(index), before);
+    }
+    for (const [index, content] of packs.entries()) {
+      create(this.pack(index), { kind: 'file', mode: 0o600, content }, true);
     }
     const content = Buffer.from(JSON.stringify(entry));
     create(`${this.file}.new`, { kind: 'file', mode: 0o600, content }, true);
@@ -125,6 +155,16 @@ export class Journal {
     remove(this.file);
     flush(this.folder);
     remove(this.folder);
+  }
+
+  private saveOriginal(file: string, to: string, state: FileState): void {
+    const from = path.join(this.repoRoot, file);
+    duplicate(from, to, () => state);
+    const [original, saved] = [fs.lstatSync(from), fs.lstatSync(to)];
+    if (original.uid === saved.uid && original.gid === saved.gid) return;
+    throw new CannotMeasure(
+      `${file} cannot be mutated in place, as it would come back with another owner. Run without --in-place.`,
+    );
   }
 }
 

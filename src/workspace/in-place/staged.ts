@@ -1,10 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toBytes } from '../../base/bytes.js';
-import { unique } from '../../base/collections.js';
+import { groupBy, unique } from '../../base/collections.js';
 import type { Edit, FileState } from '../../base/edit.js';
-import { type Checkout, git, GitFailed, headOf, indexEntries, joinNul, tryGit } from '../../git/git.js';
+import {
+  type Checkout,
+  git,
+  gitBytes,
+  GitFailed,
+  GITLINK,
+  headOf,
+  indexEntries,
+  joinNul,
+  tryGit,
+} from '../../git/git.js';
 import { byRepository } from '../../git/repository.js';
 import { Journal, type JournalEntry, type Staged } from './journal.js';
 
@@ -70,6 +79,25 @@ export async function describeStaged(main: Checkout, edits: Edit[], stage: boole
   return records;
 }
 
+/** What the index holds now, as a pack for each repository. Once it holds the mutation, `git gc` may delete that. */
+export async function packStaged(main: Checkout, records: Staged[]): Promise<Map<string, Buffer>> {
+  const packs = new Map<string, Buffer>();
+  for (const [folder, own] of groupBy(records, (record) => record.folder)) {
+    const entries = own.flatMap(({ before, intentToAdd }) => (intentToAdd ? [] : before));
+    const objects = entries.filter(({ mode }) => mode !== GITLINK).map(({ oid }) => `${oid}\n`);
+    const args = ['pack-objects', '--stdout', '--quiet', '--window=0', '--compression=1'];
+    if (objects.length > 0) packs.set(folder, await gitBytes(checkoutOf(main, { folder }), args, objects.join('')));
+  }
+  return packs;
+}
+
+async function unpackStaged(journal: Journal, { packs }: JournalEntry, main: Checkout): Promise<void> {
+  for (const [index, folder] of packs.entries()) {
+    const args = ['-c', 'core.fsync=loose-object', 'unpack-objects', '-q'];
+    await git(checkoutOf(main, { folder }), args, fs.readFileSync(journal.pack(index)));
+  }
+}
+
 const isIgnored = async (checkout: Checkout, file: string): Promise<boolean> =>
   Boolean(await tryGit(checkout, ['ls-files', '--others', '--ignored', '--exclude-standard', '--', file]));
 
@@ -113,7 +141,7 @@ async function keepStaged(journal: Journal, main: Checkout, record: Staged): Pro
   const file = path.join(record.folder, record.path);
   const [original] = record.before;
   if (!original) return `${file} was staged while it was mutated.`;
-  const content = toBytes(await git(checkoutOf(main, record), ['cat-file', 'blob', original.oid]));
+  const content = await gitBytes(checkoutOf(main, record), ['cat-file', 'blob', original.oid]);
   const kept = journal.keep(file, { kind: 'file', mode: 0o644, content });
   return `${file} was staged while it was mutated. What the index held is kept at ${kept}`;
 }
@@ -138,19 +166,23 @@ export async function putIndexBack(journal: Journal, entry: JournalEntry, env?: 
   const { repository, repoRoot } = journal;
   if (!repository) return [];
   const own = path.join(repository.gitDir, 'index');
-  const used = entry.index !== null && path.dirname(entry.index) === repository.gitDir ? entry.index : own;
+  const used = path.resolve(repository.gitDir, entry.index ?? own);
   // A commit that is under way has an index of its own, which may have picked the mutation up.
   const others = [used, repository.index].filter((index) => fs.existsSync(index));
   const conflicts = await committed({ repoRoot, env }, entry);
+  const replaced: Staged[] = [];
   for (const index of unique([...others, own])) {
     const main: Checkout = { repoRoot, index, env };
     const rewritten = new Set<string>();
     for (const record of entry.staged) {
       const found = await unstageMutation(main, record);
       if (found === 'mutation') rewritten.add(record.folder);
-      if (found === 'other' && record.ours && index === used) conflicts.push(await keepStaged(journal, main, record));
+      if (found === 'other' && record.ours && index === used) replaced.push(record);
     }
     for (const folder of rewritten) await refresh(checkoutOf(main, { folder }));
   }
+  // Only now that the index names them again are the objects safe from the next `git gc`.
+  await unpackStaged(journal, entry, { repoRoot, env });
+  for (const record of replaced) conflicts.push(await keepStaged(journal, { repoRoot, env }, record));
   return conflicts;
 }
