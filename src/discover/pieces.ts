@@ -1,0 +1,250 @@
+import path from 'node:path';
+import { parse } from 'jsonc-parser';
+import { asList } from '../base/collections.js';
+import type { Place } from '../base/paths.js';
+import { shellWord } from '../base/words.js';
+import { readArguments, valuesOf } from '../shell/arguments.js';
+import { type Program, withoutLaunchers } from '../shell/follow.js';
+import { launchedBy, programName } from '../shell/launchers.js';
+import type { RepoFiles } from '../shell/repo-files.js';
+import { type Item, sequenceOf } from '../shell/sequence.js';
+import type { Call, Script } from '../shell/state.js';
+import type { Task } from '../shell/task.js';
+import { tasksOf } from '../shell/tasks.js';
+import { isKnown } from '../shell/unknown.js';
+import { changesFiles, isBuildName, isCheckName, isEveryday, isGenerateName, nameOfTask, titleOf } from './purpose.js';
+import { survey, type Survey } from './survey.js';
+import { checksOf, toolsOf } from './tools.js';
+
+/** A command that can run alone, once those that it needs have run. */
+export interface Piece {
+  run: string;
+  cwd: string;
+  place: Place;
+  /** The name of the script or target that it is, or is a part of. */
+  name?: string;
+  /** It finds its programs in node_modules/.bin. */
+  usesBin: boolean;
+  /** It is one simple command, or a list that needs braces to be joined to others. */
+  shape?: 'command' | 'list';
+  isCheck: boolean;
+  /** Why it must not be run unasked. */
+  refusal?: string;
+  /** What it leaves for the commands after it. Linters and formatters do not need a build. */
+  leaves?: 'variables' | 'files' | 'build';
+  needs: Piece[];
+  survey: Survey;
+}
+
+export interface Context {
+  files: RepoFiles;
+  /** A name has said that this is a check, so programs that are not known count as checks. */
+  isNamedCheck: boolean;
+  name?: string;
+  usesBin?: boolean;
+  /** The commands of the tasks that this is inside. */
+  trail?: string[];
+}
+
+export const NOT_A_CHECK = 'it is not known to be a check';
+const COVERAGE_REPORT = /^(coverage|c8|nyc) (report|check-coverage)$/;
+const DOWNLOADERS = /^(npx|pnpx|bunx|bun x|npm exec|pnpm dlx|yarn dlx|uvx|uv tool run|pipx run)$/;
+
+/** Whether `tsc` writes files, by its flags and its configuration. */
+function emits({ argv, cwd }: Program, files: RepoFiles): boolean {
+  if (programName(argv[0]!) !== 'tsc' || argv.includes('--noEmit')) return false;
+  const noEmitIn = (file: string, depth: number): unknown => {
+    const text = [file, `${file}.json`, `${file}/tsconfig.json`].map(files.text).find(Boolean);
+    const config = parse(text ?? '{}') as { compilerOptions?: { noEmit?: boolean }; extends?: string } | undefined;
+    const bases =
+      depth < 5 ? asList(config?.extends).map((base) => path.resolve(path.dirname(file), String(base))) : [];
+    return config?.compilerOptions?.noEmit ?? bases.some((base) => noEmitIn(base, depth + 1));
+  };
+  const [project = 'tsconfig.json'] = valuesOf(readArguments(argv, '-p --project'), '-p --project');
+  return !noEmitIn(path.resolve(cwd, project), 0);
+}
+
+/** What a command that is not split further is for. */
+function purposeOf(found: Survey, { files, isNamedCheck }: Context): Pick<Piece, 'isCheck' | 'refusal' | 'leaves'> {
+  const { programs, tools, tasks, hazard } = found;
+  const others = programs.filter((one) => toolsOf(one).length === 0 && !isEveryday(one));
+  const title = tasks.map(nameOfTask).find(Boolean) ?? others.map(titleOf).join(' ');
+  const isTitledCheck = isCheckName(title) && (isNamedCheck || tasks.some(nameOfTask));
+  if (hazard) return { isCheck: false, refusal: hazard };
+  if (
+    programs.length > 0 &&
+    programs.every(({ argv }) => argv.slice(0, 2).some((word) => word.includes('gate-mutate')))
+  ) {
+    return { isCheck: false, refusal: 'it is gate-mutate itself' };
+  }
+  if (/no test specified/.test(found.texts.join())) {
+    return { isCheck: false, refusal: "it is npm's placeholder for a test" };
+  }
+  if (isBuildName(title) && !isTitledCheck) {
+    return { isCheck: tools.length > 0, leaves: isGenerateName(title) ? 'files' : 'build' };
+  }
+  const builds = programs.some((one) => emits(one, files)) ? 'build' : undefined;
+  if (isTitledCheck || (tools.length > 0 && (isNamedCheck || others.length === 0))) {
+    return { isCheck: true, leaves: builds };
+  }
+  if (others.length === 0 && programs.some(({ argv }) => changesFiles(argv))) {
+    return { isCheck: false, leaves: 'files' };
+  }
+  if (!isNamedCheck) return { isCheck: false, refusal: NOT_A_CHECK };
+  // An unknown program may well make something that the next one uses.
+  return { isCheck: true, leaves: others.length > 0 && !/lint|check/.test(title) ? 'files' : undefined };
+}
+
+/** A command as one piece. */
+export function wholePiece(script: Script, context: Context, shape?: Piece['shape']): Piece {
+  const { text: run, cwd, place } = script;
+  const found = survey(script, context.files);
+  const name = context.name ?? found.tasks.map(nameOfTask).find(Boolean);
+  return {
+    run,
+    cwd,
+    place,
+    name,
+    shape,
+    usesBin: context.usesBin ?? false,
+    needs: [],
+    survey: found,
+    ...purposeOf(found, context),
+  };
+}
+
+/** Gives a piece those of the earlier ones that it may depend on. */
+export function after(earlier: Piece[], piece: Piece): Piece {
+  const checks = checksOf(piece.survey.tools);
+  const isLight = checks.length > 0 && checks.every((check) => /syntax|lint|format|secret/.test(check));
+  const isRepeat = (one: Piece) => [piece, ...piece.needs].some(({ run, cwd }) => run === one.run && cwd === one.cwd);
+  const isReport = piece.survey.programs.some((one) => COVERAGE_REPORT.test(titleOf(one))) && !checks.includes('test');
+  const isNeeded = (one: Piece) =>
+    one.leaves ? one.leaves !== 'build' || !isLight : isReport && checksOf(one.survey.tools).includes('test');
+  const needs = earlier.filter((one) => isNeeded(one) && !isRepeat(one));
+  return { ...piece, needs: [...needs, ...piece.needs] };
+}
+
+const inSequence = (groups: Piece[][], context: Context): Piece[] =>
+  groups.flatMap((group, index) => {
+    // Variables end with the shell that set them.
+    const earlier = groups
+      .slice(0, index)
+      .flat()
+      .filter((one) => one.leaves !== 'variables' || one.name === context.name);
+    return group.map((piece) => after(earlier, piece));
+  });
+
+/** The pieces of a task. One that holds a single check stands for it. */
+function piecesOfTask(task: Task, outer: Context): Piece[] {
+  const { command, cwd, place, scripts } = task;
+  const name = nameOfTask(task) || outer.name;
+  const trail = [...(outer.trail ?? []), `${cwd} ${command}`];
+  const usesBin = task.kind === 'script' || outer.usesBin;
+  const context = { ...outer, name, trail, usesBin, isNamedCheck: outer.isNamedCheck || isCheckName(name ?? '') };
+  const isCall = task.kind === 'script' || task.kind === 'target';
+  const whole = wholePiece(
+    { text: command, cwd, place, options: {} },
+    { ...context, usesBin: !isCall && outer.usesBin },
+    'command',
+  );
+  const isOneThing = nameOfTask(task) && isBuildName(name!) && !isCheckName(name!);
+  if (isOneThing || !task.isPlain || outer.trail?.includes(trail.at(-1)!) || scripts.some(({ mayFail }) => mayFail)) {
+    return [whole];
+  }
+  const groups = scripts.map((script) => piecesOf(script, context));
+  if (groups.includes(undefined)) return [whole];
+  const pieces = inSequence(groups as Piece[][], context).map((piece) => ({
+    ...piece,
+    survey: { ...piece.survey, files: [...task.files, ...piece.survey.files] },
+  }));
+  const checks = pieces.filter(({ isCheck }) => isCheck);
+  const onlyCalls = pieces.length === 1 && pieces[0]!.leaves && pieces[0]!.name !== name;
+  if (onlyCalls && !isCheckName(name ?? '') && !whole.survey.hazard) return pieces;
+  if (whole.refusal && whole.refusal !== NOT_A_CHECK) {
+    return pieces.some(({ refusal }) => refusal) && checks.length > 0 ? pieces : [whole];
+  }
+  if (checks.length > 1 || (checks.length > 0 && pieces.some(({ refusal }) => refusal))) return pieces;
+  if (checks.length === 1) return [{ ...whole, isCheck: true, refusal: undefined, leaves: checks[0]!.leaves }];
+  return [whole];
+}
+
+/** A command in words that never download its program. */
+export function offline(call: Call): { text: string; usesBin: boolean } {
+  const words = call.written.length === call.argv.length ? call.written : call.argv.map(shellWord);
+  const launched = launchedBy(call.argv);
+  if (launched?.launcher === 'uv run' && !words.includes('--no-sync')) {
+    return {
+      text: words
+        .filter((word) => !/^--(locked|frozen)$/.test(word))
+        .toSpliced(2, 0, '--no-sync')
+        .join(' '),
+      usesBin: false,
+    };
+  }
+  if (!launched || !DOWNLOADERS.test(launched.launcher)) return { text: words.join(' '), usesBin: false };
+  const args = words.slice(words.length - launched.argv.length + 1);
+  return { text: [programName(launched.argv[0]!), ...args].join(' '), usesBin: !/^(uv|pipx)/.test(launched.launcher) };
+}
+
+export function piecesOfItem(item: Item, script: Script, context: Context): Piece[] {
+  const { files } = context;
+  const isForBash = !script.options.inheritErrexit && (item.needsBash || (item.hasPipe && script.options.pipefail));
+  const text = isForBash
+    ? `bash ${script.options.pipefail ? '-o pipefail ' : ''}-c ${shellWord(item.text)}`
+    : item.text;
+  const shape = isForBash || item.name ? 'command' : item.isList ? 'list' : undefined;
+  const whole = wholePiece({ ...script, more: [], text, place: item.place }, context, shape);
+  const [call, ...more] = item.isBare && !isForBash ? whole.survey.calls : [];
+  if (!call || more.length > 0 || call.argv[0] !== item.name || !isKnown(call.argv.join())) return [whole];
+  const program = withoutLaunchers(call);
+  const found = program.launchers.every((one) => /^(npx|(npm|pnpm|yarn) exec)$/.test(one))
+    ? tasksOf(program, files)
+    : undefined;
+  const isBuild = whole.leaves && found?.order === 'packages' && isBuildName(found.tasks[0]?.name ?? '');
+  if (
+    !found?.tasks.length ||
+    found.order === 'graph' ||
+    found.ignoresFailure ||
+    isBuild ||
+    (found.tasks[0]!.name === offline(call).text.replace(/^\S+ /, '') && found.tasks[0]!.kind === 'inline')
+  ) {
+    const { text: run, usesBin } = offline(call);
+    return [{ ...whole, run, usesBin: whole.usesBin || usesBin }];
+  }
+  const groups = found.tasks.map((task) => piecesOfTask(task, context));
+  return found.order === 'packages' ? groups.flat() : inSequence(groups, context);
+}
+
+/** Splits a script down to each tool's command, or gives nothing if that cannot be done soundly. */
+export function piecesOf(script: Script, context: Context, ofItem = piecesOfItem): Piece[] | undefined {
+  const { files } = context;
+  const items = sequenceOf(script);
+  if (!items || !isKnown(script.text) || script.text.includes(files.location.repoRoot)) return undefined;
+  const groups: Piece[][] = [];
+  let { cwd, options } = script;
+  for (const item of items) {
+    const { name, text, place, isBare } = item;
+    const here = { ...script, more: [], text, place, cwd, options };
+    if (name === 'set') {
+      options = { ...options, pipefail: options.pipefail || text.includes('pipefail') };
+    } else if (name === 'cd') {
+      cwd = survey({ ...here, text: `${text}\nhere` }, files).programs.at(-1)?.cwd ?? '';
+      if (!files.stat(cwd)?.isDirectory()) return undefined;
+    } else if (name === 'source' || name === '.') {
+      if (survey(here, files).files.length > 0) return undefined;
+    } else if (name === '' || name === 'export' || name === 'unset') {
+      if (item.needsBash) return undefined;
+      const piece = wholePiece(here, context);
+      groups.push([{ ...piece, isCheck: false, refusal: piece.survey.hazard, leaves: 'variables' }]);
+    } else if (name === 'echo' || name === 'printf' || name === 'true' || name === ':') {
+      const piece = wholePiece(here, context);
+      if (!isBare || piece.survey.programs.length > 0) {
+        groups.push([{ ...piece, isCheck: false, leaves: piece.refusal ? undefined : 'files' }]);
+      }
+    } else {
+      groups.push(ofItem(item, here, context));
+    }
+  }
+  return inSequence(groups, context);
+}

@@ -1,0 +1,171 @@
+import path from 'node:path';
+import type { ShellOptions } from '../../shell/state.js';
+import { startShell } from '../../shell/tasks.js';
+import { isKnown, UNKNOWN } from '../../shell/unknown.js';
+import type { Config } from '../config.js';
+import { commandOf, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
+import { type Contexts, interpolate, isOn, isRun, partly, variablesOf } from './github-expressions.js';
+import type { Position, World } from './pipeline.js';
+
+/** One run of a job, or of a local action in it. */
+export interface Runner {
+  world: World;
+  position: Position;
+  repoRoot: string;
+  /** The folder that the job checks the repository out in, if that is not the workspace itself. */
+  checkout: string;
+  /** The settings of `defaults.run`. */
+  defaults: Record<string, string>;
+  isWindows: boolean;
+  read(file: string): Config | undefined;
+}
+
+interface Outcome {
+  failed: boolean;
+  outputs: object;
+  /** What it adds to the environment of later steps. */
+  env: Record<string, string>;
+}
+
+const DEEPEST_ACTIONS = 10;
+const FILES = Object.fromEntries(['GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_STEP_SUMMARY'].map((name) => [name, name]));
+
+/** Reads the `name=value` lines that a step wrote. Where some are unknown, any name may have been set. */
+function readAssignments(text = ''): Record<string, string> {
+  const lines = text.split('\n').filter(Boolean);
+  const pairs = lines.map((line) => /^([\w-]+)(?:=(.*)|<<)/.exec(line) ?? []);
+  return Object.fromEntries(pairs.map(([, name = UNKNOWN, value = UNKNOWN]) => [name, value]));
+}
+
+function shellOf(name: string | undefined, { isWindows }: Runner): { options: ShellOptions; foreignShell?: string } {
+  const spelt = { bash: 'bash -eo pipefail', sh: 'sh -e' }[name ?? ''] ?? name ?? (isWindows ? 'pwsh' : 'bash -e');
+  const words = spelt.split(/\s+/).filter((word) => !word.endsWith('/env'));
+  const options = startShell(words)?.options;
+  return options ? { options } : { options: { pipefail: true }, foreignShell: words[0] };
+}
+
+function runScript(
+  text: string,
+  place: Config['place'],
+  settings: Record<string, string | undefined>,
+  contexts: Contexts,
+  runner: Runner,
+): Outcome {
+  const { world, position, repoRoot, checkout } = runner;
+  const folder = path.resolve(repoRoot, settings['working-directory'] ?? '.');
+  const inCheckout = path.relative(path.resolve(repoRoot, checkout), folder);
+  const cwd = inCheckout.startsWith('..') ? folder : path.resolve(repoRoot, inCheckout);
+  const env = { ...FILES, ...(contexts.env as Record<string, string>) };
+  const { failed, written } = world.step({ ...position, ...shellOf(settings.shell, runner), text, place, cwd, env });
+  const outputs = readAssignments(written.get('GITHUB_OUTPUT'));
+  return { failed, outputs, env: readAssignments(written.get('GITHUB_ENV')) };
+}
+
+function runLocalAction(action: Config, uses: string, inputs: object, contexts: Contexts, runner: Runner): Outcome {
+  const defaults = action
+    .get('inputs')
+    ?.entries.map(([name, input]) => [name, interpolate(input.get('default')?.text ?? '', contexts)]);
+  const action_path = path.dirname(action.place.file);
+  const inner = {
+    ...contexts,
+    github: { ...contexts.github, action_path },
+    env: { ...(contexts.env as object), GITHUB_ACTION_PATH: action_path },
+    inputs: { ...Object.fromEntries(defaults ?? []), ...inputs },
+  };
+  const position = { ...runner.position, chain: [...runner.position.chain, uses] };
+  const after = runSteps(action.get('runs', 'steps'), inner, { ...runner, position, defaults: {} });
+  const outputs = action
+    .get('outputs')
+    ?.entries.map(([name, output]) => [name, interpolate(output.get('value')?.text ?? '', after)]);
+  return { failed: after.status === 'failure', outputs: Object.fromEntries(outputs ?? []) as object, env: after.added };
+}
+
+function runAction(step: Config, uses: string, contexts: Contexts, runner: Runner): Outcome {
+  const { world, position, repoRoot, checkout } = runner;
+  const { place } = step.get('uses')!;
+  const inputs = variablesOf(step.get('with'), contexts);
+  if (uses.startsWith('./')) {
+    const folder = path.resolve(repoRoot, path.relative(checkout, uses));
+    const action = runner.read(path.join(folder, 'action.yml')) ?? runner.read(path.join(folder, 'action.yaml'));
+    if (position.chain.includes(uses) || position.chain.length > DEEPEST_ACTIONS) {
+      return { failed: false, outputs: {}, env: {} };
+    }
+    if (action?.get('runs', 'steps')) return runLocalAction(action, uses, inputs, contexts, runner);
+  }
+  const name = uses.replace(/@.*/, '').toLowerCase();
+  const command = commandOf(name, inputs);
+  if (command !== undefined) {
+    return runScript(command, place, { 'working-directory': inputs['working-directory'] }, contexts, runner);
+  }
+  const filters = pathFiltersOf(name, inputs, place)?.map(([output, filter]) => [
+    output,
+    String(world.touches(filter)),
+  ]);
+  if (filters || isPlumbing(name)) {
+    return { failed: false, outputs: partly(Object.fromEntries(filters ?? [])), env: {} };
+  }
+  const written = JSON.stringify(step.plain());
+  const isScript = name === 'actions/github-script';
+  const seesResults = /\.(outcome|result|outputs)\b|\(needs\)/.test(written);
+  const failed = world.outside({
+    ...position,
+    place,
+    what: `the action ${uses.replace(/@.*/, '')}`,
+    text: uses.startsWith('./') || !isKnown(uses) ? undefined : `${name} ${Object.values(inputs).join(' ')}`,
+    judges: isScript ? /setFailed|throw |process\.exit/.test(written) : seesResults || readsReports(name),
+  });
+  return { failed, outputs: partly(), env: {} };
+}
+
+function runStep(step: Config, contexts: Contexts, runner: Runner): Outcome {
+  const run = step.get('run');
+  if (!run) {
+    return step.get('uses')
+      ? runAction(step, step.get('uses')!.text, contexts, runner)
+      : { failed: false, outputs: {}, env: {} };
+  }
+  const own = step.entries.filter(([key]) => key === 'shell' || key === 'working-directory');
+  const settings = {
+    ...runner.defaults,
+    ...Object.fromEntries(own.map(([key, { text }]) => [key, interpolate(text, contexts)])),
+  };
+  return runScript(interpolate(run.text, contexts), run.place, settings, contexts, runner);
+}
+
+/** Gives the contexts after the last step, and the variables that the steps added. */
+export function runSteps(
+  list: Config | undefined,
+  first: Contexts,
+  runner: Runner,
+): Contexts & { added: Record<string, string> } {
+  const { world, position } = runner;
+  const steps: Record<string, object> = {};
+  const added: Record<string, string> = {};
+  let status: Contexts['status'] = 'success';
+  const now = (): Contexts => ({
+    ...first,
+    steps,
+    status,
+    job: partly({ status }),
+    env: { ...(first.env as object), ...added },
+  });
+  for (const step of list?.items ?? []) {
+    const contexts = now();
+    contexts.env = { ...(contexts.env as object), ...variablesOf(step.get('env'), contexts) };
+    const id = step.get('id')?.text ?? '';
+    steps[id] = { outcome: 'skipped', conclusion: 'skipped', outputs: {} };
+    if (!isRun(step.get('if'), contexts, world.decide)) continue;
+    const { failed, outputs, env } = runStep(step, contexts, runner);
+    const lenient = step.get('continue-on-error');
+    const isForgiven = failed && isOn(lenient, contexts, world.decide);
+    if (isForgiven) world.forgiven(position, 'continue-on-error', lenient!.place);
+    if (failed && !isForgiven) status = 'failure';
+    steps[id] = {
+      outcome: failed ? 'failure' : 'success',
+      conclusion: failed && !isForgiven ? 'failure' : 'success',
+      outputs,
+    };
+    Object.assign(added, env);
+  }
+  return { ...now(), added };
+}

@@ -1,0 +1,161 @@
+import path from 'node:path';
+import type { RepoFiles } from '../../shell/repo-files.js';
+import { isKnown, UNKNOWN } from '../../shell/unknown.js';
+import { type Config, ConfigError } from '../config.js';
+import { eventsOf } from './github-events.js';
+import { type Contexts, interpolate, isOn, isRun, partly, valueOf, variablesOf } from './github-expressions.js';
+import { type Runner, runSteps } from './github-steps.js';
+import { legsOf } from './matrix.js';
+import { inOrder, type JobRun, type Pipeline, type Position } from './pipeline.js';
+
+/** What a workflow is started with, by an event or by a job that calls it. */
+type Caller = Pick<Runner, 'world' | 'repoRoot' | 'read'> & { contexts: Contexts; position?: Position };
+
+interface Finished {
+  result: JobRun['result'];
+  outputs: object;
+}
+
+const DEEPEST_WORKFLOWS = 10;
+
+const jobsOf = (workflow: Config) =>
+  (workflow.get('jobs')?.entries ?? []).map(([id, job]) => ({ id, job, needs: job.get('needs')?.texts ?? [] }));
+
+function callWorkflow(job: Config, contexts: Contexts, position: Position, caller: Caller): Finished {
+  const { text: uses, place } = job.get('uses')!;
+  if (position.chain.includes(uses) || position.chain.length > 2 * DEEPEST_WORKFLOWS) {
+    return { result: 'success', outputs: {} };
+  }
+  const workflow = uses.startsWith('./') ? caller.read(path.resolve(caller.repoRoot, uses)) : undefined;
+  if (!workflow) {
+    const what = `the workflow ${uses.replace(/@.*/, '')}`;
+    const failed = caller.world.outside({
+      ...position,
+      place,
+      what,
+      judges: /\.result\b|\(needs\)/.test(JSON.stringify(job.plain())),
+    });
+    return { result: failed ? 'failure' : 'success', outputs: partly() };
+  }
+  const declared = workflow.get('on', 'workflow_call');
+  const defaults = declared
+    ?.get('inputs')
+    ?.entries.map(([name, input]) => [name, valueOf(input.get('default'), contexts)]);
+  const inputs = { ...Object.fromEntries(defaults ?? []), ...(valueOf(job.get('with'), contexts) as object) };
+  const inner = { ...position, chain: [...position.chain, uses] };
+  const runs = runWorkflow(workflow, { ...caller, contexts: { ...caller.contexts, inputs }, position: inner });
+  const after = { ...contexts, jobs: Object.fromEntries(runs.map((run) => [run.id, run])) };
+  const outputs = declared
+    ?.get('outputs')
+    ?.entries.map(([name, output]) => [name, interpolate(output.get('value')?.text ?? '', after)]);
+  const result = runs.some((run) => run.result === 'failure') ? 'failure' : 'success';
+  return { result, outputs: Object.fromEntries(outputs ?? []) as object };
+}
+
+function runLeg(workflow: Config, job: Config, given: Contexts, position: Position, caller: Caller): Finished {
+  if (job.get('uses')) return callWorkflow(job, given, position, caller);
+  const machine = JSON.stringify(valueOf(job.get('runs-on'), given) ?? '');
+  const os = /windows/i.test(machine)
+    ? 'Windows'
+    : /macos/i.test(machine)
+      ? 'macOS'
+      : isKnown(machine)
+        ? 'Linux'
+        : UNKNOWN;
+  const env = {
+    ...(given.env as object),
+    RUNNER_OS: os,
+    ...variablesOf(workflow.get('env'), given),
+    ...variablesOf(job.get('env'), given),
+  };
+  const contexts = { ...given, env, runner: partly({ os }) };
+  const checkout = job
+    .get('steps')
+    ?.items.find((step) => /^actions\/checkout/.test(step.get('uses')?.text ?? '') && !step.get('with', 'repository'));
+  const after = runSteps(job.get('steps'), contexts, {
+    ...caller,
+    position,
+    checkout: checkout?.get('with', 'path')?.text ?? '.',
+    defaults: {
+      ...variablesOf(workflow.get('defaults', 'run'), contexts),
+      ...variablesOf(job.get('defaults', 'run'), contexts),
+    },
+    isWindows: os === 'Windows',
+  });
+  const lenient = job.get('continue-on-error');
+  const isForgiven = after.status === 'failure' && isOn(lenient, contexts, caller.world.decide);
+  if (isForgiven) caller.world.forgiven(position, 'continue-on-error', lenient!.place);
+  return { result: isForgiven ? 'success' : after.status, outputs: variablesOf(job.get('outputs'), after) };
+}
+
+function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
+  const runs = new Map<string, JobRun & Finished>();
+  const outer = caller.position;
+  for (const { id, job, needs, upstream } of inOrder(jobsOf(workflow))) {
+    const before = upstream.slice(1).map((one) => runs.get(one)!.result);
+    const contexts: Contexts = {
+      ...caller.contexts,
+      needs: Object.fromEntries(
+        needs.map((one) => [one, { result: runs.get(one)!.result, outputs: runs.get(one)!.outputs }]),
+      ),
+      status: before.includes('failure') ? 'failure' : before.includes('skipped') ? 'skipped' : 'success',
+    };
+    const position = {
+      job: outer?.job ?? id,
+      upstream: outer?.upstream ?? upstream,
+      chain: [...(outer?.chain ?? []), `job ${id}`],
+    };
+    const legs = isRun(job.get('if'), contexts, caller.world.decide)
+      ? legsOf(valueOf(job.get('strategy', 'matrix'), contexts))
+      : [];
+    const finished = legs.map((matrix) => runLeg(workflow, job, { ...contexts, matrix }, position, caller));
+    runs.set(id, {
+      id,
+      place: job.place,
+      needs,
+      result: finished.find(({ result }) => result === 'failure')?.result ?? finished[0]?.result ?? 'skipped',
+      outputs: finished.at(-1)?.outputs ?? {},
+      mayGather:
+        needs.length > 0 &&
+        !['uses', 'outputs', 'environment'].some((key) => job.get(key)) &&
+        (job.get('steps')?.items ?? []).every((step) =>
+          /^$|^actions\/(checkout|github-script)@|alls-green/.test(step.get('uses')?.text ?? ''),
+        ),
+    });
+  }
+  return [...runs.values()];
+}
+
+/** Refuses what GitHub would refuse, as far as it bears on which jobs run. */
+function validate(workflow: Config): void {
+  const jobs = jobsOf(workflow);
+  if (!workflow.get('on') || jobs.length === 0) {
+    throw new ConfigError(workflow.place, 'a workflow needs "on" and "jobs"');
+  }
+  const started = new Set(inOrder(jobs).map(({ id }) => id));
+  const stuck = jobs.find(({ id }) => !started.has(id));
+  if (stuck) {
+    throw new ConfigError(
+      stuck.job.get('needs')!.place,
+      `the job ${stuck.id} needs one that is missing, or that needs it in turn`,
+    );
+  }
+}
+
+export function githubPipelines(file: string, files: RepoFiles, read: Runner['read']): Pipeline[] {
+  const workflow = read(file);
+  // A workflow is often switched off by making comments of all its lines.
+  if (!workflow?.entries.length) return [];
+  validate(workflow);
+  const { repoRoot } = files.location;
+  return eventsOf(workflow.get('on'), files.text(file)!, repoRoot).map(({ label, filter, ...event }) => {
+    const open = { vars: partly(), secrets: partly(), strategy: partly() };
+    const contexts: Contexts = { ...event, ...open, inputs: {}, status: 'success' };
+    return {
+      file,
+      event: label,
+      run: (world) =>
+        filter && !world.touches(filter) ? [] : runWorkflow(workflow, { world, repoRoot, read, contexts }),
+    };
+  });
+}

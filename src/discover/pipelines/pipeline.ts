@@ -1,0 +1,81 @@
+import type { Place } from '../../base/paths.js';
+import type { Script } from '../../shell/state.js';
+import type { Decide } from '../../shell/unknown.js';
+
+/** Where in a pipeline something happens. */
+export interface Position {
+  job: string;
+  /** The job itself, and all that it waits for. */
+  upstream: string[];
+  /** The jobs and local actions on the way to it, for people. */
+  chain: string[];
+}
+
+export interface Step extends Script, Position {
+  /** It is for a shell other than sh or bash, and is read as if it were for one of them. */
+  foreignShell?: string;
+}
+
+export interface StepResult {
+  failed: boolean;
+  /** What it wrote, by the name of the file. */
+  written: Map<string, string>;
+}
+
+/** Something that a job does and the repository does not hold, such as another project's action. */
+export interface Outside extends Position {
+  place: Place;
+  what: string;
+  /** Its name and settings. Without them, it could run anything. */
+  text?: string;
+  /** It is given an earlier result or report, and may fail because of it. */
+  judges: boolean;
+}
+
+/** Limits a pipeline or a job to changes of some files, which are relative to the repository's root. */
+export interface PathFilter {
+  place: Place;
+  matches(file: string): boolean;
+}
+
+/** All that a pipeline's run depends on. Whoever follows the pipeline says how each step turns out. */
+export interface World {
+  decide: Decide;
+  touches(filter: PathFilter): boolean;
+  step(step: Step): StepResult;
+  /** Gives whether it fails. */
+  outside(outside: Outside): boolean;
+  /** A setting has made a failure count as a success. */
+  forgiven(position: Position, setting: string, place: Place): void;
+}
+
+export interface JobRun {
+  id: string;
+  place: Place;
+  needs: string[];
+  result: 'success' | 'failure' | 'skipped';
+  /** By its settings it could be a job that only gathers the results of others. */
+  mayGather: boolean;
+}
+
+/** What one configuration file does on one event. */
+export interface Pipeline {
+  file: string;
+  /** For people: "pull_request", "push to main". */
+  event: string;
+  run(world: World): JobRun[];
+}
+
+/** Jobs in an order in which each follows those that it needs. One in a cycle never starts, and is left out. */
+export function inOrder<Job extends { id: string; needs: string[] }>(jobs: Job[]): (Job & { upstream: string[] })[] {
+  const ordered = new Map<string, Job & { upstream: string[] }>();
+  for (let before = -1; ordered.size > before;) {
+    before = ordered.size;
+    for (const job of jobs) {
+      if (ordered.has(job.id) || !job.needs.every((id) => ordered.has(id))) continue;
+      const upstream = new Set([job.id, ...job.needs.flatMap((id) => ordered.get(id)!.upstream)]);
+      ordered.set(job.id, { ...job, upstream: [...upstream] });
+    }
+  }
+  return [...ordered.values()];
+}

@@ -1,0 +1,173 @@
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import { isInside } from '../base/paths.js';
+import { follow, type Program, taskKey } from '../shell/follow.js';
+import { programName } from '../shell/launchers.js';
+import type { RepoFiles } from '../shell/repo-files.js';
+import { type Call, type Script, showCommand, Unfollowable } from '../shell/state.js';
+import type { Task } from '../shell/task.js';
+import { explore, isKnown } from '../shell/unknown.js';
+import { ConfigError, readConfig } from './config.js';
+import { hazardOf, hazardOfName, nameOfTask } from './purpose.js';
+import { toolNamed, toolsOf } from './tools.js';
+
+/** All that a script may do, whichever way its conditions go. */
+export interface Survey {
+  programs: Program[];
+  tasks: Task[];
+  /** The commands that are written in the script itself. */
+  calls: Call[];
+  /** The names of the programs that it starts or looks for, launchers and task runners included. */
+  started: string[];
+  tools: string[];
+  /** The project's own files that hold its commands. */
+  files: string[];
+  texts: string[];
+  /** Why it must not be run unasked. */
+  hazard?: string;
+}
+
+export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
+
+const INTERPRETER = /^(node|tsx|ts-node|jiti|zx|bun|deno|python|ruby|perl)$/;
+const STARTS_PROGRAMS = /child_process|execa|tinyexec|subprocess|\bzx\b/;
+const MOST_MODULES = 50;
+
+/** The project's own program, in a language other than shell, that a command runs, and the modules beside it that it imports. */
+export function ownModules({ argv, cwd }: Program, files: RepoFiles): string[] {
+  const [program = '', ...args] = argv;
+  const candidates = INTERPRETER.test(programName(program)) ? args : program.includes('/') ? [program] : [];
+  const first = candidates
+    .map((arg) => path.resolve(cwd, arg))
+    .find((file) => !file.includes('/node_modules/') && files.text(file));
+  const modules = new Set(first ? [first] : []);
+  for (const file of modules) {
+    for (const [, relative] of files.text(file)!.matchAll(/(?:from|import|require)\s*\(?['"](\.\.?\/[^'"]+)['"]/g)) {
+      const imported = path.resolve(path.dirname(file), relative!);
+      if (modules.size < MOST_MODULES && isInside(path.dirname(first!), imported) && files.text(imported)) {
+        modules.add(imported);
+      }
+    }
+  }
+  return [...modules].filter((file) => !files.text(file)!.includes('\0'));
+}
+
+/** In a program that starts others, a tool's name as the first argument of a call is taken for a run of it. */
+function toolsInCode(code: string): string[] {
+  const commands = STARTS_PROGRAMS.test(code)
+    ? code.matchAll(/(?<!require|import|resolve)\(\s*\[?\s*['"`]([\w -]+)/g)
+    : [];
+  return [...commands].flatMap(([, command]) => toolsOf({ argv: command!.split(' '), launchers: [] }));
+}
+
+/** The hooks that `pre-commit run` runs: the tools of other projects' hooks, and the commands of local ones. */
+function hooksOf(
+  { argv, cwd }: Program,
+  files: RepoFiles,
+): { file: string; tools: string[]; scripts: Script[] } | undefined {
+  const file = files
+    .upwards(cwd)
+    .map((folder) => path.join(folder, PRE_COMMIT_CONFIG))
+    .find(files.text);
+  if (!file) return undefined;
+  let all;
+  try {
+    all =
+      readConfig(file, files)
+        ?.get('repos')
+        ?.items.flatMap((repo) => repo.get('hooks')?.items ?? []) ?? [];
+  } catch (error) {
+    // pre-commit itself will say what is wrong with it.
+    if (error instanceof ConfigError) return { file, tools: [], scripts: [] };
+    throw error;
+  }
+  const named = all.filter((hook) => argv.includes(hook.get('id')?.text ?? ''));
+  const hooks =
+    named.length > 0
+      ? named
+      : all.filter((hook) => hook.get('stages')?.texts.some((stage) => stage.endsWith('commit')) ?? true);
+  const ids = hooks.filter((hook) => !hook.get('entry')).map((hook) => hook.get('id')?.text ?? '');
+  const entries = hooks
+    .filter((hook) => !/pygrep|fail/.test(hook.get('language')?.text ?? ''))
+    .flatMap((hook) => hook.get('entry') ?? []);
+  return {
+    file,
+    tools: ids.flatMap((id) => toolNamed(id) ?? toolNamed(id.replace('-', ' ')) ?? []),
+    scripts: entries.map(({ text, place }) => ({ text, place, cwd: path.dirname(file), options: {} })),
+  };
+}
+
+function trace(script: Script, files: RepoFiles) {
+  const [programs, tasks] = [new Map<string, Program>(), new Map<string, Task>()];
+  const [calls, sourced] = [new Map<string, Call & { isOwn: boolean }>(), new Set<string>()];
+  const keyOf = ({ cwd, argv }: Call) => [cwd, ...argv].join('\0');
+  let problem: string | undefined;
+  try {
+    explore((decide) =>
+      follow(script, files, {
+        decide,
+        sourced: (file) => files.text(file) && sourced.add(file),
+        call: (call, trail) => calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
+        task: (task, enter) => (tasks.set(taskKey(task), task), enter()),
+        program(program) {
+          programs.set(keyOf(program), program);
+          return program.tested && !decide(keyOf(program)) ? 1 : 0;
+        },
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof Unfollowable)) throw error;
+    problem = error.message;
+  }
+  return {
+    programs: [...programs.values()],
+    tasks: [...tasks.values()],
+    calls: [...calls.values()],
+    sourced: [...sourced],
+    problem,
+  };
+}
+
+/** `command -v NAME` and its kin look for a program. */
+const namesIn = ({ argv: [program = '', ...args] }: Call): string[] =>
+  /^(command|which|type|hash)$/.test(program) ? args.filter((arg) => !arg.startsWith('-')).slice(0, 1) : [program];
+
+export function survey(script: Script, files: RepoFiles, isHook = false): Survey {
+  const { programs, tasks, calls, sourced, problem } = trace(script, files);
+  const modules = programs.filter((one) => toolsOf(one).length === 0).flatMap((one) => ownModules(one, files));
+  const hooks = programs.flatMap(
+    (one) => (!isHook && toolsOf(one).includes('pre-commit run') && hooksOf(one, files)) || [],
+  );
+  const ofHooks = hooks.flatMap(({ scripts }) => scripts.map((one) => survey(one, files, true)));
+  const read = unique([...sourced, ...modules, ...hooks.map(({ file }) => file)]);
+  const hazards = [
+    ...tasks.map((task) => [task.command, hazardOfName(nameOfTask(task))]),
+    ...programs.map((program) => [program.argv.join(' '), hazardOf(program, files.location.repoRoot)]),
+  ];
+  const [cause, hazard] = hazards.find(([, why]) => why) ?? [];
+  return {
+    programs,
+    tasks,
+    calls: calls.filter(({ isOwn }) => isOwn),
+    started: unique([...[...calls, ...programs].flatMap(namesIn), ...ofHooks.flatMap(({ started }) => started)]).filter(
+      (name) => isKnown(name) && !name.includes('/'),
+    ),
+    tools: unique([
+      ...programs.flatMap(toolsOf),
+      ...calls.flatMap(({ argv }) => (/^(c8|nyc)$/.test(argv[0]!) ? [argv[0]!] : [])),
+      ...toolsInCode(modules.map(files.text).join('\n')),
+      ...[...hooks, ...ofHooks].flatMap(({ tools }) => tools),
+    ]),
+    files: unique([...tasks.flatMap((task) => task.files), ...read, ...ofHooks.flatMap((one) => one.files)]),
+    texts: unique([
+      script.text,
+      ...tasks.flatMap(({ scripts }) => scripts.map(({ text }) => text)),
+      ...read.map((file) => files.text(file)!),
+    ]),
+    hazard: hazard
+      ? script.text.trim() === cause
+        ? hazard
+        : `${hazard} (${showCommand(cause!)})`
+      : problem && `it cannot be followed: ${problem}`,
+  };
+}

@@ -1,0 +1,83 @@
+import path from 'node:path';
+import { interpret } from './interpret.js';
+import { launchedBy } from './launchers.js';
+import type { RepoFiles } from './repo-files.js';
+import { type Call, type Host, type Script, Unfollowable } from './state.js';
+import type { Task } from './task.js';
+import { tasksOf } from './tasks.js';
+import { type Decide, UNKNOWN } from './unknown.js';
+
+/** A call without its launchers: `npx c8 mocha` is `mocha`. */
+export interface Program extends Call {
+  launchers: string[];
+}
+
+/** Is told what a script does, and says how that turns out. `trail` holds the tasks that it is inside. */
+export interface Watcher {
+  decide: Decide;
+  /** Gives the exit status of a program that is not the project's own shell text. */
+  program(program: Program, trail: Task[]): number;
+  /** Gives a task's exit status. Calling `enter` works that out from its text. */
+  task(task: Task, enter: () => number, trail: Task[]): number;
+  /** Sees each command as it is written, before its launchers and tasks are looked through. */
+  call?(call: Call, trail: Task[]): void;
+  sourced?(file: string): void;
+  write?(file: string, text: string): void;
+}
+
+const MOST_COMMANDS = 20_000;
+
+export function withoutLaunchers(call: Call, launchers: string[] = []): Program {
+  const launched = launchedBy(call.argv);
+  if (!launched) return { ...call, launchers };
+  const inner = { ...call, argv: launched.argv, cwd: path.resolve(call.cwd, launched.folder) };
+  return withoutLaunchers(inner, [...launchers, launched.launcher]);
+}
+
+/** The same for every spelling of a task, whatever its arguments. */
+export const taskKey = ({ kind, name, place }: Task): string => `${kind}\0${place.file}\0${name}`;
+
+/** Works out a script's exit status through the package scripts, make targets and shell scripts that it calls. */
+export function follow(first: Script, files: RepoFiles, watcher: Watcher): number {
+  let commands = 0;
+
+  function enter(task: Task, { env }: Call, trail: Task[]): number {
+    const isSame = (other: Task) => taskKey(other) === taskKey(task) && String(other.args) === String(task.args);
+    if (trail.some(isSame)) return 0;
+    if (trail.length > 30) throw new Unfollowable(`${task.name} calls itself`);
+    for (const script of task.scripts) {
+      const status = interpret({ ...script, env }, hostFor([...trail, task]));
+      if (status !== 0 && !script.mayFail) return status;
+    }
+    return 0;
+  }
+
+  function run(call: Call, trail: Task[]): number {
+    watcher.call?.(call, trail);
+    const program = withoutLaunchers(call);
+    const found = tasksOf(program, files);
+    if (!found) return watcher.program(program, trail);
+    for (const task of found.tasks) {
+      const status = watcher.task(task, () => enter(task, call, trail), trail);
+      if (status !== 0 && !found.ignoresFailure) return status;
+    }
+    return 0;
+  }
+
+  const hostFor = (trail: Task[]): Host => ({
+    decide: watcher.decide,
+    run: (call) => run(call, trail),
+    outputOf: (argv) => (argv.join(' ') === 'git rev-parse --show-toplevel' ? files.location.repoRoot : UNKNOWN),
+    exists: (file) => files.stat(file) !== undefined,
+    include(file) {
+      watcher.sourced?.(file);
+      return files.source(file);
+    },
+    write: (file, text) => watcher.write?.(file, text),
+    tick() {
+      if (++commands > MOST_COMMANDS) throw new Unfollowable('a script loops, or is too long to follow');
+    },
+  });
+
+  return interpret(first, hostFor([]));
+}

@@ -1,0 +1,351 @@
+import path from 'node:path';
+import type * as Ast from 'unbash';
+import { shellWord } from '../base/words.js';
+import { BUILTINS } from './builtins.js';
+import { testExpression } from './conditions.js';
+import { calculate, expandText, expandWord, matchesPattern, type Scope } from './expand.js';
+import {
+  type Call,
+  environmentOf,
+  forkState,
+  type Host,
+  Jump,
+  parseShell,
+  placeAt,
+  type Script,
+  showCommand,
+  type Source,
+  startState,
+  type State,
+  Unfollowable,
+} from './state.js';
+import { isKnown, UNKNOWN } from './unknown.js';
+
+type Node = Ast.PipelineNode | Ast.AndOr | Ast.Statement | Ast.CompoundList | Ast.ParsedScript;
+
+const DEEPEST_CALLS = 50;
+
+/** Works out the exit status of a script as bash would, from what the host says of each program. */
+export function interpret(script: Script, host: Host): number {
+  const shell = new Interpreter(startState(script), host);
+  return shell.toTheEnd(() => [script, ...(script.more ?? [])].reduce((_status, part) => shell.runSource(part), 0));
+}
+
+class Interpreter implements Scope {
+  /** The status of the last `$(…)`, which becomes that of a bare assignment. */
+  private substituted = 0;
+  private questions = 0;
+
+  constructor(
+    readonly state: State,
+    private readonly host: Host,
+    private depth = 0,
+  ) {}
+
+  get(name: string): string[] | undefined {
+    const { argv, status, cwd, jobs, variables, source } = this.state;
+    if (/^\d+$/.test(name)) return Number(name) < argv.length ? [argv[Number(name)]!] : undefined;
+    if (name === '@' || name === '*') return argv.slice(1);
+    const special = { '?': status, '#': argv.length - 1, '!': jobs.length, PWD: cwd, BASH_SOURCE: source.place.file };
+    return Object.hasOwn(special, name) ? [String(special[name as keyof typeof special])] : variables.get(name);
+  }
+
+  set(name: string, value: string): void {
+    this.state.variables.set(name, [value]);
+  }
+
+  missing(name: string): string {
+    const isOwn = /^(\d+|[a-z]\w*)$/.test(name) || this.state.source.text.includes(`${name}=`);
+    return isOwn && !name.startsWith('npm_') ? '' : UNKNOWN;
+  }
+
+  substitute(script: Ast.ParsedScript): string {
+    let output = '';
+    const { options } = this.state;
+    this.substituted = this.subshell(script, {
+      print: (text) => (output += text),
+      options: { ...options, errexit: options.errexit && options.inheritErrexit },
+    });
+    return output.replace(/\n+$/, '');
+  }
+
+  /** Runs a shell process up to its exit, with its EXIT trap. */
+  toTheEnd(body: () => number): number {
+    const finish = (action: () => number) => {
+      try {
+        return action();
+      } catch (jump) {
+        if (jump instanceof Jump) return jump.kind === 'exit' || jump.kind === 'return' ? jump.value : 0;
+        throw jump;
+      }
+    };
+    const status = (this.state.status = finish(body));
+    return finish(() => (this.runTrap('EXIT'), status));
+  }
+
+  runSource(source: Source): number {
+    const script = parseShell(source.text);
+    const [error] = script.errors ?? [];
+    if (error) throw new Unfollowable(`"${showCommand(source.text)}" does not parse: ${error.message}`);
+    return this.nested({ source }, () => this.run(script));
+  }
+
+  /** Runs `body` with some of the state changed, and changes it back. */
+  private within(changes: Partial<State>, body: () => number): number {
+    const before = Object.keys(changes).map((key) => [key, this.state[key as keyof State]]);
+    Object.assign(this.state, changes);
+    try {
+      return body();
+    } finally {
+      Object.assign(this.state, Object.fromEntries(before));
+    }
+  }
+
+  /** The same for a function or a sourced file, which `return` leaves. */
+  private nested(changes: Partial<State>, body: () => number): number {
+    if (++this.depth > DEEPEST_CALLS) throw new Unfollowable('a script calls itself');
+    try {
+      return this.within(changes, body);
+    } catch (jump) {
+      if (jump instanceof Jump && jump.kind === 'return') return jump.value;
+      throw jump;
+    } finally {
+      this.depth--;
+    }
+  }
+
+  private subshell(node: Node, changes: Partial<State> = {}): number {
+    const shell = new Interpreter({ ...forkState(this.state), ...changes }, this.host, this.depth);
+    const status = shell.toTheEnd(() => shell.run(node));
+    this.questions += shell.questions;
+    return status;
+  }
+
+  private tested(how: Call['tested'], node: Node): number {
+    return this.within({ tested: how }, () => this.run(node));
+  }
+
+  private runTrap(signal: string): void {
+    const text = this.state.traps.get(signal);
+    const { status, source } = this.state;
+    if (text) this.within({ traps: new Map(), status }, () => this.runSource({ ...source, text }));
+  }
+
+  /** Takes the status of a command that `set -e` applies to. */
+  private checked(status: number): number {
+    this.state.status = status;
+    if (status === 0 || this.state.tested) return status;
+    this.runTrap('ERR');
+    if (this.state.options.errexit) throw new Jump('exit', status);
+    return status;
+  }
+
+  private statusFor(node: Node | Ast.CaseItem, answer: boolean | undefined): number {
+    if (answer !== undefined) return answer ? 0 : 1;
+    this.questions++;
+    return this.host.decide(showCommand(this.state.source.text.slice(node.pos, node.end))) ? 0 : 1;
+  }
+
+  private exists = (file: string): boolean => this.host.exists(path.resolve(this.state.cwd, file));
+
+  private run(node: Node): number {
+    this.host.tick();
+    return (this.state.status = this.statusOf(node));
+  }
+
+  private statusOf(node: Node): number {
+    const { state } = this;
+    switch (node.type) {
+      case 'Script':
+      case 'CompoundList':
+        return node.commands.reduce((_status, statement) => this.run(statement), 0);
+      case 'Statement':
+        if (!node.background) return this.run(node.command);
+        state.jobs.push(this.subshell(node.command));
+        return 0;
+      case 'AndOr':
+        return node.commands.reduce((status, command, index) => {
+          if (index > 0 && (node.operators[index - 1] === '&&') !== (status === 0)) return status;
+          return index < node.operators.length ? this.tested(state.tested || 'list', command) : this.run(command);
+        }, 0);
+      case 'Pipeline':
+        return this.pipeline(node);
+      case 'Command':
+        return this.checked(this.alone(this.redirected(node.redirects, () => this.command(node))));
+      case 'Subshell':
+        return this.checked(this.alone(this.subshell(node.body)));
+      case 'TestCommand':
+        return this.checked(this.statusFor(node, testExpression(node.expression, this, this.exists)));
+      case 'ArithmeticCommand': {
+        const value = calculate(node.expression, this);
+        return this.checked(this.statusFor(node, Number.isNaN(value) ? undefined : value !== 0));
+      }
+      case 'Redirected':
+        return this.redirected(node.redirects, () => this.run(node.command));
+      case 'BraceGroup':
+        return this.run(node.body);
+      case 'Function':
+        state.functions.set(node.name.value, { node, source: state.source });
+        return 0;
+      case 'If': {
+        const branch = [node, ...node.elif].find(({ clause }) => this.tested('condition', clause) === 0);
+        const body = branch?.then ?? node.else;
+        return body ? this.run(body) : 0;
+      }
+      case 'Case':
+        return this.cases(node);
+      case 'For':
+      case 'While':
+      case 'ArithmeticFor':
+        return this.loop(node);
+      default:
+        throw new Unfollowable(`"${showCommand(state.source.text.slice(node.pos, node.end))}" is not understood`);
+    }
+  }
+
+  private alone(status: number): number {
+    this.set('PIPESTATUS', String(status));
+    return status;
+  }
+
+  private pipeline({ commands, prefixes }: Ast.Pipeline): number {
+    const { state } = this;
+    const body = () => {
+      if (commands.length <= 1) return commands[0] ? this.run(commands[0]) : 0;
+      const statuses = commands.map((one, index) =>
+        this.subshell(one, index < commands.length - 1 ? { print() {} } : {}),
+      );
+      state.variables.set('PIPESTATUS', statuses.map(String));
+      return this.checked(state.options.pipefail ? (statuses.findLast(Boolean) ?? 0) : statuses.at(-1)!);
+    };
+    if (prefixes.filter(({ type }) => type === 'Negation').length % 2 === 0) return body();
+    // Bash shields a negated command from `set -e` only if that is on when the command starts.
+    const isShielded = state.options.errexit || commands[0]?.type === 'Command';
+    return this.within({ tested: state.tested || (isShielded ? 'list' : false) }, body) === 0 ? 1 : 0;
+  }
+
+  private cases({ word, items }: Ast.Case): number {
+    const text = expandText(word, this);
+    const first = items.findIndex((item) => {
+      const patterns = item.pattern.map((pattern) => expandText(pattern, this));
+      if (patterns.includes('*')) return true;
+      if (isKnown(text + patterns.join())) return patterns.some((pattern) => matchesPattern(text, pattern));
+      return this.statusFor(item, undefined) === 0;
+    });
+    let status = 0;
+    for (const item of first < 0 ? [] : items.slice(first)) {
+      status = this.run(item.body);
+      if (item.terminator !== ';&') break;
+    }
+    return status;
+  }
+
+  /** Yields before each round of a loop. One whose end is not known goes round once. */
+  private *rounds(node: Ast.For | Ast.While | Ast.ArithmeticFor): Generator<void> {
+    if (node.type === 'For') {
+      for (const value of node.wordlist?.flatMap((word) => expandWord(word, this)) ?? this.get('@')!) {
+        yield this.set(node.name.value, /[*?]|\{.*(,|\.\.).*\}/.test(value) ? UNKNOWN : value);
+      }
+    } else if (node.type === 'While') {
+      for (const asked = this.questions; this.questions === asked;) {
+        if ((this.tested('condition', node.clause) === 0) !== (node.kind === 'while')) return;
+        yield;
+      }
+    } else {
+      for (calculate(node.initialize, this); calculate(node.test, this) !== 0; calculate(node.update, this)) {
+        yield;
+        if (Number.isNaN(calculate(node.test, this))) return;
+      }
+    }
+  }
+
+  private loop(node: Ast.For | Ast.While | Ast.ArithmeticFor): number {
+    let status = 0;
+    for (const rounds = this.rounds(node); !rounds.next().done;) {
+      try {
+        status = this.run(node.body);
+      } catch (jump) {
+        if (!(jump instanceof Jump) || jump.kind === 'exit' || jump.kind === 'return') throw jump;
+        if (jump.value > 1) throw new Jump(jump.kind, jump.value - 1);
+        status = this.state.status = 0;
+        if (jump.kind === 'break') break;
+      }
+    }
+    return status;
+  }
+
+  private redirected(redirects: readonly Ast.Redirection[], body: () => number): number {
+    const changes: Partial<State> = {};
+    for (const redirect of redirects) {
+      if (redirect.type !== 'Redirect' || !redirect.target || redirect.operator.endsWith('&')) continue;
+      const file = expandText(redirect.target, this);
+      changes.redirected = [...(changes.redirected ?? this.state.redirected), file];
+      if (redirect.operator !== '<' && !redirect.descriptor) changes.print = (text) => this.host.write(file, text);
+    }
+    return this.within(changes, body);
+  }
+
+  private assign({ name, value, append, index }: Ast.Assignment): void {
+    const before = append || index ? (this.state.variables.get(name) ?? []) : [];
+    const values =
+      value.type === 'ArrayValue'
+        ? [...before, ...value.elements.flatMap((word) => expandWord(word, this))]
+        : index
+          ? [...before, expandText(value, this)]
+          : [(before[0] ?? '') + expandText(value, this)];
+    this.state.variables.set(name, values);
+  }
+
+  private command(node: Ast.Command): number {
+    const { state } = this;
+    const assignments = node.prefix.filter((one) => one.type === 'Assignment');
+    this.substituted = 0;
+    const words = [node.name ?? [], ...node.args].flat();
+    const argv = words.flatMap((arg) => {
+      if (arg.type === 'Word') return expandWord(arg, this);
+      if (arg.value.type === 'Word') return `${arg.name}=${expandText(arg.value, this)}`;
+      this.assign(arg);
+      return [];
+    });
+    if (argv.length === 0) {
+      assignments.forEach((one) => this.assign(one));
+      return this.substituted;
+    }
+    const own = assignments.map(({ name, value }) => [name, value.type === 'Word' ? expandText(value, this) : '']);
+    const [name, ...args] = argv as [string, ...string[]];
+    const defined = state.functions.get(name);
+    if (defined) return this.callFunction(defined.node, defined.source, args);
+    const builtin = BUILTINS.get(name);
+    if (builtin) {
+      const status = builtin(args, {
+        state,
+        exists: this.exists,
+        statusFor: (answer) => this.statusFor(node, answer),
+        evaluate: (text) => this.runSource({ text, place: placeAt(state.source, node.pos) }),
+        include: (file) => this.host.include(path.resolve(state.cwd, file)),
+        runSource: (source) => this.runSource(source),
+      });
+      return status ?? 0;
+    }
+    if (name === 'exec') {
+      if (args.length === 0) return 0;
+      throw new Jump('exit', this.runSource({ ...state.source, text: args.map(shellWord).join(' ') }));
+    }
+    if (state.tested === 'condition') this.questions++;
+    state.print(this.host.outputOf(argv));
+    const { cwd, tested, redirected } = state;
+    const env = { ...environmentOf(state), ...(Object.fromEntries(own) as Record<string, string>) };
+    const written = words.map(({ text }) => text);
+    return this.host.run({ argv, written, cwd, env, tested, redirected, place: placeAt(state.source, node.pos) });
+  }
+
+  private callFunction({ body }: Ast.Function, source: Source, args: string[]): number {
+    const { state } = this;
+    const hidden: State['hidden'] = new Map();
+    try {
+      return this.nested({ source, hidden, argv: [state.argv[0]!, ...args] }, () => this.run(body));
+    } finally {
+      for (const [name, values] of hidden) state.variables.set(name, values ?? ['']);
+    }
+  }
+}

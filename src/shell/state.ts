@@ -1,0 +1,154 @@
+import { type Function as FunctionNode, parse, type ParsedScript } from 'unbash';
+import type { Place } from '../base/paths.js';
+import { shorten } from '../base/words.js';
+import { type Decide, showUnknown, UNKNOWN } from './unknown.js';
+
+/** Shell text, and where it starts. The place's file is absolute. */
+export interface Source {
+  text: string;
+  /** The lines of a folded text are not those of its file, as in a quoted string with `\n`. */
+  place: Place & { isFolded?: boolean };
+}
+
+export interface ShellOptions {
+  errexit?: boolean;
+  pipefail?: boolean;
+  /** Whether `$(…)` keeps `errexit`, as it does in every shell but bash. */
+  inheritErrexit?: boolean;
+}
+
+/** A script with all that it is started with. Folders are absolute. */
+export interface Script extends Source {
+  cwd: string;
+  options: ShellOptions;
+  env?: Record<string, string>;
+  /** Further pieces of the script, which are written in other places. */
+  more?: Source[];
+  /** `$0` and the arguments. */
+  argv?: string[];
+}
+
+/** A program that a script starts. */
+export interface Call {
+  argv: string[];
+  /** The same words as they are written, with their quotes and variables. */
+  written: string[];
+  cwd: string;
+  env: Record<string, string>;
+  place: Place;
+  /** The script branches on its exit status: with `if` or `while`, or in a list with `&&`, `||` or `!`. */
+  tested: false | 'condition' | 'list';
+  /** The files that its input and output are redirected to. */
+  redirected: string[];
+}
+
+/** The world outside the shell. Nothing is really run, read or written. */
+export interface Host {
+  decide: Decide;
+  /** Gives the program's exit status. */
+  run(call: Call): number;
+  outputOf(argv: string[]): string;
+  exists(file: string): boolean;
+  /** The text of a file that the script sources. */
+  include(file: string): Source | undefined;
+  write(file: string, text: string): void;
+  /** Counts a command against the limit of work. */
+  tick(): void;
+}
+
+/** The script cannot be followed, for the reason in the message. */
+export class Unfollowable extends Error {}
+
+/** Leaves a script, a function or a loop. It is thrown. */
+export class Jump {
+  constructor(
+    readonly kind: 'exit' | 'return' | 'break' | 'continue',
+    /** The exit status, or how many loops to leave. */
+    readonly value: number,
+  ) {}
+}
+
+const parsed = new Map<string, ParsedScript>();
+
+export function parseShell(text: string): ParsedScript {
+  if (!parsed.has(text)) parsed.set(text, parse(text));
+  return parsed.get(text)!;
+}
+
+export const showCommand = (text: string): string => shorten(showUnknown(text.trim().replace(/\s+/g, ' ')), 80);
+
+export const placeAt = ({ text, place }: Source, offset: number): Place => ({
+  file: place.file,
+  line: place.line === null || place.isFolded ? place.line : place.line + text.slice(0, offset).split('\n').length - 1,
+});
+
+/** All that a shell process remembers. */
+export interface State {
+  source: Source;
+  cwd: string;
+  /** The folders that `popd` returns to. */
+  folders: string[];
+  argv: string[];
+  options: ShellOptions;
+  variables: Map<string, string[]>;
+  exported: Set<string>;
+  functions: Map<string, { node: FunctionNode; source: Source }>;
+  /** What `local` has hidden, in the function that is running. */
+  hidden: Map<string, string[] | undefined>;
+  traps: Map<string, string>;
+  /** The exit statuses of background jobs. A job's process id is its index plus one. */
+  jobs: number[];
+  status: number;
+  tested: Call['tested'];
+  redirected: string[];
+  print(text: string): void;
+}
+
+export function startState({ cwd, options, env = {}, argv = [UNKNOWN], text, place }: Script): State {
+  return {
+    source: { text, place },
+    cwd,
+    folders: [],
+    argv,
+    options: { ...options },
+    variables: new Map(Object.entries(env).map(([name, value]) => [name, [value]])),
+    exported: new Set(Object.keys(env)),
+    functions: new Map(),
+    hidden: new Map(),
+    traps: new Map(),
+    jobs: [],
+    status: 0,
+    tested: false,
+    redirected: [],
+    print() {},
+  };
+}
+
+/** The state of a subshell. */
+export const forkState = (state: State): State => ({
+  ...state,
+  options: { ...state.options },
+  variables: new Map(state.variables),
+  exported: new Set(state.exported),
+  functions: new Map(state.functions),
+  hidden: new Map(),
+  traps: new Map(),
+  jobs: [],
+});
+
+export const environmentOf = ({ exported, variables }: State): Record<string, string> =>
+  Object.fromEntries([...exported].map((name) => [name, variables.get(name)?.[0] ?? '']));
+
+/** Applies the flags of `set` or `bash`, and gives the arguments that follow them. */
+export function applyFlags(args: string[], options: ShellOptions): string[] {
+  const rest = [...args];
+  while (/^[-+]./.test(rest[0] ?? '')) {
+    const flag = rest.shift()!;
+    if (flag === '--') break;
+    if (flag.startsWith('--')) continue;
+    const name = flag.includes('o') ? rest.shift() : undefined;
+    if (flag.includes('e') || name === 'errexit') options.errexit = flag[0] === '-';
+    if (name === 'pipefail') options.pipefail = flag[0] === '-';
+  }
+  return rest;
+}

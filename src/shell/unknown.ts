@@ -1,0 +1,41 @@
+/** Stands in a text for a part that the files do not give, such as a secret or a program's output. */
+export const UNKNOWN = '\ufffc';
+
+export const isKnown = (text: string): boolean => !text.includes(UNKNOWN);
+
+export const showUnknown = (text: string): string => text.replaceAll(UNKNOWN, '…');
+
+/** Answers a question that the files leave open. The same question gets the same answer. */
+export type Decide = (question: string) => boolean;
+
+export interface Attempt<T> {
+  result: T;
+  answers: Map<string, boolean>;
+}
+
+const ALL_COMBINATIONS = 32;
+const MOST_ATTEMPTS = 300;
+
+/**
+ * Calls `attempt` with each combination of answers to the questions that it asks.
+ * Past a few dozen, it only sees to it that each question gets both answers.
+ */
+export function explore<T>(attempt: (decide: Decide) => T): Attempt<T>[] {
+  const attempts: Attempt<T>[] = [];
+  const denied = new Set<string>();
+  const [untried, recombined]: [Map<string, boolean>[], Map<string, boolean>[]] = [[new Map()], []];
+  while (attempts.length < MOST_ATTEMPTS) {
+    const answers = untried.shift() ?? (attempts.length < ALL_COMBINATIONS ? recombined.shift() : undefined);
+    if (!answers) break;
+    const result = attempt((question) => {
+      if (answers.has(question)) return answers.get(question)!;
+      if (!denied.has(question)) untried.push(new Map(answers).set(question, false));
+      else if (recombined.length < ALL_COMBINATIONS) recombined.push(new Map(answers).set(question, false));
+      denied.add(question);
+      answers.set(question, true);
+      return true;
+    });
+    attempts.push({ result, answers });
+  }
+  return attempts;
+}
