@@ -16,7 +16,11 @@ export const isInside = (folder: string, file: string): boolean =>
 export const native = (file: string): string | Buffer => (file.isWellFormed() ? file : toBytes(file));
 
 export const lstat = (file: string): fs.Stats | undefined =>
-  ignoreErrno(ABSENT, () => fs.lstatSync(native(file), { throwIfNoEntry: false }));
+  ignoreErrno([...ABSENT, 'ELOOP'], () => fs.lstatSync(native(file), { throwIfNoEntry: false }));
+
+/** Whether a path is a file or a link. One that is too long for the system is neither. */
+export const isFileOrLink = (file: string): boolean =>
+  ignoreErrno(['ENAMETOOLONG'], () => lstat(file))?.isDirectory() === false;
 
 export const readText = (file: string): string | undefined => ignoreErrno(ABSENT, () => fs.readFileSync(file, 'utf8'));
 
@@ -43,6 +47,7 @@ export const resolveFolder = (file: string): string => path.join(resolveLinks(pa
 /** Why a table may not name this path, if it may not. */
 export function whyForbidden({ projectRoot, repoRoot }: Location, file: string): string | undefined {
   if (file.includes('\0')) return 'holds a NUL character';
+  if (!file.isWellFormed()) return 'has a name that is not UTF-8; rename it, or leave it out with a "!" entry';
   if (path.isAbsolute(file)) return 'is absolute; write it relative to the project root';
   const written = path.resolve(projectRoot, file);
   for (const place of [written, resolveFolder(written), resolveLinks(written)]) {

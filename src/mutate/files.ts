@@ -1,11 +1,14 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { toText } from '../base/bytes.js';
 import { asList, unique } from '../base/collections.js';
-import { messageOf, UsageError } from '../base/errors.js';
-import { isGlob, matcher } from '../base/globs.js';
-import { type Location, lstat, toRepoPath } from '../base/paths.js';
+import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
+import { isGlob, matcher, whyGlobIsTooLarge } from '../base/globs.js';
+import { isFileOrLink, type Location, native, toRepoPath } from '../base/paths.js';
 import { listed, quote } from '../base/words.js';
 import type { Row } from '../table/model.js';
 import { takesFiles } from '../table/steps.js';
+import { Renames } from './renames.js';
 import { Unapplied } from './unapplied.js';
 
 const INSTALLED = ['node_modules', '.venv'];
@@ -16,15 +19,37 @@ export interface Matches {
   unmatched: string[];
 }
 
+// fast-glob drops a name with a line break or a byte that is not UTF-8, so it is shown such names in disguise.
+const LINE_BREAKS = '\n\r\u2028\u2029';
+const DISGUISES = '\udc00\udc01\udc02\udc03';
+const disguised = (name: string) => name.replace(/[\n\r\u2028\u2029]/g, (one) => DISGUISES[LINE_BREAKS.indexOf(one)]!);
+const undisguised = (name: string) => name.replace(/[\udc00-\udc03]/gu, (one) => LINE_BREAKS[DISGUISES.indexOf(one)]!);
+
+function readFolder(disguisedPath: string): fs.Dirent[] {
+  const folder = native(undisguised(disguisedPath));
+  const entries = fs.readdirSync(folder, { withFileTypes: true });
+  if (!entries.some(({ name }) => /[\n\r\u2028\u2029\ufffd]/.test(name))) return entries;
+  const exact = fs.readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
+  return exact.map((entry) => Object.assign(entry as unknown as fs.Dirent, { name: disguised(toText(entry.name)) }));
+}
+
+/** A link that leads nowhere counts as a file, so that its row says so. One that leads to itself can be no file. */
+function linksToFile(link: string): boolean {
+  const isFolder = () => ignoreErrno([...ABSENT, 'EACCES'], () => fs.statSync(native(link)))?.isDirectory() ?? false;
+  return ignoreErrno(['ELOOP'], isFolder) === false;
+}
+
 /** Turns `files` entries into paths. Rows often share a glob, so each is expanded once. */
 export class FileFinder {
   private readonly expanded = new Map<string, string[]>();
+  readonly renames: Renames;
   private readonly excluded: (file: string) => boolean;
 
   constructor(
     readonly location: Location,
     exclude: string[],
   ) {
+    this.renames = new Renames(location);
     this.excluded = matcher(location, exclude);
   }
 
@@ -46,15 +71,16 @@ export class FileFinder {
     return this.excluded(toRepoPath(this.location, file));
   }
 
-  private isFile(file: string): boolean {
-    const stats = file.length < 4096 ? lstat(path.resolve(this.location.projectRoot, file)) : undefined;
-    return stats !== undefined && !stats.isDirectory();
+  isFile(file: string): boolean {
+    return isFileOrLink(path.resolve(this.location.projectRoot, file));
   }
 
   private async expand(entry: string): Promise<string[]> {
     const exact = [entry, entry.trim()].find((file) => this.isFile(file));
     if (exact !== undefined) return this.isExcluded(exact) ? [] : [path.normalize(exact)];
     if (!isGlob(entry)) return [];
+    const tooLarge = whyGlobIsTooLarge(entry);
+    if (tooLarge) throw new UsageError(`The glob ${quote(entry)} ${tooLarge}.`);
     const refuse = (error: unknown) =>
       Promise.reject(new UsageError(`The glob ${quote(entry)} is not usable: ${messageOf(error)}`));
     if (!this.expanded.has(entry)) this.expanded.set(entry, await this.glob(entry.trim()).catch(refuse));
@@ -72,14 +98,23 @@ export class FileFinder {
       objectMode: true,
       suppressErrors: true,
       ignore: skipped.map((name) => `**/${name}/**`),
+      fs: { readdirSync: readFolder as unknown as typeof fs.readdirSync },
     });
-    const linksToFile = (file: string) => lstat(`${path.resolve(this.location.projectRoot, file)}/.`) === undefined;
+    const full = (file: string) => path.resolve(this.location.projectRoot, file);
     return found
-      .filter(({ dirent, path: file }) => dirent.isFile() || (dirent.isSymbolicLink() && linksToFile(file)))
-      .map((one) => path.normalize(one.path))
+      .map(({ dirent, path: file }) => ({ dirent, file: path.normalize(undisguised(file)) }))
+      .filter(({ dirent, file }) => dirent.isFile() || (dirent.isSymbolicLink() && linksToFile(full(file))))
+      .map(({ file }) => file)
       .filter((file) => !this.isExcluded(file) && path.basename(file) !== '.git')
       .sort();
   }
+}
+
+async function hintFor(missing: string, finder: FileFinder): Promise<string> {
+  if (finder.isExcluded(missing)) return 'it is under tree.exclude';
+  const now = await finder.renames.follow(missing);
+  if (!now) return 'paths are relative to the project root';
+  return `${quote(missing)} is now ${listed(now.map(quote))}; to follow it, run: gate-mutate repair`;
 }
 
 /** The sets of files that get a trial each. */
@@ -91,8 +126,7 @@ export async function fileSets(row: Row, finder: FileFinder): Promise<string[][]
     const matches = await finder.find(row.files.filter((file) => !planted.includes(file)));
     const [missing] = matches.unmatched;
     if (missing !== undefined) {
-      const hint = finder.isExcluded(missing) ? 'it is under tree.exclude' : 'paths are relative to the project root';
-      return new Unapplied(`no file matches ${listed(matches.unmatched.map(quote))}`, hint);
+      return new Unapplied(`no file matches ${listed(matches.unmatched.map(quote))}`, await hintFor(missing, finder));
     }
     files = [...matches.files, ...files.filter((file) => planted.includes(file))];
   }

@@ -30,9 +30,9 @@ async function syntaxOf(file: string): Promise<Syntax> {
   return /\.ya?ml$/i.test(file) ? (await import('./yaml-syntax.js')).yaml : (await import('./json-syntax.js')).json;
 }
 
-function parseOr(syntax: Syntax, text: string, unapplied: (cause: string) => Unapplied): unknown {
+function parseOr(syntax: Pick<Syntax, 'parse'>, text: string, unapplied: (cause: string) => Unapplied): unknown {
   try {
-    // The round trip parts aliases, so that the expected data changes in one place only.
+    // The round trip refuses an alias that stands inside its own anchor.
     return JSON.parse(JSON.stringify(syntax.parse(text) ?? null));
   } catch (error) {
     throw unapplied((error as Error).message.split(/\n|; please/)[0]!);
@@ -44,11 +44,15 @@ export async function editAt(content: string, file: string, pointer: string, val
   const syntax = await syntaxOf(file);
   const view = new TextView(content);
   const useReplace = 'use a replace step instead';
-  const data = parseOr(
-    syntax,
-    view.text,
-    (why) => new Unapplied(`${file} is not ${syntax.name} that can be edited: ${why}`, useReplace),
-  );
+  const invalid = (why: string) =>
+    new Unapplied(`${file} is not ${syntax.name} that can be edited: ${why}`, useReplace);
+  const meant = follow(parseOr(syntax, view.text, invalid), pointer, file);
+  const holder = meant.rest.length > 0 ? meant.found : meant.found.slice(0, -1);
+  // An edit behind an alias is for that place alone. One at an anchor reaches its aliases, as it would by hand.
+  const writtenOut = syntax.aliases?.writeOut(view.text, holder);
+  if (writtenOut) return editAt(view.replace([writtenOut]), file, pointer, value);
+  const asWritten = syntax.aliases ?? syntax;
+  const data = parseOr(asWritten, view.text, invalid);
   const { found, rest, parent } = follow(data, pointer, file);
   let replacements: Replacement[];
   if (value === undefined) {
@@ -62,13 +66,15 @@ export async function editAt(content: string, file: string, pointer: string, val
     const nested = rest
       .slice(1)
       .reduceRight((inner, key) => (key === '-' ? [inner] : { [key]: inner }), JSON.parse(JSON.stringify(value)));
-    if (isDeepStrictEqual(parent[keys.at(-1)!], nested)) throw new Unapplied(`${pointer} has that value in ${file}`);
+    if (isDeepStrictEqual(meant.parent[keys.at(-1)!], nested)) {
+      throw new Unapplied(`${pointer} has that value in ${file}`);
+    }
     replacements = syntax.set(view.text, keys, nested);
     parent[keys.at(-1)!] = nested;
   }
   const edited = view.replace(replacements);
   // A slip here would trip a syntax check, and pass for proof of something else.
   const unsafe = () => new Unapplied(`${quote(pointer)} cannot be edited alone in ${file}`, useReplace);
-  if (!isDeepStrictEqual(parseOr(syntax, new TextView(edited).text, unsafe), data)) throw unsafe();
+  if (!isDeepStrictEqual(parseOr(asWritten, new TextView(edited).text, unsafe), data)) throw unsafe();
   return edited;
 }

@@ -23,7 +23,9 @@ function nearestText(text: string, find: string): string | undefined {
     .sort((a, b) => b.score - a.score)
     .slice(0, 50);
   const [best] = candidates.sort((a, b) => b.score - a.score || distance(wanted, a.line) - distance(wanted, b.line));
-  return best && `the nearest text is on line ${best.index + 1}: ${quote(best.line)}`;
+  return (
+    best && `the nearest text is on line ${best.index + 1}: ${quote(best.line)}; to follow it, run: gate-mutate repair`
+  );
 }
 
 /** `$1`, `$<name>`, `$&` and `$$`, as `String.replace` reads them. */
@@ -45,16 +47,20 @@ function* literalMatches(text: string, find: string, by: string, all: boolean): 
 }
 
 /** By whole characters, unless the regex is written in the looser syntax that forbids it. */
-function compile(regex: string): RegExp {
-  try {
-    return new RegExp(regex, 'gmu');
-  } catch {
-    return new RegExp(regex, 'gm');
+function compile(regex: string, flags = 'm'): RegExp {
+  const own = `g${flags.replace('g', '')}`;
+  for (const tried of /[uv]/.test(own) ? [own] : [`${own}u`, own]) {
+    try {
+      return new RegExp(regex, tried);
+    } catch {
+      continue;
+    }
   }
+  throw new Unapplied(`the regex /${regex}/ is not valid with the flags ${quote(flags)}`);
 }
 
-function* regexMatches(text: string, regex: string, by: string): Generator<Replacement> {
-  for (const match of text.matchAll(compile(regex))) {
+function* regexMatches(text: string, regex: RegExp, by: string): Generator<Replacement> {
+  for (const match of text.matchAll(regex)) {
     yield { start: match.index, end: match.index + match[0].length, text: substitute(by, match) };
   }
 }
@@ -66,13 +72,13 @@ function first<T>(most: number, items: Iterable<T>): T[] {
 }
 
 export function replaceIn(content: string, step: NonNullable<Step['replace']>, file: string): string {
-  const { find, regex, all = false } = step;
+  const { find, regex, flags, all = flags?.includes('g') ?? false } = step;
   const view = new TextView(content, find === undefined ? /\r|\\r/.test(regex!) : find.includes('\r'));
-  const subject = find === undefined ? `the regex /${regex}/` : quote(find);
+  const subject = find === undefined ? `the regex /${regex}/${flags ?? ''}` : quote(find);
   const most = all ? Infinity : MOST_COUNTED;
   const found =
     find === undefined
-      ? withinTime(subject, () => first(most, regexMatches(view.text, regex!, step.with)))
+      ? withinTime(subject, () => first(most, regexMatches(view.text, compile(regex!, flags), step.with)))
       : first(most, literalMatches(view.text, find, step.with, all));
   if (found.length === 0) {
     throw new Unapplied(`${subject} is not in ${file}`, find === undefined ? undefined : nearestText(view.text, find));

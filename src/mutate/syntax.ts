@@ -6,6 +6,8 @@ export type Keys = (string | number)[];
 export interface Syntax {
   name: string;
   parse(text: string): unknown;
+  /** For a language with aliases: the data with each alias as its name, and the edit that writes out one on a path. */
+  aliases?: { parse(text: string): unknown; writeOut(text: string, keys: Keys): Replacement | undefined };
   /** Every key but the last exists. */
   set(text: string, keys: Keys, value: unknown): Replacement[];
   unset(text: string, keys: Keys): Replacement[];

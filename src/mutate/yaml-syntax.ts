@@ -1,4 +1,17 @@
-import { isCollection, isMap, isNode, isPair, isScalar, parse, parseDocument, stringify } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  parse,
+  parseDocument,
+  Scalar,
+  stringify,
+  visit,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import {
   addMember,
   type Keys,
@@ -9,12 +22,14 @@ import {
   startsLine,
   type Syntax,
 } from './syntax.js';
-import { Unapplied } from './unapplied.js';
 
 const OPTIONS = { stringKeys: true, uniqueKeys: false, logLevel: 'error' } as const;
 
-/** A value on one line, which is valid at any indentation and inside brackets. */
-function inline(value: unknown): string {
+/** A value on one line, which is valid at any indentation and inside brackets. It keeps the single quotes of what it replaces. */
+function inline(value: unknown, old?: unknown): string {
+  if (isScalar(old) && old.type === 'QUOTE_SINGLE' && typeof value === 'string' && /^[ -~]*$/.test(value)) {
+    return `'${value.replaceAll("'", "''")}'`;
+  }
   const plain = typeof value === 'string' && /^[\w./@ -]+$/.test(value);
   return plain ? stringify(value, { lineWidth: 0, version: '1.1' }).trimEnd() : JSON.stringify(value);
 }
@@ -26,8 +41,7 @@ function spanOf(text: string, item: unknown): Span {
 }
 
 function locate(text: string, keys: Keys) {
-  const parent: unknown = parseDocument(text, OPTIONS).getIn(keys.slice(0, -1), true);
-  if (!isCollection(parent)) throw new Unapplied(`/${keys.join('/')} is behind an alias`, 'point at its anchor');
+  const parent = parseDocument(text, OPTIONS).getIn(keys.slice(0, -1), true) as YAMLMap | YAMLSeq;
   const key = keys.at(-1)!;
   const index = isMap(parent)
     ? parent.items.findIndex((pair) => isScalar(pair.key) && pair.key.value === key)
@@ -42,14 +56,32 @@ export const yaml: Syntax = {
 
   parse: (text) => parse(text, OPTIONS) as unknown,
 
+  aliases: {
+    parse(text) {
+      const document = parseDocument(text, OPTIONS);
+      // Throws for an alias that has lost its anchor.
+      parse(text, OPTIONS);
+      visit(document, { Alias: (_key, { source }) => new Scalar(`*${source}`) });
+      return document.toJS() as unknown;
+    },
+
+    writeOut(text, keys) {
+      const document = parseDocument(text, OPTIONS);
+      const alias = keys.map((_, last) => document.getIn(keys.slice(0, last + 1), true)).find(isAlias);
+      return alias && { ...spanOf(text, alias), text: JSON.stringify(alias.toJS(document)) };
+    },
+  },
+
   set(text, keys, value) {
     const { parent, members, index, item, open } = locate(text, keys);
-    if (item !== undefined && !isPair(item)) return [{ ...members[index]!, text: inline(value) }];
+    if (item !== undefined && !isPair(item)) return [{ ...members[index]!, text: inline(value, item) }];
     if (item !== undefined) {
       const [key, old] = [spanOf(text, item.key), spanOf(text, item.value ?? item.key)];
       const beside = old.start < old.end && old.start > key.end && old.start < lineEnd(text, key.end);
       const end = Math.max(old.end > old.start ? old.end : 0, text.indexOf(':', key.end) + 1);
-      return [beside ? { ...old, text: inline(value) } : { start: key.end, end, text: `: ${inline(value)}` }];
+      if (beside) return [{ ...old, text: inline(value, item.value) }];
+      const anchor = isNode(item.value) && item.value.anchor ? `&${item.value.anchor} ` : '';
+      return [{ start: key.end, end, text: `: ${anchor}${inline(value)}` }];
     }
     const member = isMap(parent) ? `${inline(keys.at(-1))}: ${inline(value)}` : inline(value);
     if (parent.flow) return addMember(text, open, members, member);

@@ -1,15 +1,13 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
-import { readState } from '../base/edit.js';
 import { ABSENT, ignoreErrno, UsageError } from '../base/errors.js';
 import { ancestors, lstat } from '../base/paths.js';
 import { allDone } from '../base/promises.js';
 import { quote } from '../base/words.js';
 import { type Checkout, git, indexEntries, joinNul, splitNul, tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
-import { namesIn, walk } from '../workspace/files.js';
+import { namesIn } from '../workspace/files.js';
 import { Scratch } from '../workspace/scratch.js';
 
 export async function mergeBase(repository: Repository, ref: string): Promise<string> {
@@ -22,16 +20,30 @@ export async function mergeBase(repository: Repository, ref: string): Promise<st
   );
 }
 
-const NAMES = ['--name-only', '-z', '--no-renames', '--no-relative', '--no-ext-diff', '--ignore-submodules=none'];
+/** Paths relative to the repository root. A renamed file is a deleted one and a new one. */
+export interface Changes {
+  files: string[];
+  deleted: Set<string>;
+}
+
+const NAMES = ['--name-status', '-z', '--no-renames', '--no-relative', '--no-ext-diff', '--ignore-submodules=none'];
+
+function changesIn(diff: string, untracked: string[] = []): Changes {
+  const fields = splitNul(diff);
+  const files = fields.filter((_, index) => index % 2 === 1);
+  const deleted = new Set(files.filter((_, index) => fields[2 * index] === 'D'));
+  for (const file of untracked) deleted.delete(file);
+  return { files: unique([...files, ...untracked]), deleted };
+}
 
 /** The paths in which the working tree differs from a commit, untracked ones included. */
-export async function changedSince(repository: Repository, commit: string): Promise<string[]> {
+export async function changedSince(repository: Repository, commit: string): Promise<Changes> {
   // `git diff` writes the index as it refreshes it, so it is given a copy.
   const scratch = new Scratch(repository.repoRoot);
   const index = path.join(scratch.folder, 'index');
   try {
     ignoreErrno(ABSENT, () => fs.cpSync(repository.index, index, { preserveTimestamps: true }));
-    const lists = await allDone([
+    const [diff, others] = await allDone([
       git({ ...repository, index }, [
         '-c',
         'core.splitIndex=false',
@@ -44,44 +56,18 @@ export async function changedSince(repository: Repository, commit: string): Prom
       ]),
       git(repository, ['ls-files', '--others', '--exclude-standard', '-z']),
     ]);
-    return unique(lists.flatMap(splitNul).map((file) => file.replace(/\/$/, '')));
+    return changesIn(
+      diff!,
+      splitNul(others!).map((file) => file.replace(/\/$/, '')),
+    );
   } finally {
     scratch.close();
   }
 }
 
 /** The paths in which the index differs from HEAD. */
-export async function changedInIndex(repository: Repository): Promise<string[]> {
-  return splitNul(await git(repository, ['diff', '--cached', ...NAMES]));
-}
-
-/** Whether the working tree may differ from the index under these paths. Hashing a few files beats asking git. */
-export async function hasUnstaged(repository: Repository, paths: string[]): Promise<boolean> {
-  const { repoRoot } = repository;
-  const staged = new Map(
-    splitNul(await git(repository, ['ls-files', '--stage', '-z', '--', ...paths])).map((line) => [
-      line.slice(line.indexOf('\t') + 1),
-      line.split(' ', 2)[1]!,
-    ]),
-  );
-  const present = paths.filter((file) => lstat(path.join(repoRoot, file))?.isDirectory() === false);
-  for (const folder of paths) {
-    walk(repoRoot, folder, (file, stats) => {
-      if (!stats.isDirectory()) present.push(file);
-      return true;
-    });
-  }
-  return unique([...staged.keys(), ...present]).some((file) => {
-    const oid = staged.get(file);
-    const content = oid && readState(path.join(repoRoot, file))?.content;
-    return (
-      !content ||
-      createHash(oid.length > 40 ? 'sha256' : 'sha1')
-        .update(`blob ${content.length}\0`)
-        .update(content)
-        .digest('hex') !== oid
-    );
-  });
+export async function changedInIndex(repository: Repository): Promise<Changes> {
+  return changesIn(await git(repository, ['diff', '--cached', ...NAMES]));
 }
 
 /**
@@ -101,7 +87,7 @@ export async function checkOutPaths(
   const files = (await indexEntries(checkout)).map((entry) => entry.path).filter(under);
   fs.mkdirSync(repoRoot);
   await git(checkout, ['checkout-index', `--prefix=${repoRoot}/`, '--force', '-z', '--stdin'], joinNul(unique(files)));
-  const parents = unique(paths.flatMap((one) => [...ancestors(path.dirname(one))]));
+  const parents = unique(paths.flatMap((one) => [...ancestors(path.dirname(one))])).filter((one) => !under(one));
   for (const parent of parents) fs.mkdirSync(path.join(repoRoot, parent), { recursive: true });
   for (const parent of parents) {
     for (const file of namesIn(path.join(repository.repoRoot, parent)).map((name) => path.join(parent, name))) {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
-import { isInside, toRepoPath } from '../base/paths.js';
+import { isInside, resolveLinks, toRepoPath } from '../base/paths.js';
 import { headOf } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import type { RunOptions } from '../project/options.js';
@@ -12,23 +12,24 @@ import { findTableFiles, TABLE_FOLDER } from '../table/find.js';
 import { loadTable } from '../table/load.js';
 import type { Table } from '../table/model.js';
 import { Scratch } from '../workspace/scratch.js';
-import { changedInIndex, changedSince, checkOutPaths, hasUnstaged, mergeBase } from './changed.js';
+import { changedInIndex, changedSince, type Changes, checkOutPaths, mergeBase } from './changed.js';
+import { IndexListing } from './index-listing.js';
+import { hopsOf, withLinkedNames } from './links.js';
 
-/** What `--changed` or `--staged` found. */
-export interface Difference {
-  /** Relative to the repository root. */
-  files: string[];
+/** What `--changed` or `--staged` found. A file behind a link is listed under each name that it has. */
+export interface Difference extends Changes {
+  index: IndexListing;
   /** The table before the change, unless there was none that can be read. */
   earlier: Table | undefined;
 }
 
-/** The files and folders that a table is read from, relative to the repository root. */
+/** The files and folders that a table is read from, and what their links lead to, relative to the repository root. */
 async function tablePaths(project: Project): Promise<string[]> {
   const { projectRoot, repoRoot, tableGlobs } = project;
-  const named = tableGlobs.length > 0 ? await findTableFiles(projectRoot, tableGlobs) : [];
-  return [TABLE_FOLDER, ...named.filter((file) => isInside(repoRoot, path.resolve(projectRoot, file)))].map((file) =>
-    toRepoPath(project, file),
-  );
+  const files = await findTableFiles(projectRoot, tableGlobs);
+  const written = [TABLE_FOLDER, ...files].map((file) => toRepoPath(project, file));
+  const paths = [...written, ...written.flatMap((file) => hopsOf(repoRoot, file))];
+  return unique(paths).filter((file) => file !== '' && !isInside('..', file));
 }
 
 /** The table as a commit has it, or the index. */
@@ -38,11 +39,18 @@ async function tableAt(project: Project, repository: Repository, paths: string[]
     const repoRoot = await checkOutPaths(repository, commit, paths, scratch.folder);
     const projectRoot = path.join(repoRoot, path.relative(project.repoRoot, project.projectRoot));
     const files = fs.existsSync(projectRoot) ? await findTableFiles(projectRoot, project.tableGlobs) : [];
-    return files.length > 0 ? await loadTable(project, files, projectRoot) : undefined;
+    // An absolute link leads back to the working tree, whose table would pass for the earlier one.
+    const leadsBack = (file: string) => isInside(project.repoRoot, resolveLinks(path.resolve(projectRoot, file)));
+    if (files.length === 0 || (commit && files.some(leadsBack))) return undefined;
+    return await loadTable(project, files, projectRoot);
   } finally {
     scratch.close();
   }
 }
+
+/** The paths that a table names, any of which may be or pass a link that git does not track. */
+const namedPaths = ({ gates, rows }: Table): string[] =>
+  unique([...[...gates.values()].flatMap(({ sources = [] }) => sources), ...rows.flatMap(({ files }) => files)]);
 
 /** The table to run and, under `--changed` or `--staged`, how the tree differs. */
 export async function readRevisions(project: Project, { changed, staged }: RunOptions): Promise<[Table, Difference?]> {
@@ -50,26 +58,31 @@ export async function readRevisions(project: Project, { changed, staged }: RunOp
   const { repository } = project;
   if (!repository) throw new UsageError(`${staged ? '--staged' : '--changed'} needs a git repository.`);
   const base = staged ? undefined : await mergeBase(repository, changed!);
-  const present = await tablePaths(project);
   // The working tree's table is most often the one, so it is parsed while git works.
   const asked = Promise.all([
     base === undefined ? changedInIndex(repository) : changedSince(repository, base),
-    staged && hasUnstaged(repository, present),
+    IndexListing.read(repository),
   ]);
   const working = readTable(project);
   await Promise.allSettled([asked, working]);
-  const [files, unstaged] = await asked;
-  const paths = unique([...present, ...files.filter(matcher(project, project.tableGlobs))]);
-  const table = await (unstaged || (staged && paths.length > present.length)
-    ? tableAt(project, repository, paths)
-    : working);
+  const [changes, index] = await asked;
+
+  const present = await tablePaths(project);
+  const paths = unique([...present, ...changes.files.filter(matcher(project, project.tableGlobs))]);
+  const isUnstaged = staged && (paths.length > present.length || index.differsFromDisk(present));
+  const table = await (isUnstaged ? tableAt(project, repository, paths) : working);
   if (!table) {
     throw new UsageError(`--staged reads the table from the index, which has none. Run: git add ${TABLE_FOLDER}`);
   }
-  if (!files.some((file) => paths.some((one) => isInside(one, file)))) return [table, { files, earlier: table }];
+  const files = withLinkedNames(project, changes.files, index.links(), namedPaths(table));
+  const difference = { files, deleted: changes.deleted, index };
+  if (!files.some((file) => paths.some((one) => isInside(one, file)))) {
+    return [table, { ...difference, earlier: table }];
+  }
+
   const commit = base ?? (await headOf(repository));
   const unreadable = (error: unknown) => (error instanceof UsageError ? undefined : Promise.reject(error as Error));
   const earlier =
     commit === undefined ? undefined : await tableAt(project, repository, paths, commit).catch(unreadable);
-  return [table, { files, earlier }];
+  return [table, { ...difference, earlier }];
 }

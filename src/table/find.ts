@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
-import { ABSENT, ignoreErrno } from '../base/errors.js';
+import { ABSENT, ignoreErrno, UsageError } from '../base/errors.js';
+import { whyGlobIsTooLarge } from '../base/globs.js';
 import { ancestors } from '../base/paths.js';
+import { quote } from '../base/words.js';
 
 export const TABLE_FOLDER = 'mutations';
 
@@ -20,7 +22,8 @@ export function findProjectRoot(cwd: string): string | undefined {
 
 /** The table's files in name order, relative to the project root. */
 export async function findTableFiles(projectRoot: string, globs: string[]): Promise<string[]> {
-  const isFile = (file: string) => ignoreErrno(ABSENT, () => fs.statSync(path.resolve(projectRoot, file)))?.isFile();
+  const isFile = (file: string) =>
+    ignoreErrno([...ABSENT, 'ELOOP', 'ENAMETOOLONG'], () => fs.statSync(path.resolve(projectRoot, file)))?.isFile();
   if (globs.length === 0) {
     const names = ignoreErrno(ABSENT, () => fs.readdirSync(path.join(projectRoot, TABLE_FOLDER))) ?? [];
     // "._name" is the metadata that macOS leaves beside a file in archives and on shares.
@@ -29,6 +32,10 @@ export async function findTableFiles(projectRoot: string, globs: string[]): Prom
       .map((name) => `${TABLE_FOLDER}/${name}`)
       .filter(isFile)
       .sort();
+  }
+  for (const entry of globs) {
+    const why = whyGlobIsTooLarge(entry);
+    if (why) throw new UsageError(`--table: ${quote(entry)} ${why}.`);
   }
   const { default: glob } = await import('fast-glob');
   const files = globs.flatMap((entry) => (isFile(entry) ? entry : glob.sync(entry, { cwd: projectRoot, dot: true })));

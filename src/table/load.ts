@@ -4,6 +4,7 @@ import { type Location, type Place, showPlace } from '../base/paths.js';
 import { quote } from '../base/words.js';
 import { readDocument } from './document.js';
 import { toGate } from './gate.js';
+import { checkGlobs } from './glob-limits.js';
 import { type Gate, normalName, type Row, type Table } from './model.js';
 import { type Complain, type KeyPath, Problems } from './problems.js';
 import { assignIds, firstLabel, toRow } from './row.js';
@@ -51,6 +52,7 @@ function readSettings(read: TableFile[], problems: Problems): Pick<Table, 'exclu
     const rest = { ...source.value, gate: undefined, gates: isRecord(gates) ? {} : gates };
     const part = partOf(source, [], '', problems);
     const own = validate(tableSchema, { ...rest, rows: Array.isArray(rows) ? [] : rows }, part) ?? {};
+    checkGlobs(own, part.complain);
     settings.exclude.push(...asList(own.tree?.exclude));
     settings.keep.push(...asList(own.tree?.keep));
     for (const key of ['jobs', 'inPlace'] as const) {
@@ -75,6 +77,7 @@ function readGates(read: TableFile[], location: Location, problems: Problems): M
       const earlier = places.get(name);
       if (earlier) part.complain([], `is already defined at ${showPlace(earlier)}; name each one under "gates"`);
       const written = validate(gateOrCommand, value ?? null, part);
+      checkGlobs(written, part.complain);
       gates.set(name, written === undefined ? undefined : toGate(name, written, { ...part, location }));
       places.set(name, part.place);
     }
@@ -108,6 +111,7 @@ export async function loadTable(location: Location, files: string[], tableRoot =
     for (const [index, value] of (Array.isArray(source.value.rows) ? source.value.rows : []).entries()) {
       const part = partOf(source, ['rows', index], rowTitle(value, index), problems);
       const written = validate(rowSchema, value ?? null, part);
+      checkGlobs(written, part.complain);
       if (written) rows.set(await toRow(written, { ...part, location, tableRoot, gates, allGatesKnown }), written);
     }
   }

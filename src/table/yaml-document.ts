@@ -1,5 +1,18 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
-import { quote } from '../base/words.js';
+import {
+  type Document as YamlDocument,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from 'yaml';
+import { LIMITS, megabytes } from '../base/limits.js';
+import { count, quote } from '../base/words.js';
 import type { KeyPath } from './problems.js';
 import type { Document, SyntaxProblem } from './validate.js';
 
@@ -13,6 +26,46 @@ const WAYS_OUT: Partial<Record<YAMLError['code'], string>> = {
   TAG_RESOLVE_FAILED: QUOTE_IT,
   NON_STRING_KEY: QUOTE_IT,
 };
+
+const MOST_ALIASES = 20_000;
+
+/** How large a node is once the aliases in it are written out, and how many that takes. */
+interface Size {
+  bytes: number;
+  aliases: number;
+}
+
+/** Finds the first alias with which a document would expand past a limit, before anything is expanded. */
+function aliasPastLimit(
+  document: YamlDocument,
+  targets: Map<unknown, Node | undefined>,
+  textBytes: number,
+): { offset: number; cause: string } | undefined {
+  const sizes = new Map<unknown, Size>([[document, { bytes: textBytes, aliases: 0 }]]);
+  let found: ReturnType<typeof aliasPastLimit>;
+  visit(document, {
+    Node(_key, node, parents) {
+      if (node.anchor) sizes.set(node, { bytes: node.range![1] - node.range![0], aliases: 0 });
+      const anchor = targets.get(node);
+      if (!anchor) return undefined;
+      const { bytes, aliases } = sizes.get(anchor)!;
+      for (const size of parents.flatMap((parent) => sizes.get(parent) ?? [])) {
+        size.bytes += bytes;
+        size.aliases += aliases + 1;
+      }
+      const whole = sizes.get(document)!;
+      const cause = parents.includes(anchor)
+        ? 'this alias stands inside its own anchor; write the value out'
+        : whole.bytes > LIMITS.tableBytes
+          ? `with this alias written out, the file is over the limit of ${megabytes(LIMITS.tableBytes)}; repeat less`
+          : whole.aliases > MOST_ALIASES &&
+            `aliases are used over the limit of ${count(MOST_ALIASES, 'time')}; split the file`;
+      if (cause) found = { offset: node.range![0], cause };
+      return cause ? visit.BREAK : undefined;
+    },
+  });
+  return found;
+}
 
 export function parseYaml(text: string, problem: SyntaxProblem): Document {
   const lineCounter = new LineCounter();
@@ -31,10 +84,12 @@ export function parseYaml(text: string, problem: SyntaxProblem): Document {
     const cause = code === 'MULTIPLE_DOCS' ? 'it holds several documents; use a file for each' : message;
     messages.set(lineAt(pos[0]), `not valid YAML: ${cause}. ${WAYS_OUT[code] ?? ''}`.trim());
   }
-  const anchors = new Set<string>();
+  const anchors = new Map<string, Node>();
+  const targets = new Map<unknown, Node | undefined>();
   visit(document, {
     Node(_key, node) {
-      if (node.anchor) anchors.add(node.anchor);
+      if (node.anchor) anchors.set(node.anchor, node);
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
       if (node.tag === '!') messages.set(lineAt(node.range![0]), `YAML drops a bare "!". ${QUOTE_IT}`);
       if (isScalar(node) && node.type === 'PLAIN' && /^-?\u00a0|:\u00a0/.test(node.source ?? '')) {
         messages.set(lineAt(node.range![0]), 'has a no-break space where YAML needs a plain one; type it again');
@@ -43,24 +98,29 @@ export function parseYaml(text: string, problem: SyntaxProblem): Document {
       messages.set(lineAt(node.range![0]), `YAML reads ${quote(`*${node.source}`)} as an alias. ${QUOTE_IT}`);
     },
   });
+  const excess = targets.size > 0 && aliasPastLimit(document, targets, text.length);
+  if (excess) messages.set(lineAt(excess.offset), excess.cause);
   for (const [line, message] of messages) problem(line, message);
+
+  // The library looks an anchor up by walking the whole document, each time.
+  const resolved = (node: unknown) => targets.get(node) ?? node;
 
   /** The node at a path, and the offset of the last key on the way that exists. */
   function find(at: KeyPath): { node: unknown; offset: number } {
     let node: unknown = document.contents;
     let offset = document.contents?.range[0] ?? 0;
     for (const key of at) {
-      if (isAlias(node)) node = node.resolve(document);
+      node = resolved(node);
       const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
       node = isSeq(node) ? node.items[Number(key)] : pair?.value;
       const start = pair?.key ?? node;
       if (isNode(start)) offset = start.range![0];
     }
-    return { node: isAlias(node) ? node.resolve(document) : node, offset };
+    return { node: resolved(node), offset };
   }
 
   return {
-    value: messages.size > 0 ? undefined : document.toJS({ maxAliasCount: 100_000 }),
+    value: messages.size > 0 ? undefined : document.toJS({ maxAliasCount: -1 }),
     lineOf: (at) => lineAt(find(at).offset),
     spellingOf(at) {
       const { node } = find(at);
