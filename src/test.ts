@@ -1,18 +1,21 @@
 import test from 'node:test';
 import { type Report, run, type RunOptions } from './index.js';
-import { testCasesOf } from './report/test-cases.js';
-import { oneLine, visible } from './report/text.js';
+import { testCasesOf } from './report/run/ci.js';
+import { defused, oneLine, visible } from './report/text.js';
+
+/** The test runner prints all this to a log from which CI takes commands. */
+const safeLine = (text: string): string => defused(oneLine(text));
 
 /** Registers a node:test test that runs the table, with a subtest for each result and each other finding. */
 export async function testTable(options: RunOptions = {}): Promise<Report> {
   let report!: Report;
   await test('gate-mutate', async (parent) => {
     report = await run({ ...options, signal: AbortSignal.any([parent.signal, options.signal ?? parent.signal]) });
-    for (const note of report.notes) parent.diagnostic(oneLine(note));
-    for (const { name, outcome, message, details } of testCasesOf(report)) {
-      await parent.test(oneLine(name), { skip: outcome === 'skipped' && oneLine(message) }, () => {
+    for (const note of report.notes) parent.diagnostic(safeLine(note));
+    for (const { name, outcome, kind, message, details } of testCasesOf(report)) {
+      await parent.test(safeLine(name), { skip: outcome === 'skipped' && safeLine(message) }, () => {
         // Its stack would point here, and the details point at the row.
-        const text = visible(outcome === 'error' ? details : `${message.split(':')[0]}: ${details}`);
+        const text = defused(visible(outcome === 'error' ? details : `${kind}: ${details}`));
         if (outcome !== 'passed') throw Object.assign(new Error(text), { stack: text });
       });
     }

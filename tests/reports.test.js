@@ -21,7 +21,7 @@ test('a finding on the terminal has its place, diff, output, cause and log, in p
     stdout,
     /row: mutations\/gate\.json:\d+ \(b\)[^]*\+BROKEN[^]*│ ok b\n {2}hint: .*\n {2}log: \/.*\.log\n/,
   );
-  assert.match(stdout, /1 finding: 2 declared, 1 passed, 1 failed, 0 skipped/);
+  assert.match(stdout, /1 finding: 2 results, 1 passed, 1 failed, 0 skipped/);
   assert.ok(!stdout.includes('\x1b'));
 });
 
@@ -63,9 +63,9 @@ test('Markdown keeps text out of its syntax, and is added to the step summary', 
   const box = sandbox(t, { ...hostileProject(), '../outside/summary': 'earlier\n' });
   await box.cli([], 1, { env: { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: `${box.outside}/summary` } });
   const text = box.read('../outside/summary');
-  assert.match(text, /^earlier\n[^]*## gate-mutate: 2 findings[^]*### survived/);
+  assert.match(text, /^earlier\n[^]*## gate-mutate: 2 findings[^]*✗ survived/);
   assert.doesNotMatch(
-    text.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace('<!-- gate-mutate report -->', ''),
+    text.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace(/<!-- gate-mutate report -->|<\/?(details|summary|b)>/g, ''),
     /[<`[]/,
   );
 });
@@ -116,12 +116,12 @@ for (const system of ['GitHub Actions', 'GitLab']) {
     box.sh('git update-ref refs/remotes/origin/main HEAD; echo x >>b.txt; git commit -qam b');
     assert.match(
       box.sh(`GITHUB_BASE_REF=main CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD~; ${commandOf('changed')}`),
-      /1 declared, 1 passed/,
+      /1 result, 1 passed/,
     );
     for (const shard of [1, 2, 3]) {
       box.sh(`SHARD=${shard} CI_NODE_INDEX=${shard} CI_NODE_TOTAL=3; ${commandOf('shard')}`);
     }
-    assert.match(box.sh(commandOf('merge')), /3 declared, 3 passed/);
+    assert.match(box.sh(commandOf('merge')), /3 results, 3 passed/);
     assert.ok(box.has('gate-mutate.html'));
   });
 }

@@ -4,21 +4,20 @@ import { EXIT, messageOf, UsageError } from '../base/errors.js';
 import { isInside, lstat, resolveLinks } from '../base/paths.js';
 import { isOwnReport, REPORT_KINDS } from '../base/report-file.js';
 import { findRepoRoot } from '../git/repository.js';
-import { Terminal } from '../report/terminal.js';
-import { toJson } from '../report/text.js';
+import type { AnyReport } from '../report/about.js';
+import { Progress } from '../report/audit/progress.js';
+import { type Formats, render, type ReportKind } from '../report/formats.js';
+import { toWorkflowCommands } from '../report/github.js';
+import { Terminal } from '../report/run/terminal.js';
+import { Status } from '../report/status.js';
+import { oneLine, toJson, visible } from '../report/text.js';
+import type { AuditReport } from '../results/audit.js';
 import type { Report, RunEvent } from '../results/report.js';
 import type { Context } from './context.js';
 
-const RENDERERS: Record<string, () => Promise<(report: Report) => string>> = {
-  '.json': async () => toJson,
-  '.xml': async () => (await import('../report/junit.js')).toJunit,
-  '.md': async () => (await import('../report/markdown.js')).toMarkdown,
-  '.html': async () => (await import('../report/html.js')).toHtml,
-} satisfies Record<(typeof REPORT_KINDS)[number], unknown>;
-
 /** Before the run, so that an hour is not spent on a report that cannot be written. */
 function checkDestination(file: string, projectRoot: string): void {
-  if (!RENDERERS[path.extname(file)]) {
+  if (!REPORT_KINDS.some((kind) => kind === path.extname(file))) {
     throw new UsageError(`--report ${file}: the name must end in ${REPORT_KINDS.join(', ')}.`);
   }
   const real = resolveLinks(path.resolve(file));
@@ -33,14 +32,49 @@ function checkDestination(file: string, projectRoot: string): void {
   }
 }
 
-/** Sends a run's events and its report to all that the flags and the environment ask for. */
+function checkDestinations({ flags }: Context): void {
+  for (const file of flags.report ?? []) checkDestination(file, flags.C ?? '.');
+}
+
+/** Writes the files of `--report` and the step summary, and tells of those that could not be written. */
+function writeFiles<R extends AnyReport>({ flags }: Context, report: R, formats: Formats<R>): string[] {
+  const summary = process.env.GITHUB_ACTIONS === 'true' && process.env.GITHUB_STEP_SUMMARY;
+  const files = (flags.report ?? []).map((file) => ({ file, kind: path.extname(file), flag: 'w' }));
+  if (summary) files.push({ file: summary, kind: '.md', flag: 'a' });
+  return files.flatMap(({ file, kind, flag }) => {
+    const text = render(report, kind as ReportKind, formats);
+    try {
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, text, { flag });
+      return [];
+    } catch (error) {
+      return `The report ${file} could not be written: ${messageOf(error)}`;
+    }
+  });
+}
+
+/** Sends a report to all that the flags and the environment ask for, and gives the exit code. */
+function publish<R extends AnyReport>(context: Context, report: R, formats: Formats<R>, show: () => void): number {
+  const { flags, err } = context;
+  const unwritten = writeFiles(context, report, formats);
+  const exitCode = unwritten.length > 0 && report.exitCode <= EXIT.finding ? EXIT.usage : report.exitCode;
+  const error = [report.error, ...unwritten].filter(Boolean).join('\n') || null;
+  if (flags.json) process.stdout.write(toJson({ ...report, ok: exitCode === EXIT.ok, exitCode, error }));
+  else show();
+  if (error !== null) err.say(error);
+  if (process.env.GITHUB_ACTIONS === 'true') {
+    (flags.json ? process.stderr : process.stdout).write(toWorkflowCommands(report, formats.annotationsOf(report)));
+  }
+  return exitCode;
+}
+
+/** Shows a run's events as they come, and then publishes its report. */
 export class Publisher {
   private readonly terminal?: Terminal;
 
   constructor(private readonly context: Context) {
-    const { flags, out } = context;
-    for (const file of flags.report ?? []) checkDestination(file, flags.C ?? '.');
-    if (!flags.json) this.terminal = new Terminal(out, flags.verbose);
+    checkDestinations(context);
+    if (!context.flags.json) this.terminal = new Terminal(context.out, context.flags.verbose);
   }
 
   readonly onEvent = (event: RunEvent): void => {
@@ -49,34 +83,42 @@ export class Publisher {
   };
 
   /** Gives the exit code. */
-  async finish(measured: Report): Promise<number> {
-    const { flags, err } = this.context;
-    const unwritten = await this.writeFiles(measured);
-    const exitCode = unwritten.length > 0 && measured.exitCode <= EXIT.finding ? EXIT.usage : measured.exitCode;
-    const error = [measured.error, ...unwritten].filter(Boolean).join('\n') || null;
-    this.terminal?.finish(measured);
-    if (flags.json) process.stdout.write(toJson({ ...measured, ok: exitCode === EXIT.ok, exitCode, error }));
-    if (error !== null) err.say(error);
-    if (process.env.GITHUB_ACTIONS === 'true') {
-      const { toAnnotations } = await import('../report/github.js');
-      (flags.json ? process.stderr : process.stdout).write(toAnnotations(measured));
-    }
-    return exitCode;
+  async finish(report: Report): Promise<number> {
+    const formats = await import('../report/run/formats.js');
+    return publish(this.context, report, formats, () => this.terminal?.finish(report));
+  }
+}
+
+/** Shows an audit's notes and progress as they come, and then publishes its report. */
+export class AuditPublisher {
+  private readonly progress = new Progress();
+  private readonly status: Status;
+
+  constructor(private readonly context: Context) {
+    checkDestinations(context);
+    // A live line must share its stream with the notes, or they would write over it.
+    const isLive = this.notes.isLive;
+    this.status = new Status(isLive ? this.notes : context.err, isLive ? 'live' : 'log', () =>
+      oneLine(this.progress.describe()),
+    );
   }
 
-  private async writeFiles(report: Report): Promise<string[]> {
-    const summary = process.env.GITHUB_ACTIONS === 'true' && process.env.GITHUB_STEP_SUMMARY;
-    const files = (this.context.flags.report ?? []).map((file) => ({ file, kind: path.extname(file), flag: 'w' }));
-    const unwritten: string[] = [];
-    for (const { file, kind, flag } of summary ? [...files, { file: summary, kind: '.md', flag: 'a' }] : files) {
-      const text = (await RENDERERS[kind]!())(report);
-      try {
-        fs.mkdirSync(path.dirname(file), { recursive: true });
-        fs.writeFileSync(file, text, { flag });
-      } catch (error) {
-        unwritten.push(`The report ${file} could not be written: ${messageOf(error)}`);
-      }
-    }
-    return unwritten;
+  private get notes() {
+    return this.context.flags.json ? this.context.err : this.context.out;
+  }
+
+  readonly onEvent = (event: RunEvent): void => {
+    if (event.type === 'note') return this.notes.write(this.notes.paint.dim(visible(event.text)));
+    this.progress.take(event);
+    // A log waits for figures to go with the phase.
+    if (this.notes.isLive || event.type === 'progress') this.status.refresh();
+  };
+
+  /** Gives the exit code. */
+  async finish(report: AuditReport): Promise<number> {
+    const { out, flags } = this.context;
+    this.status.stop();
+    const formats = await import('../report/audit/formats.js');
+    return publish(this.context, report, formats, () => formats.showAudit(out, report, flags.verbose));
   }
 }

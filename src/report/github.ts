@@ -1,36 +1,44 @@
 import path from 'node:path';
-import { shorten } from '../base/words.js';
-import { findingsOf } from '../results/findings.js';
-import type { Report } from '../results/report.js';
-import { detailsOf } from './test-cases.js';
+import type { Place } from '../base/paths.js';
+import { count, shorten } from '../base/words.js';
+import type { AnyReport } from './about.js';
 import { defused, visible } from './text.js';
 
-/** GitHub shows no more than this many for a job. */
-const MOST_ANNOTATIONS = 50;
+/** GitHub keeps this many errors of a step, and as many warnings. */
+const MOST_PER_LEVEL = 10;
+
+export interface Annotation {
+  level: 'error' | 'warning';
+  title: string;
+  message: string;
+  place?: Place;
+}
 
 const encode = (text: string, special: RegExp): string => defused(visible(text)).replace(special, encodeURIComponent);
 
-function annotation(
-  level: string,
-  properties: Record<string, string | number | null | undefined>,
-  message: string,
-): string {
+function workflowCommand({ level, title, message, place }: Annotation, root: string): string {
+  const properties = { file: place && path.join(root, place.file), line: place?.line, title };
   const given = Object.entries(properties).flatMap(([name, value]) =>
     value ? `${name}=${encode(String(value), /[%\r\n:,]/g)}` : [],
   );
   return `::${level} ${given.join(',')}::${encode(shorten(message, 4000), /[%\r\n]/g)}\n`;
 }
 
-/** Workflow commands that pin each finding to its row. */
-export function toAnnotations(report: Report): string {
-  const ofFindings = findingsOf(report)
-    .slice(0, MOST_ANNOTATIONS)
-    .map((finding) => {
-      const { kind, subject, place, advisory } = finding;
-      const where = { file: place && path.join(report.instrument.root, place.file), line: place?.line };
-      return annotation(advisory ? 'warning' : 'error', { ...where, title: `${kind}: ${subject}` }, detailsOf(finding));
-    });
-  return (
-    (report.error === null ? '' : annotation('error', { title: 'gate-mutate' }, report.error)) + ofFindings.join('')
-  );
+/** Where there are too many, the last one that GitHub keeps names the rest. */
+function withinLimit(annotations: Annotation[]): Annotation[] {
+  if (annotations.length <= MOST_PER_LEVEL) return annotations;
+  const rest = annotations.slice(MOST_PER_LEVEL - 1);
+  const message = rest.map(({ title }) => title).join('\n');
+  const last = { level: rest[0]!.level, title: `gate-mutate: ${count(rest.length, 'more finding')}`, message };
+  return [...annotations.slice(0, MOST_PER_LEVEL - 1), last];
+}
+
+/** The workflow commands for a report's error and its findings. */
+export function toWorkflowCommands({ error, instrument }: AnyReport, findings: Annotation[]): string {
+  const all: Annotation[] =
+    error === null ? findings : [{ level: 'error', title: 'gate-mutate', message: error }, ...findings];
+  return ['error', 'warning']
+    .flatMap((level) => withinLimit(all.filter((annotation) => annotation.level === level)))
+    .map((annotation) => workflowCommand(annotation, instrument.root))
+    .join('');
 }

@@ -1,86 +1,75 @@
-import { showPlace } from '../base/paths.js';
+// The parts of an HTML report. Parameters named `html` or `body` take markup, and the others any text.
+import { groupBy } from '../base/collections.js';
 import { REPORT_MARK } from '../base/report-file.js';
-import { type Finding, findingsOf } from '../results/findings.js';
-import type { Report, Result } from '../results/report.js';
-import { reasonOf, remarksOf, SIGNS, titleOf, toneOf } from '../results/wording.js';
-import { gridsOf } from './grid.js';
-import { checkGrids, plainGrid } from './html-grid.js';
+import { count } from '../base/words.js';
+import { type AnyReport, instrumentOf, originOf, type Tone } from './about.js';
+import { folderOf } from './folders.js';
 import { STYLE } from './html-style.js';
-import { caveatsOf, headlineOf, instrumentOf, totalsOf } from './summary.js';
 import { duration, markup } from './text.js';
 
-const MOST_OPEN = 5;
-const LEGEND =
-  '<p class="soft"><span class="good">●</span> its check failed, as it must &emsp; <span class="bad">✗</span> a finding &emsp; ' +
-  '<span class="warn">▲</span> collateral &emsp; <span class="warn">–</span> skipped, or a known gap</p>';
-
-const paragraph = (text: string | undefined, label = ''): string =>
+export const paragraph = (text: string | undefined, label = ''): string =>
   text ? `<p>${label && `<span class="soft">${label}:</span> `}${markup(text)}</p>` : '';
 
-function diffBlock(diff: string): string {
-  const tone = (line: string) => (/^(---|\+\+\+|@@)/.test(line) ? 'soft' : { '+': 'good', '-': 'bad' }[line[0] ?? '']);
-  const lines = diff
-    .trimEnd()
-    .split('\n')
-    .map((line) => (tone(line) ? `<span class="${tone(line)}">${markup(line)}</span>` : markup(line)));
-  return diff && `<pre>${lines.join('\n')}</pre>`;
+export const command = (text: string | undefined, label: string): string =>
+  text ? `<p><span class="soft">${label}:</span> <code>${markup(text)}</code></p>` : '';
+
+export const block = (text: string | null | undefined): string => (text ? `<pre>${markup(text)}</pre>` : '');
+
+export const scrolling = (name: string, html: string): string =>
+  `<div class="scroll" tabindex="0" role="region" aria-label="${markup(name)}">${html}</div>`;
+
+export const legend = (signs: [Tone, string, string][]): string =>
+  `<p class="legend">${signs.map(([tone, sign, meaning]) => `<span><b class="${tone}">${sign}</b> ${meaning}</span>`).join(' ')}</p>`;
+
+export interface Heading {
+  tone: Tone;
+  kind: string;
+  title: string;
+  remark?: string;
+  /** A link to it opens the entry, and those around it. */
+  id?: string;
+  open?: boolean;
 }
 
-function entry(
-  id: string,
-  open: boolean,
-  tone: keyof typeof SIGNS,
-  kind: string,
-  title: string,
-  remark: string,
-  body: string[],
-): string {
-  const summary = `<b class="${tone}">${SIGNS[tone]} ${markup(kind)}</b>${markup(title)} <span class="soft">${markup(remark)}</span>`;
-  return `<details${open ? ' open' : ''}><summary>${summary}</summary><div id="${id}">${body.join('')}</div></details>`;
+/** One line that opens to its body. */
+export function entry({ tone, kind, title, remark = '', id, open }: Heading, body: string[]): string {
+  const summary = `<b class="${tone}">${markup(kind)}</b> ${markup(title)} <span class="soft">${markup(remark)}</span>`;
+  return `<details${open ? ' open' : ''}><summary>${summary}</summary><div${id ? ` id="${id}"` : ''}>${body.join('')}</div></details>`;
 }
 
-function resultEntry(result: Result, id: string, open = false): string {
-  return entry(id, open, toneOf(result), result.verdict, titleOf(result), remarksOf(result).join('; '), [
-    paragraph(reasonOf(result)),
-    paragraph(result.hint, 'Hint'),
-    paragraph(result.why, 'Why'),
-    paragraph(`${result.id}, at ${showPlace(result.place)}`, 'Row'),
-    diffBlock(result.diff),
-    result.output ? `<pre>${markup(result.output)}</pre>` : '',
-    paragraph(result.log, 'Log'),
-  ]);
+/** Every file, under its folder. A long list starts closed. */
+export function fileList(files: string[]): string {
+  const folders = groupBy(files, folderOf);
+  const items = Array.from(folders, ([folder, own]) => {
+    const names = own.map((file) => file.slice(folder.length)).join(', ');
+    return `<li><b>${markup(folder || './')}</b> ${markup(names)}</li>`;
+  });
+  const html = `<ul class="files">${items.join('')}</ul>`;
+  if (files.length <= 30 && folders.size <= 8) return files.length > 0 ? html : '';
+  const summary = `${count(files.length, 'file')} in ${count(folders.size, 'folder')}`;
+  return `<details><summary>${summary}</summary><div>${html}</div></details>`;
 }
 
-const section = (id: string, title: string, parts: string[]) =>
-  parts.length > 0 ? [{ id, title, html: parts.join('\n') }] : [];
+export interface Section {
+  id: string;
+  title: string;
+  /** A section with nothing in it is left out. */
+  body: string[];
+}
+
+interface Page {
+  name: string;
+  headline: string;
+  tone: Tone;
+  totals: string;
+  notes: string[];
+  sections: Section[];
+}
 
 /** One page with no script, which its own policy forbids to fetch anything. */
-export function toHtml(report: Report): string {
-  const { results } = report;
-  const numbers = new Map(results.map((result, index) => [result, index]));
-  const anchorOf = (result: Result) => `result-${numbers.get(result)}`;
-  const findingEntry = ({ kind, subject, reason, hint, advisory, result }: Finding, index: number) =>
-    result
-      ? resultEntry(result, anchorOf(result), index < MOST_OPEN)
-      : entry(`finding-${index}`, index < MOST_OPEN, 'bad', kind, subject, advisory ? 'advisory' : '', [
-          paragraph(reason),
-          paragraph(hint, 'Hint'),
-        ]);
-  const grids = checkGrids(report, anchorOf);
-  const sections = [
-    ...section('findings', 'Findings', findingsOf(report).map(findingEntry)),
-    ...section(
-      'grid',
-      'Rows and checks',
-      grids.length > 0 ? [LEGEND, ...grids, ...gridsOf(results).map(plainGrid)] : [],
-    ),
-    ...section(
-      'passed',
-      'Results that pass',
-      results.filter(({ ok }) => ok).map((result) => resultEntry(result, anchorOf(result))),
-    ),
-  ];
-  const notes = [...report.notes, ...caveatsOf(report)];
+export function page(report: AnyReport, { name, headline, tone, totals, notes, sections }: Page): string {
+  const filled = sections.filter(({ body }) => body.some(Boolean));
+  const soft = (text: string) => text && `<p class="soft">${markup(text)}</p>`;
   return `<!doctype html>
 ${REPORT_MARK}
 <html lang="en">
@@ -89,19 +78,18 @@ ${REPORT_MARK}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,">
-<title>gate-mutate: ${headlineOf(report)}</title>
+<title>${markup([`${name}: ${headline}`, report.instrument.repository].filter(Boolean).join(' · '))}</title>
 <style>${STYLE}</style>
 </head>
 <body>
 <header>
-<h1>gate-mutate: <span class="${report.ok ? 'good' : 'bad'}">${headlineOf(report)}</span></h1>
-<p>${totalsOf(report)} <span class="soft">in ${duration(report.durationMs)}</span></p>
-${notes.map((note) => `<p class="soft">${markup(note)}</p>`).join('\n')}
-<nav>${sections.map(({ id, title }) => `<a href="#${id}">${title}</a>`).join('')}</nav>
+<h1>${name}: <span class="${tone}">${headline}</span></h1>
+<p>${totals} <span class="soft">(${duration(report.durationMs)})</span></p>
+${[originOf(report), ...notes].map(soft).join('\n')}
+<nav>${filled.map(({ id, title }) => `<a href="#${id}">${title}</a>`).join(' ')}</nav>
 </header>
 <main>
-${report.error === null ? '' : `<pre>${markup(report.error)}</pre>`}
-${sections.map(({ id, title, html }) => `<section id="${id}"><h2>${title}</h2>\n${html}</section>`).join('\n')}
+${filled.map(({ id, title, body }) => `<section id="${id}"><h2>${title}</h2>\n${body.join('\n')}</section>`).join('\n')}
 </main>
 <footer>${markup(instrumentOf(report))}</footer>
 </body>

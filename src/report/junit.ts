@@ -1,8 +1,25 @@
 import { groupBy } from '../base/collections.js';
 import { REPORT_MARK } from '../base/report-file.js';
-import type { Report } from '../results/report.js';
-import { type TestCase, testCasesOf } from './test-cases.js';
+import type { AnyReport } from './about.js';
 import { markup, oneLine } from './text.js';
+
+/** A part of a report, as a test runner sees it. */
+export interface TestCase {
+  suite: string;
+  name: string;
+  outcome: 'passed' | 'skipped' | 'failure' | 'error';
+  kind: string;
+  message: string;
+  details: string;
+  durationMs: number;
+}
+
+/** The case for a report's error, if it has one. */
+export function errorCases({ error, exitCode }: AnyReport): TestCase[] {
+  if (error === null) return [];
+  const [kind, message] = [`exit ${exitCode}`, error.split('\n')[0]!];
+  return [{ suite: 'gate-mutate', name: 'the run', outcome: 'error', kind, message, details: error, durationMs: 0 }];
+}
 
 const attribute = (text: string): string => markup(oneLine(text));
 
@@ -26,8 +43,7 @@ function testCase(one: TestCase): string {
 }
 
 /** JUnit XML, as the Jenkins schema has it. */
-export function toJunit(report: Report): string {
-  const cases = testCasesOf(report);
+export function toJunit(cases: TestCase[]): string {
   const suites = [...groupBy(cases, ({ suite }) => suite)].flatMap(([name, own]) => [
     `  <testsuite name="${attribute(name)}" ${totals(own)} skipped="${tally(own, 'skipped')}">`,
     ...own.map(testCase),

@@ -1,84 +1,66 @@
-import { showPlace } from '../base/paths.js';
+// The parts of a Markdown report. Each takes any text, and keeps it text.
 import { REPORT_MARK } from '../base/report-file.js';
-import { count, listed, shorten } from '../base/words.js';
-import { type Finding, findingsOf } from '../results/findings.js';
-import type { Report, Result } from '../results/report.js';
-import { gateAndColumn, nameOf, remarksOf, SIGNS, toneOf } from '../results/wording.js';
-import { cellOf, gridsOf } from './grid.js';
-import { caveatsOf, headlineOf, instrumentOf, totalsOf } from './summary.js';
-import { oneLine, visible } from './text.js';
+import { count, shorten } from '../base/words.js';
+import { type AnyReport, instrumentOf, originOf } from './about.js';
+import { folderLines } from './folders.js';
+import { markup, oneLine, visible } from './text.js';
 
-// These keep it under the 1 MB that GitHub allows a step summary.
-const MOST_FINDINGS = 50;
+export const MOST_ENTRIES = 50;
 const MOST_ROWS = 500;
 const LONGEST_BLOCK = 4000;
+/** GitHub drops a step summary of more than 1 MiB. */
+const MOST_BYTES = 900_000;
 
 /** As character references, which no Markdown dialect reads as syntax, a link or a mention. */
-const inline = (text: string): string =>
-  oneLine(shorten(text, 300)).replace(
+export const inline = (text: string): string =>
+  oneLine(shorten(text, 500)).replace(
     /[\\`*_[\]<>&|~$@#!]|:(?=\/\/|:|\w+:)|(?<=www)\./g,
     (character) => `&#${character.charCodeAt(0)};`,
   );
 
-function fenced(text: string | undefined, language: string): string[] {
-  if (!text) return [];
+export function fenced(text: string | null | undefined, language: string): string {
+  if (!text) return '';
   const content = visible(shorten(text, LONGEST_BLOCK)).trimEnd();
   const fence = '`'.repeat(Math.max(2, ...(content.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return [`${fence}${language}\n${content}\n${fence}`];
+  return `${fence}${language}\n${content}\n${fence}`;
 }
 
-function table(head: string[], rows: string[][]): string {
+export const blocks = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
+
+export const andMore = (all: number, shown: number, noun: string): string =>
+  all > shown ? `And ${count(all - shown, `more ${noun}`)}.` : '';
+
+/** Each item must start with words of our own, as the start of a line has more syntax than `inline` hides. */
+export function list(items: (string | false | undefined)[]): string {
+  const lines = items.flatMap((item) => (item ? `- ${inline(item)}` : []));
+  return blocks(lines.slice(0, MOST_ENTRIES).join('\n'), andMore(lines.length, MOST_ENTRIES, 'line'));
+}
+
+export function table(head: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
   const line = (cells: string[]) => `| ${cells.map(inline).join(' | ')} |`;
-  const rest = rows.length > MOST_ROWS ? `\n\nAnd ${count(rows.length - MOST_ROWS, 'more row')}.` : '';
-  return [line(head), `|${' --- |'.repeat(head.length)}`, ...rows.slice(0, MOST_ROWS).map(line)].join('\n') + rest;
+  const lines = [line(head), `|${' --- |'.repeat(head.length)}`, ...rows.slice(0, MOST_ROWS).map(line)];
+  return blocks(lines.join('\n'), andMore(rows.length, MOST_ROWS, 'row'));
 }
 
-function finding({ kind, subject, reason, hint, place, advisory, result }: Finding): string[] {
-  const facts = [
-    place && `At ${showPlace(place)}: ${reason}`,
-    result?.why && `Why: ${result.why}`,
-    hint && `Hint: ${hint}`,
-  ];
-  return [
-    `### ${kind}${advisory ? ' (advisory)' : ''}: ${inline(subject)}`,
-    facts.flatMap((fact) => (fact ? `- ${inline(fact)}` : [])).join('\n'),
-    ...fenced(result?.diff, 'diff'),
-    ...fenced(result?.output, 'text'),
-  ];
-}
+export const folderTable = (files: string[]): string =>
+  table(
+    ['Where', 'Files'],
+    folderLines(files, 12).map(({ name, holds }) => [name, holds || '1 file']),
+  );
 
-const resultRow = (result: Result): string[] => [
-  `${SIGNS[toneOf(result)]} ${result.verdict}`,
-  nameOf(result),
-  listed(result.files, 3),
-  [gateAndColumn(result), ...remarksOf(result)].filter(Boolean).join('; '),
-];
+export const section = (title: string, ...parts: string[]): string =>
+  blocks(...parts) && blocks(`### ${title}`, ...parts);
 
-export function toMarkdown(report: Report): string {
-  const { results } = report;
-  const findings = findingsOf(report);
-  const notes = [...report.notes, ...caveatsOf(report)];
-  const blocks = [
-    REPORT_MARK,
-    `## gate-mutate: ${headlineOf(report)}`,
-    `${totalsOf(report)}.`,
-    ...fenced(report.error ?? undefined, 'text'),
-    notes
-      .slice(0, MOST_FINDINGS)
-      .map((note) => `- Note: ${inline(note)}`)
-      .join('\n'),
-    ...findings.slice(0, MOST_FINDINGS).flatMap(finding),
-    findings.length > MOST_FINDINGS ? `And ${count(findings.length - MOST_FINDINGS, 'more finding')}.` : '',
-    ...gridsOf(results).map(({ title, columns, rows }) =>
-      table(
-        [title, ...columns],
-        rows.map(({ name, cells }) => [name, ...cells.map(cellOf)]),
-      ),
-    ),
-    results.length > 0
-      ? `### Results\n\n${table(['Verdict', 'Check', 'Files', 'Remarks'], results.map(resultRow))}`
-      : '',
-    inline(instrumentOf(report)),
-  ];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+/** One line that opens to its parts. */
+export const entry = (kind: string, title: string, ...parts: string[]): string =>
+  blocks(`<details><summary><b>${markup(kind)}</b> ${inline(title)}</summary>`, ...parts, '</details>');
+
+export function page(report: AnyReport, title: string, totals: string, parts: string[]): string {
+  const origin = originOf(report);
+  let bytes = 0;
+  const fitting = parts.filter((part) => (bytes += Buffer.byteLength(part)) <= MOST_BYTES);
+  const cut = fitting.length < parts.length ? 'The rest is left out, to keep within the size of a step summary.' : '';
+  const foot = inline(instrumentOf(report)) + (origin && ` Run in ${inline(origin)}`);
+  return `${blocks(REPORT_MARK, `## ${title}`, `${totals}.`, ...fitting, cut, foot)}\n`;
 }

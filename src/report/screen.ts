@@ -1,4 +1,6 @@
 import { Chalk, type ChalkInstance, supportsColor, supportsColorStderr } from 'chalk';
+import type { Tone } from './about.js';
+import { folderLines } from './folders.js';
 import { defused, oneLine, visible } from './text.js';
 
 /** A stream for people to read: lasting lines, and on a terminal one live line below them. */
@@ -28,6 +30,22 @@ export class Screen {
     if (!this.isLive || (!status && !this.live)) return;
     this.live = status && this.paint.dim(oneLine(status).slice(0, (this.stream.columns || 80) - 1));
     this.stream.write(`\r\x1b[K${this.live}`);
+  }
+
+  tint(tone: Tone, text: string): string {
+    const { green, yellow, red, dim } = this.paint;
+    return { good: green, warn: yellow, bad: red, soft: dim }[tone](text);
+  }
+
+  /** A named fact of a finding, if there is one. */
+  field(name: string, value: string | undefined): string[] {
+    return value ? [`  ${this.paint.dim(`${name}:`)} ${oneLine(value)}`] : [];
+  }
+
+  folders(files: string[], most?: number): string[] {
+    const lines = folderLines(files, most).map(({ name, holds }) => ({ name: oneLine(name), holds: oneLine(holds) }));
+    const width = lines.reduce((widest, { name, holds }) => Math.max(widest, holds ? name.length : 0), 0);
+    return lines.map(({ name, holds }) => `    ${holds ? `${name.padEnd(width)}  ${this.paint.dim(holds)}` : name}`);
   }
 
   diff(diff: string, indent: string): string[] {

@@ -13,6 +13,13 @@ export const oneLine = (text: string): string =>
     .replace(/\s*\n\s*/g, ' ')
     .replaceAll('\t', ' ');
 
+/** Cuts from the middle, as names that are alike mostly differ at their ends. */
+export function abridged(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const head = Math.floor(length / 4);
+  return `${text.slice(0, head)}…${text.slice(head + 1 - length)}`.toWellFormed();
+}
+
 /** CI systems take commands from a job's log. This breaks any that quoted text would give. */
 export const defused = (text: string): string => text.replace(/^(\s*)::/gm, '$1\\::').replace(/##(\w*)\[/g, '##$1\\[');
 

@@ -1,20 +1,15 @@
-import { showPlace } from '../base/paths.js';
-import { type Finding, findingsOf } from '../results/findings.js';
-import type { Report, Result } from '../results/report.js';
-import { remarksOf, titleOf, toneOf } from '../results/wording.js';
+// A run for a CI service: as annotations, and as test cases.
+import { showPlace } from '../../base/paths.js';
+import { count } from '../../base/words.js';
+import { type Finding, findingsOf } from '../../results/findings.js';
+import type { Report, Result } from '../../results/report.js';
+import { titleOf } from '../../results/wording.js';
+import type { Annotation } from '../github.js';
+import { errorCases, type TestCase } from '../junit.js';
+import { faultsOf } from './groups.js';
+import { remarksOf, toneOf } from './wording.js';
 
-/** A report as a test runner sees it. */
-export interface TestCase {
-  suite: string;
-  name: string;
-  outcome: 'passed' | 'skipped' | 'failure' | 'error';
-  kind: string;
-  message: string;
-  details: string;
-  durationMs: number;
-}
-
-export function detailsOf({ reason, place, hint, result }: Finding): string {
+function detailsOf({ reason, place, hint, result }: Finding): string {
   const lines = [
     reason,
     place && `at ${showPlace(place)}`,
@@ -26,6 +21,19 @@ export function detailsOf({ reason, place, hint, result }: Finding): string {
   ];
   return lines.filter(Boolean).join('\n');
 }
+
+/** One for each check at fault, pinned to its row. */
+export const annotationsOf = (report: Report): Annotation[] =>
+  faultsOf(report).map(({ kind, title, extent, advisory, findings }) => {
+    const first = findings[0]!;
+    const lead = findings.length > 1 ? `${count(findings.length, 'finding')}, such as ${first.subject}:\n` : '';
+    return {
+      level: advisory ? 'warning' : 'error',
+      title: `${kind}: ${title}${extent && ` · ${extent}`}`,
+      message: lead + detailsOf(first),
+      place: first.place,
+    };
+  });
 
 const nameOf = (result: Result): string =>
   result.label === null ? titleOf(result) : `${result.id}: ${titleOf(result)}`;
@@ -49,17 +57,13 @@ export function testCasesOf(report: Report): TestCase[] {
     // A known gap passes, and should stay in sight.
     outcome: toneOf(result) === 'warn' ? 'skipped' : 'passed',
     kind: result.verdict,
-    message: remarksOf(result).join('; '),
+    message: remarksOf([result]),
     details: '',
     durationMs: result.durationMs,
-  });
-  const ofError = (error: string): TestCase => ({
-    ...{ suite: 'gate-mutate', name: 'the run', outcome: 'error', kind: `exit ${report.exitCode}` },
-    ...{ message: error.split('\n')[0]!, details: error, durationMs: 0 },
   });
   return [
     ...report.results.map((result) => (result.ok ? ofResult(result) : ofFinding(byResult.get(result)!))),
     ...findings.filter(({ result }) => !result).map(ofFinding),
-    ...(report.error === null ? [] : [ofError(report.error)]),
+    ...errorCases(report),
   ];
 }

@@ -1,0 +1,4 @@
+export { annotationsOf, testCasesOf } from './ci.js';
+export { toHtml } from './html.js';
+export { toMarkdown } from './markdown.js';
+export { showAudit } from './terminal.js';
