@@ -12,14 +12,15 @@ import { stepsFromEditor } from '../setup/editor.js';
 import { rowText } from '../setup/table-text.js';
 import { normalName } from '../table/model.js';
 import type { StepDefinition } from '../table/schema.js';
-import { type Context, finishWithNote, showPhases } from './context.js';
+import { type Context, showPhases } from './context.js';
 import type { Flags } from './flags.js';
 
-export interface Refusal extends Refused {
+interface Refusal extends Refused {
   /** As the user wrote it. */
   file: string;
   steps: StepDefinition[];
   namesGate: boolean;
+  gap?: string;
 }
 
 /** The flags that give the same mutation again, where there are any. */
@@ -31,9 +32,9 @@ function flagsFor([step, ...more]: StepDefinition[]): string[] {
   return deletes ? ['--delete'] : [];
 }
 
-function commandFor({ file, steps, namesGate }: Refusal, { gate, label }: Reaction): string {
-  const words = ['add', file, ...flagsFor(steps), ...(namesGate ? ['--gate', gate] : []), '--label', label!];
-  return `  npx gate-mutate ${words.map(shellWord).join(' ')}`;
+function commandFor({ file, steps, namesGate, gap }: Refusal, { gate, label = 'LABEL' }: Reaction): string {
+  const words = ['add', file, ...flagsFor(steps), ...(namesGate ? ['--gate', gate] : []), '--label', label];
+  return `  npx gate-mutate ${[...words, ...(gap ? ['--gap', gap] : [])].map(shellWord).join(' ')}`;
 }
 
 const withHint = (text: string, hint?: string): string[] => [
@@ -43,7 +44,9 @@ const withHint = (text: string, hint?: string): string[] => [
 
 function describe({ gate, verdict, label, reason, hint }: Reaction): string[] {
   const name = gate === 'gate' ? 'The gate' : `The gate ${quote(gate)}`;
-  if (verdict === 'quiet') return [`${name} stayed green: either no check watches this, or the mutation is harmless.`];
+  if (verdict === 'quiet' || (verdict === 'survived' && label === gate)) {
+    return [`${name} stayed green: either no check watches this, or the mutation is harmless.`];
+  }
   if (verdict !== 'false-alarm') return withHint(`${verdict}: ${label ?? name}: ${reason}`, hint);
   return withHint(
     `${name} failed, and named no check.`,
@@ -51,21 +54,36 @@ function describe({ gate, verdict, label, reason, hint }: Reaction): string[] {
   );
 }
 
+/** How to save what a gate misses, where that is what happened. */
+function adviceOnGap(refusal: Refusal): string[] {
+  const { reactions, gap } = refusal;
+  const withVerdict = (wanted: string) => reactions.find(({ verdict }) => verdict === wanted);
+  if (withVerdict('proven')) return ['It is caught, so it is no gap: leave --gap out.'];
+  const missed = withVerdict('unenforced') ?? withVerdict('survived') ?? (gap ? withVerdict('quiet') : undefined);
+  if (!missed) return [];
+  const advice = gap ? 'Name the check that should catch it:' : 'To record it as a known gap:';
+  return [advice, commandFor({ ...refusal, gap: gap ?? 'REASON' }, missed)];
+}
+
 /** Says why `add` saved no row, and what to try. */
-export function explainRefusal(out: Screen, refusal: Refusal): void {
-  const { mutation, reactions } = refusal;
-  const proven = reactions.filter(({ verdict }) => verdict === 'proven');
+function explainRefusal(out: Screen, refusal: Refusal): void {
+  const { mutation, reactions, choices, gap } = refusal;
   if (mutation.unapplied) out.say(...withHint(`unapplied: ${mutation.unapplied.reason}`, mutation.unapplied.hint));
   else out.write(...out.diff(mutation.diff, '  '));
-  if (proven.length > 1) {
-    out.say(`Several checks failed: ${listed(proven.map(({ label }) => quote(label!)))}.`);
-    out.say('Narrow the mutation, or choose the one that it is for:', ...proven.map((one) => commandFor(refusal, one)));
+  if (choices.length > 1) {
+    const labels = listed(choices.map(({ label }) => quote(label!)));
+    out.say(gap ? 'Several checks miss it.' : `Several checks failed: ${labels}.`);
+    out.say(
+      'Narrow the mutation, or choose the one that it is for:',
+      ...choices.map((one) => commandFor(refusal, one)),
+    );
   }
-  for (const reaction of proven.length > 1 ? [] : reactions) {
+  for (const reaction of choices.length > 1 ? [] : reactions) {
     out.say(...describe(reaction));
-    if (reaction.output && reaction.verdict !== 'quiet') out.write(...out.quoted(reaction.output, '  '));
+    const isGreen = reaction.verdict === 'quiet' || reaction.verdict === 'survived';
+    if (reaction.output && !isGreen) out.write(...out.quoted(reaction.output, '  '));
   }
-  out.say('No row was saved.');
+  out.say('No row was saved.', ...(choices.length > 1 ? [] : adviceOnGap(refusal)));
 }
 
 function stepFromFlags({ append, find, with: by, create, delete: remove }: Flags): StepDefinition | undefined {
@@ -93,6 +111,8 @@ function fileToBreak(location: Location, given: string, step: StepDefinition | u
 export async function addCommand(context: Context): Promise<number> {
   const { args, flags, signal, out } = context;
   const step = stepFromFlags(flags);
+  const gap = flags.gap?.trim();
+  if (gap === '') throw new UsageError('--gap needs a reason.');
   const project = await locate({ root: flags.C, table: flags.table });
   const recovered = await recoverProject(project);
   if (recovered) out.say(recovered);
@@ -109,24 +129,23 @@ export async function addCommand(context: Context): Promise<number> {
     return EXIT.finding;
   }
   const label = flags.label && normalName(flags.label);
-  const added = await addRow({ project, signal, emit: showPhases(out) }, table, {
-    file,
-    steps,
-    label,
-    gate: flags.gate,
-  });
+  const { allowEdits, cold, gate } = flags;
+  const spec = { project, signal, allowEdits, cold, emit: showPhases(out) };
+  const added = await addRow(spec, table, { file, steps, label, gate, gap });
   out.show('');
-  if (added.outcome === 'known') {
-    return finishWithNote(
-      context,
-      `It is proven, and the table has this row already, at ${showPlace(added.twin.place)}.`,
-    );
-  }
   if (added.outcome === 'refused') {
-    explainRefusal(out, { ...added, file: args[0]!, steps, namesGate: table.gates.size > 1 });
+    explainRefusal(out, { ...added, file: args[0]!, steps, gap, namesGate: table.gates.size > 1 });
     return EXIT.finding;
   }
-  out.write(`${out.paint.green('✓ proven')}  ${oneLine(String(added.row.label))}`);
+  if (added.outcome === 'known') {
+    const { twin, verdict } = added;
+    const isAsSaved = (twin.gap === undefined) === (gap === undefined);
+    const advice = isAsSaved ? '' : gap ? ' Give it a "gap" there.' : ' Remove its "gap".';
+    out.say(`The verdict is ${verdict}, and the table has this row already, at ${showPlace(twin.place)}.${advice}`);
+    return isAsSaved ? EXIT.ok : EXIT.finding;
+  }
+  const mark = gap ? out.paint.yellow(`○ ${added.verdict}`) : out.paint.green('✓ proven');
+  out.write(`${mark}  ${oneLine(String(added.row.label))}`);
   out.say(`Saved in ${added.file}:`, indent(rowText(added.row)), ...asList(added.warning));
   return EXIT.ok;
 }

@@ -31,6 +31,14 @@ export const showPhases =
     if (event.type === 'note') screen.say(event.text);
   };
 
+/** As `showPhases`, but where there is no live line, each phase gets a line of its own on standard error. */
+export const showProgress =
+  ({ out, err }: Context) =>
+  (event: RunEvent): void => {
+    if (event.type === 'phase' && !out.isLive) err.say(`${event.text}…`);
+    else showPhases(out)(event);
+  };
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** Turns every way out into an abort, so that the tree is restored first. The reason carries the exit code. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { asList } from '../base/collections.js';
 import { EXIT, UsageError } from '../base/errors.js';
 import { ancestors } from '../base/paths.js';
 import { count, listed } from '../base/words.js';
@@ -8,10 +9,11 @@ import { locate, recoverProject } from '../project/project.js';
 import { oneLine } from '../report/text.js';
 import { addCommand } from '../results/findings.js';
 import { FIRST_TABLE } from '../setup/draft-table.js';
+import { leftOutLines } from '../setup/first-gates.js';
 import { installHook } from '../setup/hook.js';
-import { init, type Initialised } from '../setup/init.js';
+import { init, type Initialised, type WrittenGate } from '../setup/init.js';
 import { findTableFiles } from '../table/find.js';
-import { type Context, showPhases } from './context.js';
+import { type Context, showProgress } from './context.js';
 
 const MOST_LISTED = 40;
 
@@ -22,22 +24,35 @@ function newRoot(): string {
   return repoRoot === undefined ? '.' : [...ancestors(process.cwd())].find(isRoot)!;
 }
 
-function nextSteps({ name, gate, needed }: Initialised): string[] {
-  const title = `${name === 'gate' ? 'The gate' : name} (${gate.run}) is green`;
-  if (needed.length === 0 || gate.format === 'exit') {
-    return ['', `${title}, and needs at least one row:`, `  npx ${addCommand(name)}`];
+function nextSteps({ name, gate, needed }: WrittenGate): string[] {
+  const title = `${name === 'gate' ? 'The gate' : name} (${oneLine(gate.run)})`;
+  if (!needed?.length || gate.format === 'exit') {
+    return [
+      `${title} ${needed ? 'is green' : 'was not run'}, and needs at least one row:`,
+      `  npx ${addCommand(name)}`,
+    ];
   }
   const commands = needed.slice(0, MOST_LISTED).map((check) => `  npx ${oneLine(addCommand(name, check))}`);
   const rest = needed.length > MOST_LISTED ? [`  and ${needed.length - MOST_LISTED} more`] : [];
-  return [
-    '',
-    `${title}. ${count(needed.length, 'check')} ${needed.length === 1 ? 'needs' : 'need'} a row:`,
-    ...commands,
-    ...rest,
-  ];
+  const need = `${count(needed.length, 'check')} ${needed.length === 1 ? 'needs' : 'need'} a row`;
+  return [`${title} is green. ${need}:`, ...commands, ...rest];
 }
 
-export async function initCommand({ flags, signal, out }: Context): Promise<number> {
+function paragraphsOf(file: string, { gates, red, leftOut, warning }: Initialised): string[] {
+  const paragraphs = [
+    [`Wrote ${file}.`],
+    leftOutLines(leftOut),
+    ...red.map((why) => [why, `It is not in the table. Once it passes, add it under "gates" in ${file}.`]),
+    ...gates.map(nextSteps),
+    ['FILE is one that the check watches. A scratch copy opens in $EDITOR: break it and save.'],
+    ['The quick way to rows is to let stock faults find them:', '  npx gate-mutate audit --write'],
+    asList(warning),
+  ];
+  return paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
+}
+
+export async function initCommand(context: Context): Promise<number> {
+  const { flags, signal, out } = context;
   const found = await locate({ root: flags.C });
   const hasTable = async (projectRoot: string) => findTableFiles(projectRoot, []);
   const project = (await hasTable(found.projectRoot)).length > 0 ? found : await locate({ root: flags.C ?? newRoot() });
@@ -52,11 +67,10 @@ export async function initCommand({ flags, signal, out }: Context): Promise<numb
   } else {
     const recovered = await recoverProject(project);
     if (recovered) out.say(recovered);
-    const { gates, warning } = await init({ project, signal, emit: showPhases(out) }, flags.gate);
+    const spec = { project, signal, cold: flags.cold, emit: showProgress(context) };
+    const initialised = await init(spec, { command: flags.gate, run: flags.run });
     out.show('');
-    out.say(`Wrote ${path.relative('.', path.join(project.projectRoot, FIRST_TABLE))}.`, ...gates.flatMap(nextSteps));
-    out.say('', 'FILE is one that the check watches. A scratch copy opens in $EDITOR: break it and save.');
-    if (warning) out.say('', warning);
+    out.say(paragraphsOf(path.relative('.', path.join(project.projectRoot, FIRST_TABLE)), initialised).join('\n\n'));
   }
   if (flags.hook) out.say('', await installHook(project, fs.realpathSync(process.argv[1]!)));
   return EXIT.ok;

@@ -14,6 +14,7 @@ import type { Gate, Row, Step, Table } from '../table/model.js';
 import type { RowDefinition, StepDefinition } from '../table/schema.js';
 import { judge, type Judgement } from '../verdict/judge.js';
 import { distinctText, failedLabels } from '../verdict/suspects.js';
+import type { Verdict } from '../verdict/verdicts.js';
 import { draftRow } from './draft-table.js';
 import { whyTableTrips } from './table-file.js';
 
@@ -23,6 +24,8 @@ export interface Proposal {
   steps: StepDefinition[];
   label?: string;
   gate?: string;
+  /** Why the row is known not to be caught. */
+  gap?: string;
 }
 
 /** What one gate made of a proposal, for one label or for none. */
@@ -37,10 +40,14 @@ export interface Refused {
   outcome: 'refused';
   mutation: Planned;
   reactions: Reaction[];
+  /** Those of the reactions that could each be saved. */
+  choices: Reaction[];
 }
 
 export type Added =
-  Refused | { outcome: 'known'; twin: Row } | { outcome: 'saved'; row: RowDefinition; file: string; warning?: string };
+  | Refused
+  | { outcome: 'known'; verdict: Verdict; twin: Row }
+  | { outcome: 'saved'; verdict: Verdict; row: RowDefinition; file: string; warning?: string };
 
 export function gatesFor({ gates }: Table, name: string | undefined): Gate[] {
   if (name === undefined) return [...gates.values()];
@@ -52,7 +59,7 @@ export function gatesFor({ gates }: Table, name: string | undefined): Gate[] {
 
 function rowOf(
   { gate, label, says, collateral = [] }: Reaction,
-  { file, steps }: Proposal,
+  { file, steps, gap }: Proposal,
   table: Table,
 ): RowDefinition {
   return {
@@ -62,6 +69,7 @@ function rowOf(
     mutation: steps.length === 1 ? steps[0]! : steps,
     ...(says && { says }),
     ...(collateral.length > 0 && { also: collateral }),
+    ...(gap && { gap }),
   };
 }
 
@@ -82,15 +90,33 @@ async function reactionsOf(runner: GateRunner, mutation: Planned, given: string 
     if (judgement.verdict !== 'proven' || gate.format !== 'exit' || says) return judgement;
     return { verdict: 'wrong-red', reason: 'the gate printed nothing new', hint: 'have it say what is wrong' };
   };
-  const labels = given ? [given] : failedLabels(baseline, trial);
+  const labels = given ? [given] : gate.format === 'exit' ? [gate.name] : failedLabels(baseline, trial);
   return (labels.length > 0 ? labels : [undefined]).map((label) => {
     const judgement = verdictOn(label);
     return { ...judgement, gate: gate.name, label, says, output: shownOutput(trial, judgement) };
   });
 }
 
-/** Tries one gate. A proof must hold in every column, and in every trial that the gate asks for. */
-async function tryGate(session: Session, gate: Gate, labels: string[], mutation: Planned, given: string | undefined) {
+const GAPS: Verdict[] = ['unenforced', 'survived'];
+
+const isWanted = ({ verdict }: Judgement, { gap }: Proposal): boolean =>
+  gap === undefined ? verdict === 'proven' : GAPS.includes(verdict);
+
+/** What one gate did, and the runners that it took. */
+interface Attempt {
+  runners: GateRunner[];
+  reactions: Reaction[];
+}
+
+/** Tries one gate. What is to be saved must hold in every column, and in every trial that the gate asks for. */
+async function tryGate(
+  session: Session,
+  table: Table,
+  gate: Gate,
+  mutation: Planned,
+  proposal: Proposal,
+): Promise<Attempt> {
+  const labels = [...table.rows.flatMap((row) => row.targets.get(gate.name) ?? []), ...asList(proposal.label)];
   const conditions = new Conditions(session.shell, session.workspaces.all[0], gate, gate.columns[0]);
   const runners: GateRunner[] = [];
   const answer = (reactions: Reaction[]) => ({ runners, reactions });
@@ -98,55 +124,76 @@ async function tryGate(session: Session, gate: Gate, labels: string[], mutation:
     return answer([{ gate: gate.name, verdict: 'skipped', reason: 'its "when" says that it cannot run here' }]);
   }
   runners.push(await GateRunner.open(session, { gate, column: gate.columns[0], labels }));
-  const reactions = await reactionsOf(runners[0]!, mutation, given);
+  session.emit({ type: 'phase', text: `showing the mutation to ${runners[0]!.title}` });
+  const reactions = await reactionsOf(runners[0]!, mutation, proposal.label);
   const first = reactions[0]!;
-  if (reactions.length > 1 || first.verdict !== 'proven') return answer(reactions);
+  if (reactions.length > 1 || !isWanted(first, proposal)) return answer(reactions);
 
   const claim = { mutation, labels: [first.label!], also: [], says: first.says, trials: gate.trials };
   for (const [index, column] of gate.columns.entries()) {
     if (index === 0 && gate.trials === 1) continue;
     const runner = (runners[index] ??= await GateRunner.open(session, { gate, column, labels }));
     const outcome = await runner.follow(full(claim, runner.baseline), ([only]) => only!);
-    if (outcome.verdict !== 'proven') {
+    if (!isWanted(outcome, proposal)) {
       return answer([{ ...first, ...outcome, reason: `${runner.title}: ${outcome.reason}` }]);
     }
   }
   return answer(reactions);
 }
 
-/** Tries a mutation in a copy, and saves it as a row if exactly one check is proven by it. */
+/** The reactions that could be saved. Every gate that is blind to a file survives it, so those that know more come first. */
+function choicesIn(attempts: Attempt[], proposal: Proposal, table: Table): Reaction[] {
+  const reactions = attempts.flatMap((attempt) => attempt.reactions);
+  if (proposal.gap === undefined) return reactions.filter((reaction) => isWanted(reaction, proposal));
+  if (reactions.some(({ verdict }) => verdict === 'proven')) return [];
+  // A gate that names no checks has its own name for a label, and is not meant unless the user says so.
+  const isMeant = ({ gate, label }: Reaction) =>
+    table.gates.get(gate)!.format !== 'exit' || (label === gate && (attempts.length === 1 || proposal.label === gate));
+  const gaps = reactions.filter((reaction) => isWanted(reaction, proposal) && isMeant(reaction));
+  const knowsLabel = ({ gate, label }: Reaction) =>
+    table.rows.some((row) => row.targets.get(gate)?.includes(label!)) ||
+    attempts.some(({ runners: [one] }) => one?.baseline.reader.gate.name === gate && one.baseline.checkOf(label!));
+  const ranks = [gaps.filter(({ verdict }) => verdict === 'unenforced'), gaps.filter(knowsLabel)];
+  return ranks.find((rank) => rank.length > 0) ?? gaps;
+}
+
+type Outcome = Added & { write?: () => void };
+
+async function tryProposal(session: Session, table: Table, proposal: Proposal): Promise<Outcome> {
+  const [files, steps] = [[proposal.file], proposal.steps as Step[]];
+  const mutation = await planSteps(steps, files, session.shell.planning(session.workspaces.all[0], table.exclude));
+  const attempts: Attempt[] = [];
+  for (const gate of mutation.unapplied ? [] : gatesFor(table, proposal.gate)) {
+    attempts.push(await tryGate(session, table, gate, mutation, proposal));
+  }
+  const choices = choicesIn(attempts, proposal, table);
+  const [chosen] = choices;
+  if (!chosen || choices.length > 1) {
+    return { outcome: 'refused', mutation, reactions: attempts.flatMap(({ reactions }) => reactions), choices };
+  }
+  for (const runner of attempts.find(({ reactions }) => reactions.includes(chosen))!.runners) await runner.confirm();
+
+  const { gate, label, verdict } = chosen;
+  const isAlike = (row: Row) => isDeepStrictEqual([row.files, row.steps], [files, steps]);
+  const twin = table.rows.find((row) => row.targets.get(gate)?.includes(label!) && isAlike(row));
+  if (twin) return { outcome: 'known', verdict, twin };
+  // A row of such a gate needs a "says", and a gate that stays green may have said nothing.
+  const says = table.gates.get(gate)!.format === 'exit' ? (chosen.says ?? proposal.file) : undefined;
+  const row = rowOf({ ...chosen, says }, proposal, table);
+  const draft = await draftRow(session, table, gate, row);
+  const runners = attempts.flatMap((attempt) => attempt.runners);
+  return { outcome: 'saved', verdict, row, ...draft, warning: await whyTableTrips(session, runners, draft) };
+}
+
+/** Tries a mutation in a copy, and saves it as a row if exactly one check is proven by it or, with a gap, misses it. */
 export async function addRow(
-  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit'>,
+  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit' | 'allowEdits' | 'cold'>,
   table: Table,
   proposal: Proposal,
 ): Promise<Added> {
-  const { project } = spec;
-  const [files, steps] = [[proposal.file], proposal.steps as Step[]];
-  const gates = gatesFor(table, proposal.gate);
-  preflight(project, gates);
-  const found = await inCopy(
-    { ...spec, exclude: table.exclude, keep: table.keep },
-    async (session): Promise<Added & { write?: () => void }> => {
-      const mutation = await planSteps(steps, files, session.shell.planning(session.workspaces.all[0], table.exclude));
-      const tried: Awaited<ReturnType<typeof tryGate>>[] = [];
-      for (const gate of mutation.unapplied ? [] : gates) {
-        const labels = [...table.rows.flatMap((row) => row.targets.get(gate.name) ?? []), ...asList(proposal.label)];
-        tried.push(await tryGate(session, gate, labels, mutation, proposal.label));
-      }
-      const reactions = tried.flatMap((one) => one.reactions);
-      const [proven, ...others] = reactions.filter(({ verdict }) => verdict === 'proven');
-      if (!proven || others.length > 0) return { outcome: 'refused', mutation, reactions };
-
-      const isAlike = (row: Row) => isDeepStrictEqual([row.files, row.steps], [files, steps]);
-      const twin = table.rows.find((row) => row.targets.get(proven.gate)?.includes(proven.label!) && isAlike(row));
-      if (twin) return { outcome: 'known', twin };
-      const row = rowOf(proven, proposal, table);
-      const draft = await draftRow(session, table, proven.gate, row);
-      const runners = tried.flatMap((one) => one.runners);
-      return { outcome: 'saved', row, ...draft, warning: await whyTableTrips(session, runners, draft) };
-    },
-  );
-  // Only now, as the session ends by checking that the working tree is unchanged.
+  preflight(spec.project, gatesFor(table, proposal.gate));
+  const { exclude, keep } = table;
+  const found = await inCopy({ ...spec, exclude, keep }, (session) => tryProposal(session, table, proposal));
   found.write?.();
   return found;
 }

@@ -1,12 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { ancestors, isInside, lstat, readText } from '../base/paths.js';
+import { toText } from '../base/bytes.js';
+import { readState } from '../base/edit.js';
+import { ancestors, isInside, lstat, readText, resolveLinks } from '../base/paths.js';
 import { indent, shellWord } from '../base/words.js';
+import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
 import { tryGit } from '../git/git.js';
 import type { Project } from '../project/project.js';
-import { namesIn } from '../workspace/files.js';
-import { PRE_COMMIT_CONFIG } from './detect.js';
+import { lineFor, runsUs, withLine } from './hook-script.js';
+import { replaceFile } from './table-file.js';
+
+const LEFTHOOK_CONFIGS = ['', '-local'].flatMap((local) =>
+  ['lefthook', '.lefthook', '.config/lefthook'].flatMap((name) =>
+    ['yml', 'yaml', 'toml', 'json', 'jsonc'].map((extension) => `${name}${local}.${extension}`),
+  ),
+);
 
 /** How a hook, which runs at the top of the repository, starts gate-mutate. `script` is the one that runs now. */
 function hookCommand({ projectRoot, repoRoot }: Project, script: string): string {
@@ -19,9 +28,8 @@ function hookCommand({ projectRoot, repoRoot }: Project, script: string): string
     (folder) => !folder.includes('node_modules') && fs.existsSync(binIn(folder)),
   );
   const program = local ? [path.relative(repoRoot, local)] : global ? ['gate-mutate'] : [process.execPath, script];
-  return [...program, ...(projectRoot === repoRoot ? [] : ['-C', path.relative(repoRoot, projectRoot)]), '--staged']
-    .map(shellWord)
-    .join(' ');
+  const root = projectRoot === repoRoot ? [] : ['-C', path.relative(repoRoot, projectRoot)];
+  return [...program, ...root, '--staged', '--allow-edits'].map(shellWord).join(' ');
 }
 
 /** A new worktree or clone has the hook before it has the package. */
@@ -31,62 +39,77 @@ function exitIfNotInstalled(command: string): string {
   return bin ? `[ -x ${bin} ] || { echo '${advice}' >&2; exit 1; }\n` : '';
 }
 
-const preCommitLines = (entry: string): object => [
-  {
-    repo: 'local',
-    hooks: [
-      { id: 'gate-mutate', name: 'gate-mutate', entry, language: 'system', pass_filenames: false, always_run: true },
-    ],
-  },
-];
+const asYaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
-const lefthookLines = (run: string): object => ({ 'pre-commit': { commands: { 'gate-mutate': { run } } } });
+function lefthookLines(config: string, run: string): string {
+  const lines = { 'pre-commit': { commands: { 'gate-mutate': { run } } } };
+  if (config.endsWith('.toml')) return `[pre-commit.commands.gate-mutate]\nrun = ${JSON.stringify(run)}`;
+  return /\.jsonc?$/.test(config) ? JSON.stringify(lines, null, 2) : asYaml(lines);
+}
 
-const block = (value: object): string => indent(stringify(value, { lineWidth: 0 }).trimEnd());
+function preCommitLines(entry: string): string {
+  const hook = { id: 'gate-mutate', name: 'gate-mutate', entry, language: 'system' };
+  return asYaml([{ repo: 'local', hooks: [{ ...hook, pass_filenames: false, always_run: true }] }]);
+}
+
+/** Lefthook and pre-commit write the hook themselves, from their configuration. Gives what to tell the user, if one is in use. */
+function adviceForManager(repoRoot: string, command: string, hook: string): string | undefined {
+  const present = (file: string) => lstat(path.join(repoRoot, file)) !== undefined;
+  const lefthook = LEFTHOOK_CONFIGS.filter(present);
+  const configs = lefthook.length > 0 ? lefthook : [PRE_COMMIT_CONFIG].filter(present);
+  const [config] = configs;
+  if (config === undefined) return undefined;
+  const install = `${lefthook.length > 0 ? 'lefthook' : 'pre-commit'} install`;
+  const done = configs.find((file) =>
+    /^[^#\n]*gate-mutate[^]*--staged/m.test(readText(path.join(repoRoot, file)) ?? ''),
+  );
+  if (done) return `${done} already runs gate-mutate.${lstat(hook) ? '' : ` To switch the hook on, run: ${install}`}`;
+  if (lefthook.length === 0) {
+    return `Add this under "repos" in ${config}, then run ${install}:\n\n${indent(preCommitLines(command))}`;
+  }
+  return `Merge this into ${config}, then run ${install}:\n\n${indent(lefthookLines(config, command))}`;
+}
+
+const isExecutable = (file: string): boolean => fs.existsSync(file) && (fs.statSync(file).mode & 0o100) !== 0;
 
 /** Installs the pre-commit hook where that overwrites nothing, or else says what to add. Gives what to tell the user. */
 export async function installHook(project: Project, script: string): Promise<string> {
   const [repository, repoRoot] = [project.repository!, project.repoRoot];
-
   const command = hookCommand(project, script);
-  const already = (file: string) =>
-    /^[^#\n]*gate-mutate/m.test(readText(path.resolve(repoRoot, file)) ?? '')
-      ? `${file} already runs gate-mutate.`
-      : undefined;
-
-  const lefthook = namesIn(repoRoot).find((name) => /^\.?lefthook\.ya?ml$/.test(name));
-  if (lefthook) {
-    return (
-      already(lefthook) ?? `Add this to ${lefthook}, then run lefthook install:\n\n${block(lefthookLines(command))}`
-    );
-  }
-  if (lstat(path.join(repoRoot, PRE_COMMIT_CONFIG))) {
-    return (
-      already(PRE_COMMIT_CONFIG) ??
-      `Add this under "repos" in ${PRE_COMMIT_CONFIG}, then run pre-commit install:\n\n${block(preCommitLines(command))}`
-    );
-  }
-
   const configured = await tryGit(repository, ['config', '--type=path', '--get-all', 'core.hooksPath']);
   // The last value is the one that our own git calls are given.
   const hooksPath = configured?.split('\n').at(-2);
+  const started = path.resolve(repoRoot, hooksPath ?? `${repository.commonDir}/hooks`, 'pre-commit');
+  const advice = adviceForManager(repoRoot, command, started);
+  if (advice) return advice;
+
   const husky =
     hooksPath === undefined ? fs.existsSync(path.join(repoRoot, '.husky')) : /(^|\/)\.husky(\/_)?\/?$/.test(hooksPath);
-  const folder = husky
-    ? path.resolve(repoRoot, hooksPath ?? '.husky').replace(/\/_$/, '')
-    : path.resolve(repoRoot, hooksPath ?? `${repository.commonDir}/hooks`);
-  const hook = path.join(folder, 'pre-commit');
+  const hook = husky ? `${path.resolve(repoRoot, hooksPath ?? '.husky').replace(/\/_$/, '')}/pre-commit` : started;
   const name = isInside(repoRoot, hook) ? path.relative(repoRoot, hook) : hook;
-  const toAdd = `Add this line to it:\n\n  ${command} || exit`;
-  if (already(name)) return already(name)!;
-  if (!isInside(repoRoot, hook) && !isInside(repository.commonDir, hook)) {
+  const real = resolveLinks(hook);
+  const state = readState(real);
+  const text = state ? toText(state.content) : '';
+  const whyOff = () => {
+    if (husky && hooksPath === undefined) return '\nGit does not run it yet. To switch husky on, run: npx husky';
+    if (isExecutable(started)) return '';
+    return `\nGit does not run it yet. Run: ${started === hook ? `chmod +x ${shellWord(name)}` : 'npx husky'}`;
+  };
+  if (runsUs(text)) return `${name} already runs gate-mutate.${whyOff()}`;
+
+  // Husky runs its scripts with `sh -e`. Before version 9 a script had to ask for that.
+  const line = lineFor(text, command, husky && (hook !== started || text.includes('husky.sh')));
+  const where = line?.at === text.length ? 'at its end' : 'before its first command';
+  const toAdd = line
+    ? `Add this line ${where}:\n\n  ${line.text}`
+    : `Have it run this, and fail if that fails:\n\n  ${command}`;
+  if (!isInside(repoRoot, real) && !isInside(repository.commonDir, real)) {
     return `${name} is shared with other repositories, so it was left alone. ${toAdd}`;
   }
-  if (lstat(hook) && !husky) return `${name} exists, and was left alone. ${toAdd}`;
-  fs.mkdirSync(folder, { recursive: true });
-  if (husky) fs.appendFileSync(hook, `${/[^\n]$/.test(readText(hook) ?? '') ? '\n' : ''}${command}\n`, { mode: 0o755 });
-  else {
-    fs.writeFileSync(hook, `#!/bin/sh\n${exitIfNotInstalled(command)}exec ${command}\n`, { flag: 'wx', mode: 0o755 });
+  if (!line || (lstat(hook) && !husky)) return `${name} exists, and was left alone. ${toAdd}${whyOff()}`;
+  const fresh = husky ? `${command}\n` : `#!/bin/sh\n${exitIfNotInstalled(command)}exec ${command}\n`;
+  if (!replaceFile(real, state, state ? withLine(text, line) : fresh, 0o755)) {
+    return `${name} has just been edited, and was left alone. ${toAdd}`;
   }
-  return `${name} now runs: ${command}`;
+  return `${name} now runs: ${command}${whyOff()}`;
 }

@@ -2,7 +2,10 @@ import path from 'node:path';
 import { parse } from 'yaml';
 import { UsageError } from '../base/errors.js';
 import { readText } from '../base/paths.js';
-import { GateRunner } from '../engine/gate-runner.js';
+import type { LeftOut } from '../discover/discover.js';
+import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
+import { checksOf } from '../discover/tools.js';
+import { GateRunner, RedBaseline } from '../engine/gate-runner.js';
 import { inCopy, type Session, type SessionSpec } from '../engine/session.js';
 import { preflight } from '../project/preflight.js';
 import type { Project } from '../project/project.js';
@@ -11,19 +14,27 @@ import { toGate } from '../table/gate.js';
 import type { Gate } from '../table/model.js';
 import type { Baseline } from '../verdict/baseline.js';
 import { reportedChecks, uncoveredChecks } from '../verdict/coverage.js';
-import { detectGates, type Found, PRE_COMMIT_CONFIG } from './detect.js';
 import { draftTable, FIRST_TABLE } from './draft-table.js';
+import { type FirstGate, firstGates } from './first-gates.js';
 import { whyTableTrips } from './table-file.js';
 
-const UNIT_TESTS = /node\b.* --test|vitest|jest|mocha|pytest|\b(ava|tap|bats)\b/;
-const NAMES_FAILURES = /eslint|\btsc\b|shellcheck|ruff|flake8|FAIL|not ok|[✗✖]/;
+const NAMES_FAILURES = /eslint|oxlint|biome|\btsc\b|shellcheck|ruff|flake8|mypy|clippy|FAIL|not ok|[✗✖]/;
+const TEST_SUMMARY = /^(TAP version|[ℹ#] tests \d|test result: )|\d+ pass(ed|ing)\b.*\d+(ms|\.\d+s)|^ *Tests:? +\d/m;
 
-export interface Initialised extends Found {
-  /** The checks that need a row. */
-  needed: string[];
+export interface WrittenGate extends FirstGate {
+  /** The checks that need a row. Missing if the gate was not run. */
+  needed?: string[];
 }
 
-function gateOf({ name, gate }: Found, project: Project): Gate {
+export interface Initialised {
+  gates: WrittenGate[];
+  /** Why each gate that fails today is not in the table. */
+  red: string[];
+  leftOut: LeftOut[];
+  warning?: string;
+}
+
+function gateOf({ name, gate }: FirstGate, project: Project): Gate {
   const complain = (_at: unknown, message: string) => {
     throw new UsageError(message);
   };
@@ -38,63 +49,78 @@ function ownHooks({ projectRoot }: Project): string[] {
   return hooks.filter(({ entry }) => entry?.includes('gate-mutate')).map(({ name, id }) => name ?? id!);
 }
 
-/** Settles what only the gate's own output can tell. */
-function refine({ gate, script }: Found, baseline: Baseline, project: Project): Found['gate'] {
+/** Settles how the gate's output is to be read. With no baseline, its tools are all there is to go by. */
+function refine({ gate, script, tools }: FirstGate, project: Project, baseline?: Baseline): FirstGate['gate'] {
   const { run, ...rest } = gate;
-  const { checks, output } = baseline.trial;
+  const checks = baseline?.trial.checks.all ?? [];
   if (gate.format === 'pre-commit') {
-    const idle = checks.all
+    const idle = checks
       .filter(({ status }) => status === 'skipped')
       .map(({ name }) => [name, 'it has no files to check']);
     const exempt = [...idle, ...ownHooks(project).map((name) => [name, "it is gate-mutate's own hook"])];
     return exempt.length > 0 ? { ...gate, exempt: Object.fromEntries(exempt) as Record<string, string> } : gate;
   }
   if (gate.format) return gate;
-  if (UNIT_TESTS.test(script) || output.has(/^TAP version/m)) {
-    // A script that runs tests among checks of its own, with their output hidden, still owes rows for those.
-    const listsTests =
-      checks.all.length === 0 ||
-      output.has(/^(TAP version|[ℹ#] tests \d)|\d+ pass(ed|ing)\b.*\d+(ms|\.\d+s)|^ *Tests:? +\d/m);
-    return listsTests ? { run, checks: false, ...rest } : gate;
+  // A script that runs tests among checks of its own, with their output hidden, still owes rows for those.
+  const runsTests = checksOf(tools).includes('test') || /\bbats\b/.test(script);
+  if (baseline?.trial.output.has(TEST_SUMMARY) || (runsTests && checks.length === 0)) {
+    return { run, checks: false, ...rest };
   }
-  return checks.all.length > 0 || NAMES_FAILURES.test(script) ? gate : { run, format: 'exit', ...rest };
+  const namesChecks = checks.length > 0 || NAMES_FAILURES.test(script) || (!baseline && tools.length === 0);
+  return namesChecks ? gate : { run, format: 'exit', ...rest };
 }
 
 async function describe(
   { project, shell, workspaces }: Session,
-  found: Found,
+  found: FirstGate,
   baseline: Baseline,
-): Promise<Initialised> {
-  const refined = { ...found, gate: refine(found, baseline, project) };
+): Promise<WrittenGate> {
+  const refined = { ...found, gate: refine(found, project, baseline) };
   const gate = gateOf(refined, project);
   const declared = await new Conditions(shell, workspaces.all[0], gate).declaredChecks();
   const reported = gate.format === 'exit' ? [gate.name] : reportedChecks(baseline);
   return { ...refined, needed: gate.checks === false ? [] : uncoveredChecks(gate, [], declared ?? reported) };
 }
 
-/** Finds the gate, runs it in a copy, and writes a first table for it. Writes nothing if the gate is red. */
-export async function init(
-  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit'>,
-  command?: string,
-): Promise<{ gates: Initialised[]; warning?: string }> {
-  const { project } = spec;
-  const found = detectGates(project.projectRoot, command);
-  const drafts = found.map((one) => gateOf(one, project));
-  preflight(project, drafts);
-  const { gates, draft, warning } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
-    const [runners, gates]: [GateRunner[], Initialised[]] = [[], []];
-    for (const [index, one] of found.entries()) {
-      runners.push(await GateRunner.open(session, { gate: drafts[index]! }));
-      gates.push(await describe(session, one, runners[index]!.baseline));
+/** Runs each gate once. Throws if none of them is green. */
+async function runGates(session: Session, found: FirstGate[]) {
+  const [gates, runners, red]: [WrittenGate[], GateRunner[], string[]] = [[], [], []];
+  for (const one of found) {
+    try {
+      const runner = await GateRunner.open(session, { gate: gateOf(one, session.project) });
+      runners.push(runner);
+      gates.push(await describe(session, one, runner.baseline));
+    } catch (error) {
+      if (!(error instanceof RedBaseline)) throw error;
+      red.push(`${error.message}\nIts command is: ${one.gate.run}`);
     }
+  }
+  if (gates.length > 0) return { gates, runners, red };
+  throw new RedBaseline([...red, 'No table was written. To write one all the same, add --no-run.'].join('\n\n'));
+}
+
+/** Finds the gates, runs them in a copy unless `run` is false, and writes a first table for those that are green. */
+export async function init(
+  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit' | 'cold'>,
+  { command, run = true }: { command?: string; run?: boolean } = {},
+): Promise<Initialised> {
+  const { project } = spec;
+  const { gates: found, leftOut } = await firstGates(project, command);
+  preflight(
+    project,
+    found.map((one) => gateOf(one, project)),
+  );
+  const { draft, ...initialised } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
+    const unrun = () => found.map((one) => ({ ...one, gate: refine(one, project) }));
+    const { gates, runners, red } = run ? await runGates(session, found) : { gates: unrun(), runners: [], red: [] };
     const draft = await draftTable(
       session,
       undefined,
-      Object.fromEntries(gates.map(({ name, gate }) => [name, gate])),
+      Object.fromEntries(gates.map((one) => [one.name, one.gate])),
       [],
     );
-    return { gates, draft, warning: await whyTableTrips(session, runners, draft) };
+    return { gates, red, leftOut, draft, warning: await whyTableTrips(session, runners, draft) };
   });
   draft.write();
-  return { gates, warning };
+  return initialised;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes, toText } from '../base/bytes.js';
-import { fingerprint, readState } from '../base/edit.js';
+import { type FileState, fingerprint, readState } from '../base/edit.js';
 import { ancestors, isInside, resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import type { GateRunner } from '../engine/gate-runner.js';
@@ -36,6 +36,20 @@ async function formatted(session: Session, file: string, before: string, text: s
   return (await format(text)) || text;
 }
 
+/** Writes a file whole or not at all, unless it is no longer as it was read. `mode` is for a new one. */
+export function replaceFile(file: string, read: FileState | null | undefined, text: string, mode: number): boolean {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const temporary = `${file}.${process.pid}.tmp`;
+  try {
+    create(temporary, { kind: 'file', mode: read?.mode ?? mode, content: toBytes(text) }, true);
+    const isAsRead = fingerprint(readState(file)) === fingerprint(read);
+    if (isAsRead) fs.renameSync(temporary, file);
+    return isAsRead;
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
 /** Edits a table file in memory. `refuse` makes the error for a file that changes before the draft is written. */
 export async function draftFile(
   session: Session,
@@ -48,15 +62,7 @@ export async function draftFile(
   const content = state ? toText(state.content) : '';
   const text = await formatted(session, file, content, await edit(content));
   const write = () => {
-    fs.mkdirSync(path.dirname(real), { recursive: true });
-    const temporary = `${real}.${process.pid}.tmp`;
-    try {
-      create(temporary, { kind: 'file', mode: state?.mode ?? 0o644, content: toBytes(text) }, true);
-      if (fingerprint(readState(real)) !== fingerprint(state)) throw refuse('has just been edited');
-      fs.renameSync(temporary, real);
-    } finally {
-      fs.rmSync(temporary, { force: true });
-    }
+    if (!replaceFile(real, state, text, 0o644)) throw refuse('has just been edited');
   };
   return { file, text, write };
 }
