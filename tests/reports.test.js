@@ -5,6 +5,7 @@ import { SaxesParser } from 'saxes';
 import { parse } from 'yaml';
 import { row, watched } from './support/gates.js';
 import { HOSTILE, hostileProject } from './support/hostile.js';
+import { markdownProse } from './support/reports.js';
 import { CLI, PROJECT, sandbox } from './support/sandbox.js';
 import { fromDocs, needs, onTerminal } from './support/tools.js';
 
@@ -31,8 +32,9 @@ test(
   (t) => {
     const box = sandbox(t, watched(['a', 'b']));
     const shown = (variables) => box.sh(onTerminal(`TERM=xterm ${variables} ${CLI} -j 1`));
-    assert.match(shown(''), /1 of 2, about .* left/);
-    assert.deepEqual([shown('').includes('\x1b[32m'), shown('NO_COLOR=1').includes('\x1b[32m')], [true, false]);
+    const [coloured, plain] = [shown(''), shown('NO_COLOR=1')];
+    assert.match(coloured, /1 of 2, about .* left/);
+    assert.deepEqual([coloured.includes('\x1b[32m'), plain.includes('\x1b[32m')], [true, false]);
   },
 );
 
@@ -40,6 +42,14 @@ test('labels and output cannot steer a terminal or a CI job', async (t) => {
   const { all } = await rendered(t, 'json', { env: { GITHUB_ACTIONS: 'true' } });
   assert.doesNotMatch(all, /[^\P{Cc}\n\t]|##\[|^\s*::(?!error file=mutations\/gate\.json,line=\d+,title=[^:,]*::)/mu);
   assert.equal(all.match(/^::error /gm).length, 2);
+});
+
+test('nor can they through gate-mutate/test', (t) => {
+  const main = `import { testTable } from '${PROJECT}/dist/lib/test.js';\nawait testTable();`;
+  const box = sandbox(t, { ...hostileProject(), '../outside/gate.mjs': main });
+  const output = box.sh('node --test-reporter=spec "$OUTSIDE/gate.mjs"', { reject: false });
+  assert.match(output, /survived: [^]*add-mask/);
+  assert.doesNotMatch(output, /##\[|^\s*::/m);
 });
 
 test('JUnit is well formed, counts right, and has the attributes that the schema requires', async (t) => {
@@ -64,10 +74,7 @@ test('Markdown keeps text out of its syntax, and is added to the step summary', 
   await box.cli([], 1, { env: { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: `${box.outside}/summary` } });
   const text = box.read('../outside/summary');
   assert.match(text, /^earlier\n[^]*## gate-mutate: 2 findings[^]*✗ survived/);
-  assert.doesNotMatch(
-    text.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace(/<!-- gate-mutate report -->|<\/?(details|summary|b)>/g, ''),
-    /[<`[]/,
-  );
+  assert.doesNotMatch(markdownProse(text), /[<`[]/);
 });
 
 test('a run that ends in an error still writes its reports', async (t) => {
@@ -79,9 +86,9 @@ test('a run that ends in an error still writes its reports', async (t) => {
 
 test("a report replaces an earlier report, and never a file of the user's", async (t) => {
   const box = sandbox(t, { ...watched(['a']), 'README.md': 'mine' });
-  for (const kind of ['json', 'xml', 'md', 'html', 'json', 'xml', 'md', 'html']) {
-    await box.cli(['--report', `out.${kind}`], 0, { writes: true });
-  }
+  const flags = ['json', 'xml', 'md', 'html'].flatMap((kind) => ['--report', `out.${kind}`]);
+  await box.cli(flags, 0, { writes: true });
+  await box.cli(flags, 0, { writes: true });
   for (const file of ['README.md', 'mutations/gate.json']) {
     assert.match((await box.cli(['--report', file], 2)).stderr, /not a report of gate-mutate/);
   }

@@ -1,6 +1,7 @@
 // Report values to render, so that tests of rendering need no run.
 import { Screen } from '../../dist/lib/report/screen.js';
 import { conclude, emptyReport } from '../../dist/lib/results/findings.js';
+import { HOSTILE, HOSTILE_LINES } from './hostile.js';
 
 export const filesIn = (folder, count, ending = '.js') =>
   Array.from({ length: count }, (_, index) => `${folder}f${index}${ending}`);
@@ -156,6 +157,27 @@ export function libraryAudit() {
     ],
   });
 }
+
+/** An audit in which every text would mean something if it leaked. */
+export function hostileAudit() {
+  const text = HOSTILE + HOSTILE_LINES;
+  const files = filesIn(`${text}/`, 5, text);
+  const stage = { run: text, cwd: text, baseline: 'red', reason: text, durationMs: 1 };
+  const place = { file: text, line: 1 };
+  return auditReport({
+    ...{ notes: [text], instrument: { ...instrument(text), repository: text }, written: { file: text, rows: 2 } },
+    gates: [{ gate: text, run: text, source: text, baseline: 'red', stages: [stage] }],
+    leftOut: [{ command: text, source: text, reason: text }],
+    findings: [{ kind: 'blind', probe: 'lint', gate: text, files, reason: text, hint: text, reproduce: text, place }],
+    probes: [
+      probeMap('lint', { missed: files, undecided: [text], excused: { [text]: files.slice(0, 1) }, tools: [text] }),
+    ],
+  });
+}
+
+/** What is left of a Markdown report without its code blocks and its own tags. */
+export const markdownProse = (text) =>
+  text.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace(/<!-- gate-mutate report -->|<\/?(details|summary|b)>/g, '');
 
 /** A screen that keeps what it is given in `text`. */
 export function recorder() {

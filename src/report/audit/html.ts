@@ -13,10 +13,12 @@ import {
   legendOf,
   mappedProbes,
   nextStepOf,
+  STAGE_TONES,
   stageName,
   titleOf,
   toneOf,
   toollessProbes,
+  toolsByProbe,
   totalsOf,
   whyUnmeasured,
 } from './summary.js';
@@ -80,6 +82,7 @@ function mapTree(report: AuditReport): string {
 }
 
 const remarkEntries = (report: AuditReport): string[] => [
+  paragraph(toolsByProbe(report), 'Tools'),
   paragraph(toollessProbes(report).join(', '), 'No tool for'),
   ...mappedProbes(report).map(({ probe, undecided }) =>
     undecided.length > 0
@@ -101,7 +104,7 @@ function commandEntries({ gates, leftOut, notes }: AuditReport): string[] {
       const isGreen = stage.baseline === 'green';
       const remark = isGreen ? duration(stage.durationMs) : whyUnmeasured(stage);
       const heading = { kind: stage.baseline, title: stageName(stage), remark, open: stage.baseline === 'red' };
-      return entry({ tone: isGreen ? 'good' : 'warn', ...heading }, [
+      return entry({ tone: STAGE_TONES[stage.baseline], ...heading }, [
         command(run, 'Gate'),
         paragraph(source, 'Found in'),
         block(stage.reason),

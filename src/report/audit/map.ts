@@ -49,8 +49,13 @@ export function mappedFiles(probes: ProbeMap[]): MappedFile[] {
   return [...files.keys()].sort().map((path) => ({ path, states: files.get(path)! }));
 }
 
-const tallyFrom = (countOf: (state: State) => number): Tally =>
-  Object.fromEntries(STATES.map((state) => [state, countOf(state)])) as Tally;
+const tallyFrom = (countOf: (state: State) => number): Tally => ({
+  missed: countOf('missed'),
+  unenforced: countOf('unenforced'),
+  undecided: countOf('undecided'),
+  caught: countOf('caught'),
+  excused: countOf('excused'),
+});
 
 export const sizeOf = (tally: Tally): number => STATES.reduce((sum, state) => sum + tally[state], 0);
 

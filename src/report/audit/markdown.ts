@@ -13,6 +13,7 @@ import {
   remarksOf,
   stageName,
   titleOf,
+  toolsByProbe,
   totalsOf,
   unmeasuredStages,
   whyUnmeasured,
@@ -35,12 +36,13 @@ function mapSection(report: AuditReport): string {
     name,
     ...talliesOf(files).map((tally) => cellOf(tally).text),
   ]);
+  const tools = toolsByProbe(report);
   const signs = legendOf(report).map(([, sign, meaning]) => `${sign} ${meaning}`);
   return section(
     'Map',
     table(['Folder', ...probes.map(({ probe }) => probe)], rows),
     rows.length > 0 ? `Signs: ${signs.join(', ')}. ${HOW_TO_READ}` : '',
-    list(remarksOf(report).map(({ name, text }) => `${name}: ${text}`)),
+    list([tools && `Tools: ${tools}`, ...remarksOf(report).map(({ name, text }) => `${name}: ${text}`)]),
   );
 }
 

@@ -18,6 +18,14 @@ export const mappedProbes = ({ probes }: AuditReport): ProbeMap[] =>
 
 export const toollessProbes = ({ probes }: AuditReport): string[] => probes.filter(hasNoTool).map(({ probe }) => probe);
 
+/** Such as "type: tsc; lint: eslint". */
+export const toolsByProbe = (report: AuditReport): string =>
+  mappedProbes(report)
+    .flatMap(({ probe, tools }) => (tools.length > 0 ? `${probe}: ${tools.join(', ')}` : []))
+    .join('; ');
+
+export const STAGE_TONES = { green: 'good', red: 'bad', skipped: 'warn' } as const;
+
 const READING_ORDER: State[] = ['caught', 'missed', 'unenforced', 'excused', 'undecided'];
 
 /** The signs that the map can hold. */
@@ -86,7 +94,7 @@ export function totalsOf(report: AuditReport): string {
   const red = unmeasuredStages(report).filter(({ baseline }) => baseline === 'red').length;
   const probes = mappedProbes(report);
   const [caught, all] = [probes.flatMap((probe) => probe.caught).length, probes.flatMap(filesOf).length];
-  const faults = all > 0 ? `caught ${caught} of ${all} faults` : 'no fault planted';
+  const faults = all > 0 ? `${caught} of ${all} faults caught` : 'no fault planted';
   return faults + (red > 0 ? `, ${count(red, 'red stage')}` : '');
 }
 

@@ -12,6 +12,7 @@ import {
   mappedProbes,
   nextStepOf,
   remarksOf,
+  STAGE_TONES,
   stageName,
   titleOf,
   toneOf,
@@ -94,7 +95,7 @@ function stageLines(screen: Screen, stage: AuditedStage, verbose: boolean): stri
   const half = MOST_OUTPUT_LINES / 2;
   const isWhole = verbose || output.length <= MOST_OUTPUT_LINES + 1;
   return [
-    `${screen.paint.bold(`${screen.tint('warn', stage.baseline)}  ${oneLine(stageName(stage))}`)} ${whyUnmeasured(stage)}`,
+    `${screen.paint.bold(`${screen.tint(STAGE_TONES[stage.baseline], stage.baseline)}  ${oneLine(stageName(stage))}`)} ${whyUnmeasured(stage)}`,
     ...(isWhole ? output : [...output.slice(0, half), '  …', ...output.slice(-half)]),
   ];
 }
