@@ -75,6 +75,22 @@ test('the closing line tells what was written, and an audit that measured nothin
   for (const text of [toMarkdown(failed), toHtml(failed)]) assert.match(text, /Could not measure[^]*Every gate is red/);
 });
 
+test('a terminal gets prose broken between words, and a command whole', () => {
+  const [reason, hint, reproduce] = ['word '.repeat(9).trim(), `${'x'.repeat(50)} y`, 'gate-mutate '.repeat(9).trim()];
+  const screen = Object.assign(recorder({ columns: 41 }), { isLive: true });
+  showAudit(
+    screen,
+    auditReport({ findings: [{ kind: 'dead', probe: 'lint', gate: '', files: [], reason, hint, reproduce }] }),
+  );
+  assert.deepEqual(screen.text.split('\n').slice(2, 7), [
+    `  ${'word '.repeat(8).trim()}`,
+    '  word',
+    `  hint: ${'x'.repeat(50)}`,
+    '        y',
+    `  reproduce: ${reproduce}`,
+  ]);
+});
+
 test('past five, a finding takes one line', () => {
   const report = auditReport({ findings: Array(8).fill(libraryAudit().findings[1]) });
   assert.deepEqual(

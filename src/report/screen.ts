@@ -37,6 +37,14 @@ export class Screen {
     return { good: green, warn: yellow, bad: red, soft: dim }[tone](text);
   }
 
+  /** Prose that starts at an indent. A terminal gets it broken between words, and a log on one line, which can be searched. */
+  prose(text: string, indent: number): string {
+    const room = (this.isLive ? this.stream.columns || 80 : 0) - indent;
+    const line = oneLine(text);
+    if (room < 30) return line;
+    return line.replace(new RegExp(`(.{1,${room}}|\\S+)(?: +|$)`, 'gy'), `$1\n${' '.repeat(indent)}`).trimEnd();
+  }
+
   /** A named fact of a finding, if there is one. */
   field(name: string, value: string | undefined): string[] {
     return value ? [`  ${this.paint.dim(`${name}:`)} ${oneLine(value)}`] : [];

@@ -73,9 +73,11 @@ export const faultyRun = () =>
     { uncovered: [{ gate: 'gate', check: 'spelling' }] },
   );
 
+const TOOLS = { syntax: ['tsc', 'eslint'], type: ['tsc'], lint: ['eslint'], format: ['prettier'] };
+
 export const probeMap = (probe, lists) => ({
   probe,
-  ...{ caught: [], missed: [], unenforced: [], undecided: [], excused: {}, tools: ['tool'] },
+  ...{ caught: [], missed: [], unenforced: [], undecided: [], excused: {}, tools: TOOLS[probe] ?? ['node'] },
   ...lists,
 });
 
@@ -180,7 +182,7 @@ export const markdownProse = (text) =>
   text.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace(/<!-- gate-mutate report -->|<\/?(details|summary|b)>/g, '');
 
 /** A screen that keeps what it is given in `text`. */
-export function recorder() {
-  const screen = new Screen({ isTTY: false, write: (text) => (screen.text += text) });
+export function recorder(stream) {
+  const screen = new Screen({ isTTY: false, ...stream, write: (text) => (screen.text += text) });
   return Object.assign(screen, { text: '' });
 }

@@ -18,7 +18,7 @@ import {
   titleOf,
   toneOf,
   toollessProbes,
-  toolsByProbe,
+  toolsAndProbes,
   totalsOf,
   whyUnmeasured,
 } from './summary.js';
@@ -82,7 +82,7 @@ function mapTree(report: AuditReport): string {
 }
 
 const remarkEntries = (report: AuditReport): string[] => [
-  paragraph(toolsByProbe(report), 'Tools'),
+  paragraph(toolsAndProbes(report), 'Tools'),
   paragraph(toollessProbes(report).join(', '), 'No tool for'),
   ...mappedProbes(report).map(({ probe, undecided }) =>
     undecided.length > 0

@@ -13,7 +13,7 @@ import {
   remarksOf,
   stageName,
   titleOf,
-  toolsByProbe,
+  toolsAndProbes,
   totalsOf,
   unmeasuredStages,
   whyUnmeasured,
@@ -36,7 +36,7 @@ function mapSection(report: AuditReport): string {
     name,
     ...talliesOf(files).map((tally) => cellOf(tally).text),
   ]);
-  const tools = toolsByProbe(report);
+  const tools = toolsAndProbes(report);
   const signs = legendOf(report).map(([, sign, meaning]) => `${sign} ${meaning}`);
   return section(
     'Map',

@@ -18,11 +18,12 @@ export const mappedProbes = ({ probes }: AuditReport): ProbeMap[] =>
 
 export const toollessProbes = ({ probes }: AuditReport): string[] => probes.filter(hasNoTool).map(({ probe }) => probe);
 
-/** Such as "type: tsc; lint: eslint". */
-export const toolsByProbe = (report: AuditReport): string =>
-  mappedProbes(report)
-    .flatMap(({ probe, tools }) => (tools.length > 0 ? `${probe}: ${tools.join(', ')}` : []))
-    .join('; ');
+/** Such as "tsc (syntax, type), eslint (lint)". */
+export function toolsAndProbes(report: AuditReport): string {
+  const pairs = mappedProbes(report).flatMap(({ probe, tools }) => tools.map((tool) => ({ tool, probe })));
+  const byTool = groupBy(pairs, ({ tool }) => tool);
+  return Array.from(byTool, ([tool, own]) => `${tool} (${own.map(({ probe }) => probe).join(', ')})`).join(', ');
+}
 
 export const STAGE_TONES = { green: 'good', red: 'bad', skipped: 'warn' } as const;
 

@@ -23,6 +23,7 @@ import {
 
 const WIDTH = 100;
 const NARROWEST_NAMES = 24;
+const REMARK_INDENT = 'No tool for: '.length;
 const MOST_DETAILED = 5;
 const MOST_LISTED = 15;
 const MOST_OUTPUT_LINES = 12;
@@ -32,9 +33,9 @@ const headOf = (screen: Screen, finding: AuditFinding): string =>
 
 const findingInFull = (screen: Screen, finding: AuditFinding, verbose: boolean): string[] => [
   headOf(screen, finding),
-  `  ${oneLine(finding.reason)}`,
+  `  ${screen.prose(finding.reason, 2)}`,
   ...(verbose ? finding.files.map((file) => `    ${oneLine(file)}`) : screen.folders(finding.files)),
-  ...screen.field('hint', finding.hint),
+  ...(finding.hint ? [`  ${screen.paint.dim('hint:')} ${screen.prose(finding.hint, '  hint: '.length)}`] : []),
   ...screen.field('at', finding.place && showPlace(finding.place)),
   ...screen.field('reproduce', finding.reproduce),
 ];
@@ -109,7 +110,7 @@ function closingLine(screen: Screen, report: AuditReport): string {
 /** The findings that matter most, the map, what was not measured, and one closing line. */
 export function showAudit(screen: Screen, report: AuditReport, verbose = false): void {
   const remarks = remarksOf(report).map(({ name, text }) => {
-    const line = oneLine(`${`${name}:`.padEnd('No tool for:'.length)} ${text}`);
+    const line = `${name}:`.padEnd(REMARK_INDENT) + screen.prose(text, REMARK_INDENT);
     return name === 'Excused' ? screen.paint.dim(line) : line;
   });
   // An audit that ended before it planted anything has only its error to tell.
