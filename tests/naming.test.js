@@ -174,7 +174,7 @@ test('only a report file that this trial wrote is evidence, and in place it is p
 });
 
 test('where text cannot name a check, the finding says which format would', async (t) => {
-  const files = printing({ green: 'lint\n', red: 'make: *** [Makefile:2: lint] Error 1\n', rows: ['lint'] });
+  const files = printing({ green: 'lint\n', red: 'make: *** [Makefile:2: lint] Error 1\n', rows: ['types'] });
   assert.match((await sandbox(t, files).expect(['wrong-red'])).results[0].hint, /"format: make"/);
 });
 

@@ -1,7 +1,7 @@
 import { pushTo } from '../base/collections.js';
 import { normalName } from '../table/model.js';
-import type { Check, Status } from './format.js';
-import { detach } from './output.js';
+import { detached, type Diagnostic, isComplaint, isResult, type Status } from './diagnostic.js';
+import { withoutParameters } from './names.js';
 
 const DETAIL = / \(|: | - /g;
 
@@ -16,47 +16,96 @@ export function stemsOf(name: string): string[] {
 export const matches = (name: string, label: string): boolean =>
   name.startsWith(label) && stemsOf(name).includes(label);
 
-const RANK: Record<Status, number> = { skipped: 0, passed: 1, failed: 2 };
+/** A check as a trial reported it: the worst of its diagnostics. */
+export interface Check extends Diagnostic {
+  name: string;
+  /** How many of them said that it passed. */
+  passes: number;
+}
+
+/** The whole names of a diagnostic's check. Those of a test hold with and without its parameters. */
+export function wholeNamesOf({ check, id, aliases, kind }: Diagnostic): string[] {
+  if (id === undefined && !aliases && kind !== 'test') return [check];
+  const names = [check, ...(id === undefined ? [] : [id]), ...(aliases ?? [])];
+  return [...new Set(kind === 'test' ? [...names, ...names.map(withoutParameters)] : names)];
+}
+
+/** Each label that matches a diagnostic's check. */
+export function labelsOf(diagnostic: Diagnostic): string[] {
+  const names = wholeNamesOf(diagnostic);
+  return names.length === 1 ? stemsOf(names[0]!) : [...new Set(names.flatMap(stemsOf))];
+}
+
+/** What a test has in common with its runs on other parameters, and with no other check. */
+export const identityOf = ({ check, id = check, kind }: Diagnostic): string =>
+  kind === 'test' ? withoutParameters(id) : id;
+
+/** A script's words about a check are kept apart from its result, which outranks them. */
+const keyOf = (diagnostic: Diagnostic): string =>
+  isResult(diagnostic) ? (diagnostic.id ?? diagnostic.check) : `${diagnostic.kind}\n${diagnostic.check}`;
+
+const RANK: Record<Status, number> = { skipped: 0, passed: 1, warned: 2, failed: 3 };
 /** Past this many names, only those that a row is about are kept. */
 const MOST_NAMES = 50_000;
 const MOST_FOR_A_LABEL = 1000;
 
-/** The checks that a trial reported, by name. Of two reports of one name, a failure counts. */
+/** The checks that a trial named. Of two diagnostics of one check, the worse counts. */
 export class Checks {
-  private readonly byName = new Map<string, Check>();
-  private readonly byStem = new Map<string, Check[]>();
+  private readonly byKey = new Map<string, Check>();
+  private readonly byLabel = new Map<string, Check[]>();
 
   constructor(private readonly labels: ReadonlySet<string>) {}
 
+  /** Those that the gate lists, and those that failed. */
   get all(): Check[] {
-    return [...this.byName.values()];
+    return this.where((check) => check.listed || check.status === 'failed');
   }
 
   get failed(): Check[] {
-    return this.all.filter((check) => check.status === 'failed');
+    return this.where((check) => check.status === 'failed');
   }
 
-  named(name: string): Check | undefined {
-    return this.byName.get(name);
+  where(wanted: (check: Check) => unknown): Check[] {
+    return [...this.byKey.values()].filter(wanted);
+  }
+
+  /** The check here that a diagnostic, of this trial or another, is about. */
+  of(diagnostic: Diagnostic): Check | undefined {
+    return this.byKey.get(keyOf(diagnostic));
   }
 
   matching(label: string): Check[] {
-    return this.byStem.get(label) ?? [];
+    return this.byLabel.get(label) ?? [];
   }
 
-  add(reported: Check): void {
-    const written = normalName(reported.name);
-    const known = this.byName.get(written);
-    if (!written || (known && RANK[known.status] >= RANK[reported.status])) return;
-    if (!known && this.byName.size >= MOST_NAMES && !this.isOfInterest(written, reported.status)) return;
-    const check = { ...reported, name: detach(written, 2000), line: detach(reported.line) };
-    if (known) return void Object.assign(known, check);
-    this.byName.set(check.name, check);
-    for (const stem of stemsOf(check.name)) pushTo(this.byStem, stem, check);
+  add(diagnostic: Diagnostic): void {
+    if (!diagnostic.check) return;
+    const known = this.of(diagnostic);
+    const passes = (known?.passes ?? 0) + Number(diagnostic.status === 'passed');
+    if (known) {
+      const listed = known.listed || diagnostic.listed;
+      const worse = RANK[diagnostic.status] > RANK[known.status];
+      // The fields that only some diagnostics have must not outlive theirs.
+      const fresh = { idle: false, killed: false, tolerated: false };
+      return void Object.assign(known, worse && { ...fresh, ...detached(diagnostic) }, { passes, listed });
+    }
+    if (this.byKey.size >= MOST_NAMES && !this.isOfInterest(diagnostic)) return;
+    const kept = detached(diagnostic);
+    const check = Object.assign(kept, { name: kept.check, passes });
+    this.byKey.set(keyOf(check), check);
+    for (const label of labelsOf(check)) pushTo(this.byLabel, label, check);
   }
 
-  private isOfInterest(name: string, status: Status): boolean {
-    if (status === 'failed' && this.byName.size < MOST_NAMES + MOST_FOR_A_LABEL) return true;
-    return stemsOf(name).some((stem) => this.labels.has(stem) && this.matching(stem).length < MOST_FOR_A_LABEL);
+  private isOfInterest(diagnostic: Diagnostic): boolean {
+    if (isComplaint(diagnostic) && this.byKey.size < MOST_NAMES + MOST_FOR_A_LABEL) return true;
+    return labelsOf(diagnostic).some((one) => this.labels.has(one) && this.matching(one).length < MOST_FOR_A_LABEL);
   }
+}
+
+/** A diagnostic with its names spaced and composed as labels are. */
+export function withNormalNames(diagnostic: Diagnostic): Diagnostic {
+  const { check, id, aliases } = diagnostic;
+  const name = normalName(check);
+  if (name === check && id === undefined && !aliases) return diagnostic;
+  return { ...diagnostic, check: name, id: id && normalName(id), aliases: aliases?.map(normalName) };
 }

@@ -1,25 +1,21 @@
+import type { Diagnostic } from './diagnostic.js';
 import type { Output } from './output.js';
 
-export type Status = 'passed' | 'failed' | 'skipped';
-
-/** A check as a trial reported it. */
-export interface Check {
-  name: string;
-  status: Status;
-  /** What reported it, for people to read. */
-  line: string;
-  /** The suites or targets around it, which fail when it does. */
-  within?: string[];
-  /** It is such a suite, and needs no row of its own. */
-  parent?: boolean;
-  /** It was skipped only for want of files, so a planted one can wake it. */
-  idle?: boolean;
+/** What settles whether a word is a name or is noise. */
+export interface Names {
+  /** Whether a row has this label. */
+  isLabel(name: string): boolean;
+  /** The longest label that a text starts with, as whole words. */
+  labelAt(text: string): string | undefined;
+  /** Whether a printed path may be that of a file which the trial broke. */
+  isBroken(file: string): boolean;
 }
 
-export interface FormatInput {
+export interface FormatInput extends Names {
+  /** Where the results are. */
   output: Output;
-  /** Whether a row has this label, which settles what could be a name or could be noise. */
-  isLabel(name: string): boolean;
+  /** Both streams. */
+  log: Output;
 }
 
 export interface Format {
@@ -28,16 +24,9 @@ export interface Format {
   /** It reports failures only, so a check that passes cannot be told from a silent one. */
   failuresOnly?: boolean;
   /** Throws `NoReport` or `Unreadable` where the output is no evidence. */
-  read(input: FormatInput): Iterable<Check>;
+  read(input: FormatInput): Iterable<Diagnostic>;
 }
 
 export class Unreadable extends Error {}
 
 export class NoReport extends Unreadable {}
-
-/** A check as part of a suite. If the suite is skipped or a TODO, so is the check, though Node 20 does not say so. */
-export const inSuite = (check: Check, suite: string, excused: boolean): Check => ({
-  ...check,
-  status: excused ? 'skipped' : check.status,
-  within: [...(check.within ?? []), suite],
-});

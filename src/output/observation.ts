@@ -1,14 +1,16 @@
 import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
-import { Checks } from './checks.js';
-import { type Check, type Format, NoReport, type Status, Unreadable } from './format.js';
+import { Checks, withNormalNames } from './checks.js';
+import { type Diagnostic, isComplaint } from './diagnostic.js';
+import { type Format, type FormatInput, NoReport, Unreadable } from './format.js';
+import { text, unreadLines } from './formats/text.js';
+import { fileIn, namesOf } from './names.js';
 import type { Output } from './output.js';
+import { withoutPrefix } from './prefixes.js';
+import { type Broken, quoteTest } from './quotes.js';
+import { DEATH_CODES } from './scripts/make.js';
 
-/** The files that a trial broke, which a gate may well quote. */
-export interface Broken {
-  paths: string[];
-  texts(): { before: string; after: string }[];
-}
+export type { Broken };
 
 /** What one run of a gate left behind. */
 export interface GateOutput {
@@ -21,10 +23,15 @@ export interface GateOutput {
   broken: Broken;
 }
 
+/** Its two functions read the output again, so they work only until the trial is discarded. */
 export interface Observation extends GateOutput {
   checks: Checks;
   /** Why the format found no evidence. `absent` tells no report from a broken one. */
   unreadable?: { why: string; absent: boolean };
+  /** Every diagnostic. Where the format names only the gate's own checks, what their tools print is among them. */
+  diagnostics(): Iterable<Diagnostic>;
+  /** The lines of both streams that no reader of text knows. */
+  unreadLines(): Iterable<string>;
 }
 
 /** How a gate's trials are read. */
@@ -35,38 +42,49 @@ export interface Reader {
   labels: ReadonlySet<string>;
 }
 
-function* byPatterns({ patterns }: Gate, output: Output): Generator<Check> {
-  const given = Object.entries(patterns).filter(([, pattern]) => pattern) as [Status, RegExp][];
-  for (const line of given.length > 0 ? output.lines() : []) {
+function* byPatterns({ patterns }: Gate, input: FormatInput): Generator<Diagnostic> {
+  const given = Object.entries(patterns).filter(([, pattern]) => pattern) as [keyof typeof patterns, RegExp][];
+  for (const line of given.length > 0 ? input.output.lines() : []) {
     for (const [status, pattern] of given) {
-      const name = pattern.exec(line)?.slice(1).find(Boolean);
-      if (name === undefined) continue;
-      yield { name, status, line };
+      const check = (pattern.exec(line) ?? pattern.exec(withoutPrefix(line)))?.slice(1).find(Boolean);
+      if (check === undefined) continue;
+      const file = status === 'failed' ? fileIn(line.replace(check, ' '), input) : undefined;
+      yield { check, status, kind: 'mark', line, file, listed: pattern.test(line) };
       break;
     }
   }
 }
 
 export function readObservation({ gate, format, labels }: Reader, observed: GateOutput): Observation {
-  const { ending, output, stdout, report } = observed;
+  const { ending, output, stdout, report, broken } = observed;
+  const names = namesOf(labels, broken.paths);
+  const inputOf = (source: Output): FormatInput => ({ ...names, output: source, log: output });
+  const isQuote = quoteTest(broken);
+
+  /** A quote names no check. A line that gives its place still shows that something is wrong there. */
+  function* unquoted(diagnostics: Iterable<Diagnostic>): Generator<Diagnostic> {
+    for (const one of diagnostics) {
+      if (!isComplaint(one) || !one.check || !isQuote(one)) yield withNormalNames(one);
+      else if (one.kind === 'rule' && one.file && names.isBroken(one.file)) {
+        yield { ...one, check: '', aliases: undefined };
+      }
+    }
+  }
+  function* byFormat(source: Output): Generator<Diagnostic> {
+    for (const one of unquoted(format.read(inputOf(source)))) {
+      if (!gate.patterns[one.status === 'warned' ? 'failed' : one.status]) yield one;
+    }
+  }
+
   let checks = new Checks(labels);
   let unreadable: Observation['unreadable'];
-  if (gate.format === 'exit') {
-    checks.add({
-      name: gate.name,
-      status: ending.exitCode === 0 ? 'passed' : 'failed',
-      line: `exit ${ending.exitCode}`,
-    });
-  }
-  if (gate.reportFile && !report) {
-    return { ...observed, checks, unreadable: { why: `this trial did not write ${gate.reportFile}`, absent: true } };
-  }
-  for (const source of report ? [report] : stdout ? [stdout, output] : [output]) {
+  let readable: Output | undefined;
+  const isMissing = Boolean(gate.reportFile && !report);
+  if (isMissing) unreadable = { why: `this trial did not write ${gate.reportFile}`, absent: true };
+  for (const source of isMissing ? [] : report ? [report] : stdout ? [stdout, output] : [output]) {
     try {
-      for (const check of format.read({ output: source, isLabel: (name) => labels.has(name) })) {
-        if (!gate.patterns[check.status]) checks.add(check);
-      }
-      unreadable = undefined;
+      for (const diagnostic of byFormat(source)) checks.add(diagnostic);
+      [readable, unreadable] = [source, undefined];
       break;
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
@@ -75,12 +93,29 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
       if (!unreadable.absent) break;
     }
   }
-  for (const check of byPatterns(gate, report ?? output)) checks.add(check);
-  return { ...observed, checks, unreadable: gate.patterns.failed ? undefined : unreadable };
-}
+  const patterned = () => (isMissing ? [] : unquoted(byPatterns(gate, inputOf(report ?? output))));
+  for (const diagnostic of patterned()) checks.add(diagnostic);
+  if (gate.format === 'exit') {
+    const status = ending.exitCode === 0 ? 'passed' : 'failed';
+    checks.add({ check: gate.name, status, kind: 'mark', line: `exit ${ending.exitCode}`, listed: true });
+  }
 
-/** A shell reports a child that died of SIGILL, ABRT, BUS, FPE, KILL, SEGV or TERM with one of these. */
-const DEATH_CODES = [132, 134, 135, 136, 137, 139, 143];
+  function* diagnostics(): Generator<Diagnostic> {
+    if (readable) yield* byFormat(readable);
+    yield* patterned();
+    if (format.document || (gate.format === 'text' && !gate.patterns.failed)) return;
+    for (const one of unquoted(text.read(inputOf(output)))) {
+      if (gate.format === 'exit' || one.kind === 'rule') yield one;
+    }
+  }
+  return {
+    ...observed,
+    checks,
+    unreadable: gate.patterns.failed && !isMissing ? undefined : unreadable,
+    diagnostics,
+    unreadLines: () => unreadLines(inputOf(output)),
+  };
+}
 
 /** Why a trial that did not run to its end is no evidence. */
 export function cutShort({ ending }: GateOutput): { verdict: 'timeout' | 'crashed'; reason: string } | undefined {

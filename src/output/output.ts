@@ -4,7 +4,6 @@ import { stripVTControlCharacters } from 'node:util';
 import { shorten } from '../base/words.js';
 
 const LONGEST_LINE = 1024 * 1024;
-const LONGEST_PASSAGE = 4096;
 
 function clean(text: string): string {
   if (!/[^\t\n -~]/.test(text)) return text;
@@ -49,16 +48,6 @@ export class Output {
     for (const block of this.blocks()) yield* block.slice(0, -1).split('\n');
   }
 
-  /** `pattern` is global and multi-line, and each match lies within one line. */
-  *matches(pattern: RegExp): Generator<RegExpExecArray> {
-    for (const block of this.blocks()) yield* block.matchAll(pattern);
-  }
-
-  /** As `matches`, for a pattern that spans a few lines. A match may come more than once. */
-  *passages(pattern: RegExp): Generator<RegExpExecArray> {
-    for (const block of this.overlapping(LONGEST_PASSAGE)) yield* block.matchAll(pattern);
-  }
-
   *linesWith(text: string): Generator<string> {
     for (const block of this.blocks()) yield* linesHolding(block, text);
   }
@@ -67,15 +56,6 @@ export class Output {
   has(pattern: RegExp): boolean {
     for (const block of this.blocks()) if (block.search(pattern) !== -1) return true;
     return false;
-  }
-
-  /** Those of the texts, none of which spans lines, that occur. */
-  holding(texts: string[]): string[] {
-    const missing = new Set(texts);
-    for (const block of texts.length > 0 ? this.blocks() : []) {
-      for (const text of missing) if (block.includes(text)) missing.delete(text);
-    }
-    return texts.filter((text) => !missing.has(text));
   }
 
   includes(text: string): boolean {
@@ -89,7 +69,7 @@ export class Output {
   }
 }
 
-export function* linesHolding(text: string, part: string): Generator<string> {
+function* linesHolding(text: string, part: string): Generator<string> {
   for (let at = text.indexOf(part); at !== -1;) {
     const end = text.indexOf('\n', at);
     yield text.slice(text.lastIndexOf('\n', at) + 1, end === -1 ? undefined : end);

@@ -1,8 +1,10 @@
+import { pushTo, unique } from '../base/collections.js';
 import { quote } from '../base/words.js';
-import { matches, stemsOf } from '../output/checks.js';
-import type { Check } from '../output/format.js';
+import { type Check, identityOf, labelsOf, matches, stemsOf, wholeNamesOf } from '../output/checks.js';
+import { type Diagnostic, isResult } from '../output/diagnostic.js';
 import { cutShort, type Observation, type Reader } from '../output/observation.js';
-import { holdsWord, mention } from './mention.js';
+import { type Counted, countComplaints, withoutOld } from './complaints.js';
+import { candidatesOf, weigh } from './evidence.js';
 
 const CANNOT_RUN = [126, 127];
 
@@ -12,26 +14,46 @@ export function whyRed({ gate, labels }: Reader, trial: Observation): string | u
   const cut = cutShort(trial);
   if (cut) return cut.reason;
   if (exitCode !== 0 && (gate.red === 'exit' || CANNOT_RUN.includes(exitCode!))) return `it exited ${exitCode}`;
-  const failure = trial.checks.failed.find(
-    ({ name }) => gate.red === 'output' || stemsOf(name).some((stem) => labels.has(stem)),
+  const hasRow = (check: Check) => labelsOf(check).some((label) => labels.has(label));
+  const failure = trial.checks.failed.find((check) =>
+    check.listed ? gate.red === 'output' || hasRow(check) : isResult(check) && hasRow(check),
   );
   if (failure) return `${quote(failure.name)} already fails, though the gate exits ${exitCode}`;
   return trial.unreadable?.absent === false ? trial.unreadable.why : undefined;
 }
 
+/** The marks and tests that a label fits best: by all that tells them apart, or else by a whole name. */
+function exactly(label: string, checks: Check[]): Check[] {
+  const results = checks.filter(isResult);
+  const identical = results.filter((check) => identityOf(check) === label || check.id === label);
+  return identical.length > 0 ? identical : results.filter((check) => wholeNamesOf(check).includes(label));
+}
+
 /** A green trial, against which others are read. */
 export class Baseline {
-  private readonly held = new Map<string, boolean>();
+  private ownComplaints: Counted[] | undefined;
+  private readonly newComplaints = new WeakMap<Observation, { all: Diagnostic[]; of: Map<string, Diagnostic[]> }>();
 
   constructor(
     readonly reader: Reader,
     readonly trial: Observation,
   ) {}
 
-  /** The check that a label means. */
+  private resultsOf(label: string): Check[] {
+    return this.trial.checks.matching(label).filter((check) => isResult(check) && check.status !== 'warned');
+  }
+
+  /** The checks here that a label could mean. One that runs in each package of a workspace is one check. */
+  private meaningsOf(label: string): Check[] {
+    const results = this.resultsOf(label);
+    const exact = exactly(label, results);
+    return exact.length > 0 ? exact : results.filter(({ scope, listed }) => listed || scope === results[0]!.scope);
+  }
+
+  /** The check that a label means. Of a test's runs on several parameters, one that was not skipped. */
   checkOf(label: string): Check | undefined {
-    const { checks } = this.trial;
-    return checks.named(label) ?? checks.matching(label)[0];
+    const meanings = this.meaningsOf(label);
+    return meanings.find(({ status }) => status !== 'skipped') ?? meanings[0];
   }
 
   /** The verdict on a label whose check is skipped here. A planted file can wake one that only lacked files. */
@@ -41,57 +63,82 @@ export class Baseline {
     return { verdict: 'skipped', reason: `the baseline skips it: ${check.line.trim()}` };
   }
 
-  /** The checks that a label could mean, if that is more than one. */
+  /** The checks that a label could mean, if that is more than one, each by a name that tells it apart. */
   ambiguity(label: string): Check[] | undefined {
-    const { checks } = this.trial;
-    return !checks.named(label) && checks.matching(label).length > 1 ? checks.matching(label) : undefined;
-  }
-
-  /** Whether its output holds a label, so that an unmarked line cannot name it. */
-  holds(label: string): boolean {
-    if (this.checkOf(label)) return true;
-    if (!this.held.has(label)) this.held.set(label, holdsWord(this.trial.report ?? this.trial.output, label));
-    return this.held.get(label)!;
+    const distinct = new Map(this.meaningsOf(label).map((check) => [identityOf(check), check]));
+    return distinct.size > 1 ? Array.from(distinct, ([name, check]) => ({ ...check, name })) : undefined;
   }
 
   /** The reports of a label's own check in a trial. With checks `lint` and `lint: css`, the second is not the first's. */
   reportsOf(label: string, trial: Observation): Check[] {
-    const own = this.checkOf(label);
-    const others = this.trial.checks.matching(label).filter((check) => check !== own);
-    const exact = trial.checks.named(label);
-    if (exact && (others.length > 0 || exact.status !== 'failed')) return [exact];
+    const own = this.meaningsOf(label);
+    const isOwn = new Set(own);
+    const others = this.resultsOf(label).filter(
+      (check) => !isOwn.has(check) && (check.listed || check.scope === own[0]!.scope),
+    );
+    const isOther = new Set<Check | undefined>(others);
+    const reports = trial.checks.matching(label).filter((check) => !isOther.has(this.trial.checks.of(check)));
+    const exact = exactly(label, reports);
+    if (exact.length > 0 && (others.length > 0 || exact.every(({ status }) => status !== 'failed'))) return exact;
     // Their details may have changed, so they are told by all up to their second detail.
-    const heads = others.map(({ name }) => stemsOf(name).findLast((stem) => stem.length > label.length)!);
-    return trial.checks.matching(label).filter(({ name }) => !heads.some((head) => matches(name, head)));
+    const heads = others.flatMap(({ name }) =>
+      name.startsWith(label) ? (stemsOf(name).findLast((stem) => stem.length > label.length) ?? []) : [],
+    );
+    return reports.filter(({ name }) => !heads.some((head) => matches(name, head)));
   }
 
   /** The line by which a trial names a label as failed. */
   evidence(label: string, trial: Observation): string | undefined {
-    const { gate } = this.reader;
-    const failure = this.reportsOf(label, trial).find((check) => check.status === 'failed');
-    if (failure || gate.format !== 'text' || gate.patterns.failed || trial.unreadable) return failure?.line;
-    if (trial.checks.matching(label).length > 0 || this.holds(label)) return undefined;
-    return mention(trial.report ?? trial.output, label, trial.broken, trial.ending.exitCode !== 0);
+    return weigh(label, this, trial).evidence?.line;
   }
 
   isRed(trial: Observation, named: boolean): boolean {
     const { exitCode } = trial.ending;
     if (this.reader.gate.red === 'exit') return exitCode !== 0;
+    if (named || trial.checks.failed.some(({ listed }) => listed)) return true;
     // A hook that starts to crash has not stayed green, though it names nothing.
-    return named || trial.checks.failed.length > 0 || (exitCode !== 0 && exitCode !== this.trial.ending.exitCode);
+    return exitCode !== 0 && exitCode !== this.trial.ending.exitCode;
   }
 
   /** The checks that fail in a trial and did not here. */
   newFailures(trial: Observation): Check[] {
-    return trial.checks.failed.filter(({ name }) => this.trial.checks.named(name)?.status !== 'failed');
+    return trial.checks.failed.filter((check) => {
+      const before = this.trial.checks.of(check);
+      // A check that makes remarks when all is well does not complain by making one.
+      return check.kind === 'remark' ? !before : before?.status !== 'failed';
+    });
+  }
+
+  /**
+   * A trial's failed and warned diagnostics that are not here too, one for each check, status and file. With a label,
+   * only those of its check. The first call reads the trial's output again.
+   */
+  complaints(trial: Observation, label?: string): Diagnostic[] {
+    const { gate, labels } = this.reader;
+    if (!this.newComplaints.has(trial)) {
+      const all = withoutOld(countComplaints(trial), (this.ownComplaints ??= countComplaints(this.trial))).filter(
+        ({ kind, status, check }) => kind !== 'remark' || status === 'failed' || labels.has(check),
+      );
+      const of = new Map<string, Diagnostic[]>();
+      for (const one of all) for (const name of labelsOf(one)) pushTo(of, name, one);
+      this.newComplaints.set(trial, { all, of });
+    }
+    const { all, of } = this.newComplaints.get(trial)!;
+    if (label === undefined || gate.format === 'exit') return all;
+    const own = new Set<Check | undefined>(candidatesOf(label, this, trial));
+    return (of.get(label) ?? []).filter((one) => own.has(trial.checks.of(one)));
   }
 
   /** The name by which the table, or else the baseline, knows a reported check. */
-  knownName(name: string): string {
+  knownName(reported: string | Check): string {
+    const name = typeof reported === 'string' ? reported : reported.name;
     const stems = stemsOf(name);
-    const { checks } = this.trial;
-    const exact = stems.find((stem) => checks.named(stem));
-    const label = stems.find((stem) => this.reader.labels.has(stem) && (!exact || this.checkOf(stem)?.name === exact));
-    return label ?? exact ?? stems.find((stem) => checks.matching(stem).length === 1) ?? name;
+    const exact = stems.find((stem) => exactly(stem, this.resultsOf(stem)).length > 0);
+    const names = typeof reported === 'string' ? stems : unique([...stems, ...labelsOf(reported)]);
+    const label = names.find(
+      (one) =>
+        this.reader.labels.has(one) && (!exact || !stems.includes(one) || this.checkOf(one) === this.checkOf(exact)),
+    );
+    return label ?? exact ?? stems.find((stem) => this.resultsOf(stem).length === 1) ?? name;
   }
 }

@@ -1,5 +1,6 @@
+import { unique } from '../base/collections.js';
 import { kebab } from '../base/words.js';
-import { stemsOf } from '../output/checks.js';
+import { stemsOf, wholeNamesOf } from '../output/checks.js';
 import type { Gate, Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
 
@@ -22,8 +23,11 @@ export function uncoveredChecks(gate: Gate, rows: Row[], declared: string[]): st
   return declared.filter((name) => !covers(name) && !isOwnCheck(name));
 }
 
-export const reportedChecks = ({ trial }: Baseline): string[] =>
-  trial.checks.all.filter((check) => !check.parent).map((check) => check.name);
+/** The checks that the gate lists. A test goes by the name that a row has for it, such as `class.name`. */
+export function reportedChecks({ trial, reader }: Baseline): string[] {
+  const listed = trial.checks.where((check) => check.listed && !check.parent);
+  return unique(listed.map((check) => wholeNamesOf(check).find((name) => reader.labels.has(name)) ?? check.name));
+}
 
 /** The declared checks that the baseline does not report. */
 export function silentChecks(baseline: Baseline, rows: Row[], declared: string[]): string[] {

@@ -1,9 +1,9 @@
 import { unique } from '../base/collections.js';
 import { listed, quote } from '../base/words.js';
-import { stemsOf } from '../output/checks.js';
-import type { Check } from '../output/format.js';
 import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
+import { collateralOf, failedAlone } from './collateral.js';
+import { weigh } from './evidence.js';
 import { whySurvived, whyUnnamed } from './hints.js';
 import type { Verdict } from './verdicts.js';
 
@@ -13,6 +13,8 @@ export interface Judgement {
   /** The likely cause, or the way out. */
   hint?: string;
   collateral?: string[];
+  /** No other check failed, expected or not. Set whenever the label was named. */
+  alone?: boolean;
   /** The lines of the output that the verdict rests on. */
   lines?: string[];
 }
@@ -31,27 +33,6 @@ export interface Case {
   strict: boolean;
 }
 
-/** The checks that failed beside those that the row expects. */
-function collateralOf({ expected: { labels, also }, baseline, trial }: Case): string[] {
-  const expected = [...labels, ...also];
-  // pytest and vitest report a test again under its full path.
-  const endsInLabel = ({ name }: Check) =>
-    stemsOf(name).some((stem) => expected.includes(stem.split(/::| > /).at(-1)!));
-  const again = trial.checks.failed.filter(endsInLabel);
-  const own = new Set([...expected.flatMap((label) => baseline.reportsOf(label, trial)), ...again]);
-  const [names, suites] = [[...own].map(({ name }) => name), [...own].flatMap(({ within }) => within ?? [])];
-  const failures = baseline.newFailures(trial);
-  const parents = new Set([...suites, ...failures.flatMap(({ within }) => within ?? [])]);
-  const marked = failures.filter(
-    (check) => !own.has(check) && !parents.has(check.name) && !check.within?.some((suite) => names.includes(suite)),
-  );
-  const unmarked = [...baseline.reader.labels].filter(
-    (label) => !expected.includes(label) && trial.checks.matching(label).length === 0,
-  );
-  const mentioned = (trial.report ?? trial.output).holding(unmarked).filter((label) => baseline.evidence(label, trial));
-  return unique([...marked.map(({ name }) => baseline.knownName(name)), ...mentioned]).slice(0, 1000);
-}
-
 /** Why a failure does not meet the row's `says`, if it does not. */
 function unsaid({ says }: Expectation, baseline: Baseline, trial: Observation): string | undefined {
   if (says === undefined) return undefined;
@@ -60,10 +41,10 @@ function unsaid({ says }: Expectation, baseline: Baseline, trial: Observation): 
   return holds(trial) ? undefined : `the gate failed without saying ${quote(says)}`;
 }
 
-function judgeControl(subject: Case): Judgement {
-  const { baseline, trial } = subject;
-  const collateral = collateralOf(subject);
-  if (!baseline.isRed(trial, collateral.length > 0)) return { verdict: 'quiet', reason: 'the gate stayed green' };
+function judgeControl({ expected, baseline, trial }: Case): Judgement {
+  const collateral = collateralOf(expected.also, baseline, trial);
+  const isNamed = collateral.some((name) => baseline.reader.labels.has(name));
+  if (!baseline.isRed(trial, isNamed)) return { verdict: 'quiet', reason: 'the gate stayed green' };
   const hint = 'a gate that fails on anything proves nothing; mend the check, or make the control harmless';
   const lines = baseline.newFailures(trial).map(({ line }) => line);
   return { verdict: 'false-alarm', reason: 'the gate failed on a harmless change', hint, collateral, lines };
@@ -76,10 +57,18 @@ export function judge(label: string | null, subject: Case): Judgement {
   if (cut) return { ...cut, hint: cut.verdict === 'timeout' ? 'if it is only slow, raise "timeout"' : undefined };
   if (label === null) return judgeControl(subject);
 
-  const evidence = baseline.evidence(label, trial);
-  const reports = [...baseline.reportsOf(label, trial), ...baseline.newFailures(trial)];
-  const lines = unique([...(evidence === undefined ? [] : [evidence]), ...reports.slice(0, 5).map(({ line }) => line)]);
-  const facts = { collateral: collateralOf(subject), lines };
+  const { evidence, doubt } = weigh(label, baseline, trial);
+  const own = baseline.reportsOf(label, trial);
+  const reports = [...(evidence ? [evidence] : []), ...own.slice(0, 5), ...baseline.newFailures(trial).slice(0, 5)];
+  const facts = {
+    collateral: collateralOf([...expected.labels, ...expected.also], baseline, trial),
+    lines: unique(reports.map(({ line }) => line)).slice(0, 5),
+    ...(evidence && { alone: failedAlone(label, evidence, baseline, trial) }),
+  };
+  const killed = !evidence && own.find((check) => check.killed);
+  if (killed) {
+    return { ...facts, verdict: 'crashed', reason: `${quote(label)} died of a signal: ${killed.line.trim()}` };
+  }
   if (!baseline.isRed(trial, evidence !== undefined)) {
     if (evidence === undefined) {
       return {
@@ -91,11 +80,12 @@ export function judge(label: string | null, subject: Case): Judgement {
     }
     const hint =
       'a pipe, "|| true" or a mere warning may lose the exit code; if it is a hook that always exits 0, set "red: output"';
-    return { ...facts, verdict: 'unenforced', reason: `the gate named ${quote(label)} as failed, and exited 0`, hint };
+    const how = evidence.status === 'warned' ? 'in a warning' : 'as failed';
+    return { ...facts, verdict: 'unenforced', reason: `the gate named ${quote(label)} ${how}, and exited 0`, hint };
   }
   if (evidence === undefined) {
     const reason = `the gate failed without naming ${quote(label)}${trial.unreadable ? `: ${trial.unreadable.why}` : ''}`;
-    return { ...facts, verdict: 'wrong-red', reason, hint: whyUnnamed(label, baseline, trial) };
+    return { ...facts, verdict: 'wrong-red', reason, hint: doubt ?? whyUnnamed(label, baseline, trial) };
   }
   const reason = unsaid(expected, baseline, trial);
   if (reason) {
@@ -115,10 +105,12 @@ export function overTrials(judgements: Judgement[]): Judgement & { caught: numbe
   const verdicts = unique(judgements.map(({ verdict }) => verdict));
   const caught = judgements.filter(({ verdict }) => CAUGHT.includes(verdict)).length;
   const collateral = unique(judgements.flatMap((one) => one.collateral ?? []));
-  if (verdicts.length === 1) return { ...judgements[0]!, collateral, caught, shown: 0 };
+  const named = judgements.filter(({ alone }) => alone !== undefined);
+  const facts = { collateral, caught, ...(named.length > 0 && { alone: named.some(({ alone }) => alone) }) };
+  if (verdicts.length === 1) return { ...judgements[0]!, ...facts, shown: 0 };
   const shown = judgements.findIndex(({ verdict }) => verdict !== 'proven' && verdict !== 'quiet');
   const tally = verdicts.map((verdict) => `${judgements.filter((one) => one.verdict === verdict).length} ${verdict}`);
   const reason = `caught in ${caught} of ${judgements.length} trials (${tally.join(', ')})`;
   const hint = 'the check depends on something beside the files, such as time, order or chance';
-  return { ...judgements[shown]!, verdict: 'flaky', reason, hint, collateral, caught, shown };
+  return { ...judgements[shown]!, ...facts, verdict: 'flaky', reason, hint, shown };
 }

@@ -1,52 +1,75 @@
 import { unique } from '../base/collections.js';
-import { stemsOf } from '../output/checks.js';
+import { type Check, identityOf, stemsOf } from '../output/checks.js';
+import { isResult } from '../output/diagnostic.js';
 import type { Observation } from '../output/observation.js';
 import { detach } from '../output/output.js';
+import { linesOf } from '../output/prefixes.js';
+import { isWrapperLine } from '../output/scripts/wrappers.js';
 import type { Baseline } from './baseline.js';
 
-/** Where linters and compilers put the name of a rule: tsc, shellcheck, ESLint, and the likes of ruff. */
-const RULE =
-  /\berror (TS\d+):|\b(SC\d{4})\b|^ *\d+:\d+ +(?:error|warning) .* {2}([\w@/-]+)$|^(?:\S+:\d+:\d+: )?([A-Z]{1,4}\d{3,4}) /gm;
 const MOST = 20;
 
-/** The labels that a trial names as failed. */
+function labelFor(check: Check, baseline: Baseline, trial: Observation): string {
+  const known = baseline.knownName(check);
+  if (baseline.reader.labels.has(known)) return known;
+  const name = check.kind === 'test' ? identityOf({ ...check, id: undefined }) : check.name;
+  if (baseline.ambiguity(name) || (check.id && !baseline.evidence(name, trial))) return identityOf(check);
+  // Details such as "(3 files)" change, so the label is the shortest stem that means this check alone.
+  const meansItAlone = (stem: string) =>
+    baseline.trial.checks.matching(stem).filter(isResult).length <= 1 &&
+    trial.checks.matching(stem).every((one) => one.status === 'failed' || !isResult(one));
+  const isDetail = (stem: string) => !baseline.trial.checks.of(check) || /^ \(.*\d/.test(name.slice(stem.length));
+  const stem = isResult(check) ? stemsOf(name).findLast((one) => meansItAlone(one) && isDetail(one)) : undefined;
+  return stem ?? (name === check.name ? known : name);
+}
+
+/** The labels that a trial names as failed, by the most direct kind of diagnostic that it has. */
 export function failedLabels(baseline: Baseline, trial: Observation): string[] {
   const failures = baseline.newFailures(trial);
   const suites = new Set(failures.flatMap(({ within }) => within ?? []));
-  const marked = failures
-    .filter(({ name }) => !suites.has(name))
-    .map(({ name }) => {
-      // Details such as "(3 files)" change, so the label is the shortest stem that means this check alone.
-      const known = baseline.knownName(name);
-      const alone = (stem: string) =>
-        baseline.trial.checks.matching(stem).length <= 1 &&
-        trial.checks.matching(stem).every(({ status }) => status === 'failed');
-      const isDetail = (stem: string) => !baseline.trial.checks.named(name) || /^ \(.*\d/.test(name.slice(stem.length));
-      return baseline.reader.labels.has(known)
-        ? known
-        : (stemsOf(name).findLast((stem) => alone(stem) && isDetail(stem)) ?? known);
-    });
-  if (marked.length > 0) return unique(marked).slice(0, MOST);
-  const rules = new Set<string>();
-  for (const match of trial.output.matches(RULE)) if (rules.size < MOST) rules.add(match.slice(1).find(Boolean)!);
-  return unique([...rules, ...baseline.reader.labels]).filter((label) => baseline.evidence(label, trial));
+  const own = failures.filter(({ name }) => !suites.has(name));
+  const hasRow = (check: Check) => baseline.reader.labels.has(baseline.knownName(check));
+  const tiers = [
+    own.filter((check) => check.listed),
+    own.filter(isResult),
+    own.filter((check) => check.kind === 'rule' || hasRow(check)),
+    trial.checks.where((check) => check.status === 'warned' && (check.kind === 'rule' || hasRow(check))),
+    own,
+  ];
+  for (const tier of tiers) {
+    const labels = unique(tier.slice(0, 10 * MOST).map((check) => labelFor(check, baseline, trial)));
+    const named = labels.filter((label) => baseline.evidence(label, trial) !== undefined);
+    if (named.length > 0) return named.slice(0, MOST);
+  }
+  return [];
 }
 
 const CHANGES_BETWEEN_RUNS = /\S*\d\S*|(?<!\S)\/\S+/;
-const NOISE = /^\s*(npm |>|\$|ELIFECYCLE|at |error Command failed)/;
+const STACK = /^\s*at /;
+const MOST_LINES = 2000;
+
+/** The lines that may be about this very failure: those of diagnostics first, and none that a task runner adds. */
+function* tellingLines(baseline: Baseline, trial: Observation): Generator<string> {
+  const failures = baseline.complaints(trial).filter(({ status, parent }) => status === 'failed' && !parent);
+  const suites = new Set(failures.flatMap(({ within }) => within ?? []));
+  for (const { line, check } of failures.slice(0, MOST)) if (!suites.has(check)) yield line;
+  let seen = 0;
+  for (const { text } of linesOf(trial.output)) {
+    if (++seen > MOST_LINES) return;
+    if (!isWrapperLine(text) && !STACK.test(text)) yield text;
+  }
+}
 
 /** Text that a failure prints and the baseline does not, for the `says` of a gate that names no checks. */
 export function distinctText(baseline: Baseline, trial: Observation): string | undefined {
-  let [seen, fallback] = [0, ''];
-  for (const line of trial.output.lines()) {
-    if (++seen > 2000) break;
-    const pieces = NOISE.test(line)
-      ? []
-      : line.split(CHANGES_BETWEEN_RUNS).map((piece) => piece.trim().slice(0, 80).toWellFormed());
+  const isNew = (text: string) => !baseline.trial.output.includes(text) && trial.output.includes(text);
+  let fallback = '';
+  for (const line of tellingLines(baseline, trial)) {
+    const pieces = line.split(CHANGES_BETWEEN_RUNS).map((piece) => piece.trim().slice(0, 80).toWellFormed());
     const [longest = ''] = pieces.sort((a, b) => b.length - a.length);
-    const whole = NOISE.test(line) || /(?<!\S)\//.test(line) ? '' : line.trim().slice(0, 80);
-    if (longest.length >= 8 && !baseline.trial.output.includes(longest)) return detach(longest);
-    if (!fallback && whole && !baseline.trial.output.includes(whole)) fallback = detach(whole);
+    const whole = /(?<!\S)\//.test(line) ? '' : line.trim().slice(0, 80);
+    if (longest.length >= 8 && isNew(longest)) return detach(longest);
+    if (!fallback && whole && isNew(whole)) fallback = detach(whole);
   }
   return fallback || undefined;
 }

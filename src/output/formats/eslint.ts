@@ -1,32 +1,27 @@
 import * as z from 'zod/mini';
 import type { Format } from '../format.js';
+import { eslintDiagnostics, TOO_MANY_WARNINGS } from '../linters/eslint.js';
 import { reportsIn } from './json.js';
 
-const schema = z.array(
-  z.object({
-    filePath: z.string(),
-    messages: z.array(
-      z.object({ ruleId: z.nullish(z.string()), severity: z.number(), message: z.optional(z.string()) }),
-    ),
-  }),
-);
-
-const ERROR = 2;
+const message = z.object({
+  ruleId: z.nullish(z.string()),
+  severity: z.number(),
+  fatal: z.optional(z.boolean()),
+  message: z.optional(z.string()),
+});
+const schema = z.array(z.object({ filePath: z.string(), messages: z.array(message) }));
+const OPENING = /\[(?=\s*\{)|(?<=^ *)\[(?=\s*\] *$)/;
 
 export const eslint: Format = {
   document: true,
   failuresOnly: true,
-  *read({ output }) {
+  *read({ output, log }) {
     const isReport = (value: unknown): value is z.infer<typeof schema> => schema.safeParse(value).success;
-    for (const { filePath, messages } of reportsIn(
-      output,
-      /\[(?=\s*\{)|(?<=^ *)\[(?=\s*\] *$)/,
-      isReport,
-      'ESLint JSON',
-    ).flat()) {
-      for (const { ruleId, severity, message } of messages) {
-        const name = ruleId ?? 'parse error';
-        if (severity === ERROR) yield { name, status: 'failed', line: `${name}: ${message ?? ''} (${filePath})` };
+    let tolerated: boolean | undefined;
+    for (const one of reportsIn(output, OPENING, isReport, 'ESLint JSON').flat().flatMap(eslintDiagnostics)) {
+      if (one.status === 'failed') yield { ...one, listed: true };
+      else {
+        yield { ...one, tolerated: (tolerated ??= !log.has(new RegExp(`^ESLint ${TOO_MANY_WARNINGS.source}`, 'm'))) };
       }
     }
   },

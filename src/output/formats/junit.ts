@@ -1,52 +1,94 @@
 import { SaxesParser } from 'saxes';
-import { type Check, type Format, NoReport, Unreadable } from '../format.js';
+import type { Diagnostic } from '../diagnostic.js';
+import { type Format, type Names, NoReport, Unreadable } from '../format.js';
+import { endsOf, namesInSuites } from '../names.js';
+import { neverRan } from '../runners/failures.js';
+import { goParents } from '../runners/go.js';
+import { NEVER_RAN } from '../runners/node.js';
 
 /** References to control characters, which XML forbids and tools write all the same. */
 const FORBIDDEN = /&#(x0*(1[\da-f]|[0-8bcef])|0*([0-8]|1[124-9]|2\d|3[01]));|[\ufffe\uffff]/gi;
+const ROOT = /<(testsuites?)(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*?)?(\/?)>/g;
+/** A tag of a root's name, or text in which one means nothing. */
+const nestingOf = (root: string) =>
+  new RegExp(String.raw`<!\[CDATA\[[^]*?\]\]>|<!--[^]*?-->|<(/?)${root}(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*?)?(/?)>`, 'g');
 
-/** The report without the lines around it. */
-function reportIn(text: string): string {
-  const start = text.search(/<testsuites?[\s/>]/);
-  if (start === -1) throw new NoReport('there is no <testsuite> in it');
-  const root = /^<testsuites?/.exec(text.slice(start, start + 11))![0].slice(1);
-  const close = text.lastIndexOf(`</${root}>`);
-  const end = close > start ? close + root.length + 3 : text.indexOf('/>', start) + 2;
-  return text
-    .slice(start, end > start ? end : undefined)
-    .replace(/<\?xml[^>]*\?>/g, '')
-    .replace(FORBIDDEN, '');
+/** Each report, without the lines around it. One that does not close runs to the end. */
+function* reportsIn(text: string): Generator<string> {
+  const roots = new RegExp(ROOT);
+  for (let root; (root = roots.exec(text));) {
+    const tags = nestingOf(root[1]!);
+    tags.lastIndex = roots.lastIndex;
+    let depth = root[2] ? 0 : 1;
+    for (let tag; depth > 0 && (tag = tags.exec(text));) {
+      if (tag[1] !== undefined && !tag[2]) depth += tag[1] ? -1 : 1;
+    }
+    roots.lastIndex = depth > 0 ? text.length : tags.lastIndex;
+    yield text.slice(root.index, roots.lastIndex).replace(FORBIDDEN, '');
+  }
+}
+
+/** As pytest, mocha and jest word a failure that is not the test's own. */
+const NOT_ITS_OWN = /^(failed on (setup|teardown)|collection failure|worker '.*' crashed)/;
+const isPath = (name: string): boolean => /\.(?:[cm]?[jt]sx?|py|rb|php)$/.test(name);
+
+function testOf(name: string, { classname, file }: Record<string, string>, suites: string[]): Diagnostic {
+  const within = [...suites, ...(/^Test\w*\//.test(name) ? goParents(name) : [])];
+  const test: Diagnostic = { check: name, status: 'passed', kind: 'test', line: `passed: ${name}`, listed: true };
+  // node:test gives every test the class `test`, and nests its suites instead.
+  if (!classname || classname === 'test') return { ...test, within, file, ...namesInSuites(suites, name) };
+  const aliases = [...endsOf([...classname.split('.'), name], '.'), ...endsOf(name.split(' > '), ' > ')];
+  return { ...test, within, id: `${classname}.${name}`, aliases, file: file ?? [classname].find(isPath) };
+}
+
+function testsIn(report: string): Diagnostic[] {
+  const tests: Diagnostic[] = [];
+  const suites: string[] = [];
+  let current: Diagnostic | undefined;
+  let ran = true;
+  const parser = new SaxesParser({ fragment: true, xmlns: false });
+  parser.on('opentag', ({ name: tag, attributes }) => {
+    // node:test escapes quotes twice.
+    const name = (attributes.name ?? '').replaceAll('&quot;', '"');
+    if (tag === 'testsuite') suites.push(name);
+    if (tag === 'testcase') [current, ran] = [testOf(name, attributes, suites), true];
+    // A TODO that fails is both skipped and failed.
+    if (!current || current.status === 'skipped' || !['failure', 'error', 'skipped'].includes(tag)) return;
+    const { type = '', message = '' } = attributes;
+    if (current.status === 'passed') ran = !NEVER_RAN.test(type) && !NOT_ITS_OWN.test(message);
+    current.status = tag === 'skipped' ? 'skipped' : 'failed';
+    current.line = `${current.status}: ${current.check}${message && `: ${message.split('\n')[0]}`}`;
+  });
+  parser.on('closetag', ({ name: tag }) => {
+    if (tag === 'testsuite') suites.pop();
+    if (tag !== 'testcase' || !current) return;
+    tests.push(...(ran || current.status !== 'failed' ? [current] : neverRan(current)));
+    current = undefined;
+  });
+  try {
+    parser.write(report).close();
+  } catch (error) {
+    throw new Unreadable(`its XML is broken at ${(error as Error).message}`);
+  }
+  return tests;
+}
+
+/** A test with subtests is written as a suite, so a label may mean one. */
+function* labelledSuites(tests: Diagnostic[], { isLabel }: Names): Generator<Diagnostic> {
+  const taken = new Set(tests.flatMap(({ check, aliases = [] }) => [check, ...aliases]));
+  for (const { within = [], status, line, file } of tests) {
+    for (const check of within) {
+      if (isLabel(check) && !taken.has(check)) yield { check, status, kind: 'test', line, file, parent: true };
+    }
+  }
 }
 
 export const junit: Format = {
   document: true,
-  read({ output }) {
-    const checks: Check[] = [];
-    const suites: string[] = [];
-    let current: Check | undefined;
-    const parser = new SaxesParser({ fragment: true, xmlns: false });
-    parser.on('opentag', ({ name: tag, attributes }) => {
-      // node:test escapes quotes twice.
-      const name = (attributes.name ?? '').replaceAll('&quot;', '"');
-      if (tag === 'testsuite') suites.push(name);
-      if (tag === 'testcase') {
-        checks.push((current = { name, status: 'passed', line: `passed: ${name}`, within: [...suites] }));
-      }
-      // A TODO that fails is both skipped and failed.
-      if (!current || current.status === 'skipped' || !['failure', 'error', 'skipped'].includes(tag)) return;
-      // node:test reports a test that never ran as failed.
-      current.status = tag === 'skipped' || attributes.type === 'cancelledByParent' ? 'skipped' : 'failed';
-      current.line = `${current.status}: ${current.name}${attributes.message ? `: ${attributes.message.split('\n')[0]}` : ''}`;
-    });
-    parser.on('closetag', ({ name: tag }) => {
-      if (tag === 'testsuite') suites.pop();
-      if (tag === 'testcase') current = undefined;
-    });
-    const report = reportIn(output.text());
-    try {
-      parser.write(report).close();
-    } catch (error) {
-      throw new Unreadable(`its XML is broken at ${(error as Error).message}`);
-    }
-    return checks;
+  read(input) {
+    const reports = [...reportsIn(input.output.text())];
+    if (reports.length === 0) throw new NoReport('there is no <testsuite> in it');
+    const tests = reports.flatMap(testsIn);
+    return [...tests, ...labelledSuites(tests, input)];
   },
 };

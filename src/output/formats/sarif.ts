@@ -1,5 +1,7 @@
+import { unescape } from 'node:querystring';
 import * as z from 'zod/mini';
-import type { Check, Format } from '../format.js';
+import { type Diagnostic, finding } from '../diagnostic.js';
+import type { Format } from '../format.js';
 import { reportsIn } from './json.js';
 
 const text = z.nullish(z.string());
@@ -10,6 +12,7 @@ const reference = z.object({
   toolComponent: z.nullish(z.object({ index: z.nullish(z.number()) })),
 });
 const component = z.object({ rules: z.nullish(z.array(z.object({ id: text, defaultConfiguration: configuration }))) });
+const artifact = z.object({ uri: text, index: z.nullish(z.number()) });
 const result = z.object({
   ruleId: text,
   ruleIndex: z.nullish(z.number()),
@@ -18,36 +21,58 @@ const result = z.object({
   level: text,
   baselineState: text,
   message: z.nullish(z.object({ text })),
+  locations: z.nullish(
+    z.array(z.object({ physicalLocation: z.nullish(z.object({ artifactLocation: z.nullish(artifact) })) })),
+  ),
   suppressions: z.nullish(z.array(z.object({ status: text }))),
 });
 const run = z.object({
   tool: z.nullish(z.object({ driver: z.nullish(component), extensions: z.nullish(z.array(component)) })),
   invocations: z.nullish(
     z.array(
-      z.object({ ruleConfigurationOverrides: z.nullish(z.array(z.object({ descriptor: reference, configuration }))) }),
+      z.object({
+        executionSuccessful: z.nullish(z.boolean()),
+        ruleConfigurationOverrides: z.nullish(z.array(z.object({ descriptor: reference, configuration }))),
+      }),
     ),
   ),
+  artifacts: z.nullish(z.array(z.object({ location: z.nullish(artifact) }))),
   results: z.nullish(z.array(result)),
 });
 const schema = z.object({ runs: z.array(run) });
 
-function checkOf(found: z.infer<typeof result>, { tool, invocations }: z.infer<typeof run>): Check | undefined {
+type Result = z.infer<typeof result>;
+type Run = z.infer<typeof run>;
+
+function fileOf({ locations }: Result, { artifacts }: Run): string | undefined {
+  const location = locations?.[0]?.physicalLocation?.artifactLocation;
+  const uri = location?.uri ?? artifacts?.[location?.index ?? -1]?.location?.uri;
+  return uri ? unescape(uri.replace(/^file:(\/\/)?/, '')) : undefined;
+}
+
+function diagnosticOf(found: Result, inRun: Run): Diagnostic | undefined {
+  const { tool, invocations } = inRun;
   const rules = (tool?.extensions?.[found.rule?.toolComponent?.index ?? -1] ?? tool?.driver)?.rules ?? [];
   const id = found.ruleId ?? found.rule?.id;
-  const rule = rules[found.ruleIndex ?? found.rule?.index ?? -1] ?? rules.find((one) => one.id === id);
-  const name = id ?? rule?.id;
-  if (!name) return undefined;
+  // A result's id may be its rule's and one more part, as `CA5350/md5`.
+  const parentId = id?.replace(/\/[^/]*$/, '');
+  const withId = (wanted?: string) => rules.find((one) => one.id === wanted);
+  const rule = rules[found.ruleIndex ?? found.rule?.index ?? -1] ?? withId(id) ?? withId(parentId);
+  const name = id ?? rule?.id ?? '';
   const line = `${name}: ${found.message?.text ?? ''}`;
-  if (found.kind === 'pass') return { name, status: 'passed', line };
+  const aliases = rule?.id && rule.id !== name && rule.id === parentId ? [rule.id] : undefined;
+  const named = { ...finding(name, 'passed', line, fileOf(found, inRun)), aliases };
+  if (found.kind === 'pass') return { ...named, kind: 'mark', listed: true };
+
+  const suppressed = found.suppressions?.some(({ status }) => (status ?? 'accepted') === 'accepted');
+  const isOld = found.baselineState === 'absent' || found.baselineState === 'unchanged';
   const override = invocations
     ?.flatMap((invocation) => invocation.ruleConfigurationOverrides ?? [])
-    .find(({ descriptor }) => descriptor.id === name || (rule && rules[descriptor.index ?? -1] === rule));
+    .find(({ descriptor }) => descriptor.id === (rule?.id ?? name) || (rule && rules[descriptor.index ?? -1] === rule));
   // A result with no level has its rule's, and the default is a warning.
   const level = found.level ?? override?.configuration?.level ?? rule?.defaultConfiguration?.level;
-  const suppressed = found.suppressions?.some(({ status }) => (status ?? 'accepted') === 'accepted');
-  const fails =
-    (found.kind ?? 'fail') === 'fail' && level === 'error' && !suppressed && found.baselineState !== 'absent';
-  return fails ? { name, status: 'failed', line } : undefined;
+  if ((found.kind ?? 'fail') !== 'fail' || level === 'none' || suppressed || isOld) return undefined;
+  return level === 'error' ? { ...named, status: 'failed', listed: true } : { ...named, status: 'warned' };
 }
 
 export const sarif: Format = {
@@ -57,9 +82,11 @@ export const sarif: Format = {
     const isReport = (value: unknown): value is z.infer<typeof schema> => schema.safeParse(value).success;
     for (const one of reportsIn(output, /\{(?=\s*")/, isReport, 'SARIF log').flatMap((log) => log.runs)) {
       for (const found of one.results ?? []) {
-        const check = checkOf(found, one);
-        if (check) yield check;
+        const diagnostic = diagnosticOf(found, one);
+        if (diagnostic) yield diagnostic;
       }
+      const died = one.invocations?.some(({ executionSuccessful }) => executionSuccessful === false);
+      if (died) yield finding('', 'failed', 'the tool did not run to its end');
     }
   },
 };

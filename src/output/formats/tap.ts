@@ -1,52 +1,86 @@
 import { Parser, type Result } from 'tap-parser';
-import { type Check, type Format, inSuite, NoReport } from '../format.js';
+import type { Diagnostic } from '../diagnostic.js';
+import { type Format, type Names, NoReport } from '../format.js';
+import { namesInSuites } from '../names.js';
+import { linesOf, PerTask } from '../prefixes.js';
+import { inSuite } from '../runners/failures.js';
+import { noted, type Notes, titleIn } from '../runners/tap-notes.js';
 
-/** Gathers the test points of a parser and of its subtests. */
-function collect(parser: Parser, into: Check[]): void {
-  let inner: Check[] = [];
-  parser.on('child', (child: Parser) => collect(child, (inner = [])));
+/** As bats adds it. */
+const TIME = / in \d+(?:ms|sec)$/;
+
+/** Gathers the test points of a parser and of its subtests. Gives a function for when the parser has ended. */
+function collect(parser: Parser, into: Diagnostic[], names: Names): () => void {
+  let inner: Diagnostic[] = [];
+  let endChild: (() => void) | undefined;
+  let title: string | undefined;
+  parser.on('child', (child: Parser) => (endChild = collect(child, (inner = []), names)));
+  parser.on('comment', (comment: string) => (title = titleIn(comment) ?? title));
   parser.on('assert', ({ ok, name, skip, todo, id, diag }: Result) => {
-    // node:test reports a test that never ran as failed.
-    const cancelled = (diag as { failureType?: unknown } | null)?.failureType === 'cancelledByParent';
     const excused = Boolean(skip || todo);
-    const directive = excused
-      ? ` # ${skip ? 'SKIP' : 'TODO'} ${[skip, todo].find((why) => typeof why === 'string') ?? ''}`
-      : '';
-    const line = `${ok ? 'ok' : 'not ok'} ${id} - ${name}${directive}`.trimEnd();
-    for (const check of inner) into.push(inSuite(check, name, excused));
-    if (name) {
-      into.push({
-        name,
-        status: excused || cancelled ? 'skipped' : ok ? 'passed' : 'failed',
-        line,
-        parent: inner.length > 0,
-      });
-    }
-    inner = [];
+    const why = [skip, todo].find((reason) => typeof reason === 'string') ?? '';
+    const line = `${ok ? 'ok' : 'not ok'} ${id} - ${name}${excused ? ` # ${skip ? 'SKIP' : 'TODO'} ${why}` : ''}`;
+    const check = names.isLabel(name) ? name : name.replace(TIME, '');
+    endChild?.();
+    for (const test of inner) into.push(inSuite(test, check, excused));
+    const status = excused ? 'skipped' : ok ? 'passed' : 'failed';
+    const point: Diagnostic = { check, status, kind: 'test', line: line.trimEnd(), parent: inner.length > 0 };
+    into.push(...(status === 'failed' ? noted(point, (diag ?? {}) as Notes, inner, title) : [point]));
+    [inner, endChild] = [[], undefined];
   });
+  // After a bail-out, a subtest gets no point of its own.
+  return () => {
+    endChild?.();
+    for (const test of inner.splice(0)) into.push(test);
+  };
 }
 
-export const tap: Format = {
-  *read({ output }) {
-    const checks: Check[] = [];
-    let parser: Parser | undefined;
-    let hasPoints = false;
-    for (const line of output.lines()) {
-      // A gate may run several suites in turn, and a parser takes nothing after a closing plan.
-      const another =
-        line.startsWith('TAP version') || (hasPoints && /^(not )?ok 1\b/.test(line) && parser?.planEnd !== -1);
-      if (another || (!parser && /^\s*((not )?ok\b|1\.\.\d|# Subtest)/.test(line))) {
-        parser?.end();
-        collect((parser = new Parser()), checks);
-        hasPoints = false;
-      }
-      hasPoints ||= /^(not )?ok\b/.test(line);
-      // Whatever else the gate prints would only be held in memory.
-      if (/^(\s|(not )?ok\b|1\.\.|# Subtest|Bail out!|[{}])/.test(line)) parser?.write(`${line}\n`);
-      yield* checks.splice(0);
+/** The TAP of one task. It may run several suites in turn, and a parser takes nothing after a closing plan. */
+class Streams {
+  readonly points: Diagnostic[] = [];
+  parser: Parser | undefined;
+  private finish: (() => void) | undefined;
+  private hasPoints = false;
+
+  constructor(private readonly names: Names) {}
+
+  write(line: string): void {
+    const { parser, hasPoints } = this;
+    const isFirstPoint = hasPoints && /^(not )?ok 1\b/.test(line) && (parser?.planEnd !== -1 || parser.bailedOut);
+    const another = line.startsWith('TAP version') || isFirstPoint;
+    if (another || (!parser && /^\s*((not )?ok\b|1\.\.\d|# Subtest)/.test(line))) {
+      this.end();
+      this.finish = collect((this.parser = new Parser()), this.points, this.names);
+      this.hasPoints = false;
     }
-    if (!parser) throw new NoReport('there is no TAP in it');
-    parser.end();
-    yield* checks;
+    this.hasPoints ||= /^(not )?ok\b/.test(line);
+    // Whatever else the gate prints would only be held in memory.
+    if (/^(\s|(not )?ok\b|1\.\.|# Subtest|Bail out!|[{}])/.test(line)) this.parser?.write(`${line}\n`);
+    else if (titleIn(line) !== undefined) this.parser?.write(`${line}\n`);
+  }
+
+  end(): void {
+    this.parser?.end();
+    this.finish?.();
+  }
+}
+
+const qualified = (test: Diagnostic): Diagnostic =>
+  test.check && test.within ? { ...test, ...namesInSuites(test.within.toReversed(), test.check) } : test;
+
+export const tap: Format = {
+  *read(input) {
+    const tasks = new PerTask(() => new Streams(input));
+    const taken = ({ points }: Streams) => points.splice(0).map((test) => ({ ...qualified(test), listed: true }));
+    for (const line of linesOf(input.output)) {
+      const task = tasks.of(line);
+      task.write(line.text);
+      if (task.points.length > 0) for (const test of taken(task)) yield { ...test, scope: line.scope };
+    }
+    if (!tasks.all.some(({ parser }) => parser)) throw new NoReport('there is no TAP in it');
+    for (const task of tasks.all) {
+      task.end();
+      yield* taken(task);
+    }
   },
 };

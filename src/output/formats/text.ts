@@ -1,103 +1,108 @@
-import { normalName } from '../../table/model.js';
-import { stemsOf } from '../checks.js';
-import { type Check, type Format, inSuite, type Status } from '../format.js';
-import { detach, Output } from '../output.js';
+import type { Diagnostic } from '../diagnostic.js';
+import type { Format, FormatInput, Names } from '../format.js';
+import type { LineReader, Shape } from '../line-reader.js';
+import { arrows } from '../linters/arrows.js';
+import { biome } from '../linters/biome.js';
+import { eslintJson, stylish } from '../linters/eslint.js';
+import { diffs, formatters, prettier } from '../linters/formatters.js';
+import { located } from '../linters/located.js';
+import { oxlint } from '../linters/oxlint.js';
+import { shellcheck } from '../linters/shellcheck.js';
+import { syntaxErrors } from '../linters/syntax.js';
+import { type Line, linesOf, PerTask } from '../prefixes.js';
+import { cargoTest } from '../runners/cargo.js';
+import { Failures } from '../runners/failures.js';
+import { goTest } from '../runners/go.js';
+import { jest, vitest } from '../runners/jest.js';
+import { mocha } from '../runners/mocha.js';
+import { nodeTest } from '../runners/node.js';
+import { pytest, unittest } from '../runners/python.js';
+import { labelledTargets } from '../scripts/make.js';
+import { marks } from '../scripts/marks.js';
+import { failedLists, statementIn, statements } from '../scripts/statements.js';
 
-const WORDS: Record<Status, string[]> = {
-  passed: ['ok', 'OK', 'PASS', '✓', '✔'],
-  failed: ['FAILED', 'FAIL', 'not ok', '✗', '✖', '×', '✕'],
-  skipped: ['skip', 'SKIP', '﹣'],
-};
-const STATUS = new Map(
-  Object.entries(WORDS).flatMap(([status, words]) => words.map((word) => [word, status as Status])),
-);
-/** node:test announces a suite with one of these, then reports its tests, and then the suite. */
-const OPENERS = ['▶', '# Subtest'];
-const WORD = `(${[...STATUS.keys(), ...OPENERS].join('|')})\\ufe0f?`;
-const MARKED = new RegExp(
-  `^[ \\t]*(?:[[(] *${WORD} *[\\])]:?|${WORD}(?::(?!:)|(?=[ \\t])|(?<![a-zA-Z])))[ \\t]*(\\S.*)$`,
-  'gm',
-);
+/** Shapes that span lines come first, so that the source and captured output inside them reach no other reader. */
+const SHAPES: Shape[] = [
+  ...[diffs, syntaxErrors, pytest, unittest, jest, vitest, mocha, nodeTest, cargoTest, goTest],
+  ...[shellcheck, biome, arrows, oxlint, stylish, eslintJson, prettier, formatters],
+  ...[labelledTargets, marks, located, failedLists, statements],
+];
 
-const SUMMARY =
-  /^(\d+(\/\d+| of \d+)? (problem|error|warning|issue|test|check|file|module|pass|fail|skip)(s|ed|ped|ing|ures?)?\b|[\d/]+$|\(.*\)$)/i;
-const CLOSING_WORDS =
-  /^(failing tests$|built in \d|no (problem|error|issue)s found|all (\d+ \w+$|(\d+ )?\w* ?(passed|ok|green)\b))/i;
-const DURATION = / (\([\d.]+ ?m?s\)|[\d.]+ms|· <?[\d.]+m?s)$/;
-const TAP_DIRECTIVE = / # (TODO|SKIP)\b.*/i;
-/** What node:test puts after the time of a TODO or a skip. */
-const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
-/** A test that node:test shows as failed, though it never ran. */
-const CANCELLED =
-  /^ *(?:✖ |not ok \d+ - )(.+)\n(?: *'test did not finish before its parent| *---\n(?: +\w+:.*\n){0,6}? +failureType: 'cancelledByParent')/gm;
-const MOST_HELD = 10_000;
+const LONGEST_LINE = 2500;
+/** A name stands at one end of a line. A JSON report is wanted whole. */
+const shortened = (text: string): string =>
+  text.length <= LONGEST_LINE || text.startsWith('[{"') ? text : `${text.slice(0, 2100)}…${text.slice(-300)}`;
 
-interface Mark {
-  line: string;
-  word: string;
-  /** What follows the word, less a directive. */
-  rest: string;
-  /** None for an opener. */
-  status?: Status;
-}
+/** The readers of one task. They run a line behind, so that each can look at the next. */
+class Task {
+  private readonly failures = new Failures();
+  private readonly readers: LineReader[];
+  private waiting: Line | undefined;
 
-function toMark([line, bracketed, bare, written]: RegExpExecArray): Mark {
-  const word = (bracketed ?? bare)!;
-  const rest = written!.replace(word.endsWith('ok') ? TAP_DIRECTIVE : SPEC_DIRECTIVE, '');
-  return { line, word, rest, status: rest === written ? STATUS.get(word) : 'skipped' };
-}
+  constructor(names: Names) {
+    this.readers = SHAPES.map((shape) => shape(names, this.failures));
+  }
 
-/** The status that a line is marked with, if it is marked. */
-export function markOf(line: string): Status | undefined {
-  const match = line.matchAll(MARKED).next().value;
-  return match && (toMark(match).status ?? 'skipped');
-}
-
-function nameOf({ word, rest }: Mark, isLabel: (name: string) => boolean): string | undefined {
-  const written = normalName(rest);
-  if (isLabel(written)) return written;
-  const name = written.replace(DURATION, '').replace(/:$/, '');
-  if (stemsOf(name).some(isLabel)) return name;
-  if (SUMMARY.test(name) || CLOSING_WORDS.test(name)) return undefined;
-  const isTap = word === '# Subtest' || (word.endsWith('ok') && /^\d+ /.test(name));
-  const bare = (word.endsWith('ok') ? name.replace(/^\d+ /, '') : name).replace(/^- /, '');
-  return isTap ? bare.replace(/\\([#\\])/g, '$1') : bare;
-}
-
-function cancelledIn(output: Output): Set<string> {
-  return new Set(Array.from(output.passages(CANCELLED), ([, name]) => detach(name!.replace(DURATION, ''))));
-}
-
-/** Marked lines. What an unmarked line names is a matter for `mention.ts`, as it depends on the baseline. */
-export const text: Format = {
-  *read({ output, isLabel }) {
-    const suites: { name: string; checks: Check[] }[] = [];
-    // node:test lists its failures again at the end, without their suites.
-    const listed = new Set<string>();
-    let cancelled: Set<string> | undefined;
-    for (const match of output.matches(MARKED)) {
-      const mark = toMark(match);
-      const { line, word, rest } = mark;
-      const name = nameOf(mark, isLabel);
-      if (name === undefined || (word === '✖' && listed.has(rest) && suites.length === 0)) continue;
-      if (word === '✖' && DURATION.test(rest) && listed.size < MOST_HELD) listed.add(detach(rest));
-      const closes = suites.at(-1)?.name === name && word !== '# Subtest';
-      if (!mark.status && !closes) {
-        if (suites.length < 100) suites.push({ name, checks: [] });
-        continue;
-      }
-      const neverRan = ['✖', 'not ok'].includes(word) && (cancelled ??= cancelledIn(output)).has(name);
-      const status = neverRan ? 'skipped' : mark.status;
-      const inner = closes ? suites.pop()!.checks : [];
-      const parent = inner.length > 0 && (DURATION.test(rest) || word.endsWith('ok'));
-      const checks: Check[] = [
-        ...inner.map((check) => inSuite(check, name, status === 'skipped')),
-        ...(status ? [{ name, status, line, parent }] : []),
-      ];
-      const open = suites.at(-1)?.checks;
-      if (open && open.length < MOST_HELD) open.push(...checks);
-      else yield* checks;
+  /** What the line before this one gives: diagnostics, or its text if no reader knows it. */
+  advance(next: Line | undefined): Diagnostic[] | string {
+    const line = this.waiting;
+    this.waiting = next;
+    if (!line) return '';
+    const [text, nextText] = [shortened(line.text), next?.text ?? ''];
+    for (const reader of this.readers) {
+      const found = reader.read(text, nextText);
+      if (found) return found.length > 0 && (line.prefix || line.scope) ? found.map((one) => placed(one, line)) : found;
     }
-    for (const suite of suites) yield* suite.checks;
+    return text;
+  }
+
+  /** All that the readers still hold, taken to come from where the last line did. */
+  flush(last: Line): Diagnostic[] {
+    const held = [...this.readers.flatMap((reader) => reader.end?.() ?? []), ...this.failures.end()];
+    return held.map((one) => placed(one, last));
+  }
+
+  get last(): Line | undefined {
+    return this.waiting;
+  }
+}
+
+/** What a task runner relays is its tasks' output, and not the gate's own list of checks. */
+const placed = (diagnostic: Diagnostic, { prefix, scope }: Line): Diagnostic => ({
+  ...diagnostic,
+  scope,
+  listed: diagnostic.listed && !prefix,
+});
+
+function* finish(task: Task): Generator<Diagnostic[] | string> {
+  const { last } = task;
+  if (!last) return;
+  yield task.advance(undefined);
+  yield task.flush(last);
+}
+
+/** For each line, its diagnostics or else its text. */
+function* scan(input: FormatInput): Generator<Diagnostic[] | string> {
+  const tasks = new PerTask(() => new Task(input));
+  for (const line of linesOf(input.output)) {
+    const task = tasks.of(line);
+    // A banner starts another package's output.
+    if (task.last && task.last.scope !== line.scope) yield* finish(task);
+    yield task.advance(line);
+    // In `lint:js: FAILED` and `[lint] error`, the prefix is the name.
+    const isName = line.prefix && input.isLabel(line.prefix.replace(/^\[|[:\]]$/g, ''));
+    const statement = isName && statementIn(shortened(`${line.prefix} ${line.text}`), input);
+    if (statement) yield [statement];
+  }
+  for (const task of tasks.all) yield* finish(task);
+}
+
+export const text: Format = {
+  *read(input) {
+    for (const found of scan(input)) if (typeof found !== 'string') yield* found;
   },
 };
+
+export function* unreadLines(input: FormatInput): Generator<string> {
+  for (const found of scan(input)) if (typeof found === 'string' && found.trim()) yield found;
+}

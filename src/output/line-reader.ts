@@ -1,0 +1,39 @@
+import { detached, type Diagnostic } from './diagnostic.js';
+import type { Names } from './format.js';
+import type { Failures } from './runners/failures.js';
+
+/** Reads one shape of text. Each task of a gate gets its own, and the first reader to take a line has it. */
+export interface LineReader {
+  /** The diagnostics that this line completes, or nothing if the line is not of this shape. */
+  read(line: string, next: string): Diagnostic[] | undefined;
+  /** Those that it still holds when the output ends. */
+  end?(): Diagnostic[];
+}
+
+/** Makes a reader. `failures` are the failed tests of its task, of which runners say more further down. */
+export type Shape = (names: Names, failures: Failures) => LineReader;
+
+/** The line is of this shape, and completes no diagnostic. */
+export const TAKEN: Diagnostic[] = [];
+
+export const MOST_HELD = 50_000;
+
+/** Warnings that wait for their tool to say whether it fails for them. */
+export class Warnings {
+  private held: Diagnostic[] = [];
+
+  /** Gives back what there is no room for. */
+  hold(warning: Diagnostic): Diagnostic[] {
+    if (this.held.length >= MOST_HELD) return [{ ...warning, tolerated: true }];
+    this.held.push(detached(warning));
+    return TAKEN;
+  }
+
+  asFailed(): Diagnostic[] {
+    return this.held.splice(0).map((warning) => ({ ...warning, status: 'failed', promoted: true }));
+  }
+
+  asTolerated(): Diagnostic[] {
+    return this.held.splice(0).map((warning) => ({ ...warning, tolerated: true }));
+  }
+}

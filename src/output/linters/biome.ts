@@ -1,0 +1,35 @@
+import { finding, PARSE_ERROR, statusOfSeverity } from '../diagnostic.js';
+import { type Shape, TAKEN, Warnings } from '../line-reader.js';
+import { endsOf } from '../names.js';
+
+const HEADER = /^(?:(\S.*?)(?::\d+:\d+)? )?([a-z][\w/]*) +(?:[A-Z]+ +)*━+$/;
+const MESSAGE = /^ {2}([×✖!⚠iℹ]) (.*)/;
+
+/** `a.js:1:1 lint/group/rule ━━━`, and below it a sign for the severity. */
+export const biome: Shape = () => {
+  const warnings = new Warnings();
+  let header: RegExpExecArray | null = null;
+  let inBody = false;
+  return {
+    read(line) {
+      inBody &&= line === '' || line.startsWith('  ');
+      if (!inBody) {
+        header = line.endsWith('━') ? HEADER.exec(line) : null;
+        inBody = header !== null;
+        return inBody ? TAKEN : undefined;
+      }
+      const [, sign, message] = MESSAGE.exec(line) ?? [];
+      if (!header || !sign) return TAKEN;
+      const [title, file, category] = header;
+      header = null;
+      if (message!.startsWith('Some warnings were emitted')) return warnings.asFailed();
+      if (message!.startsWith('Some errors were emitted')) return warnings.asTolerated();
+      const isUnread = file === undefined || message!.includes('aborted due to parsing errors');
+      const name = isUnread ? '' : category === 'parse' ? PARSE_ERROR : category!;
+      const aliases = isUnread ? undefined : endsOf(category!.split('/'), '/');
+      const diagnostic = { ...finding(name, statusOfSeverity(sign), title.replace(/ *━+$/, ''), file), aliases };
+      return diagnostic.status === 'warned' ? warnings.hold(diagnostic) : [diagnostic];
+    },
+    end: () => warnings.asTolerated(),
+  };
+};

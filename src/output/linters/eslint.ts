@@ -1,0 +1,70 @@
+import { type Diagnostic, finding, PARSE_ERROR, statusOfSeverity } from '../diagnostic.js';
+import { type Shape, TAKEN, Warnings } from '../line-reader.js';
+import { ruleNames } from './located.js';
+
+/** ESLint says this only if it found no error, and exits 0 for warnings otherwise. */
+export const TOO_MANY_WARNINGS = /found too many warnings|Max warnings exceeded|Exceeded maximum number of warnings/i;
+
+/** `1:5  error  Message  rule`. xo and tsd put a sign first. */
+const PROBLEM = /^[\s|│]*(?:\d+:\d+ +(error|warning|✖|⚠|‼)|(✖|⚠) +(\d+:\d+)) +(.*?) *$/;
+const RULE = / {2}\(?([@\w][\w@/-]*(?:\([\w/-]+\))?)\)?$/;
+const TALLY = /^[\s|│]*✖ \d+ problems? \(/;
+
+/** Problems under the path of their file, as ESLint, stylelint, yamllint, xo and tsd print them. */
+export const stylish: Shape = ({ isLabel }) => {
+  const warnings = new Warnings();
+  let file: string | undefined;
+  let tallied = false;
+  return {
+    read(line, next) {
+      const [, word, sign, position, message] = PROBLEM.exec(line) ?? [];
+      if (message === undefined) {
+        if (TOO_MANY_WARNINGS.test(line)) return warnings.asFailed();
+        if (TALLY.test(line)) return ((tallied = true), TAKEN);
+        if (!PROBLEM.test(next.slice(0, 500))) return undefined;
+        file = /^[\s|│]*(\S+|[./].*?)(?::\d+:\d+)?$/.exec(line)?.[1]?.replace(/:\d+:\d+$/, '');
+        return file === undefined ? undefined : TAKEN;
+      }
+      // After a tally, this is another run's.
+      const earlier = tallied ? warnings.asTolerated() : [];
+      tallied = false;
+      const last = message.slice(message.lastIndexOf(' ') + 1);
+      const rule = RULE.exec(message)?.[1] ?? (/[-/]/.test(last) && isLabel(last) ? last : undefined);
+      const diagnostic = finding('', statusOfSeverity(word ?? sign), line, file);
+      if (rule) Object.assign(diagnostic, ruleNames(rule));
+      else if (/^(Parsing error|Unexpected token)/.test(message)) diagnostic.check = PARSE_ERROR;
+      // tsd has no rules, so its message is the name.
+      else if (position) Object.assign(diagnostic, { check: message, aliases: [`${position} ${message}`] });
+      return [...earlier, ...(diagnostic.status === 'warned' ? warnings.hold(diagnostic) : [diagnostic])];
+    },
+    end: () => warnings.asTolerated(),
+  };
+};
+
+export interface EslintResult {
+  filePath: string;
+  messages: { ruleId?: string | null; severity: number; fatal?: boolean; message?: string }[];
+}
+
+const ERROR = 2;
+
+export function eslintDiagnostics({ filePath, messages }: EslintResult): Diagnostic[] {
+  return messages.map(({ ruleId, severity, fatal, message = '' }) => {
+    const name = ruleId ?? (fatal ? PARSE_ERROR : '');
+    const line = `${name && `${name}: `}${message} (${filePath})`;
+    return finding(name, severity === ERROR ? 'failed' : 'warned', line, filePath);
+  });
+}
+
+/** ESLint's JSON on a line of other text. */
+export const eslintJson: Shape = () => ({
+  read(line) {
+    if (!line.startsWith('[{"')) return undefined;
+    try {
+      const diagnostics = (JSON.parse(line) as EslintResult[]).flatMap(eslintDiagnostics);
+      return diagnostics.map((one) => ({ ...one, tolerated: one.status === 'warned' }));
+    } catch {
+      return TAKEN;
+    }
+  },
+});

@@ -1,0 +1,50 @@
+import type { Names } from './format.js';
+
+const LONGEST_LABEL = 300;
+/** Where a name can end: `lint` is not the start of `lint:css`, `lint-css` or `lint.js`. */
+const NAME_END = /[\s,;\]"'`”’)…]|[:.!](?!\S)|\.\.|$/g;
+
+const firstWord = (text: string): string => text.slice(0, text.search(NAME_END));
+const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
+
+const firstWords = new WeakMap<ReadonlySet<string>, Set<string>>();
+
+export function namesOf(labels: ReadonlySet<string>, brokenPaths: string[]): Names {
+  if (!firstWords.has(labels)) firstWords.set(labels, new Set(Array.from(labels, firstWord)));
+  const starts = firstWords.get(labels)!;
+  const broken = new Set(brokenPaths.map(baseName));
+  return {
+    isLabel: (name) => labels.has(name),
+    labelAt(text) {
+      if (!starts.has(firstWord(text))) return undefined;
+      const ends = Array.from(text.slice(0, LONGEST_LABEL).matchAll(NAME_END), ({ index }) => index);
+      return ends.map((end) => text.slice(0, end)).findLast((name) => labels.has(name));
+    },
+    isBroken: (file) => broken.has(baseName(file)),
+  };
+}
+
+const WORD = /[^\s"'`“”‘’()<>,;:=]*[^\s"'`“”‘’()<>,;:=.!?]/g;
+const FILE_NAME = /\w\.[a-zA-Z]\w{0,9}$/;
+
+/** The file that free text is about: one that the trial broke, or else the first word that looks like one. */
+export function fileIn(text: string, { isBroken }: Names): string | undefined {
+  const words = text.match(WORD) ?? [];
+  return words.find(isBroken) ?? words.find((word) => FILE_NAME.test(word));
+}
+
+const PARAMETERS = /(?<=[^\s[(])(?:\([^()]*\))?(?:\[.*\])?$/;
+
+/** `test_adds[1-2]` and `adds(int)[1]` are runs of the tests `test_adds` and `adds`. */
+export const withoutParameters = (name: string): string =>
+  name.endsWith(']') || name.endsWith(')') ? name.replace(PARAMETERS, '') : name;
+
+/** A path of suites and a test, and each of its ends: `a > b > c`, `b > c`, `c`. */
+export const endsOf = (parts: string[], separator: string): string[] =>
+  parts.slice(-10).map((_, index, last) => last.slice(index).join(separator));
+
+/** The names of a test that lies in suites, outermost first. */
+export function namesInSuites(suites: string[], name: string): { id: string; aliases: string[] } {
+  const parts = [...suites, name];
+  return { id: parts.join(' > '), aliases: [...endsOf(parts, ' > '), ...endsOf(parts, '.')] };
+}

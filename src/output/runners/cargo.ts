@@ -1,0 +1,50 @@
+import type { Diagnostic, Status } from '../diagnostic.js';
+import { type Shape, TAKEN } from '../line-reader.js';
+import { endsOf } from '../names.js';
+
+const STATUS: Record<string, Status> = { ok: 'passed', PASS: 'passed', FAILED: 'failed', FAIL: 'failed' };
+const RESULTS = [
+  /^ *test (?<name>\S.*?)(?: - should panic)? \.\.\. (?<outcome>ok|FAILED|ignored)\b/,
+  /^(?<name>\S+) --- (?<outcome>FAILED)$/,
+  /^ +(?<outcome>PASS|FAIL|SKIP|TIMEOUT|SIG[A-Z]+) \[ *[\d.]*s?\] (?:\([^)]*\) )?(?<binary>\S+) +(?<name>\S+)$/,
+];
+const CAPTURED = /^---- (.+) stdout ----$/;
+const PANIC = /^ *thread '(.+?)'(?: \(\d+\))? panicked at (?:'.*', )?(.+?):\d+:\d+/;
+
+const test = (name: string, status: Status, line: string): Diagnostic => ({
+  check: name,
+  id: name,
+  aliases: endsOf(name.split('::'), '::'),
+  status,
+  kind: 'test',
+  line,
+});
+
+/** cargo test and nextest. A failure's file is where it panicked. */
+export const cargoTest: Shape = (_, failures) => {
+  let capturedOf: string | undefined;
+  const failed = new Set<string>();
+  return {
+    read(line, next) {
+      const [, thread, file] = PANIC.exec(line) ?? [];
+      if (thread && (failed.delete(thread) || thread === capturedOf)) {
+        return failures.detail({ ...test(thread, 'failed', line), file, marked: [thread], ran: true });
+      }
+      capturedOf = CAPTURED.exec(line)?.[1] ?? capturedOf;
+      if (capturedOf) {
+        if (/^(failures|successes):$|^test result: /.test(next)) capturedOf = undefined;
+        return TAKEN;
+      }
+      for (const shape of RESULTS) {
+        const { name, outcome, binary } = shape.exec(line)?.groups ?? {};
+        if (name === undefined) continue;
+        const result = test(name, STATUS[outcome!] ?? 'skipped', line);
+        if (binary) result.aliases!.push(`${binary} ${name}`);
+        if (result.status !== 'failed') return [{ ...result, killed: outcome!.startsWith('SIG') }];
+        if (failed.size < 1000) failed.add(name);
+        return failures.hold(result);
+      }
+      return undefined;
+    },
+  };
+};

@@ -1,0 +1,67 @@
+import { pushTo } from '../../base/collections.js';
+import { detached, type Diagnostic, finding } from '../diagnostic.js';
+import { MOST_HELD } from '../line-reader.js';
+
+/** A test that never ran has not failed, but something has. */
+export const neverRan = (test: Diagnostic): Diagnostic[] => [
+  { ...test, status: 'skipped' },
+  finding('', 'failed', test.line, test.file),
+];
+
+/** A test as part of a suite. If the suite is skipped or a TODO, so is the test, though Node 20 does not say so. */
+export const inSuite = (test: Diagnostic, suite: string, excused: boolean): Diagnostic => ({
+  ...test,
+  status: excused ? 'skipped' : test.status,
+  within: [...(test.within ?? []), suite],
+});
+
+/** What a runner says of a failed test further down, where it shows the error. */
+export interface Detail extends Diagnostic {
+  /** The names under which its mark may have been printed. */
+  marked: string[];
+  ran: boolean;
+}
+
+/** The failed marks of a task. They are held to its end, so that a mark and its detail make one diagnostic. */
+export class Failures {
+  private held: { test: Diagnostic; ran: boolean }[] = [];
+  private readonly undetailed = new Map<string, number[]>();
+  private readonly nextOf = new Map<string, number>();
+
+  /** Gives back what there is no room for. */
+  hold(mark: Diagnostic): Diagnostic[] {
+    if (this.held.length >= MOST_HELD) return [mark];
+    const test = detached(mark);
+    pushTo(this.undetailed, test.check, this.held.push({ test, ran: true }) - 1);
+    return [];
+  }
+
+  /** Adds to the first mark of that name which has no detail yet. Gives the test back if there is none. */
+  detail({ marked, ran, ...detail }: Detail): Diagnostic[] {
+    for (const name of marked) {
+      const position = this.nextOf.get(name) ?? 0;
+      const index = this.undetailed.get(name)?.[position];
+      if (index === undefined) continue;
+      const { test } = this.held[index]!;
+      this.nextOf.set(test.check, position + 1);
+      const { id = test.id, file = test.file, within = test.within, aliases = [] } = detached(detail);
+      const names = [...(test.aliases ?? []), ...aliases, detail.check];
+      this.held[index] = { test: { ...test, kind: 'test', id, file, within, aliases: names }, ran };
+      return [];
+    }
+    return ran ? [detail] : neverRan(detail);
+  }
+
+  end(): Diagnostic[] {
+    const { held } = this;
+    this.held = [];
+    this.undetailed.clear();
+    this.nextOf.clear();
+    const suitesOf = (ran: boolean) =>
+      new Set(held.flatMap((one) => (one.ran === ran && !one.test.parent && one.test.within) || []));
+    const [withRun, withUnrun] = [suitesOf(true), suitesOf(false)];
+    // A suite has not failed either, if none of its failed tests ran.
+    const isHollow = ({ parent, check }: Diagnostic) => parent && withUnrun.has(check) && !withRun.has(check);
+    return held.flatMap(({ test, ran }) => (ran && !isHollow(test) ? [test] : neverRan(test)));
+  }
+}

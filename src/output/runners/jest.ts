@@ -1,0 +1,100 @@
+// jest and vitest, which mark each test, and then show each failure with its whole name and a code frame.
+import { type Diagnostic, finding } from '../diagnostic.js';
+import { type Shape, TAKEN } from '../line-reader.js';
+import { namesInSuites } from '../names.js';
+import type { Detail, Failures } from './failures.js';
+
+const FRAME_LINE = /^ +(?:> )?\d+ ?\|/;
+const CARET = /^ +\| *\^/;
+const BLOCK = /\b(?:(before(?:All|Each))|it|test)(?:\.\w+)*\(/g;
+
+/** The failures being shown. Neither runner says that a hook threw, but its code frame may. */
+class Shown {
+  private open: Detail[] = [];
+  private inHook = false;
+  private pastCaret = false;
+
+  constructor(private readonly failures: Failures) {}
+
+  add(detail: Detail): void {
+    this.open.push(detail);
+  }
+
+  read(line: string, next: string): void {
+    if (this.pastCaret || !FRAME_LINE.test(line)) return;
+    this.pastCaret = CARET.test(next);
+    const source = this.pastCaret ? line.slice(0, next.indexOf('^')) : line;
+    for (const [, hook] of source.matchAll(BLOCK)) this.inHook = hook !== undefined;
+  }
+
+  close(): Diagnostic[] {
+    const { inHook } = this;
+    [this.inHook, this.pastCaret] = [false, false];
+    return this.open.splice(0).flatMap((one) => this.failures.detail({ ...one, ran: one.ran && !inHook }));
+  }
+}
+
+const JEST_FILE = /^ ?(?:PASS|FAIL) +((?:\S+ +)?(\S+\.\w+))(?: \(.*\))?$/;
+const JEST_TEST = /^ {2}● (.+)/;
+
+export const jest: Shape = (_, failures) => {
+  const shown = new Shown(failures);
+  let header: RegExpExecArray | null = null;
+  let inBody = false;
+  // It lists the failures again after a long run.
+  let repeating = false;
+  return {
+    read(line, next) {
+      const title = JEST_TEST.exec(line)?.[1];
+      if (title === undefined) {
+        if ((inBody &&= line === '' || line.startsWith('   '))) {
+          shown.read(line, next);
+          return next === '' || next.startsWith('   ') ? TAKEN : shown.close();
+        }
+        header = JEST_FILE.exec(line) ?? header;
+        repeating = line === 'Summary of all failing tests' || (repeating && !line.startsWith('Test Suites:'));
+        return undefined;
+      }
+      if (!header) return undefined;
+      inBody = true;
+      const [, suite, file] = header;
+      if (repeating || title === 'Console') return TAKEN;
+      if (title === 'Test suite failed to run') return [finding('', 'failed', line, file)];
+      const suites = title.split(' › ');
+      const name = suites.pop()!;
+      const { id, aliases } = namesInSuites(suites, name);
+      const names = { check: name, id, aliases: [...aliases, title], marked: [name] };
+      shown.add({ ...names, status: 'failed', kind: 'test', line, file, within: [...suites, suite!], ran: true });
+      return TAKEN;
+    },
+    end: () => shown.close(),
+  };
+};
+
+const VITEST_SECTION = /^⎯+ Failed (Suites|Tests) \d+ ⎯+$/;
+const VITEST_TEST = /^ FAIL {2}(?:\S+ +)?(\S+\.\w+)(?: > (.+)| \[ .* \])$/;
+
+export const vitest: Shape = (_, failures) => {
+  const shown = new Shown(failures);
+  let section: string | undefined;
+  let inBody = false;
+  return {
+    read(line, next) {
+      if (line.startsWith('⎯')) {
+        section = VITEST_SECTION.exec(line)?.[1] ?? section;
+        inBody = false;
+        return shown.close();
+      }
+      const [, file, title] = VITEST_TEST.exec(line) ?? [];
+      if (file === undefined) return inBody ? (shown.read(line, next), TAKEN) : undefined;
+      inBody = section !== undefined;
+      if (title === undefined) return [finding('', 'failed', line, file)];
+      const suites = title.split(' > ');
+      const { id, aliases } = namesInSuites([file, ...suites.slice(0, -1)], suites.at(-1)!);
+      const names = { check: title, id, aliases, marked: [title, id], within: [file] };
+      shown.add({ ...names, status: 'failed', kind: 'test', line, file, ran: section !== 'Suites' });
+      return TAKEN;
+    },
+    end: () => shown.close(),
+  };
+};

@@ -1,0 +1,141 @@
+// Lines that start with a status word: a script's own `FAIL lint`, TAP, and most test runners' lists.
+import { normalName } from '../../table/model.js';
+import { stemsOf } from '../checks.js';
+import { detached, type Diagnostic, type Status } from '../diagnostic.js';
+import type { Names } from '../format.js';
+import { type Shape, TAKEN } from '../line-reader.js';
+import { endsOf, fileIn, namesInSuites } from '../names.js';
+import { detach } from '../output.js';
+import { inSuite } from '../runners/failures.js';
+import { TapNotes } from '../runners/tap-notes.js';
+
+const WORDS = {
+  passed: ['ok', 'OK', 'PASS', '✓', '✔'],
+  failed: ['FAILED', 'FAIL', 'not ok', '✗', '✖', '×', '✕'],
+  skipped: ['skip', 'SKIP', '﹣'],
+};
+const STATUS = new Map(
+  Object.entries(WORDS).flatMap(([status, words]) => words.map((word) => [word, status as Status])),
+);
+/** node:test announces a suite with one of these, then reports its tests, and then the suite. */
+const OPENERS = ['▶', '# Subtest'];
+const WORD = `(${[...STATUS.keys(), ...OPENERS].join('|')})\\ufe0f?`;
+const MARKED = new RegExp(
+  `^[ \\t]*(?:[[(] *${WORD} *[\\])]:?|${WORD}(?::(?!:)|(?=[ \\t])|(?<![a-zA-Z])))[ \\t]*(\\S.*)$`,
+);
+
+const SUMMARY =
+  /^(\d+(\/\d+| of \d+)? (problem|error|warning|issue|test|check|file|module|pass|fail|skip)(s|ed|ped|ing|ures?)?\b|[\d/]+$|\(.*\)$)/i;
+const CLOSING_WORDS =
+  /^(failing tests$|built in \d|no (problem|error|issue)s found|all (\d+ \w+$|(\d+ )?\w* ?(passed|ok|green)\b))/i;
+const DURATION = / (\([\d.]+ ?m?s\)|(in )?[\d.]+ms|· <?[\d.]+m?s)$/;
+const TAP_DIRECTIVE = / # (TODO|SKIP)\b.*/i;
+/** What node:test puts after the time of a TODO or a skip. */
+const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
+/** `✗ lint failed` says it twice. */
+const VERDICT_AGAIN = / (check )?(failed|passed)[.!]?$/i;
+const NOT_RUN =
+  /(?: \(|: | - )(?:not run|did not run|never ran|skipped|cancell?ed)(?:$|[):,;]| (?:because|as|since) )/i;
+/** node:test's time, after which Node 20 shows the error, indented. */
+const NODE_DURATION = / \(\d+\.\d{4,}ms\)$/;
+const MOST_IN_A_SUITE = 10_000;
+const MOST_SUITES = 100;
+
+interface Mark {
+  word: string;
+  /** What follows the word, less a directive. */
+  rest: string;
+  /** None for an opener. */
+  status?: Status;
+}
+
+function markOf(line: string): Mark | undefined {
+  const [, bracketed, bare, written] = MARKED.exec(line) ?? [];
+  if (written === undefined) return undefined;
+  const word = (bracketed ?? bare)!;
+  const rest = written.replace(word.endsWith('ok') ? TAP_DIRECTIVE : SPEC_DIRECTIVE, '');
+  return { word, rest, status: rest === written ? STATUS.get(word) : 'skipped' };
+}
+
+function nameOf({ word, rest }: Mark, { isLabel }: Names): string | undefined {
+  const written = normalName(rest);
+  if (isLabel(written)) return written;
+  const name = written.replace(DURATION, '').replace(/:$/, '');
+  if (stemsOf(name).some(isLabel)) return name;
+  if (SUMMARY.test(name) || CLOSING_WORDS.test(name)) return undefined;
+  const isTap = word === '# Subtest' || (word.endsWith('ok') && /^\d+ /.test(name));
+  const bare = (word.endsWith('ok') ? name.replace(/^\d+ /, '') : name).replace(/^- /, '');
+  if (isTap) return bare.replace(/\\([#\\])/g, '$1');
+  const once = bare.replace(VERDICT_AGAIN, '');
+  return once !== bare && isLabel(once) ? once : bare;
+}
+
+function diagnosticOf(line: string, check: string, { rest, status }: Mark, names: Names): Diagnostic {
+  const mark: Diagnostic = { check, status: status!, kind: 'mark', line, listed: true };
+  // vitest's `suite > test 3ms`
+  if (check.includes(' > ') && DURATION.test(rest)) {
+    Object.assign(mark, { id: check, aliases: endsOf(check.split(' > '), ' > ') });
+  }
+  if (status !== 'failed') return mark;
+  if (NOT_RUN.test(check) && !names.isLabel(check)) return { ...mark, status: 'skipped' };
+  // A check may well be named after the file that it watches, so only a detail names one.
+  const stem = stemsOf(check).at(-1)!;
+  return { ...mark, file: fileIn(/^\S+\.\w+$/.test(stem) ? check : check.slice(stem.length), names) };
+}
+
+/** A test that a runner reported inside a suite is told by it from others of its name. */
+function qualified(test: Diagnostic): Diagnostic {
+  return { ...test, ...namesInSuites(test.within!.toReversed(), test.check) };
+}
+
+export const marks: Shape = (names, failures) => {
+  const suites: { name: string; inner: Diagnostic[] }[] = [];
+  const notes = new TapNotes();
+  let errorIndent: number | undefined;
+
+  /** Into the open suite, or else out. */
+  function place(found: Diagnostic[]): Diagnostic[] {
+    const open = suites.at(-1)?.inner;
+    if (open && open.length < MOST_IN_A_SUITE) {
+      for (const one of found) open.push(detached(one));
+      return TAKEN;
+    }
+    return found.flatMap((one) => (one.status === 'failed' ? failures.hold(one) : one));
+  }
+
+  function read(line: string, next: string): Diagnostic[] | undefined {
+    if (notes.isOpen) return place(notes.read(line, next));
+    if (errorIndent !== undefined) {
+      if (line === '' || line.search(/\S/) > errorIndent) return TAKEN;
+      errorIndent = undefined;
+    }
+    const mark = markOf(line);
+    if (!mark) return void notes.noteComment(line);
+    const { word, rest, status } = mark;
+    const name = nameOf(mark, names);
+    if (name === undefined) return undefined;
+    const closes = suites.at(-1)?.name === name && word !== '# Subtest';
+    if (!status && !closes) {
+      if (suites.length < MOST_SUITES) suites.push({ name: detach(name, 2000), inner: [] });
+      return TAKEN;
+    }
+    const inner = closes ? suites.pop()!.inner : [];
+    const parent = inner.length > 0 && (DURATION.test(rest) || word.endsWith('ok'));
+    const tests = inner.map((one) => inSuite(one, name, status === 'skipped'));
+    const found = parent ? tests.map(qualified) : tests;
+    if (!status) return place(found);
+    const own = { ...diagnosticOf(line, name, mark, names), parent };
+    if (word === 'not ok' && notes.opens(own, found, next)) return place(found);
+    const isCancelled = word === '✖' && /^ *'test did not finish before its parent/.test(next);
+    if (word === '✖' && NODE_DURATION.test(rest)) errorIndent = line.search(/\S/);
+    return place([...found, isCancelled ? { ...own, status: 'skipped' } : own]);
+  }
+
+  return {
+    read,
+    end() {
+      const unclosed = [...suites.splice(0).flatMap(({ inner }) => inner), ...notes.close()];
+      return place(unclosed);
+    },
+  };
+};

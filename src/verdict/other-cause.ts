@@ -1,0 +1,51 @@
+import type { Check } from '../output/checks.js';
+import type { Observation } from '../output/observation.js';
+import { detach } from '../output/output.js';
+import { isWrapperLine } from '../output/scripts/wrappers.js';
+import type { Baseline } from './baseline.js';
+
+const MOST_LINES = 20_000;
+/** A count of findings, or a word on warnings, is part of a tool's report of them. */
+const TALLY = /\bwarnings?\b|^\W*(?:found )?\d+ (?:problem|issue|finding|offen[cs]e|violation|note)|: In function /i;
+const DEATH =
+  /(?<!\b(?:0|no) )(?:errors?|exception)\b(?!: 0)|\b(?:fatal|traceback|panic|abort|killed|segmentation|not found|no such|cannot|denied|failed)/i;
+const JSON_LINE = /^\s*(?:"|[{[]\s*(?:["{[\]}]|$)|[\]}])/;
+
+/** Times, counts and the paths of copies differ between trials. */
+const wordingOf = (line: string): string => detach(line.replace(/\S*[\d/]\S*/g, '#').trim(), 200);
+
+const wordings = new WeakMap<Observation, Set<string>>();
+const unexplained = new WeakMap<Observation, string | undefined>();
+
+function wordingsOf(green: Observation): Set<string> {
+  if (!wordings.has(green)) {
+    const seen = new Set<string>();
+    for (const line of green.unreadLines()) if (seen.add(wordingOf(line)).size >= MOST_LINES) break;
+    wordings.set(green, seen);
+  }
+  return wordings.get(green)!;
+}
+
+/** A line that is new and that no reader knows. Beside a report, which holds every finding, it must tell of an error. */
+function unexplainedLine({ reader, trial: green }: Baseline, trial: Observation): string | undefined {
+  for (const line of trial.unreadLines()) {
+    if (isWrapperLine(line) || (reader.format.document && JSON_LINE.test(line))) continue;
+    const isAside = reader.format.document || /^\s/.test(line) || TALLY.test(line) || !/\p{L}/u.test(line);
+    if ((!isAside || DEATH.test(line)) && !wordingsOf(green).has(wordingOf(line))) return detach(line);
+  }
+  return undefined;
+}
+
+/** A line which shows that something other than a warning may have turned the gate red. */
+export function otherCause(warning: Check, baseline: Baseline, trial: Observation): string | undefined {
+  const isRemark = warning.kind === 'remark';
+  // A tool's warning says that something is wrong, and a remark may not.
+  const failure = baseline
+    .complaints(trial)
+    .find(({ status, check, kind }) =>
+      status === 'failed' ? !warning.within?.includes(check) : isRemark && kind !== 'remark',
+    );
+  if (failure) return failure.line;
+  if (!unexplained.has(trial)) unexplained.set(trial, unexplainedLine(baseline, trial));
+  return unexplained.get(trial);
+}
