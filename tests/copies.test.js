@@ -2,69 +2,64 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { copiesThatFit, survey } from '../dist/lib/workspace/copy/source.js';
+import { copiesThatFit, listTree } from '../dist/lib/workspace/source/listing.js';
 import { gateScript, intact, row, watched } from './support/gates.js';
 import { CLI, sandbox } from './support/sandbox.js';
 import { needs } from './support/tools.js';
+import { AS_USER, WITHOUT_ROOT } from './support/unprivileged.js';
+import { inWorkspace, sh, trial } from './support/workspaces.js';
 
-const ONE_JOB = { args: ['-j', '1'] };
+const LOOK =
+  'find . -name .git -prune -o -print | sort; ls -ld kept | cut -c1-10; ls "$TMPDIR"; cat b.txt; git for-each-ref; git config a.b; true';
 
 test('nothing that a gate does in a copy reaches the next row, the original or a remote', async (t) => {
   const havoc = `echo x >>b.txt; rm -r kept/file; ln -s "$OUTSIDE" kept/file; chmod 700 kept; mkdir -p new/deep; chmod 500 new; rmdir empty; touch "$TMPDIR/x"
     git add -A; git commit -qm x; git branch x; git config a.b c; git push -q origin HEAD:x; git push -q "$OUTSIDE/remote" HEAD:z; git gc -q --prune=now`;
-  const state =
-    'find . -name .git -prune -o -print | sort; ls -ld kept | cut -c1-10; ls "$TMPDIR"; cat b.txt; git for-each-ref; git config a.b';
-  const first = `${intact('a.txt')} && { ${state}; } | cksum >>"$OUTSIDE/seen"`;
-  const box = sandbox(t, {
-    ...watched(['a'], {
-      first,
-      last: `[ $failed = 0 ] || { ${havoc}; }`,
-      rows: [row('a', 'a.txt'), row('a', 'a.txt')],
-    }),
-    'b.txt': '',
-    'kept/file': '',
-  });
+  const box = sandbox(t, { 'a.txt': '', 'b.txt': '', 'kept/file': '' });
   box.sh(
     'mkdir empty; git init -q --bare ../outside/remote; git remote add origin "$OUTSIDE/remote"; git config remote.origin.pushurl "$OUTSIDE/remote"',
   );
-  await box.expect(['proven', 'proven'], ONE_JOB);
-  const [opening, closing] = box.read('../outside/seen').split('\n');
-  assert.equal(closing, opening);
-  assert.equal(box.sh('git ls-remote origin; git fsck 2>&1'), '');
+  const before = box.state();
+  await inWorkspace(box, {}, async (copy) => {
+    const opening = await trial(copy, LOOK);
+    for (const gate of [havoc, 'rm -r kept; ln -s "$OUTSIDE" kept', 'rm -rf .git ./*']) {
+      await trial(copy, gate, { files: ['a.txt'] });
+      assert.equal(await trial(copy, LOOK), opening);
+    }
+  });
+  assert.deepEqual(box.state(), before);
+  assert.equal(box.sh('git ls-remote origin; git fsck 2>&1; ls "$OUTSIDE"'), 'remote');
 });
 
 test('a change of the same size and mtime is still reset', async (t) => {
-  const last = '[ $failed = 0 ] || { cp -p b.txt "$TMPDIR/b"; echo X >b.txt; touch -r "$TMPDIR/b" b.txt; }';
-  const files = watched(['a'], {
-    first: 'grep -q b b.txt || exit 9',
-    last,
-    rows: [row('a', 'a.txt'), row('a', 'a.txt')],
+  await inWorkspace(sandbox(t, { 'b.txt': 'b\n' }), {}, async (copy) => {
+    await trial(copy, 'cp -p b.txt "$TMPDIR/b"; echo X >b.txt; touch -r "$TMPDIR/b" b.txt', { git: 'none' });
+    assert.equal(sh(copy, 'cat b.txt'), 'b');
   });
-  await sandbox(t, { ...files, 'b.txt': 'b\n' }).expect(['proven', 'proven'], ONE_JOB);
 });
 
 test('excluded paths are absent, and kept ones last from trial to trial', async (t) => {
-  const first = `test -e data && exit 9; mkdir -p build/cache tagged node_modules; touch tagged/CACHEDIR.TAG
-    for d in build/cache tagged node_modules build; do printf . >>$d/n; done; echo $(cat build/cache/n tagged/n node_modules/n build/n) >"$OUTSIDE/seen"`;
-  const box = sandbox(t, {
-    ...watched(['a'], { first, table: { tree: { exclude: 'data', keep: ['build/cache'] } } }),
-    'data/big': '',
+  const gate = `test -e data && exit 9; mkdir -p build/cache tagged node_modules; touch tagged/CACHEDIR.TAG
+    for d in build/cache tagged node_modules build; do printf . >>$d/n; done; grep . build/cache/n tagged/n node_modules/n build/n -h`;
+  await inWorkspace(sandbox(t, { 'data/big': '' }), { exclude: ['data'], keep: ['build/cache'] }, async (copy) => {
+    await trial(copy, gate);
+    assert.equal(await trial(copy, gate), '..\n..\n..\n.');
   });
-  await box.expect(['proven']);
-  assert.equal(box.read('../outside/seen').trim().length, 2 + 2 + 2 + 1);
 });
 
-test('a mutation in a kept folder is restored all the same', async (t) => {
-  const rows = [
-    row('a', 'node_modules/x/i.js'),
-    row('a', 'node_modules/y/z', { mutation: { create: '' } }),
-    row('a', 'a.txt'),
-  ];
-  const files = watched(['a'], { rows, checks: { a: `${intact('node_modules/x/i.js')} && ! test -e node_modules/y` } });
-  await sandbox(t, { ...files, '.gitignore': 'node_modules', 'node_modules/x/i.js': '' }).expect(
-    ['proven', 'proven', 'survived'],
-    ONE_JOB,
-  );
+test('a mutation in a kept folder is restored all the same, and so is a kept folder that the gate removed', async (t) => {
+  const box = sandbox(t, { '.gitignore': 'node_modules', 'node_modules/x/i.js': 'i\n' });
+  const look = 'find node_modules; cat node_modules/x/i.js';
+  await inWorkspace(box, {}, async (copy) => {
+    assert.match(await trial(copy, look, { files: ['node_modules/x/i.js', 'node_modules/y/z'] }), /y\/z[^]*BROKEN/);
+    assert.equal(await trial(copy, `${look}; rm -r node_modules`), box.sh(look));
+    assert.equal(await trial(copy, look), box.sh(look));
+  });
+});
+
+test('a read-only checkout can be copied and mutated', WITHOUT_ROOT, (t) => {
+  const box = sandbox(t, watched(['a']));
+  assert.match(box.sh(`git pack-refs --all; chmod -R a-w .; ${AS_USER}${CLI}`), /Passed/);
 });
 
 test('links and PATH entries that name the original lead into the copy', async (t) => {
@@ -180,7 +175,10 @@ test('a TMPDIR inside the tree is not used for copies', async (t) => {
 
 test('too many files, or too little disk, is refused with the way out', (t) => {
   const box = sandbox(t, watched(['a', 'b']));
-  assert.throws(() => survey(box.dir, () => false, 3), /limit of 3 files.*tree\.exclude/);
+  assert.throws(
+    () => listTree(box.dir, { excluded: () => false, listedAsKept: () => false }, 3),
+    /limit of 3 files.*tree\.exclude/,
+  );
   const { bavail, bsize } = fs.statfsSync(box.tmp);
   assert.equal(copiesThatFit({ bytes: (bavail * bsize) / 1.7, files: 1 }, box.tmp), 1);
   assert.throws(() => copiesThatFit({ bytes: bavail * bsize * 2, files: 1 }, box.tmp), /does not fit.*TMPDIR/);

@@ -1,10 +1,11 @@
 // What git tells a gate, in each layout of a repository and inside each kind of commit.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import test from 'node:test';
-import { intact, row, watched } from './support/gates.js';
+import { watched } from './support/gates.js';
 import { CLI, sandbox } from './support/sandbox.js';
+import { inWorkspace, sh, trial } from './support/workspaces.js';
 
-const ONE_JOB = { args: ['-j', '1'] };
 const QUERIES =
   'git status --porcelain; git log --format=%H; git for-each-ref; git branch --show-current; git ls-files -s; git stash list; git check-ignore -v x.log | cut -f2; git rev-parse -q --verify MERGE_HEAD; git rev-parse --is-shallow-repository; git submodule foreach git log --format=%H';
 
@@ -23,53 +24,98 @@ const LAYOUTS = {
 
 for (const [layout, setup] of Object.entries(LAYOUTS)) {
   test(`git answers alike in a copy of ${layout}, and sees the mutation committed`, async (t) => {
-    const first = `if ${intact('a.txt')}; then (${QUERIES}) >"$OUTSIDE/seen" 2>&1; fi`;
-    const rows = [row('a', 'a.txt'), row('a', 'a.txt')];
-    const box = sandbox(t, {
-      ...watched(['a'], { first, rows, checks: { a: '! git show HEAD:a.txt 2>&1 | grep -q BROKEN' } }),
-      notes: '',
-    });
+    const box = sandbox(t, { 'a.txt': 'a\n', notes: '' });
     box.sh(setup);
     const cwd = box.has('../work') ? box.at('../work') : box.dir;
     const before = box.state(cwd);
-    await box.expect(['proven', 'proven'], { ...ONE_JOB, cwd });
-    assert.equal(box.read('../outside/seen').trimEnd(), box.sh(`(${QUERIES}) 2>&1; true`, { cwd }));
-    assert.deepEqual(box.state(cwd), before);
+    const { changes } = await inWorkspace(box, { repoRoot: cwd }, async (copy) => {
+      for (const files of [['a.txt'], ['a.txt']]) {
+        assert.equal(await trial(copy, 'git show HEAD:a.txt', { files }), 'a\nBROKEN');
+      }
+      const ask = `(${QUERIES}) 2>&1; true`;
+      assert.equal(await trial(copy, ask, { git: 'none' }), box.sh(ask, { cwd }));
+    });
+    assert.deepEqual([changes, box.state(cwd)], [[], before]);
   });
 }
 
 test('each git mode shows the mutation as CI, a hook or an editor would', async (t) => {
-  const first = `${intact('a.txt')} || echo "$(git status --porcelain)|$(git log -1 --format=%s)|$(git rev-list --count HEAD)" >>"$OUTSIDE/seen"`;
-  const last = `${intact('a.txt')} && ! git diff-files --quiet && exit 9`;
-  const box = sandbox(
-    t,
-    watched(['a'], { first, last, rows: ['commit', 'index', 'none'].map((git) => row('a', 'a.txt', { git })) }),
-  );
+  const box = sandbox(t, { 'a.txt': 'a\n' });
   box.write({
     '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n',
     '.git/hooks/reference-transaction': '#!/bin/sh\nexit 1\n',
   });
-  await box.expect(['proven', 'proven', 'proven'], ONE_JOB);
-  assert.equal(box.read('../outside/seen'), '|Some work|2\nM  a.txt|Some work|1\n M a.txt|Some work|1\n');
+  const look = 'echo "$(git status --porcelain)|$(git log -1 --format=%s)|$(git rev-list --count HEAD)"';
+  const expected = { commit: '|Some work|2', index: 'M  a.txt|Some work|1', none: ' M a.txt|Some work|1' };
+  await inWorkspace(box, {}, async (copy) => {
+    for (const [git, seen] of Object.entries(expected)) {
+      assert.equal(await trial(copy, look, { files: ['a.txt'], git }), seen);
+      assert.equal(await trial(copy, 'git diff-files --name-only', { git }), '');
+    }
+  });
 });
 
 test('a mutation inside a submodule is committed there and above', async (t) => {
-  const checks = { a: '! git -C lib show HEAD:a.txt | grep -q BROKEN' };
-  const box = sandbox(
-    t,
-    watched(['a'], { checks, first: 'test -z "$(git status --porcelain)" || exit 9', rows: [row('a', 'lib/a.txt')] }),
-  );
+  const box = sandbox(t, { 'a.txt': 'a\n' });
   box.sh(LAYOUTS['a submodule']);
   const before = box.state(box.at('lib'));
-  await box.expect(['proven']);
-  assert.deepEqual(box.state(box.at('lib')), before);
+  const look = 'git status --porcelain; git -C lib show HEAD:a.txt';
+  const { value } = await inWorkspace(box, {}, (copy) => trial(copy, look, { files: ['lib/a.txt'] }));
+  assert.deepEqual([value, box.state(box.at('lib'))], ['a\nBROKEN', before]);
 });
 
 test('a file that git is told not to watch is committed with its mutation', async (t) => {
-  const checks = { a: '! git grep -q BROKEN HEAD -- a.txt', b: 'git cat-file -e HEAD:b.txt' };
-  const box = sandbox(t, watched(['a', 'b'], { checks }));
-  box.sh('git update-index --assume-unchanged a.txt; git update-index --skip-worktree b.txt');
-  await box.expect(['proven', 'survived']);
+  const box = sandbox(t, { a: '', b: '' });
+  box.sh('git update-index --assume-unchanged a; git update-index --skip-worktree b');
+  const { value } = await inWorkspace(box, {}, (copy) => trial(copy, 'git grep -l BROKEN HEAD', { files: ['a', 'b'] }));
+  assert.equal(value, 'HEAD:a\nHEAD:b');
+});
+
+test("the commit holds a file as git's own filters and modes would have it, and nothing else that is staged", async (t) => {
+  const box = sandbox(t, { '.gitattributes': '*.txt text\n', 'a.txt': 'a\r\n', run: '#!/bin/sh\n', other: '' });
+  box.sh('echo staged >other; git add other');
+  const look = 'git status --porcelain; git show HEAD:a.txt | wc -c | tr -d " "; git ls-tree HEAD run | cut -c1-6';
+  const { value } = await inWorkspace(box, {}, (copy) => trial(copy, look, { files: ['a.txt', 'run', 'new/file'] }));
+  assert.equal(value, 'M  other\n9\n100755');
+});
+
+test("settings in GIT_CONFIG_COUNT reach the gate, and a hook's variables do not", async (t) => {
+  const box = sandbox(t, { a: '' });
+  const env = {
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'team.name',
+    GIT_CONFIG_VALUE_0: 'ours',
+    GIT_DIR: box.at('.git'),
+  };
+  for (const kind of ['copy', 'in-place']) {
+    const { value } = await inWorkspace(box, { kind, env }, (site) =>
+      sh(site, 'git config team.name; echo "[$GIT_DIR]"'),
+    );
+    assert.equal(value, 'ours\n[]');
+  }
+});
+
+test("a hook's index outside .git is the one that is used, unless it is another repository's", async (t) => {
+  const [box, other] = [sandbox(t, { a: 'old\n' }), sandbox(t, { b: 'other\n' })];
+  const env = { GIT_INDEX_FILE: `${box.outside}/index` };
+  box.sh('cp .git/index ../outside; echo new >a; GIT_INDEX_FILE="$OUTSIDE/index" git add a; echo unstaged >a');
+  assert.equal((await inWorkspace(box, { kind: 'staged', env }, (copy) => sh(copy, 'cat a'))).value, 'new');
+  assert.equal((await inWorkspace(other, { kind: 'staged', env }, (copy) => sh(copy, 'ls'))).value, 'b');
+  const staging = (tree) => trial(tree, 'git show :a', { files: ['a'], git: 'index' });
+  assert.equal((await inWorkspace(box, { kind: 'in-place', env }, staging)).value, 'unstaged\nBROKEN');
+  assert.equal(box.sh('git show :a; GIT_INDEX_FILE="$OUTSIDE/index" git show :a'), 'old\nnew');
+});
+
+test('refs that are packed while they are copied all arrive', async (t) => {
+  const box = sandbox(t, { a: '' });
+  box.sh('for n in 1 2 3; do git branch b/$n; done');
+  const copyFile = fs.copyFileSync;
+  t.mock.method(fs, 'copyFileSync', (from, ...rest) => {
+    if (String(from).endsWith('.git/refs/heads/b/2')) box.sh('git pack-refs --all');
+    copyFile(from, ...rest);
+  });
+  const { value } = await inWorkspace(box, { cold: true }, (copy) => sh(copy, 'git for-each-ref'));
+  assert.deepEqual([box.has('.git/packed-refs'), value], [true, box.sh('git for-each-ref')]);
 });
 
 for (const commit of [

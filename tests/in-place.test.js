@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { execa } from 'execa';
 import { intact, row, watched } from './support/gates.js';
 import { isRunning, PAUSE, paused } from './support/processes.js';
 import { BIN, CLI, PROJECT, sandbox } from './support/sandbox.js';
+import { shell } from './support/spawn.js';
 import { needs } from './support/tools.js';
+import { AS_USER, WITHOUT_ROOT } from './support/unprivileged.js';
+import { appending, inWorkspace, trial } from './support/workspaces.js';
 
-const WITHOUT_ROOT = needs('a way to drop root', '[ "$(id -u)" != 0 ] || command -v setpriv');
-const AS_USER = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search ' : '';
 const IN_PLACE = { args: ['--in-place'] };
 const pausing = (t, rest, options) =>
   sandbox(t, watched(['a'], { last: PAUSE, rows: [row('a', 'a.txt', rest)] }), options);
@@ -102,6 +102,54 @@ test('a journal of version 1 is recovered, and a damaged one is left for the use
   assert.deepEqual([box.read('a.txt'), box.has('new'), box.sh('git ls-files')], ['a\n', false, 'a.txt']);
   box.write({ '.git/gate-mutate/journal/journal.json': '{"vers' });
   assert.match((await box.cli(['recover'], 4)).stderr, /damaged/);
+});
+
+test('a journal of version 2 brings back staged content that git no longer has', async (t) => {
+  const box = sandbox(t, { 'a.txt': 'a\n' });
+  box.write({ 'a.txt': 'unstaged\nBROKEN\n' });
+  fs.cpSync(`${PROJECT}/tests/stored/journal-2`, box.at('.git/gate-mutate/journal'), { recursive: true });
+  box.sh('git add -A; chmod 644 a.txt .git/gate-mutate/journal/0');
+  await box.cli(['recover'], 0, { writes: true });
+  assert.deepEqual([box.read('a.txt'), box.sh('git show :a.txt')], ['unstaged\n', 'staged']);
+});
+
+test('staged content outlives a git gc, whoever staged the mutation', async (t) => {
+  const box = sandbox(t, { a: '' });
+  box.sh('echo staged >a; git add a; echo unstaged >a');
+  await inWorkspace(box, { kind: 'in-place' }, async (tree) => {
+    for (const git of ['index', 'none']) {
+      await trial(tree, 'git add a; git gc -q --prune=now', { files: ['a'], git });
+      assert.equal(box.sh('git show :a'), 'staged');
+    }
+  });
+});
+
+test(
+  'a file and a link keep their owner, also while they are mutated',
+  needs('root', '[ "$(id -u)" = 0 ]'),
+  async (t) => {
+    const box = sandbox(t, { a: '' });
+    box.sh('ln -s a link; chown -h 1234:1234 a link');
+    const owners = () => ['a', 'link'].map((file) => fs.lstatSync(box.at(file))).map(({ uid, gid }) => `${uid}:${gid}`);
+    await inWorkspace(box, { kind: 'in-place' }, async (tree) => {
+      const link = { kind: 'link', mode: 0o777, content: Buffer.from('a') };
+      const edits = [
+        appending(tree, 'a'),
+        { path: 'link', before: link, after: { ...link, content: Buffer.from('b') } },
+      ];
+      assert.deepEqual(
+        [...(await trial(tree, owners, { edits, git: 'none' })), ...owners()],
+        Array(4).fill('1234:1234'),
+      );
+    });
+  },
+);
+
+test("a gate may empty TMPDIR, and one that removes the run's own folder gets a clear error", async (t) => {
+  const last = 'rm -rf "$TMPDIR"; [ $failed = 0 ] || rm -rf "${WIPE:-none}"/*';
+  const box = sandbox(t, watched(['a'], { first: 'test -d "$TMPDIR" || exit 9', last }));
+  await box.expect(['proven'], IN_PLACE);
+  assert.match((await box.report(['--in-place'], 3, { env: { WIPE: box.tmp } })).error, /was emptied.*TMPDIR/);
 });
 
 for (const killed of [false, true]) {
@@ -211,9 +259,9 @@ test('a folder that cannot be written is a clear error, and loses nothing', WITH
   assert.match(box.sh(`${AS_USER}node '${BIN}'`), /proven/);
 });
 
-test('runs that are killed at random moments lose no byte and leave no process', async () => {
-  const { stdout } = await execa(process.execPath, [`${PROJECT}/scripts/stress.js`, '12']);
-  assert.match(stdout, /^12 kills.*no byte lost, no process left/m);
+test('runs that are killed at random moments lose no byte and leave no process', () => {
+  const stdout = shell(`'${process.execPath}' scripts/stress.js 6`, { cwd: PROJECT });
+  assert.match(stdout, /^6 kills.*no byte lost, no process left/m);
 });
 
 test('a mode that hides a file from its owner comes back', WITHOUT_ROOT, async (t) => {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { removeLeftovers, Scratch } from '../dist/lib/workspace/scratch.js';
 import { intact, watched } from './support/gates.js';
 import { eventually, isRunning, PAUSE, paused } from './support/processes.js';
 import { BIN, CLI, sandbox } from './support/sandbox.js';
@@ -10,8 +12,31 @@ const pidIn = (box) => Number(box.read('../outside/pid'));
 test('a hang is a timeout, and even a child that ignores SIGTERM ends', async (t) => {
   const last = whenBroken('sh -c \'trap "" TERM; echo $$ >"$OUTSIDE/pid"; while :; do sleep 1; done\'');
   const box = sandbox(t, watched(['a'], { last }));
-  await box.expect(['timeout'], { args: ['--timeout', '3'] });
+  await box.expect(['timeout'], { args: ['--timeout', '2'] });
   assert.equal(isRunning(pidIn(box)), false);
+});
+
+test('time spent suspended does not count toward a timeout', async (t) => {
+  const box = sandbox(t, watched(['a'], { last: PAUSE }));
+  const { running, release } = await paused(box, ['--timeout', '2']);
+  running.kill('SIGSTOP');
+  await sleep(2100);
+  running.kill('SIGCONT');
+  await sleep(150);
+  release();
+  assert.match((await running).stdout, /Passed/);
+});
+
+test('old logs are removed, but not a folder that only has such a name', async (t) => {
+  const box = sandbox(t, { log: '' }, { git: false });
+  await box.inProcess(async () => {
+    const scratch = new Scratch(box.dir);
+    scratch.keep(box.at('log'), 'row');
+    scratch.close();
+    box.sh('cd "$TMPDIR"; mkdir gate-mutate-logs-backup; touch -t 202001010000 *');
+    await removeLeftovers(box.dir);
+  });
+  assert.equal(box.sh('ls "$TMPDIR"'), 'gate-mutate-logs-backup');
 });
 
 test('a child that leaves the process group and holds the pipe is ended, not waited for', async (t) => {

@@ -6,6 +6,10 @@ export const LIMITS = {
   mutatedFileBytes: 100 * MB,
   outputBytes: 256 * MB,
   filesToCopy: 1_000_000,
+  /** Of the files that a reset may need. */
+  savedBytes: 100 * MB,
+  /** Of all warm copies together. */
+  warmBytes: 5000 * MB,
 } as const;
 
 export const megabytes = (bytes: number): string => `${Math.ceil(bytes / MB)} MB`;

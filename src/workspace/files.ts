@@ -84,6 +84,11 @@ export function readOwnState(file: string): FileState | null | undefined {
   }
 }
 
+/** Whether a file was last changed so long before `at` that a change since then would have moved its ctime. */
+export const isSettled = (changedAt: number, at: number): boolean =>
+  // Whole seconds are the sign of a coarse file system.
+  changedAt < at - (changedAt % 1000 === 0 ? 2000 : 50);
+
 export const secondOf = (ms: number): number => Math.floor(ms / 1000);
 
 /**

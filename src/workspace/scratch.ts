@@ -2,15 +2,18 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CannotMeasure } from '../base/errors.js';
+import { asList } from '../base/collections.js';
+import { CannotMeasure, ignoreErrno } from '../base/errors.js';
 import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
 import { type Identity, isRunning, self } from '../process/identity.js';
 import { stopAll } from '../process/stop.js';
-import { namesIn, remove, removeIfEmpty } from './files.js';
+import { namesIn, remove } from './files.js';
 
 const RUN = /^gate-mutate-\w{6}$/;
 const LOGS = /^gate-mutate-logs-\w{6}$/;
 const OWNER = 'owner.json';
+/** Tells our folders of logs from a user's folder of such a name. */
+const LOGS_TAG = '.gate-mutate-logs';
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEEP_LOGS_MS = 7 * DAY_MS;
 
@@ -36,23 +39,47 @@ function temporaryFolder(repoRoot: string): string {
   return folder;
 }
 
+/** Where warm copies are kept, if the user has a home. */
+export function warmFolder(): string | undefined {
+  const { XDG_CACHE_HOME = '', HOME = '' } = process.env;
+  const usual = path.join(HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+  const cache = [XDG_CACHE_HOME, usual].find((folder) => path.isAbsolute(folder));
+  return cache && resolveLinks(path.join(cache, 'gate-mutate', 'copies'));
+}
+
+/** A private folder that the next run removes, should this process be killed. */
+export function makeRunFolder(parent: string, mark: string): string {
+  const folder = fs.mkdtempSync(path.join(parent, 'gate-mutate-'));
+  try {
+    fs.writeFileSync(path.join(folder, OWNER), JSON.stringify({ ...self(), mark } satisfies Owner));
+  } catch (error) {
+    remove(folder);
+    throw error;
+  }
+  return folder;
+}
+
 /** The owner's record goes last, so that a removal that is cut short is finished by the next sweep. */
-function discard(folder: string): void {
+export function discard(folder: string): void {
   for (const name of namesIn(folder)) if (name !== OWNER) remove(path.join(folder, name));
   remove(folder);
 }
 
 /** Removes the copies of killed runs, with what those left running, and old logs. */
 export async function removeLeftovers(repoRoot: string): Promise<void> {
-  const parent = temporaryFolder(repoRoot);
-  for (const name of namesIn(parent).filter((one) => RUN.test(one) || LOGS.test(one))) {
+  for (const parent of [temporaryFolder(repoRoot), ...asList(warmFolder())]) await sweep(parent);
+}
+
+async function sweep(parent: string): Promise<void> {
+  const names = ignoreErrno(['EACCES', 'EPERM', 'ELOOP'], () => namesIn(parent)) ?? [];
+  for (const name of names.filter((one) => RUN.test(one) || LOGS.test(one))) {
     const folder = path.join(parent, name);
     const stats = lstat(folder);
     if (!stats?.isDirectory() || stats.uid !== process.getuid?.()) continue;
     const age = Date.now() - stats.mtimeMs;
     const owner = ownerOf(folder);
     try {
-      if (LOGS.test(name) && age > KEEP_LOGS_MS) remove(folder);
+      if (LOGS.test(name) && age > KEEP_LOGS_MS && lstat(path.join(folder, LOGS_TAG))) remove(folder);
       if (!owner?.mark || (isRunning(owner) ?? age < DAY_MS)) continue;
       await stopAll(owner.mark);
       discard(folder);
@@ -70,18 +97,15 @@ export class Scratch {
   private logs?: string;
 
   constructor(repoRoot: string) {
-    this.folder = fs.mkdtempSync(path.join(temporaryFolder(repoRoot), 'gate-mutate-'));
-    try {
-      fs.writeFileSync(path.join(this.folder, OWNER), JSON.stringify({ ...self(), mark: this.mark } satisfies Owner));
-    } catch (error) {
-      remove(this.folder);
-      throw error;
-    }
+    this.folder = makeRunFolder(temporaryFolder(repoRoot), this.mark);
   }
 
   /** Copies a log to where it outlives the run, and gives its new path. */
   keep(log: string, name: string): string {
-    this.logs ??= fs.mkdtempSync(path.join(path.dirname(this.folder), 'gate-mutate-logs-'));
+    if (this.logs === undefined) {
+      this.logs = fs.mkdtempSync(path.join(path.dirname(this.folder), 'gate-mutate-logs-'));
+      fs.writeFileSync(path.join(this.logs, LOGS_TAG), '');
+    }
     const kept = path.join(this.logs, `${path.basename(log, '.log')}-${name.slice(0, 50)}.log`);
     if (!fs.existsSync(kept)) fs.copyFileSync(log, kept, fs.constants.COPYFILE_FICLONE);
     return kept;
@@ -89,6 +113,6 @@ export class Scratch {
 
   close(): void {
     discard(this.folder);
-    if (this.logs) removeIfEmpty(this.logs);
+    if (this.logs && namesIn(this.logs).every((name) => name === LOGS_TAG)) remove(this.logs);
   }
 }

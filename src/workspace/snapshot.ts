@@ -2,15 +2,17 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../base/bytes.js';
-import { ABSENT, ignoreErrno } from '../base/errors.js';
-import { lstat, native } from '../base/paths.js';
+import { ABSENT, ignoreErrno, TreeChanged } from '../base/errors.js';
+import { type Location, lstat, native, toProjectPath } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
+import { indent, listed } from '../base/words.js';
 import { type Checkout, git, statusOf, tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { ownOutputTest } from '../process/own-output.js';
-import { child, namesIn, walk } from './files.js';
+import { child, isSettled, namesIn, walk } from './files.js';
+import type { TreeDifference } from './workspace.js';
 
-interface Entry {
+export interface FoundFile {
   mode: number;
   /** A file's hash, a link's target, or for a folder whether it is empty. */
   content: string;
@@ -19,8 +21,6 @@ interface Entry {
 }
 
 const [EMPTY, FILLED] = ['empty folder', 'folder'];
-/** A file this fresh can change again without its timestamp moving, on a coarse file system. */
-const FRESH_MS = 2000;
 const buffer = Buffer.allocUnsafe(256 * 1024);
 
 function hashFile(file: string, size: number): string {
@@ -35,11 +35,18 @@ function hashFile(file: string, size: number): string {
   }
 }
 
+/** What changed files, which are relative to the repository root, mean for a run. */
+export function difference(location: Location, files: string[], cause: string): TreeDifference {
+  const changes = files.map((file) => toProjectPath(location, file));
+  if (changes.length === 0) return { changes };
+  const message = `The working tree is not as it was found:\n${indent(listed(changes, 20))}\n${cause}`;
+  return { changes, error: new TreeChanged(message) };
+}
+
 /** The working tree as it was found: all that is not ignored, with each repository's index and HEAD. */
 export class Snapshot {
-  private readonly entries = new Map<string, Entry | undefined>();
+  private readonly entries = new Map<string, FoundFile | undefined>();
   private readonly gitState = new Map<string, string>();
-  private readonly takenAt = Date.now();
   private readonly watched = new Set<string>();
   private readonly isOwnOutput = ownOutputTest();
   private untracked: string[] = [];
@@ -48,11 +55,20 @@ export class Snapshot {
     private readonly repoRoot: string,
     private readonly repository: Repository | undefined,
     private readonly excluded: (file: string) => boolean,
-    private readonly earlier?: Snapshot,
+    private readonly takenAt: number,
+    /** What a path is known to hold, without reading it. */
+    private readonly recall: (file: string, stats: fs.Stats) => FoundFile | undefined,
   ) {}
 
-  static async take(...args: [string, Repository | undefined, (file: string) => boolean]): Promise<Snapshot> {
-    const snapshot = new Snapshot(...args);
+  /** The files in `found`, read since `foundAt`, are recorded as they were then. */
+  static async take(
+    repoRoot: string,
+    repository: Repository | undefined,
+    excluded: (file: string) => boolean,
+    found?: ReadonlyMap<string, FoundFile>,
+    foundAt = Date.now(),
+  ): Promise<Snapshot> {
+    const snapshot = new Snapshot(repoRoot, repository, excluded, foundAt, (file) => found?.get(file));
     await snapshot.record('', snapshot.repository);
     return snapshot;
   }
@@ -89,7 +105,11 @@ export class Snapshot {
 
   /** The paths, relative to the repository root, that are not as they were. */
   async changes(): Promise<string[]> {
-    const now = new Snapshot(this.repoRoot, this.repository, this.excluded, this);
+    const now = new Snapshot(this.repoRoot, this.repository, this.excluded, Date.now(), (file, stats) => {
+      const known = this.entries.get(file);
+      const same = known?.inode === stats.ino && known.changedAt === stats.ctimeMs;
+      return same && isSettled(known.changedAt, this.takenAt) ? known : undefined;
+    });
     await now.record('', this.repository);
     now.watch(this.entries.keys());
     const differs = (file: string) => {
@@ -139,12 +159,11 @@ export class Snapshot {
     return status.ignored.map((file) => child(folder, file));
   }
 
-  private describe(file: string, stats = lstat(`${this.repoRoot}/${file}`)): Entry | undefined {
+  private describe(file: string, stats = lstat(`${this.repoRoot}/${file}`)): FoundFile | undefined {
     if (!stats) return undefined;
     const full = `${this.repoRoot}/${file}`;
-    const known = this.earlier?.entries.get(file);
-    const settled = known && known.changedAt < this.earlier!.takenAt - FRESH_MS;
-    if (settled && known.inode === stats.ino && known.changedAt === stats.ctimeMs) return known;
+    const known = this.recall(file, stats);
+    if (known) return known;
     let content = 'special';
     if (stats.isFile()) content = hashFile(full, stats.size);
     else if (stats.isSymbolicLink()) content = `link ${fs.readlinkSync(native(full), 'latin1')}`;

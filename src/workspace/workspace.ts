@@ -55,7 +55,9 @@ export interface WorkspacesSpec extends Location {
   jobs: number;
   exclude: string[];
   keep: string[];
+  /** In copies, a changed working tree is a note, unless it holds a mutation. */
   allowEdits?: boolean;
+  /** Neither use nor leave warm copies. */
   cold?: boolean;
   scratch: Scratch;
   signal: AbortSignal;

@@ -1,54 +1,35 @@
 // Opens workspaces in this process, for what the command adds nothing to.
-import { execaSync } from 'execa';
 import { readState } from '../../dist/lib/base/edit.js';
 import { findRepository } from '../../dist/lib/git/repository.js';
 import { openWorkspaces } from '../../dist/lib/workspace/open.js';
 import { Scratch } from '../../dist/lib/workspace/scratch.js';
+import { shell } from './spawn.js';
 
-/** Gives `use` the first workspace, and closes all afterwards. Meanwhile this process has the sandbox's environment. */
-export async function inWorkspace(box, { env, repoRoot = box.dir, ...options }, use) {
-  const outer = process.env;
-  process.env = { ...box.env, ...env };
-  // os.tmpdir() and os.homedir() read the real environment.
-  const real = { TMPDIR: outer.TMPDIR, HOME: outer.HOME };
-  Object.assign(outer, { TMPDIR: process.env.TMPDIR, HOME: process.env.HOME });
+async function openAndClose(repoRoot, options, use) {
   const scratch = new Scratch(repoRoot);
   const notes = [];
   try {
     const workspaces = await openWorkspaces({
-      projectRoot: repoRoot,
-      repoRoot,
-      repository: await findRepository(repoRoot),
-      kind: 'copy',
-      jobs: 1,
-      exclude: [],
-      keep: [],
-      scratch,
-      signal: new AbortController().signal,
+      ...{ projectRoot: repoRoot, repoRoot, repository: await findRepository(repoRoot) },
+      ...{ kind: 'copy', jobs: 1, exclude: [], keep: [], scratch, signal: new AbortController().signal },
       emit: ({ type, text }) => type === 'note' && notes.push(text),
       ...options,
     });
-    let value;
-    try {
-      value = await use(workspaces.all[0], workspaces);
-    } catch (error) {
-      await workspaces.close();
-      throw error;
-    }
-    return { value, notes, ...(await workspaces.close()) };
+    const [used] = await Promise.allSettled([(async () => use(workspaces.all[0], workspaces))()]);
+    const difference = await workspaces.close();
+    if (used.status === 'rejected') throw used.reason;
+    return { value: used.value, notes, ...difference };
   } finally {
     scratch.close();
-    process.env = outer;
-    for (const [name, value] of Object.entries(real)) {
-      if (value === undefined) delete outer[name];
-      else outer[name] = value;
-    }
   }
 }
 
+/** Gives `use` the first workspace and all of them. Returns its `value`, the `notes`, and the `changes` and `error` at the close. */
+export const inWorkspace = (box, { env, repoRoot = box.dir, ...options }, use) =>
+  box.inProcess(() => (Object.assign(process.env, env), openAndClose(repoRoot, options, use)));
+
 /** Runs a shell command in a workspace, and gives both streams. */
-export const sh = ({ repoRoot, env }, command) =>
-  execaSync('sh', ['-c', command], { cwd: repoRoot, env, extendEnv: false, all: true }).all;
+export const sh = ({ repoRoot, env }, command) => shell(command, { cwd: repoRoot, env });
 
 /** The edit that appends to a file, or creates it. */
 export function appending({ repoRoot }, file, text = 'BROKEN\n') {

@@ -26,22 +26,23 @@ export class Committer {
   private readonly heads = new Map<string, Head>();
   private readonly unwatched = new Map<string, Set<string>>();
 
-  /** Each commit has the same `date`, in seconds. */
   constructor(
     private readonly repoRoot: string,
+    /** Of each commit, in seconds. */
     private readonly date: number,
+    private readonly isIgnored: (file: string) => boolean,
+    /** Some files are newer than the index knows, so that it must look at them again. */
+    private isStale: boolean,
   ) {}
 
-  /** `refresh` says that files were put back since the index was written, so that it must look at them again. */
-  async show(
-    { edits, git: mode, message }: TrialState,
-    refresh: boolean,
-    isIgnored: (file: string) => Promise<boolean>,
-  ): Promise<void> {
+  async show({ edits, git: mode, message }: TrialState): Promise<void> {
+    const refresh = this.isStale;
+    // They come back with a new mtime.
+    this.isStale ||= edits.length > 0;
     // A planted file is forced in, as the row is about git seeing it. A file that git ignored stays unseen.
     const files: string[] = [];
     for (const edit of mode === 'none' ? [] : edits) {
-      if (!edit.before || !(await isIgnored(edit.path))) files.push(edit.path);
+      if (!edit.before || !this.isIgnored(edit.path)) files.push(edit.path);
     }
     const pending = byRepository(this.repoRoot, files);
     if ((refresh || mode === 'commit') && !pending.has('')) pending.set('', []);

@@ -2,61 +2,59 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Edit, type FileState, fingerprint } from '../../base/edit.js';
 import { CannotMeasure } from '../../base/errors.js';
-import { lstat, resolveFolder } from '../../base/paths.js';
-import { withoutRepository } from '../../git/git.js';
+import { LIMITS, megabytes } from '../../base/limits.js';
+import { type Location, lstat, resolveFolder } from '../../base/paths.js';
+import { listed } from '../../base/words.js';
 import { create, missingFolders, OWNER_READ, readOwnState, remove, removeIfEmpty, secondOf, touch } from '../files.js';
 import type { TrialState, Workspace } from '../workspace.js';
 import { markUnread, recordsReads, wasRead } from './access-time.js';
-import { Committer } from './commit.js';
-import { MirrorThread } from './mirror-thread.js';
-import { Relocation } from './relocate.js';
-import type { Source } from './source.js';
+import type { Committer } from './commit.js';
+import type { MirrorThread } from './mirror-thread.js';
+
+const cannotReset = (files: string[]): CannotMeasure =>
+  new CannotMeasure(
+    `A copy cannot be reset: the gate wrote to ${listed(files)} there, and the original has changed since the run began. ` +
+      `Only the smallest files, up to ${megabytes(LIMITS.savedBytes)} in all, are saved as they were found. ` +
+      'Run again, or list large files under tree.keep or tree.exclude.',
+  );
+
+export interface CopySpec extends Location {
+  env: NodeJS.ProcessEnv;
+  mirror: MirrorThread;
+  /** Missing without git. */
+  committer: Committer | undefined;
+  /** The table has `tree.keep`. */
+  keepsByTable: boolean;
+  /** Something that a build may go by lasts from trial to trial. */
+  keeps: boolean;
+  /** Hears of each edit that is made. */
+  onEdits(edits: Edit[]): void;
+  signal: AbortSignal;
+}
 
 /** A private copy of the repository. */
 export class Copy implements Workspace {
   readonly repoRoot: string;
   readonly projectRoot: string;
   readonly env: NodeJS.ProcessEnv;
-  private readonly mirror: MirrorThread;
-  private readonly committer?: Committer;
-  private readonly temporary: string;
   private edits: Edit[] = [];
   private folders: string[] = [];
-  private hasKept = false;
+  private hasKept: boolean;
   private recordsReads?: boolean;
-  private staleIndex: boolean;
   private lastTrialEnded = 0;
   /** Path and size → the version that last had them, and when. */
   private readonly versions = new Map<string, { content: string; at: number }>();
 
-  constructor(
-    private readonly source: Source,
-    folder: string,
-    private readonly isIgnored: (file: string) => Promise<boolean>,
-    private readonly signal: AbortSignal,
-  ) {
-    const { projectRoot, repoRoot } = source.location;
-    this.repoRoot = path.join(folder, path.basename(repoRoot) || 'root');
-    this.projectRoot = path.join(this.repoRoot, path.relative(repoRoot, projectRoot));
-    this.temporary = `${folder}-tmp`;
-    for (const own of [folder, this.temporary]) fs.mkdirSync(own);
-    this.env = {
-      ...new Relocation(repoRoot, this.repoRoot).environment(withoutRepository(process.env)),
-      TMPDIR: this.temporary,
-    };
-    this.mirror = new MirrorThread(source, this.repoRoot);
-    this.committer = source.overlay.has('.git') ? new Committer(this.repoRoot, secondOf(source.foundAt)) : undefined;
-    this.staleIndex = source.overlay.size > 1;
-  }
-
-  async sync(): Promise<void> {
-    this.hasKept = await this.mirror.call('sync', [], this.signal);
+  constructor(private readonly spec: CopySpec) {
+    [this.repoRoot, this.projectRoot, this.env, this.hasKept] = [spec.repoRoot, spec.projectRoot, spec.env, spec.keeps];
+    this.emptyTemporary();
   }
 
   async apply(state: TrialState): Promise<void> {
     const { edits } = state;
     const files = edits.map((edit) => edit.path);
     this.edits = edits;
+    this.spec.onEdits(edits);
     this.folders = missingFolders(this.repoRoot, files);
     for (const { path: file, before, after } of edits) {
       this.note(file, before, lstat(path.join(this.repoRoot, file))?.mtimeMs ?? 0);
@@ -64,7 +62,7 @@ export class Copy implements Workspace {
       this.put(file, after && { ...after, mode: after.mode | OWNER_READ });
     }
     await this.stamp(files, 'after');
-    await this.committer?.show(state, this.staleIndex, this.isIgnored);
+    await this.spec.committer?.show(state);
     for (const { path: file, after } of edits) {
       if (after && !(after.mode & OWNER_READ)) fs.chmodSync(path.join(this.repoRoot, file), after.mode);
     }
@@ -78,10 +76,15 @@ export class Copy implements Workspace {
   }
 
   async restore(): Promise<void> {
-    // A copy that is about to be removed need not be put in order.
-    if (this.signal.aborted) return;
+    const { mirror, signal } = this.spec;
+    // A copy that is about to be closed need not be put in order.
+    if (signal.aborted) return;
     this.lastTrialEnded = Date.now();
-    await this.sync();
+    const { lost, hasKept } = await mirror.call('reset', undefined, signal);
+    this.hasKept ||= hasKept;
+    const files = this.edits.map((edit) => edit.path);
+    const missing = lost.filter((file) => !files.includes(file));
+    if (missing.length > 0) throw cannotReset(missing);
     for (const { path: file, before } of this.edits) {
       const holdsOriginal = () => fingerprint(readOwnState(path.join(this.repoRoot, file))) === fingerprint(before);
       // The mirror leaves kept folders alone, and a row may have reached into one.
@@ -89,18 +92,15 @@ export class Copy implements Workspace {
       if (!holdsOriginal()) throw new CannotMeasure(`${file} could not be restored in the copy at ${this.repoRoot}.`);
     }
     for (const folder of this.folders) removeIfEmpty(path.join(this.repoRoot, folder));
-    const files = this.edits.map((edit) => edit.path);
     await this.stamp(files, 'before');
-    if (files.length > 0) await this.mirror.call('accept', files, this.signal);
-    this.staleIndex ||= files.length > 0;
+    await mirror.call('accept', files, signal);
     [this.edits, this.folders] = [[], []];
-    remove(this.temporary);
-    fs.mkdirSync(this.temporary);
+    this.emptyTemporary();
   }
 
-  async close(): Promise<void> {
-    if (!this.signal.aborted) await this.mirror.call('remove').catch(() => {});
-    await this.mirror.stop();
+  private emptyTemporary(): void {
+    remove(this.env.TMPDIR!);
+    fs.mkdirSync(this.env.TMPDIR!);
   }
 
   private put(file: string, state: FileState | null): void {
@@ -125,11 +125,7 @@ export class Copy implements Workspace {
   private async stamp(files: string[], side: 'before' | 'after'): Promise<void> {
     const cached = this.edits.filter((edit) => this.hasKept || edit.path.endsWith('.py'));
     const collides = cached.filter((edit) => this.note(edit.path, edit[side], Date.now())).length > 0;
-    await touch(
-      this.repoRoot,
-      files,
-      collides ? Date.now() : this.source.keep.length > 0 ? this.lastTrialEnded : undefined,
-    );
+    await touch(this.repoRoot, files, collides ? Date.now() : this.spec.keepsByTable ? this.lastTrialEnded : undefined);
     for (const edit of cached) this.note(edit.path, edit[side], Date.now() + 1);
   }
 }

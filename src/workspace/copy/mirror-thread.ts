@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { ExpectedError } from '../../base/errors.js';
-import type { Mirror } from './mirror.js';
-import type { Source } from './source.js';
+import type { Size } from '../source/listing.js';
+import { Mirror, type MirrorSpec } from './mirror.js';
 
 export interface Request {
-  method: 'sync' | 'accept' | 'remove';
-  files: string[];
+  method: keyof Mirror;
+  argument: unknown;
 }
 
 export interface Reply {
@@ -14,32 +14,36 @@ export interface Reply {
   error?: { message: string; exitCode: number };
 }
 
-/** A mirror in its own thread: blocking calls are several times faster, and copies proceed side by side. */
-export class MirrorThread {
-  private readonly worker: Worker;
+export const answer = (mirror: Mirror, { method, argument }: Request): unknown => mirror[method](argument as never);
 
-  constructor(source: Source, repoRoot: string) {
-    this.worker = new Worker(new URL('./mirror-worker.js', import.meta.url), {
-      workerData: { source, repoRoot },
-      execArgv: [],
-      env: {},
-      resourceLimits: { maxYoungGenerationSizeMb: 8 },
-    });
+/** Below this, a thread takes longer to start than it saves. */
+const SMALL: Size = { files: 1000, bytes: 20 * 1024 * 1024 };
+
+/** A mirror in its own thread, unless it is small: blocking calls are several times faster, and copies proceed side by side. */
+export class MirrorThread {
+  private readonly mirror: Mirror | Worker;
+
+  constructor(spec: MirrorSpec, { files, bytes }: Size) {
+    const options = { workerData: spec, execArgv: [], env: {}, resourceLimits: { maxYoungGenerationSizeMb: 8 } };
+    const isSmall = files < SMALL.files && bytes < SMALL.bytes;
+    this.mirror = isSmall ? new Mirror(spec) : new Worker(new URL('./mirror-worker.js', import.meta.url), options);
   }
 
   /** One call at a time. An abort ends the wait, not the work: `stop` does that. */
-  async call<M extends Request['method']>(
+  async call<M extends keyof Mirror>(
     method: M,
-    files: string[] = [],
+    argument?: Parameters<Mirror[M]>[0],
     signal?: AbortSignal,
   ): Promise<ReturnType<Mirror[M]>> {
-    this.worker.postMessage({ method, files } satisfies Request);
-    const [{ value, error }] = (await once(this.worker, 'message', { signal })) as [Reply];
+    const request: Request = { method, argument };
+    if (this.mirror instanceof Mirror) return answer(this.mirror, request) as ReturnType<Mirror[M]>;
+    this.mirror.postMessage(request);
+    const [{ value, error }] = (await once(this.mirror, 'message', { signal })) as [Reply];
     if (error) throw new ExpectedError(error.message, error.exitCode);
     return value as ReturnType<Mirror[M]>;
   }
 
   async stop(): Promise<void> {
-    await this.worker.terminate();
+    if (this.mirror instanceof Worker) await this.mirror.terminate();
   }
 }

@@ -1,16 +1,14 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { explain } from '../../base/errors.js';
-import { Mirror } from './mirror.js';
-import type { Reply, Request } from './mirror-thread.js';
-import type { Source } from './source.js';
+import { Mirror, type MirrorSpec } from './mirror.js';
+import { answer, type Reply, type Request } from './mirror-thread.js';
 
-const { source, repoRoot } = workerData as { source: Source; repoRoot: string };
-const mirror = new Mirror(source, repoRoot);
+const mirror = new Mirror(workerData as MirrorSpec);
 
-parentPort!.on('message', ({ method, files }: Request) => {
+parentPort!.on('message', (request: Request) => {
   let reply: Reply;
   try {
-    reply = { value: mirror[method](files) };
+    reply = { value: answer(mirror, request) };
   } catch (thrown) {
     const { message, exitCode } = explain(thrown);
     reply = { error: { message, exitCode } };

@@ -1,187 +1,258 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { toBytes, toText } from '../../base/bytes.js';
-import { pushTo, unique } from '../../base/collections.js';
+import v8 from 'node:v8';
+import { toBytes } from '../../base/bytes.js';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { matcher } from '../../base/globs.js';
-import { lstat, native } from '../../base/paths.js';
-import { child, namesIn, remove } from '../files.js';
-import { Relocation } from './relocate.js';
-import type { Source } from './source.js';
+import { isInside, type Location, lstat, native } from '../../base/paths.js';
+import { child, isSettled, namesIn, remove } from '../files.js';
+import { type Entry, isCache, isFolder } from '../source/listing.js';
+import { savedContent } from '../source/originals.js';
+import { Relocation } from '../source/relocate.js';
 
-/** A path of the copy as it was when it last matched its source. Any write moves its ctime, and none can fake it. */
+export interface MirrorSpec {
+  original: Location;
+  keep: string[];
+  /** The copy's. */
+  repoRoot: string;
+}
+
+/** What a copy is to hold. */
+export interface Content {
+  entries: Entry[];
+  foundAt: number;
+  /** The file of saved originals. */
+  originals: string;
+}
+
+/** A path of the copy as it was when it last matched its entry. Any write moves its ctime, and none can fake it. */
 interface Known {
   inode: number;
   changedAt: number;
-  mode: number;
-  children?: Map<string, Known>;
-  kept?: boolean;
+  /** The original that it was made from. */
+  fromInode: number;
+  fromChangedAt: number;
 }
 
-const ALWAYS_KEPT = /(^|\/)(node_modules|\.venv)$/;
-const LARGEST_LAUNCHER = 1024 * 1024;
+/** A time that equals none. */
+const NEVER = NaN;
+const UNKNOWN: Known = { inode: 0, changedAt: NEVER, fromInode: 0, fromChangedAt: NEVER };
 const OWNER_ALL = 0o700;
 // Without EXCL the new file is truncated first, which makes ext4 write it out at once: several times slower.
 const CLONE_IF_ABLE = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
 
-/** A copy of a source that can be brought back to it. It blocks, so each lives in a thread of its own. */
+const parentOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/')));
+
+const isSame = (stats: fs.Stats | undefined, known: Pick<Known, 'inode' | 'changedAt'> | undefined): boolean =>
+  stats !== undefined && stats.ino === known?.inode && stats.ctimeMs === known.changedAt;
+
+/** A copy of a tree that can be brought back to it, by what has changed. Its calls block. */
 export class Mirror {
-  private tree?: Known;
-  private hasKept = false;
-  private readonly excluded: (file: string) => boolean;
+  private content: Content = { entries: [], foundAt: 0, originals: '' };
+  private byPath = new Map<string, Entry>();
+  private unkept: Entry[] = [];
+  private outermostKept: Entry[] = [];
+  private readonly known = new Map<string, Known>();
+  /** Folders that hold something which the gate made and which is kept. */
+  private readonly sparing = new Set<string>();
   private readonly listedAsKept: (file: string) => boolean;
   private readonly relocation: Relocation;
-  /** Folder → the names that the overlay needs in it. */
-  private readonly added = new Map<string, string[]>();
 
-  constructor(
-    private readonly source: Source,
-    private readonly repoRoot: string,
-  ) {
-    this.excluded = matcher(source.location, source.exclude);
-    this.listedAsKept = matcher(source.location, source.keep);
-    this.relocation = new Relocation(source.location.repoRoot, repoRoot);
-    for (const file of source.overlay.keys()) {
-      const names = file.split('/');
-      names.forEach((name, depth) => pushTo(this.added, names.slice(0, depth).join('/'), name));
+  constructor(private readonly spec: MirrorSpec) {
+    this.listedAsKept = matcher(spec.original, spec.keep);
+    this.relocation = new Relocation(spec.original.repoRoot, spec.repoRoot);
+  }
+
+  /** Takes up a copy that an earlier run left, trusting only the paths that are still as `record` has them. */
+  resume(record: string): void {
+    try {
+      const [paths, numbers] = v8.deserialize(fs.readFileSync(record)) as [string, Float64Array];
+      paths.split('\0').forEach((file, index) => {
+        const at = (column: number) => numbers[index * 4 + column]!;
+        const known = { inode: at(0), changedAt: at(1), fromInode: at(2), fromChangedAt: at(3) };
+        const stats = ignoreErrno(['EACCES', 'ELOOP'], () => lstat(this.at(file)));
+        this.known.set(file, isSame(stats, known) ? known : UNKNOWN);
+      });
+    } catch {
+      // Without a record nothing is trusted, and all is copied afresh.
+      this.known.clear();
     }
   }
 
-  /** Makes the copy match its source, mtimes too, kept folders aside. Tells whether there are any of those. */
-  sync(): boolean {
-    const from = this.source.location.repoRoot;
-    this.tree = this.tree ? this.reset('', from, this.tree) : this.copy('', from, false);
+  /** Makes the copy hold exactly this, kept folders and mtimes too. Gives the files whose originals have changed. */
+  update(content: Content): string[] {
+    const { entries } = (this.content = content);
+    this.byPath = new Map(entries.map((entry) => [entry.path, entry]));
+    this.unkept = entries.filter(({ kept }) => !kept);
+    this.outermostKept = entries.filter((entry) => entry.kept && !this.byPath.get(parentOf(entry.path))!.kept);
+    for (const file of this.known.keys()) {
+      if (this.byPath.has(file)) continue;
+      this.known.delete(file);
+      if (this.byPath.has(parentOf(file))) this.known.set(parentOf(file), UNKNOWN);
+    }
+    const changed = this.bring(entries, 'exact', (entry) => {
+      const known = this.known.get(entry.path);
+      return !entry.holdsPaths && known?.fromInode === entry.inode && known.fromChangedAt === entry.changedAt;
+    });
     this.settle();
-    return this.hasKept;
+    return changed;
   }
 
-  /** Takes the present state of these files as matching, after their mtime was moved on. */
-  accept(files: string[]): void {
-    for (const file of files) {
-      const known = file.split('/').reduce((node, name) => node?.children?.get(name), this.tree);
-      if (known && !known.children) Object.assign(known, this.observe(file));
+  /** Undoes what a trial did, kept folders aside. `lost` are the files whose originals have changed and were not saved. */
+  reset(): { lost: string[]; hasKept: boolean } {
+    const lost = this.bring(this.unkept, 'sparing', (entry) => this.isUntouched(entry));
+    const gone = this.outermostKept.filter((entry) => !lstat(this.at(entry.path)));
+    if (gone.length > 0) {
+      const held = this.content.entries.filter((entry) => gone.some((outer) => isInside(outer.path, entry.path)));
+      this.bring(held, 'sparing', () => false);
     }
+    return { lost, hasKept: this.outermostKept.length + this.sparing.size > 0 };
+  }
+
+  /** Ends a reset. These files are taken as they are, as their mtime was moved on. */
+  accept(files: string[]): void {
+    for (const entry of files.flatMap((file) => this.byPath.get(file) ?? [])) this.note(entry, false);
+    this.settle();
+  }
+
+  /** Removes all that gates have added, kept or not, and writes what `resume` needs. */
+  suspend(record: string): void {
+    this.bring(this.content.entries.filter(isFolder), 'exact', (entry) => this.isUntouched(entry));
+    const numbers = new Float64Array(this.known.size * 4);
+    let next = 0;
+    for (const { inode, changedAt, fromInode, fromChangedAt } of this.known.values()) {
+      numbers.set([inode, changedAt, fromInode, fromChangedAt], 4 * next++);
+    }
+    fs.writeFileSync(record, v8.serialize([[...this.known.keys()].join('\0'), numbers]));
     this.settle();
   }
 
   remove(): void {
-    remove(this.repoRoot);
+    remove(this.spec.repoRoot);
   }
 
   private at(file: string): string {
-    return file ? `${this.repoRoot}/${file}` : this.repoRoot;
+    return file ? `${this.spec.repoRoot}/${file}` : this.spec.repoRoot;
   }
 
-  private observe(file: string): Known {
-    const { ino, ctimeMs, mode } = fs.lstatSync(native(this.at(file)));
-    return { inode: ino, changedAt: ctimeMs, mode };
+  private isUntouched(entry: Entry): boolean {
+    return isSame(lstat(this.at(entry.path)), this.known.get(entry.path));
+  }
+
+  /** `exact` says that it is just as a new copy would have it, so that a later run may use it. */
+  private note(entry: Entry, exact: boolean, stats = lstat(this.at(entry.path))): void {
+    if (!stats) return void this.known.set(entry.path, UNKNOWN);
+    const lasting = exact && !entry.holdsPaths && isSettled(entry.changedAt, this.content.foundAt);
+    this.known.set(entry.path, {
+      inode: stats.ino,
+      // What was spared may lose its reason to stay, so its folder is looked through each time.
+      changedAt: this.sparing.has(entry.path) ? NEVER : stats.ctimeMs,
+      fromInode: entry.inode,
+      fromChangedAt: lasting ? entry.changedAt : NEVER,
+    });
   }
 
   /** Waits for the file system's clock to tick, so that no later write can share a ctime that we have noted. */
   private settle(): void {
-    const probe = path.dirname(this.repoRoot);
+    const probe = path.dirname(this.spec.repoRoot);
     const now = () => (fs.chmodSync(probe, OWNER_ALL), fs.statSync(probe).ctimeMs);
     for (const start = now(); now() === start;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
   }
 
-  private isKept(file: string, isFolder: boolean): boolean {
-    if (file === '' || /(^|\/)\.git(\/|$)/.test(file)) return false;
-    const tagged = () => fs.existsSync(native(`${this.at(file)}/CACHEDIR.TAG`));
-    const kept = this.listedAsKept(file) || (isFolder && (ALWAYS_KEPT.test(file) || tagged()));
-    this.hasKept ||= kept;
-    return kept;
-  }
-
-  private sourceOf(file: string, folder: string, name: string): string | undefined {
-    if (name !== '.git' && !file.includes('.git/') && this.excluded(file)) return undefined;
-    const hidden = this.source.hidden.has(file) && !this.added.has(file);
-    return this.source.overlay.get(file) ?? (hidden ? undefined : `${folder}/${name}`);
-  }
-
-  /** Gives nothing for what cannot be copied, such as a socket or a file that has just gone. */
-  private copy(file: string, from: string, insideKept: boolean): Known | undefined {
-    const stats = lstat(from);
-    const to = native(this.at(file));
-    if (stats?.isDirectory() || this.added.has(file)) {
-      return this.copyFolder(file, stats?.isDirectory() ? from : '/dev/null', insideKept);
+  /** Makes anew each entry that is not intact. Gives the files that could not be made as they were found. */
+  private bring(entries: Entry[], how: 'exact' | 'sparing', isIntact: (entry: Entry) => boolean): string[] {
+    const [made, written, changed] = [new Set<string>(), new Set<string>(), [] as string[]];
+    const originals = fs.openSync(this.content.originals, 'r');
+    try {
+      for (const entry of entries) {
+        const isFree = made.size > 0 && made.has(parentOf(entry.path));
+        if (!isFree && isIntact(entry)) continue;
+        const to = this.at(entry.path);
+        if (isFolder(entry)) written.add(entry.path);
+        if (isFolder(entry) && !isFree && lstat(to)?.isDirectory()) {
+          this.clear(entry.path, how);
+          continue;
+        }
+        if (!isFree) remove(to);
+        written.add(parentOf(entry.path));
+        if (isFolder(entry)) {
+          fs.mkdirSync(native(to), OWNER_ALL);
+          made.add(entry.path);
+          this.sparing.delete(entry.path);
+        } else if (!this.write(entry, originals)) changed.push(entry.path);
+      }
+    } finally {
+      fs.closeSync(originals);
     }
-    if (stats?.isSymbolicLink()) {
-      const target = toText(fs.readlinkSync(native(from), 'buffer'));
-      fs.symlinkSync(toBytes(this.relocation.link(file, target)), to);
-      fs.lutimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
-    } else if (!stats?.isFile() || !ignoreErrno(ABSENT, () => this.copyFile(file, from, stats))) return undefined;
-    return insideKept
-      ? undefined
-      : { ...this.observe(file), kept: this.source.keep.length > 0 && this.isKept(file, false) };
+    for (const entry of Array.from(written, (folder) => this.byPath.get(folder)!)) {
+      const to = native(this.at(entry.path));
+      fs.chmodSync(to, entry.mode | OWNER_ALL);
+      // Between trials it keeps the time of its last change, which a cache may go by.
+      if (how === 'exact') fs.utimesSync(to, entry.modifiedAt / 1000, entry.modifiedAt / 1000);
+      this.note(entry, how === 'exact');
+    }
+    return changed;
   }
 
-  private copyFile(file: string, from: string, stats: fs.Stats): true {
-    const to = native(this.at(file));
-    const isVirtualEnv = (folder: string) => fs.existsSync(`${this.source.location.repoRoot}/${folder}/pyvenv.cfg`);
-    if (stats.size < LARGEST_LAUNCHER && Relocation.mayHoldPaths(file, isVirtualEnv)) {
-      fs.writeFileSync(to, this.relocation.content(fs.readFileSync(native(from))));
-      fs.chmodSync(to, stats.mode);
-    } else fs.copyFileSync(native(from), to, CLONE_IF_ABLE);
-    fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+  /** Removes from a folder what does not belong in it, and tells whether any of that was spared. */
+  private clear(folder: string, how: 'exact' | 'sparing'): boolean {
+    fs.chmodSync(native(this.at(folder)), 0o755);
+    const strangers = namesIn(this.at(folder))
+      .map((name) => child(folder, name))
+      .filter((file) => !this.byPath.has(file));
+    let spared = false;
+    for (const file of strangers) {
+      if (how === 'sparing' && this.spare(file)) spared = true;
+      else remove(this.at(file));
+    }
+    if (spared) this.sparing.add(folder);
+    else this.sparing.delete(folder);
+    return spared;
+  }
+
+  /** Whether something that the gate made is to be kept, or holds what is. In that case the rest of it is removed. */
+  private spare(file: string): boolean {
+    if (/(^|\/)\.git(\/|$)/.test(file)) return false;
+    if (this.listedAsKept(file)) return true;
+    if (!lstat(this.at(file))?.isDirectory()) return false;
+    return isCache(file, (name) => fs.existsSync(native(`${this.at(file)}/${name}`))) || this.clear(file, 'sparing');
+  }
+
+  /** Tells whether it is as it was found. */
+  private write(entry: Entry, originals: number): boolean {
+    const [to, time] = [native(this.at(entry.path)), entry.modifiedAt / 1000];
+    if (entry.savedAt !== undefined) {
+      const pieces = savedContent(originals, entry);
+      this.create(entry, entry.holdsPaths ? [this.relocation.content(Buffer.concat([...pieces]))] : pieces);
+      return true;
+    }
+    if (entry.target !== undefined) fs.symlinkSync(toBytes(this.relocation.link(entry.path, entry.target)), to);
+    else if (!this.copyOriginal(entry)) return (this.known.set(entry.path, UNKNOWN), false);
+    fs.lutimesSync(to, time, time);
+    this.note(entry, true);
     return true;
   }
 
-  private copyFolder(file: string, from: string, insideKept: boolean): Known | undefined {
-    const to = native(this.at(file));
-    fs.mkdirSync(to, OWNER_ALL);
-    const names = unique([...namesIn(from), ...(this.added.get(file) ?? [])]);
-    const kept = insideKept || this.isKept(file, true) || (file !== '' && names.includes('CACHEDIR.TAG'));
-    this.hasKept ||= kept;
-    const children = new Map<string, Known>();
-    let hidden = 0;
-    for (const name of names) {
-      const source = this.sourceOf(child(file, name), from, name);
-      const known = source === undefined ? undefined : this.copy(child(file, name), source, kept);
-      if (known) children.set(name, known);
-      else if (this.source.hidden.has(child(file, name)) || lstat(source ?? '')?.isDirectory()) hidden++;
+  private create(entry: Entry, pieces: Iterable<Buffer>): void {
+    const fd = fs.openSync(native(this.at(entry.path)), 'wx', 0o600);
+    try {
+      for (const piece of pieces) fs.writeFileSync(fd, piece);
+      fs.fchmodSync(fd, entry.mode);
+      fs.futimesSync(fd, entry.modifiedAt / 1000, entry.modifiedAt / 1000);
+      this.note(entry, true, fs.fstatSync(fd));
+    } finally {
+      fs.closeSync(fd);
     }
-    // A folder of nothing but untracked files is not in the commit either.
-    if (!kept && file !== '' && hidden > 0 && hidden === names.length) return void fs.rmdirSync(to);
-    const stats = lstat(from);
-    fs.chmodSync(to, stats?.isDirectory() ? stats.mode | OWNER_ALL : 0o755);
-    if (stats?.isDirectory()) fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
-    return insideKept ? undefined : { ...this.observe(file), children, kept };
   }
 
-  private reset(file: string, from: string, known: Known): Known | undefined {
-    const stats = lstat(this.at(file));
-    if (stats && known.kept) return known;
-    const untouched = stats?.ino === known.inode && stats.ctimeMs === known.changedAt;
-    if (untouched && !known.children) return known;
-    if (!known.children || !stats?.isDirectory()) {
-      remove(this.at(file));
-      return this.copy(file, from, false);
-    }
-    if (stats.mode !== known.mode) fs.chmodSync(native(this.at(file)), known.mode);
-    for (const name of untouched ? [] : namesIn(this.at(file))) {
-      if (!known.children.has(name)) this.discard(child(file, name));
-    }
-    for (const [name, inner] of known.children) {
-      const own = child(file, name);
-      const fresh = this.reset(own, this.source.overlay.get(own) ?? `${from}/${name}`, inner);
-      if (!fresh) known.children.delete(name);
-      else if (fresh !== inner) known.children.set(name, fresh);
-    }
-    // A folder that was spared may lose its reason to stay, so its parent is looked through each time.
-    return untouched || namesIn(this.at(file)).length > known.children.size
-      ? known
-      : Object.assign(known, this.observe(file));
-  }
-
-  /** Removes what the gate made, but for what is to be kept. */
-  private discard(file: string): void {
-    const isFolder = lstat(this.at(file))?.isDirectory() ?? false;
-    if (this.isKept(file, isFolder)) return;
-    if (isFolder) {
-      fs.chmodSync(native(this.at(file)), 0o755);
-      for (const name of namesIn(this.at(file))) this.discard(child(file, name));
-      if (namesIn(this.at(file)).length > 0) return;
-    }
-    remove(this.at(file));
+  /** Tells whether the original is still as it was found. */
+  private copyOriginal(entry: Entry): boolean {
+    const from = entry.from ?? `${this.spec.original.repoRoot}/${entry.path}`;
+    const copied = ignoreErrno([...ABSENT, 'EISDIR'], () => {
+      if (entry.holdsPaths) this.create(entry, [this.relocation.content(fs.readFileSync(native(from)))]);
+      else fs.copyFileSync(native(from), native(this.at(entry.path)), CLONE_IF_ABLE);
+      return true;
+    });
+    return copied === true && isSame(lstat(from), entry);
   }
 }

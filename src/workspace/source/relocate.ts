@@ -3,11 +3,22 @@ import { isInside, resolveFolder, resolveLinks } from '../../base/paths.js';
 
 /** Variables that hold paths, or lists of them, which should follow the tree. Others may mean the original. */
 const PATH_VARIABLES =
-  /^(\w*PATH|PWD|INIT_CWD|VIRTUAL_ENV|CONDA_PREFIX|PYTHONHOME|PERL5LIB|RUBYLIB|GEM_HOME|BUNDLE_GEMFILE|CARGO_(TARGET|MANIFEST)_DIR|UV_PROJECT_ENVIRONMENT|PROJECT_CWD|GITHUB_WORKSPACE|CI_PROJECT_DIR|WORKSPACE|BUILDKITE_BUILD_CHECKOUT_PATH|CIRCLE_WORKING_DIRECTORY|PNPM_SCRIPT_SRC_DIR|npm_\w+)$/;
+  /^(\w*PATH|PWD|INIT_CWD|VIRTUAL_ENV|CONDA_PREFIX|PYTHONHOME|PERL5LIB|RUBYLIB|GEM_HOME|BUNDLE_GEMFILE|CARGO_\w+_DIR|UV_PROJECT_ENVIRONMENT|GOLANGCI_LINT_CACHE|MYPY_CACHE_DIR|TOX_WORK_DIR|PROJECT_CWD|GITHUB_WORKSPACE|CI_PROJECT_DIR|WORKSPACE|BUILDKITE_BUILD_CHECKOUT_PATH|CIRCLE_WORKING_DIRECTORY|PNPM_SCRIPT_SRC_DIR|npm_\w+)$/;
 
-/** Files in which installers write the absolute path of the project: launchers, shims and editable installs. */
-const INSTALLED_WITH_PATHS =
-  /(^|\/)node_modules\/\.bin\/[^/]+$|-packages\/([^/]+\.(pth|egg-link)|(__editable__|_editable_impl_)[^/]*\.py|[^/]+\/direct_url\.json)$/;
+// Files in which installers and build tools write the absolute path of the project.
+const SHIMS = /\/\.bin\/[^/]+$/;
+const EDITABLE_INSTALLS =
+  /-packages\/([^/]+\.(pth|egg-link)|(__editable__|_editable_impl_)[^/]*\.py|[^/]+\/direct_url\.json)$/;
+const LAUNCHERS = /(^|\/)(bin\/[^/]+|pyvenv\.cfg)$/;
+const CMAKE_FILES = /(\.(txt|cmake|make|ninja|d|internal|json|rsp)|Makefile\d*)$/;
+
+/** Which files under a folder with these names may hold the project's path, if this folder changes that. */
+export function installedWithPaths(folder: string, names: string[]): RegExp | undefined {
+  if (/(^|\/)node_modules\/\.bin$/.test(folder)) return SHIMS;
+  if (folder.endsWith('-packages')) return EDITABLE_INSTALLS;
+  if (names.includes('pyvenv.cfg')) return LAUNCHERS;
+  return names.includes('CMakeCache.txt') ? CMAKE_FILES : undefined;
+}
 
 /** Whether the link at `file`, which is relative to the repository root, works in a copy as it is. */
 export const staysInside = (file: string, target: string): boolean =>
@@ -42,17 +53,16 @@ export class Relocation {
     return Object.fromEntries(moved) as NodeJS.ProcessEnv;
   }
 
-  static mayHoldPaths(file: string, isVirtualEnv: (folder: string) => boolean): boolean {
-    const launcher = /^(.*)\/(bin\/[^/]+|pyvenv\.cfg)$/.exec(file);
-    return INSTALLED_WITH_PATHS.test(file) || (launcher !== null && isVirtualEnv(launcher[1]!));
-  }
-
-  /** The content of a launcher or an editable install, pointing at the copy. Binaries are left alone. */
+  /** The content of a launcher, an editable install or a build file, pointing at the copy. Binaries are left alone. */
   content(bytes: Buffer): Buffer {
     if (bytes.includes(0)) return bytes;
-    const [from, to] = [this.from, this.to].map((folder) => Buffer.from(folder).toString('latin1')) as [string, string];
-    const parts = bytes.toString('latin1').split(from);
-    const text = parts.reduce((done, part) => done + (/^[\w.-]/.test(part) ? from : to) + part);
+    let text = bytes.toString('latin1');
+    // As it is, and as make and Ninja write a space.
+    for (const space of this.from.includes(' ') ? [' ', '\\ ', '$ '] : [' ']) {
+      const spell = (folder: string) => Buffer.from(folder.split(' ').join(space)).toString('latin1');
+      const [from, to] = [spell(this.from), spell(this.to)];
+      text = text.split(from).reduce((done, part) => done + (/^[\w.-]/.test(part) ? from : to) + part);
+    }
     return Buffer.from(text, 'latin1');
   }
 }

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../../base/collections.js';
-import { isInside, lstat, readText, resolveLinks } from '../../base/paths.js';
+import { ABSENT, ignoreErrno } from '../../base/errors.js';
+import { isInside, lstat, native, readText, resolveLinks } from '../../base/paths.js';
 import { git, headOf, tryGit } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { namesIn } from '../files.js';
 
-const SHARED = /^(config|packed-refs|refs|reftable|shallow|info|logs|hooks|description|git-crypt|crypt)$/;
+const SHARED = /^(config|refs|reftable|shallow|info|logs|hooks|description|git-crypt|crypt)$/;
 const OWN = /^([A-Z_]*HEAD|MERGE_\w+|sharedindex\..*|config\.worktree|rebase-(merge|apply)|sequencer)$/;
 const NOWHERE = 'a-gate-mutate-copy-cannot-push:';
 
@@ -26,16 +27,29 @@ const SETTINGS = `
   pushInsteadOf = ""
 `;
 
-function copy(from: string, to: string, { repoRoot, commonDir }: Repository): void {
-  const filter = (file: string, destination: string) => {
-    if (/\.(sample|lock)$/.test(file) || !fs.existsSync(file)) return false;
-    const target = lstat(file)?.isSymbolicLink() ? resolveLinks(file) : commonDir;
-    if (!isInside(repoRoot, target) || isInside(commonDir, target)) return true;
-    // A hook that links to a working file stays a link, which each copy then points at its own.
-    fs.symlinkSync(target, destination);
-    return false;
-  };
-  fs.cpSync(from, to, { recursive: true, dereference: true, preserveTimestamps: true, filter });
+/** Follows links. What git removes meanwhile is left out, and the result can be written even if the original cannot. */
+function copy(from: string, to: string, repository: Repository): void {
+  const { repoRoot, commonDir } = repository;
+  const stats = ignoreErrno([...ABSENT, 'ELOOP'], () => fs.statSync(native(from)));
+  if (!stats) return;
+  const target = lstat(from)?.isSymbolicLink() ? resolveLinks(from) : commonDir;
+  // A hook that links to a working file stays a link, which each copy then points at its own.
+  if (isInside(repoRoot, target) && !isInside(commonDir, target)) return fs.symlinkSync(target, native(to));
+  if (stats.isFile()) return copyFile(from, to);
+  if (!stats.isDirectory()) return;
+  fs.mkdirSync(native(to), { recursive: true });
+  for (const name of namesIn(from)) {
+    if (!/\.(sample|lock)$/.test(name)) copy(`${from}/${name}`, `${to}/${name}`, repository);
+  }
+}
+
+function copyFile(from: string, to: string): void {
+  ignoreErrno(ABSENT, () => {
+    const { mode, atimeMs, mtimeMs } = fs.statSync(native(from));
+    fs.copyFileSync(native(from), native(to), fs.constants.COPYFILE_EXCL);
+    fs.chmodSync(native(to), mode | 0o600);
+    fs.utimesSync(native(to), atimeMs / 1000, mtimeMs / 1000);
+  });
 }
 
 /** Config that includes the user's files which apply by a repository's path, as a copy has another path. */
@@ -75,7 +89,9 @@ export async function makePrivateGit(repository: Repository, folder: string): Pr
   ] as const) {
     for (const name of namesIn(from)) if (wanted.test(name)) copy(`${from}/${name}`, `${folder}/${name}`, repository);
   }
-  if (fs.existsSync(index)) fs.cpSync(index, `${folder}/index`, { preserveTimestamps: true });
+  // After the loose refs: `git pack-refs` removes one of those only once it is in this file.
+  copyFile(`${commonDir}/packed-refs`, `${folder}/packed-refs`);
+  copyFile(index, `${folder}/index`);
 
   const config = readText(`${folder}/config`) ?? '';
   fs.writeFileSync(`${folder}/config`, (await conditionalIncludes(repository)) + config);
