@@ -1,7 +1,8 @@
 import path from 'node:path';
-import glob from 'fast-glob';
+
 import { pushTo } from '../base/collections.js';
 import { shellWord } from '../base/words.js';
+import { expandBraces } from '../shell/expand.js';
 import { scriptTask } from '../shell/package-tasks.js';
 import type { Package, RepoFiles } from '../shell/repo-files.js';
 import { sequenceOf } from '../shell/sequence.js';
@@ -30,7 +31,7 @@ const byRank = (names: string[]): string[] => [
   ...names.filter((name) => !UMBRELLAS.includes(name)).sort((a, b) => Number(isCheckName(b)) - Number(isCheckName(a))),
 ];
 
-export function candidateOf(script: Script, context: Context): Candidate {
+function candidateOf(script: Script, context: Context): Candidate {
   const whole = wholePiece(script, context);
   return { whole, pieces: piecesOf(script, context) ?? [whole], env: {} };
 }
@@ -42,6 +43,16 @@ const offered = (
   files: RepoFiles,
   isNamedCheck = false,
 ): Candidate => candidateOf({ text, cwd, place, options: {} }, { files, isNamedCheck });
+
+/** A command that the user has called a gate. Its folder is relative to the project root. */
+export function givenCommand(gate: { run: string | string[]; cwd?: string }, files: RepoFiles): Candidate {
+  const text = typeof gate.run === 'string' ? gate.run : gate.run.map(shellWord).join(' ');
+  const cwd = path.resolve(files.location.projectRoot, gate.cwd ?? '.');
+  return candidateOf(
+    { text, cwd, place: { file: cwd, line: null }, options: { inheritErrexit: true } },
+    { files, isNamedCheck: true },
+  );
+}
 
 export const packageScripts = (owner: Package, files: RepoFiles): Candidate[] =>
   byRank([...owner.scripts.keys()])
@@ -76,6 +87,7 @@ function commandsIn(script: Script, files: RepoFiles): Candidate[] {
       !SET_BY_CI.test(name) &&
       !/COLOR|FORMAT|REPORTER/.test(name) &&
       isKnown(name + value) &&
+      !/^(\/|$)/.test(value) &&
       !value.includes(repoRoot),
   );
   const asOne = (text: string, at: Pick<Script, 'cwd' | 'place'>, usesBin: boolean): Candidate => {
@@ -129,7 +141,7 @@ function stepsOf(pipelines: Pipeline[]): Step[][] {
       seen.add(key);
       return { failed: false, written: new Map([['GITHUB_OUTPUT', UNKNOWN]]) };
     };
-    explore((decide) => pipeline.run({ decide, step, touches: () => true, outside: () => false, forgiven() {} }));
+    explore((decide) => pipeline.run({ decide, step, touches: () => true, outside: () => false, forgiven() {} }), 4);
   }
   return [...jobs.values()];
 }
@@ -159,9 +171,7 @@ function lefthook(files: RepoFiles): Candidate[] {
   return jobs.flatMap(([name, job]) => {
     const run = job.get('run');
     if (!run) return [];
-    const globs = (job.get('glob')?.texts ?? [])
-      .filter(Boolean)
-      .flatMap((one) => glob.generateTasks(one).flatMap(({ patterns }) => patterns));
+    const globs = (job.get('glob')?.texts ?? []).flatMap(expandBraces);
     const text = run.text
       .trim()
       .replace(

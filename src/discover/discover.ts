@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { isInside, type Location } from '../base/paths.js';
-import { kebab, shellWord } from '../base/words.js';
+import { kebab } from '../base/words.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { showUnknown } from '../shell/unknown.js';
 import {
   type Candidate,
-  candidateOf,
+  givenCommand,
   hooks,
   makeTargets,
   packageScripts,
@@ -17,7 +17,7 @@ import {
 import { ConfigError } from './config.js';
 import { NOT_A_CHECK, type Piece } from './pieces.js';
 import { readPipelines } from './pipelines/read.js';
-import { isCheckName, isEveryday, nameOfTask } from './purpose.js';
+import { isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
 import { commandOf, type Stage, toStage } from './stage.js';
 import { checksOf, TOOLS, toolsOf } from './tools.js';
 
@@ -51,6 +51,9 @@ interface Gate extends Candidate {
 
 const SAMPLES = /(^|\/)_*(examples?|playgrounds?|fixtures|templates?|demos?)_*(\/|$)/;
 
+const REPORTING_FLAG =
+  /^(-R|--(reporter|format|formatter|color|junit-?xml|cov-report|cov-config|features|target|timeout))$/;
+
 const isCoverage = (tool: string): boolean => TOOLS[tool]!.checks.includes('coverage');
 
 function keysOf({ survey, cwd, run }: Piece, countsCoverage: boolean): string[] {
@@ -58,7 +61,9 @@ function keysOf({ survey, cwd, run }: Piece, countsCoverage: boolean): string[] 
     .filter((one) => !isEveryday(one))
     .flatMap((program) => {
       const tools = toolsOf(program).filter((tool) => countsCoverage || !isCoverage(tool));
-      const operands = program.argv.slice(1).filter((arg) => !/^(-|(run|\.|\d+)$)/.test(arg));
+      const operands = program.argv
+        .slice(1)
+        .filter((arg, at) => !/^(-|(run|\.|\d+)$)/.test(arg) && !REPORTING_FLAG.test(program.argv[at]!));
       return (tools.length > 0 ? tools : [program.argv[0]]).map((name) => [program.cwd, name, ...operands].join(' '));
     });
   const scripts = survey.tasks.filter(({ kind }) => kind === 'file').map(({ name }) => name);
@@ -68,6 +73,12 @@ function keysOf({ survey, cwd, run }: Piece, countsCoverage: boolean): string[] 
 /** `git diff --exit-code` judges what the commands before it have changed. */
 const judgesNothing = ({ survey, needs }: Piece): boolean =>
   needs.length === 0 && survey.programs.length === 1 && checksOf(survey.tools).includes('drift');
+
+/** Outside the script that holds it, a command is known as a check only by its tools or its own name. */
+const isCheckByItself = ({ survey: { tools, tasks, programs } }: Piece): boolean =>
+  tools.length > 0 ||
+  tasks.map(nameOfTask).some(isCheckName) ||
+  programs.some((one) => /lint|check|test|coverage/.test(titleOf(one)));
 
 /** The gates in a candidate: itself, or else the checks in it. */
 function gatesIn(candidate: Candidate, isRunByCi: boolean): { gates: Gate[]; reason?: string } {
@@ -90,7 +101,12 @@ function gatesIn(candidate: Candidate, isRunByCi: boolean): { gates: Gate[]; rea
         ? NOT_A_CHECK
         : undefined);
   if (!reason) return { gates: [gateOf(whole, checks)] };
-  return { gates: yieldsChecks(candidate, isRunByCi) ? checks.map((piece) => gateOf(piece, [piece])) : [], reason };
+  return {
+    gates: yieldsChecks(candidate, isRunByCi)
+      ? checks.filter(isCheckByItself).map((piece) => gateOf(piece, [piece]))
+      : [],
+    reason,
+  };
 }
 
 function toFoundGate({ whole, checks, env }: Omit<Gate, 'keys'>, name: string, files: RepoFiles): FoundGate {
@@ -153,7 +169,8 @@ export async function discoverGates(location: Location): Promise<{ gates: FoundG
       const isIn = (others: Gate[]) => (key: string) => others.some(({ keys }) => keys.has(key));
       // What CI runs is kept unless one gate holds all of it, since each is a way for a pipeline to fail.
       const groups = isRunByCi ? gates.map((one) => [one]) : [gates];
-      if (groups.some((others) => [...gate.keys].every(isIn(others)))) continue;
+      const isSame = (other: Gate) => other.whole.run === gate.whole.run && other.whole.cwd === gate.whole.cwd;
+      if (gates.some(isSame) || groups.some((others) => [...gate.keys].every(isIn(others)))) continue;
       gates = [...gates.filter(({ keys }) => ![...keys].every(isIn([gate]))), gate];
     }
   }
@@ -210,10 +227,7 @@ export async function describeGate(
   gate: { name: string; run: string | string[]; cwd?: string },
 ): Promise<FoundGate> {
   const files = new RepoFiles(location);
-  const text = typeof gate.run === 'string' ? gate.run : gate.run.map(shellWord).join(' ');
-  const cwd = path.resolve(location.projectRoot, gate.cwd ?? '.');
-  const script = { text, cwd, place: { file: cwd, line: null }, options: { inheritErrexit: true } };
-  const { whole, pieces, env } = candidateOf(script, { files, isNamedCheck: true });
+  const { whole, pieces, env } = givenCommand(gate, files);
   const checks = pieces.filter(({ isCheck }) => isCheck);
   const isSplit = checks.length > 1 && !pieces.some(({ refusal }) => refusal);
   return {

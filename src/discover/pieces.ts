@@ -12,7 +12,16 @@ import type { Call, Script } from '../shell/state.js';
 import type { Task } from '../shell/task.js';
 import { tasksOf } from '../shell/tasks.js';
 import { isKnown } from '../shell/unknown.js';
-import { changesFiles, isBuildName, isCheckName, isEveryday, isGenerateName, nameOfTask, titleOf } from './purpose.js';
+import {
+  changesFiles,
+  isBuildName,
+  isCheckName,
+  isCleanName,
+  isEveryday,
+  isGenerateName,
+  nameOfTask,
+  titleOf,
+} from './purpose.js';
 import { survey, type Survey } from './survey.js';
 import { checksOf, toolsOf } from './tools.js';
 
@@ -80,10 +89,11 @@ function purposeOf(found: Survey, { files, isNamedCheck }: Context): Pick<Piece,
   if (/no test specified/.test(found.texts.join())) {
     return { isCheck: false, refusal: "it is npm's placeholder for a test" };
   }
+  if (isCleanName(title) && tools.length === 0) return { isCheck: false };
   if (isBuildName(title) && !isTitledCheck) {
     return { isCheck: tools.length > 0, leaves: isGenerateName(title) ? 'files' : 'build' };
   }
-  const builds = programs.some((one) => emits(one, files)) ? 'build' : undefined;
+  const builds = !isTitledCheck && programs.some((one) => emits(one, files)) ? 'build' : undefined;
   if (isTitledCheck || (tools.length > 0 && (isNamedCheck || others.length === 0))) {
     return { isCheck: true, leaves: builds };
   }
@@ -149,13 +159,17 @@ function piecesOfTask(task: Task, outer: Context): Piece[] {
     'command',
   );
   const isOneThing = nameOfTask(task) && isBuildName(name!) && !isCheckName(name!);
-  if (isOneThing || !task.isPlain || outer.trail?.includes(trail.at(-1)!) || scripts.some(({ mayFail }) => mayFail)) {
-    return [whole];
-  }
-  const groups = scripts.map((script) => piecesOf(script, context));
-  if (groups.includes(undefined)) return [whole];
-  const pieces = inSequence(groups as Piece[][], context).map((piece) => ({
+  if (isOneThing || !task.isPlain || outer.trail?.includes(trail.at(-1)!)) return [whole];
+  const groups = scripts.map((script) => (script.mayFail ? undefined : piecesOf(script, context)));
+  // A task that is left out anyway gives up the checks that can be told apart.
+  if (groups.includes(undefined) && !whole.survey.hazard) return [whole];
+  const pieces = inSequence(
+    groups.map((group) => group ?? [whole]),
+    context,
+  ).map((piece) => ({
     ...piece,
+    // What a check leaves behind is for its own later steps.
+    leaves: piece.isCheck && piece.name === name && isCheckName(name ?? '') ? undefined : piece.leaves,
     survey: { ...piece.survey, files: [...task.files, ...piece.survey.files] },
   }));
   const checks = pieces.filter(({ isCheck }) => isCheck);

@@ -23,7 +23,7 @@ const REACHES_OUT = 'it works with a service or a container';
 const HAZARD_WORDS: [RegExp, string][] = [
   [oneOf('install bootstrap'), INSTALLS],
   [oneOf('publish deploy release upload push ship'), 'it publishes or deploys'],
-  [oneOf('watch serve dev start preview debug nodemon'), WATCHES],
+  [oneOf('watch serve server dev start preview debug nodemon'), WATCHES],
   [oneOf('fix write update upgrade bump migrate'), REWRITES],
 ];
 
@@ -39,7 +39,7 @@ const HAZARD_COMMANDS: [RegExp, string][] = [
   [/^(playwright|cypress|karma|wdio) /, 'it drives a browser'],
   [/^lint-staged /, 'it works on staged files only'],
   [
-    /^((npm|pnpm|yarn) audit$|(curl|wget|ssh|scp|docker|podman|docker-compose|gh|aws|gcloud|az|kubectl|helm|terraform|vercel|netlify|wrangler|firebase|twine|codecov|coveralls|gh-pages|np) )/,
+    /^((npm|pnpm|yarn) audit$|git (clone|fetch|pull)$|(curl|wget|ssh|scp|docker|podman|docker-compose|gh|aws|gcloud|az|kubectl|helm|terraform|vercel|netlify|wrangler|firebase|twine|codecov|coveralls|gh-pages|np) )/,
     REACHES_OUT,
   ],
 ];
@@ -64,8 +64,14 @@ const hasWord = (name: string, words: RegExp): boolean => wordsOf(name).some((wo
 
 export const isBuildName = (name: string): boolean => hasWord(name, BUILD) || isGenerateName(name);
 export const isGenerateName = (name: string): boolean => hasWord(name, GENERATE);
-export const isCheckName = (name: string): boolean =>
-  (hasWord(name, CHECK) || wordsOf(name)[0] === 'ci') && !isBuildName(wordsOf(name)[0]!);
+export const isCleanName = (name: string): boolean => hasWord(name, /^clean(up)?$/);
+
+/** As `test:unit` and `format-check` are, and `print-test-flags` and `build:types` are not. */
+export function isCheckName(name: string): boolean {
+  const words = wordsOf(name.replace(/^(node|python|tsx|(ba)?sh) |\.\w+$/g, '')).filter(Boolean);
+  const [first = '', last = ''] = [words[0], words.at(-1)];
+  return (first === 'ci' || CHECK.test(first) || CHECK.test(last)) && !isBuildName(first) && !isCleanName(name);
+}
 
 /** A program that any script uses, and that says nothing of the script's purpose. */
 export const isEveryday = (program: Program): boolean =>

@@ -30,7 +30,7 @@ export interface Survey {
 export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
 
 const INTERPRETER = /^(node|tsx|ts-node|jiti|zx|bun|deno|python|ruby|perl)$/;
-const STARTS_PROGRAMS = /child_process|execa|tinyexec|subprocess|\bzx\b/;
+export const STARTS_PROGRAMS = /child_process|execa|tinyexec|subprocess|\bzx\b/;
 const MOST_MODULES = 50;
 
 /** The project's own program, in a language other than shell, that a command runs, and the modules beside it that it imports. */
@@ -103,17 +103,20 @@ function trace(script: Script, files: RepoFiles) {
   const keyOf = ({ cwd, argv }: Call) => [cwd, ...argv].join('\0');
   let problem: string | undefined;
   try {
-    explore((decide) =>
-      follow(script, files, {
-        decide,
-        sourced: (file) => files.text(file) && sourced.add(file),
-        call: (call, trail) => calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
-        task: (task, enter) => (tasks.set(taskKey(task), task), enter()),
-        program(program) {
-          programs.set(keyOf(program), program);
-          return program.tested && !decide(keyOf(program)) ? 1 : 0;
-        },
-      }),
+    explore(
+      (decide) =>
+        follow(script, files, {
+          decide,
+          sourced: (file) => files.text(file) && sourced.add(file),
+          call: (call, trail) =>
+            calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
+          task: (task, enter) => (tasks.set(taskKey(task), task), enter()),
+          program(program) {
+            programs.set(keyOf(program), program);
+            return program.tested && !decide(keyOf(program)) ? 1 : 0;
+          },
+        }),
+      4,
     );
   } catch (error) {
     if (!(error instanceof Unfollowable)) throw error;
@@ -132,13 +135,22 @@ function trace(script: Script, files: RepoFiles) {
 const namesIn = ({ argv: [program = '', ...args] }: Call): string[] =>
   /^(command|which|type|hash)$/.test(program) ? args.filter((arg) => !arg.startsWith('-')).slice(0, 1) : [program];
 
-export function survey(script: Script, files: RepoFiles, isHook = false): Survey {
+const surveys = new WeakMap<RepoFiles, Map<string, Survey>>();
+
+export function survey(script: Script, files: RepoFiles): Survey {
+  const known = surveys.get(files) ?? surveys.set(files, new Map()).get(files)!;
+  const { text, more, cwd, place, options, env, argv } = script;
+  const key = JSON.stringify([text, more, cwd, place, options, env, argv]);
+  return known.get(key) ?? known.set(key, surveyAnew(script, files, false)).get(key)!;
+}
+
+function surveyAnew(script: Script, files: RepoFiles, isHook: boolean): Survey {
   const { programs, tasks, calls, sourced, problem } = trace(script, files);
   const modules = programs.filter((one) => toolsOf(one).length === 0).flatMap((one) => ownModules(one, files));
   const hooks = programs.flatMap(
     (one) => (!isHook && toolsOf(one).includes('pre-commit run') && hooksOf(one, files)) || [],
   );
-  const ofHooks = hooks.flatMap(({ scripts }) => scripts.map((one) => survey(one, files, true)));
+  const ofHooks = hooks.flatMap(({ scripts }) => scripts.map((one) => surveyAnew(one, files, true)));
   const read = unique([...sourced, ...modules, ...hooks.map(({ file }) => file)]);
   const hazards = [
     ...tasks.map((task) => [task.command, hazardOfName(nameOfTask(task))]),

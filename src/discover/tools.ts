@@ -66,6 +66,7 @@ export const TOOLS: Record<string, { checks: Check[]; languages: Language[] }> =
   gofmt: { checks: ['format'], languages: ['go'] },
   'golangci-lint': { checks: ['syntax', 'type', 'lint'], languages: ['go'] },
   staticcheck: { checks: ['syntax', 'type', 'lint'], languages: ['go'] },
+  'cargo build': { checks: ['syntax', 'type'], languages: ['rust'] },
   'cargo check': { checks: ['syntax', 'type'], languages: ['rust'] },
   'cargo clippy': { checks: ['syntax', 'type', 'lint'], languages: ['rust'] },
   'cargo fmt': { checks: ['syntax', 'format'], languages: ['rust'] },

@@ -58,8 +58,9 @@ const source: Builtin = ([file = ''], shell) => {
 
 const prints =
   (text: (args: string[], state: State) => string): Builtin =>
-  (args, { state }) =>
+  (args, { state }) => {
     state.print(`${text(args, state)}\n`);
+  };
 
 const operand = (args: string[]): string => args.findLast((arg) => !arg.startsWith('-')) ?? UNKNOWN;
 const absolute = prints((args, { cwd }) => (isKnown(operand(args)) ? path.resolve(cwd, operand(args)) : UNKNOWN));
@@ -84,7 +85,7 @@ export const BUILTINS = new Map<string, Builtin>(
     typeset: declare('local'),
     export: declare('export'),
     readonly: declare('plain'),
-    unset: (names, { state }) => names.forEach((name) => state.variables.delete(name)),
+    unset: (names, { state }) => names.forEach((name) => state.variables.set(name, [])),
     cd,
     pushd(args, shell) {
       shell.state.folders = [shell.state.cwd, ...shell.state.folders];
@@ -123,8 +124,9 @@ export const BUILTINS = new Map<string, Builtin>(
     source,
     '.': source,
     echo: prints((args) => args.filter((arg, index) => index > 0 || !/^-[ne]+$/.test(arg)).join(' ')),
-    printf: ([format = '', ...args], { state }) =>
-      state.print(format.replaceAll('\\n', '\n').replace(/%[sd]/g, () => args.shift() ?? '')),
+    printf([format = '', ...args], { state }) {
+      state.print(format.replaceAll('\\n', '\n').replace(/%[sd]/g, () => args.shift() ?? ''));
+    },
     pwd: prints((_args, { cwd }) => cwd),
     dirname: prints((args) => (isKnown(operand(args)) ? path.dirname(operand(args)) : UNKNOWN)),
     realpath: absolute,

@@ -1,3 +1,4 @@
+import glob from 'fast-glob';
 import picomatch from 'picomatch';
 import type { ArithmeticExpression, ParameterExpansionPart, ParsedScript, Word, WordPart } from 'unbash';
 import { isKnown, UNKNOWN } from './unknown.js';
@@ -15,13 +16,18 @@ export interface Scope {
 export const matchesPattern = (text: string, pattern: string): boolean =>
   /^\*+$/.test(pattern) ||
   text === pattern ||
-  (pattern !== '' && picomatch.isMatch(text, pattern, { bash: true, dot: true, nonegate: true, nobrace: true }));
+  (/[*?[(]/.test(pattern) &&
+    picomatch.isMatch(text, pattern, { bash: true, dot: true, nonegate: true, nobrace: true }));
+
+/** `a{1,2}` is `a1` and `a2`. */
+export const expandBraces = (text: string): string[] =>
+  text ? glob.generateTasks(text).flatMap(({ patterns }) => patterns) : [];
 
 function parameter({ parameter: name, prefix, index, operation }: ParameterExpansionPart, scope: Scope): string[] {
   const all = scope.get(name);
   const isList = ['@', '*'].includes(index?.text ?? name);
   const values = isList ? all : all?.slice(index ? Number(expandText(index, scope)) : 0).slice(0, 1);
-  const text = values?.join(' ');
+  const text = values?.length ? values.join(' ') : undefined;
   if (prefix === '!' || (index && !isList && !/^\d+$/.test(expandText(index, scope)))) return [UNKNOWN];
   if (prefix === '#') {
     return [isList ? String(all?.length ?? 0) : isKnown(text ?? '') ? String(text?.length ?? 0) : UNKNOWN];

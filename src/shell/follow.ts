@@ -1,8 +1,9 @@
 import path from 'node:path';
+import type { Place } from '../base/paths.js';
 import { interpret } from './interpret.js';
 import { launchedBy } from './launchers.js';
 import type { RepoFiles } from './repo-files.js';
-import { type Call, type Host, type Script, Unfollowable } from './state.js';
+import { type Call, type Host, type Script, type ShellOptions, Unfollowable } from './state.js';
 import type { Task } from './task.js';
 import { tasksOf } from './tasks.js';
 import { type Decide, UNKNOWN } from './unknown.js';
@@ -15,12 +16,15 @@ export interface Program extends Call {
 /** Is told what a script does, and says how that turns out. `trail` holds the tasks that it is inside. */
 export interface Watcher {
   decide: Decide;
+  /** Every script starts with these, whatever it would start with. */
+  options?: ShellOptions;
   /** Gives the exit status of a program that is not the project's own shell text. */
   program(program: Program, trail: Task[]): number;
   /** Gives a task's exit status. Calling `enter` works that out from its text. */
   task(task: Task, enter: () => number, trail: Task[]): number;
   /** Sees each command as it is written, before its launchers and tasks are looked through. */
   call?(call: Call, trail: Task[]): void;
+  statusOf?(text: string, cwd: string, place: () => Place, trail: Task[]): number | undefined;
   sourced?(file: string): void;
   write?(file: string, text: string): void;
 }
@@ -46,7 +50,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
     if (trail.some(isSame)) return 0;
     if (trail.length > 30) throw new Unfollowable(`${task.name} calls itself`);
     for (const script of task.scripts) {
-      const status = interpret({ ...script, env }, hostFor([...trail, task]));
+      const status = start({ ...script, env }, [...trail, task]);
       if (status !== 0 && !script.mayFail) return status;
     }
     return 0;
@@ -67,6 +71,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
   const hostFor = (trail: Task[]): Host => ({
     decide: watcher.decide,
     run: (call) => run(call, trail),
+    statusOf: watcher.statusOf && ((text, cwd, place) => watcher.statusOf!(text, cwd, place, trail)),
     outputOf: (argv) => (argv.join(' ') === 'git rev-parse --show-toplevel' ? files.location.repoRoot : UNKNOWN),
     exists: (file) => files.stat(file) !== undefined,
     include(file) {
@@ -79,5 +84,8 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
     },
   });
 
-  return interpret(first, hostFor([]));
+  const start = (script: Script, trail: Task[]): number =>
+    interpret({ ...script, options: { ...script.options, ...watcher.options } }, hostFor(trail));
+
+  return start(first, []);
 }

@@ -18,12 +18,17 @@ import {
   startState,
   type State,
   Unfollowable,
+  valuesOf,
 } from './state.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
 type Node = Ast.PipelineNode | Ast.AndOr | Ast.Statement | Ast.CompoundList | Ast.ParsedScript;
 
 const DEEPEST_CALLS = 50;
+const CAN_BE_GATE = new Set(['Script', 'AndOr', 'Pipeline', 'Command', 'Subshell', 'If', 'For', 'TestCommand']);
+
+const isNegated = (node: Node): boolean =>
+  node.type === 'Pipeline' && node.prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
 
 /** Works out the exit status of a script as bash would, from what the host says of each program. */
 export function interpret(script: Script, host: Host): number {
@@ -43,11 +48,11 @@ class Interpreter implements Scope {
   ) {}
 
   get(name: string): string[] | undefined {
-    const { argv, status, cwd, jobs, variables, source } = this.state;
+    const { argv, status, cwd, jobs, source } = this.state;
     if (/^\d+$/.test(name)) return Number(name) < argv.length ? [argv[Number(name)]!] : undefined;
     if (name === '@' || name === '*') return argv.slice(1);
     const special = { '?': status, '#': argv.length - 1, '!': jobs.length, PWD: cwd, BASH_SOURCE: source.place.file };
-    return Object.hasOwn(special, name) ? [String(special[name as keyof typeof special])] : variables.get(name);
+    return Object.hasOwn(special, name) ? [String(special[name as keyof typeof special])] : valuesOf(this.state, name);
   }
 
   set(name: string, value: string): void {
@@ -150,7 +155,12 @@ class Interpreter implements Scope {
 
   private run(node: Node): number {
     this.host.tick();
-    return (this.state.status = this.statusOf(node));
+    const { source, cwd } = this.state;
+    const given = CAN_BE_GATE.has(node.type)
+      ? this.host.statusOf?.(source.text.slice(node.pos, node.end), cwd, () => placeAt(source, node.pos))
+      : undefined;
+    if (given === undefined) return (this.state.status = this.statusOf(node));
+    return isNegated(node) ? (this.state.status = given) : this.checked(given);
   }
 
   private statusOf(node: Node): number {
@@ -208,7 +218,8 @@ class Interpreter implements Scope {
     return status;
   }
 
-  private pipeline({ commands, prefixes }: Ast.Pipeline): number {
+  private pipeline(node: Ast.Pipeline): number {
+    const { commands } = node;
     const { state } = this;
     const body = () => {
       if (commands.length <= 1) return commands[0] ? this.run(commands[0]) : 0;
@@ -218,7 +229,7 @@ class Interpreter implements Scope {
       state.variables.set('PIPESTATUS', statuses.map(String));
       return this.checked(state.options.pipefail ? (statuses.findLast(Boolean) ?? 0) : statuses.at(-1)!);
     };
-    if (prefixes.filter(({ type }) => type === 'Negation').length % 2 === 0) return body();
+    if (!isNegated(node)) return body();
     // Bash shields a negated command from `set -e` only if that is on when the command starts.
     const isShielded = state.options.errexit || commands[0]?.type === 'Command';
     return this.within({ tested: state.tested || (isShielded ? 'list' : false) }, body) === 0 ? 1 : 0;
@@ -286,7 +297,7 @@ class Interpreter implements Scope {
   }
 
   private assign({ name, value, append, index }: Ast.Assignment): void {
-    const before = append || index ? (this.state.variables.get(name) ?? []) : [];
+    const before = append || index ? (this.get(name) ?? []) : [];
     const values =
       value.type === 'ArrayValue'
         ? [...before, ...value.elements.flatMap((word) => expandWord(word, this))]
@@ -334,7 +345,7 @@ class Interpreter implements Scope {
     if (state.tested === 'condition') this.questions++;
     state.print(this.host.outputOf(argv));
     const { cwd, tested, redirected } = state;
-    const env = { ...environmentOf(state), ...(Object.fromEntries(own) as Record<string, string>) };
+    const env = environmentOf(state, own);
     const written = words.map(({ text }) => text);
     return this.host.run({ argv, written, cwd, env, tested, redirected, place: placeAt(state.source, node.pos) });
   }
@@ -345,7 +356,10 @@ class Interpreter implements Scope {
     try {
       return this.nested({ source, hidden, argv: [state.argv[0]!, ...args] }, () => this.run(body));
     } finally {
-      for (const [name, values] of hidden) state.variables.set(name, values ?? ['']);
+      for (const [name, values] of hidden) {
+        if (values) state.variables.set(name, values);
+        else state.variables.delete(name);
+      }
     }
   }
 }

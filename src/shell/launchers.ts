@@ -45,12 +45,13 @@ const LAUNCHERS = new Map(
 );
 
 /** `./node_modules/.bin/eslint`, `eslint@9` and `python3.12` are `eslint`, `eslint` and `python`. */
-export const programName = (word: string): string =>
-  path
+export function programName(word: string): string {
+  if (/^[a-z-]+$/.test(word)) return word === 'gmake' ? 'make' : word;
+  return path
     .basename(word.replace(/(.)@[^/]*$/, '$1'))
     .replace(/^(python|pip)[\d.]+$/, '$1')
-    .replace(/^py\.test$/, 'pytest')
-    .replace(/^gmake$/, 'make');
+    .replace(/^py\.test$/, 'pytest');
+}
 
 export interface Launched {
   /** The launcher's name, such as `uv run`. */

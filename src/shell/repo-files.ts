@@ -20,7 +20,7 @@ const LARGEST_FILE = 1_000_000;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 
-function cached<T>(read: (key: string) => T): (key: string) => T {
+export function cached<T>(read: (key: string) => T): (key: string) => T {
   const values = new Map<string, T>();
   return (key) => (values.has(key) ? values : values.set(key, read(key))).get(key)!;
 }
@@ -48,12 +48,17 @@ export class RepoFiles {
 
   /** The files that match, in order. */
   find(folder: string, globs: string[]): string[] {
-    const options = { cwd: folder, dot: true, suppressErrors: true, ignore: ['**/node_modules/**', '**/.git/**'] };
+    return this.found([folder, ...globs.filter(Boolean)].join('\0'));
+  }
+
+  private readonly found = cached((key) => {
+    const [cwd, ...globs] = key.split('\0');
+    const options = { cwd, dot: true, suppressErrors: true, ignore: ['**/node_modules/**', '**/.git/**'] };
     return glob
       .sync(globs, options)
       .sort()
-      .map((file) => path.resolve(folder, file));
-  }
+      .map((file) => path.resolve(cwd!, file));
+  });
 
   relative(file: string): string {
     return path.relative(this.location.projectRoot, file) || '.';
@@ -64,9 +69,7 @@ export class RepoFiles {
   }
 
   /** A folder and those above it, as far as the top of the repository. */
-  upwards(folder: string): string[] {
-    return [...ancestors(folder)].filter((one) => isInside(this.location.repoRoot, one));
-  }
+  readonly upwards = cached((folder) => [...ancestors(folder)].filter((one) => isInside(this.location.repoRoot, one)));
 
   readonly packageIn = cached((folder): Package | undefined => {
     const source = this.source(path.join(folder, 'package.json'));
@@ -117,9 +120,9 @@ export class RepoFiles {
 
   readonly makefile = cached((file): Makefile | undefined => readMakefile(file, this.text));
 
-  makefileIn(folder: string): Makefile | undefined {
+  readonly makefileIn = cached((folder): Makefile | undefined => {
     const names = this.stat(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
     const name = MAKEFILES.find((one) => names.includes(one));
     return name === undefined ? undefined : this.makefile(path.join(folder, name));
-  }
+  });
 }

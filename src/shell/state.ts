@@ -47,6 +47,8 @@ export interface Host {
   decide: Decide;
   /** Gives the program's exit status. */
   run(call: Call): number;
+  /** Gives an exit status for a whole command as it is written, if that is not to be worked out. */
+  statusOf?(text: string, cwd: string, place: () => Place): number | undefined;
   outputOf(argv: string[]): string;
   exists(file: string): boolean;
   /** The text of a file that the script sources. */
@@ -77,10 +79,11 @@ export function parseShell(text: string): ParsedScript {
 
 export const showCommand = (text: string): string => shorten(showUnknown(text.trim().replace(/\s+/g, ' ')), 80);
 
-export const placeAt = ({ text, place }: Source, offset: number): Place => ({
-  file: place.file,
-  line: place.line === null || place.isFolded ? place.line : place.line + text.slice(0, offset).split('\n').length - 1,
-});
+export function placeAt({ text, place: { file, line, isFolded } }: Source, offset: number): Place {
+  if (line === null || isFolded) return { file, line };
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return { file, line };
+}
 
 /** All that a shell process remembers. */
 export interface State {
@@ -90,6 +93,9 @@ export interface State {
   folders: string[];
   argv: string[];
   options: ShellOptions;
+  /** The environment that it was started with. */
+  inherited: Record<string, string>;
+  /** Those that it has set itself. */
   variables: Map<string, string[]>;
   exported: Set<string>;
   functions: Map<string, { node: FunctionNode; source: Source }>;
@@ -111,8 +117,9 @@ export function startState({ cwd, options, env = {}, argv = [UNKNOWN], text, pla
     folders: [],
     argv,
     options: { ...options },
-    variables: new Map(Object.entries(env).map(([name, value]) => [name, [value]])),
-    exported: new Set(Object.keys(env)),
+    inherited: env,
+    variables: new Map(),
+    exported: new Set(),
     functions: new Map(),
     hidden: new Map(),
     traps: new Map(),
@@ -136,8 +143,15 @@ export const forkState = (state: State): State => ({
   jobs: [],
 });
 
-export const environmentOf = ({ exported, variables }: State): Record<string, string> =>
-  Object.fromEntries([...exported].map((name) => [name, variables.get(name)?.[0] ?? '']));
+export const valuesOf = ({ variables, inherited }: State, name: string): string[] | undefined =>
+  variables.get(name) ?? (Object.hasOwn(inherited, name) ? [inherited[name]!] : undefined);
+
+/** What a program is started with. `own` are the variables that are set for it alone. */
+export function environmentOf({ inherited, exported, variables }: State, own: string[][]): Record<string, string> {
+  const changed = [...variables].filter(([name]) => exported.has(name) || Object.hasOwn(inherited, name));
+  const entries = [...changed.map(([name, [value = '']]) => [name, value]), ...own];
+  return entries.length === 0 ? inherited : { ...inherited, ...(Object.fromEntries(entries) as object) };
+}
 
 /** Applies the flags of `set` or `bash`, and gives the arguments that follow them. */
 export function applyFlags(args: string[], options: ShellOptions): string[] {

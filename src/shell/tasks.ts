@@ -7,6 +7,7 @@ import { PACKAGE_RUNNERS } from './package-tasks.js';
 import type { RepoFiles } from './repo-files.js';
 import { applyFlags, type Call, type ShellOptions } from './state.js';
 import { inlineTask, type Task, type Tasks } from './task.js';
+import { toxTasks } from './tox.js';
 import { isKnown } from './unknown.js';
 
 const SHELL = /^(ba|da|z|k)?sh$/;
@@ -76,7 +77,7 @@ export function targetTask(makefile: Makefile, name: string, cwd: string, args: 
     return { text, place: line.place, cwd, options, mayFail: prefix.includes('-') || rules.has('.IGNORE') };
   });
   const joined = lines.slice(0, 1).map((line) => ({ ...line, text: lines.map(({ text }) => text).join('\n') }));
-  const needed = prerequisites.filter((target) => rules.has(target) || !isKnown(target));
+  const needed = prerequisites.filter((target) => rules.has(target) || (!isKnown(target) && recipe.length === 0));
   const scripts = [
     ...needed.map((target) => ({ text: make(target), place, cwd, options: {} })),
     ...(rules.has('.ONESHELL') ? joined : lines),
@@ -115,5 +116,6 @@ export function tasksOf(call: Call, files: RepoFiles): Tasks | undefined {
   const [program = '', ...args] = call.argv;
   const name = programName(program);
   if (name === 'make') return makeTasks(call, files);
+  if (name === 'tox') return toxTasks(call, files);
   return PACKAGE_RUNNERS.get(name)?.(args, call, files) ?? one(shellTask(call, files));
 }

@@ -18,19 +18,19 @@ const MOST_ATTEMPTS = 300;
 
 /**
  * Calls `attempt` with each combination of answers to the questions that it asks.
- * Past a few dozen, it only sees to it that each question gets both answers.
+ * Past a number of `combinations`, it only sees to it that each question gets both answers.
  */
-export function explore<T>(attempt: (decide: Decide) => T): Attempt<T>[] {
+export function explore<T>(attempt: (decide: Decide) => T, combinations = ALL_COMBINATIONS): Attempt<T>[] {
   const attempts: Attempt<T>[] = [];
   const denied = new Set<string>();
   const [untried, recombined]: [Map<string, boolean>[], Map<string, boolean>[]] = [[new Map()], []];
   while (attempts.length < MOST_ATTEMPTS) {
-    const answers = untried.shift() ?? (attempts.length < ALL_COMBINATIONS ? recombined.shift() : undefined);
+    const answers = untried.shift() ?? (attempts.length < combinations ? recombined.shift() : undefined);
     if (!answers) break;
     const result = attempt((question) => {
       if (answers.has(question)) return answers.get(question)!;
       if (!denied.has(question)) untried.push(new Map(answers).set(question, false));
-      else if (recombined.length < ALL_COMBINATIONS) recombined.push(new Map(answers).set(question, false));
+      else if (recombined.length < combinations) recombined.push(new Map(answers).set(question, false));
       denied.add(question);
       answers.set(question, true);
       return true;

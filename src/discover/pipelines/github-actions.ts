@@ -52,6 +52,14 @@ export const isPlumbing = (action: string): boolean =>
 export const readsReports = (action: string): boolean =>
   /report|result|junit|annotat|reviewdog|sonar|status/.test(action);
 
+/** The outputs of `tj-actions/changed-files` for a change to every file. */
+export const ALL_FILES_CHANGED = {
+  any_changed: 'true',
+  any_modified: 'true',
+  only_changed: 'false',
+  only_modified: 'false',
+};
+
 /** The outputs of `dorny/paths-filter`, each with the files that make it true. */
 export function pathFiltersOf(action: string, inputs: Inputs, place: Place): [string, PathFilter][] | undefined {
   const { filters = '', 'predicate-quantifier': quantifier } = inputs;
@@ -63,6 +71,9 @@ export function pathFiltersOf(action: string, inputs: Inputs, place: Place): [st
       .flat(9)
       .flatMap((rule) => (isRecord(rule) ? Object.values(rule).flat() : rule));
     const tests = globs.filter(Boolean).map((glob) => picomatch(String(glob), { dot: true }));
-    return [name, { place, matches: (file) => tests[quantifier === 'every' ? 'every' : 'some']((test) => test(file)) }];
+    return [
+      name,
+      { place, name, matches: (file) => tests[quantifier === 'every' ? 'every' : 'some']((test) => test(file)) },
+    ];
   });
 }

@@ -3,7 +3,7 @@ import type { ShellOptions } from '../../shell/state.js';
 import { startShell } from '../../shell/tasks.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
-import { commandOf, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
+import { ALL_FILES_CHANGED, commandOf, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
 import { type Contexts, interpolate, isOn, isRun, partly, variablesOf } from './github-expressions.js';
 import type { Position, World } from './pipeline.js';
 
@@ -28,7 +28,10 @@ interface Outcome {
 }
 
 const DEEPEST_ACTIONS = 10;
-const FILES = Object.fromEntries(['GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_STEP_SUMMARY'].map((name) => [name, name]));
+/** Each of these variables names a file that steps write to. */
+export const FILES = Object.fromEntries(
+  ['GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_STEP_SUMMARY'].map((name) => [name, name]),
+);
 
 /** Reads the `name=value` lines that a step wrote. Where some are unknown, any name may have been set. */
 function readAssignments(text = ''): Record<string, string> {
@@ -54,8 +57,8 @@ function runScript(
   const { world, position, repoRoot, checkout } = runner;
   const folder = path.resolve(repoRoot, settings['working-directory'] ?? '.');
   const inCheckout = path.relative(path.resolve(repoRoot, checkout), folder);
-  const cwd = inCheckout.startsWith('..') ? folder : path.resolve(repoRoot, inCheckout);
-  const env = { ...FILES, ...(contexts.env as Record<string, string>) };
+  const cwd = path.resolve(repoRoot, inCheckout.startsWith('..') ? UNKNOWN : inCheckout);
+  const env = contexts.env as Record<string, string>;
   const { failed, written } = world.step({ ...position, ...shellOf(settings.shell, runner), text, place, cwd, env });
   const outputs = readAssignments(written.get('GITHUB_OUTPUT'));
   return { failed, outputs, env: readAssignments(written.get('GITHUB_ENV')) };
@@ -101,6 +104,7 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
     output,
     String(world.touches(filter)),
   ]);
+  if (name === 'tj-actions/changed-files') return { failed: false, outputs: partly(ALL_FILES_CHANGED), env: {} };
   if (filters || isPlumbing(name)) {
     return { failed: false, outputs: partly(Object.fromEntries(filters ?? [])), env: {} };
   }
@@ -119,11 +123,7 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
 
 function runStep(step: Config, contexts: Contexts, runner: Runner): Outcome {
   const run = step.get('run');
-  if (!run) {
-    return step.get('uses')
-      ? runAction(step, step.get('uses')!.text, contexts, runner)
-      : { failed: false, outputs: {}, env: {} };
-  }
+  if (!run) return runAction(step, step.get('uses')!.text, contexts, runner);
   const own = step.entries.filter(([key]) => key === 'shell' || key === 'working-directory');
   const settings = {
     ...runner.defaults,
@@ -142,20 +142,24 @@ export function runSteps(
   const steps: Record<string, object> = {};
   const added: Record<string, string> = {};
   let status: Contexts['status'] = 'success';
+  let env = first.env as Record<string, string>;
   const now = (): Contexts => ({
     ...first,
     steps,
     status,
     job: partly({ status }),
-    env: { ...(first.env as object), ...added },
+    env,
   });
   for (const step of list?.items ?? []) {
-    const contexts = now();
-    contexts.env = { ...(contexts.env as object), ...variablesOf(step.get('env'), contexts) };
     const id = step.get('id')?.text ?? '';
+    const action = step.get('run') ?? step.get('uses');
     steps[id] = { outcome: 'skipped', conclusion: 'skipped', outputs: {} };
+    if (!action || (status !== 'success' && !step.get('if'))) continue;
+    if (!id && !step.get('uses')?.text.startsWith('./') && world.isIdle?.(position, action.place)) continue;
+    const contexts = now();
+    if (step.get('env')) contexts.env = { ...(contexts.env as object), ...variablesOf(step.get('env'), contexts) };
     if (!isRun(step.get('if'), contexts, world.decide)) continue;
-    const { failed, outputs, env } = runStep(step, contexts, runner);
+    const { failed, outputs, env: more } = runStep(step, contexts, runner);
     const lenient = step.get('continue-on-error');
     const isForgiven = failed && isOn(lenient, contexts, world.decide);
     if (isForgiven) world.forgiven(position, 'continue-on-error', lenient!.place);
@@ -165,7 +169,7 @@ export function runSteps(
       conclusion: failed && !isForgiven ? 'failure' : 'success',
       outputs,
     };
-    Object.assign(added, env);
+    if (Object.keys(more).length > 0) env = { ...env, ...Object.assign(added, more) };
   }
   return { ...now(), added };
 }

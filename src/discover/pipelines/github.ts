@@ -4,9 +4,9 @@ import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import { type Config, ConfigError } from '../config.js';
 import { eventsOf } from './github-events.js';
 import { type Contexts, interpolate, isOn, isRun, partly, valueOf, variablesOf } from './github-expressions.js';
-import { type Runner, runSteps } from './github-steps.js';
+import { FILES, type Runner, runSteps } from './github-steps.js';
 import { legsOf } from './matrix.js';
-import { inOrder, type JobRun, type Pipeline, type Position } from './pipeline.js';
+import { inOrder, type JobRun, type Pipeline, type Position, tiedJobs } from './pipeline.js';
 
 /** What a workflow is started with, by an event or by a job that calls it. */
 type Caller = Pick<Runner, 'world' | 'repoRoot' | 'read'> & { contexts: Contexts; position?: Position };
@@ -52,6 +52,16 @@ function callWorkflow(job: Config, contexts: Contexts, position: Position, calle
   return { result, outputs: Object.fromEntries(outputs ?? []) as object };
 }
 
+/** Where in its workspace a job has this repository. It may have only other projects there. */
+function checkoutOf(job: Config): string {
+  const checkouts =
+    job.get('steps')?.items.filter((step) => step.get('uses')?.text.startsWith('actions/checkout')) ?? [];
+  const own = checkouts.find((step) =>
+    /^$|github\.(repository|event\.pull)/.test(step.get('with', 'repository')?.text ?? ''),
+  );
+  return own?.get('with', 'path')?.text ?? (own || checkouts.every((step) => step.get('with', 'path')) ? '.' : UNKNOWN);
+}
+
 function runLeg(workflow: Config, job: Config, given: Contexts, position: Position, caller: Caller): Finished {
   if (job.get('uses')) return callWorkflow(job, given, position, caller);
   const machine = JSON.stringify(valueOf(job.get('runs-on'), given) ?? '');
@@ -69,13 +79,11 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
     ...variablesOf(job.get('env'), given),
   };
   const contexts = { ...given, env, runner: partly({ os }) };
-  const checkout = job
-    .get('steps')
-    ?.items.find((step) => /^actions\/checkout/.test(step.get('uses')?.text ?? '') && !step.get('with', 'repository'));
+
   const after = runSteps(job.get('steps'), contexts, {
     ...caller,
     position,
-    checkout: checkout?.get('with', 'path')?.text ?? '.',
+    checkout: checkoutOf(job),
     defaults: {
       ...variablesOf(workflow.get('defaults', 'run'), contexts),
       ...variablesOf(job.get('defaults', 'run'), contexts),
@@ -91,7 +99,10 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
 function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
   const runs = new Map<string, JobRun & Finished>();
   const outer = caller.position;
-  for (const { id, job, needs, upstream } of inOrder(jobsOf(workflow))) {
+  const jobs = inOrder(jobsOf(workflow));
+  const isTied = tiedJobs(jobs, caller.world);
+  for (const { id, job, needs, upstream } of jobs) {
+    if (!outer && !isTied(id)) continue;
     const before = upstream.slice(1).map((one) => runs.get(one)!.result);
     const contexts: Contexts = {
       ...caller.contexts,
@@ -150,7 +161,7 @@ export function githubPipelines(file: string, files: RepoFiles, read: Runner['re
   const { repoRoot } = files.location;
   return eventsOf(workflow.get('on'), files.text(file)!, repoRoot).map(({ label, filter, ...event }) => {
     const open = { vars: partly(), secrets: partly(), strategy: partly() };
-    const contexts: Contexts = { ...event, ...open, inputs: {}, status: 'success' };
+    const contexts: Contexts = { ...event, env: { ...event.env, ...FILES }, ...open, inputs: {}, status: 'success' };
     return {
       file,
       event: label,

@@ -2,10 +2,10 @@ import picomatch from 'picomatch';
 import { showCommand } from '../../shell/state.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
-import type { World } from './pipeline.js';
+import type { PathFilter, World } from './pipeline.js';
 
-/** A variable that is null is known not to be set. One that is missing may be set on the service. */
-export type Variables = Record<string, string | null | undefined>;
+/** An empty variable counts as one that is not set. One that is missing may be set on the service. */
+export type Variables = Record<string, string>;
 
 /** The project's name, which is taken to be whatever a rule compares it with. */
 export const OWN_NAME = 'this project';
@@ -30,10 +30,10 @@ function evaluate(expression: string, variables: Variables): Truth {
   const tokens: string[] = expression.match(TOKEN) ?? [];
   const take = (token: string) => tokens[0] === token && tokens.shift();
 
-  function operand(): string | null {
+  function operand(): string {
     const token = tokens.shift() ?? '';
     const value = token.startsWith('$') ? variables[token.replace(/\W/g, '')] : token.replace(/^(["'])(.*)\1$/s, '$2');
-    return token === 'null' ? null : value === undefined ? UNKNOWN : value;
+    return token === 'null' ? '' : (value ?? UNKNOWN);
   }
 
   function comparison(): Truth {
@@ -45,9 +45,7 @@ function evaluate(expression: string, variables: Variables): Truth {
     if (!isKnown(`${left}${right}`)) return undefined;
     if (!operator) return Boolean(left);
     const holds =
-      left === OWN_NAME ||
-      right === OWN_NAME ||
-      (operator[1] === '=' ? left === right : matches(left ?? '', right ?? ''));
+      left === OWN_NAME || right === OWN_NAME || (operator[1] === '=' ? left === right : matches(left, right!));
     return holds === undefined ? undefined : holds === (operator[0] === '=');
   }
 
@@ -73,10 +71,16 @@ function holds(expression: string, { variables, world }: Situation): boolean {
   return evaluate(expression, variables) ?? world.decide(showCommand(expression));
 }
 
+const filters = new WeakMap<Config, PathFilter>();
+
 function changes(config: Config | undefined, { world }: Situation): boolean {
   if (!config) return true;
-  const globs = (config.get('paths') ?? config).texts.filter(Boolean).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
-  return world.touches({ place: config.place, matches: picomatch(globs, { dot: true, nonegate: true }) });
+  const globs = () =>
+    (config.get('paths') ?? config).texts.filter(Boolean).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
+  if (!filters.has(config)) {
+    filters.set(config, { place: config.place, matches: picomatch(globs(), { dot: true, nonegate: true }) });
+  }
+  return world.touches(filters.get(config)!);
 }
 
 /** The first rule that applies. */

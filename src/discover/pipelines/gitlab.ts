@@ -5,7 +5,7 @@ import type { Config } from '../config.js';
 import { flatten, type GitlabConfig, readGitlab } from './gitlab-config.js';
 import { isSelected, OWN_NAME, ruleFor, type Situation, type Variables } from './gitlab-rules.js';
 import { legsOf } from './matrix.js';
-import { inOrder, type JobRun, type Pipeline, type Position, type World } from './pipeline.js';
+import { inOrder, type JobRun, type Pipeline, type Position, tiedJobs, type World } from './pipeline.js';
 
 interface GitlabEvent {
   label: string;
@@ -30,7 +30,7 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
     CI_DEFAULT_BRANCH: main,
     CI_COMMIT_MESSAGE: 'a change',
     CI_COMMIT_TITLE: 'a change',
-    CI_COMMIT_TAG: null,
+    CI_COMMIT_TAG: '',
   };
   const request = {
     IID: '1',
@@ -41,9 +41,7 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
     SOURCE_BRANCH_NAME: 'a-branch',
   };
   const ofRequest = (isSet: boolean) =>
-    Object.fromEntries(
-      Object.entries(request).map(([key, value]) => [`CI_MERGE_REQUEST_${key}`, isSet ? value : null]),
-    );
+    Object.fromEntries(Object.entries(request).map(([key, value]) => [`CI_MERGE_REQUEST_${key}`, isSet ? value : '']));
   const push = (label: string, branch: string): GitlabEvent => ({
     label,
     refs: ['branches', 'pushes', branch],
@@ -53,7 +51,7 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
       ...ofRequest(false),
       CI_PIPELINE_SOURCE: 'push',
       CI_COMMIT_BRANCH: branch,
-      CI_OPEN_MERGE_REQUESTS: null,
+      CI_OPEN_MERGE_REQUESTS: '',
     },
   });
   const variables = {
@@ -61,7 +59,7 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
     ...named('a-branch'),
     ...ofRequest(true),
     CI_PIPELINE_SOURCE: 'merge_request_event',
-    CI_COMMIT_BRANCH: null,
+    CI_COMMIT_BRANCH: '',
   };
   return [
     { label: 'merge request', refs: ['merge_requests'], variables: { ...variables, CI_OPEN_MERGE_REQUESTS: '1' } },
@@ -70,16 +68,24 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
   ];
 }
 
-const withVariables = (variables: Variables, config: Config | undefined): Variables =>
-  (config?.entries ?? []).reduce((all, [name, one]) => {
-    const text = (one.get('value') ?? one).text;
-    return { ...all, [name]: text.replace(/\$\{?(\w+)\}?/g, (_all, key: string) => all[key] ?? UNKNOWN) };
-  }, variables);
+/** A pipeline is run many times over, and each job has a hundred variables. */
+const extended = new WeakMap<Variables, Map<Config, Variables>>();
+
+function withVariables(variables: Variables, config: Config | undefined): Variables {
+  if (!config) return variables;
+  const known = extended.get(variables) ?? extended.set(variables, new Map()).get(variables)!;
+  if (known.has(config)) return known.get(config)!;
+  const all = { ...variables };
+  for (const [name, one] of config.entries) {
+    all[name] = (one.get('value') ?? one).text.replace(/\$\{?(\w+)\}?/g, (_all, key: string) => all[key] ?? UNKNOWN);
+  }
+  known.set(config, all);
+  return all;
+}
 
 /** The runner joins all lines into one script, under `set -eo pipefail`. */
-function runLines(lines: Config[], cwd: string, variables: Variables, position: Position, world: World): boolean {
-  if (lines.length === 0) return false;
-  const env = Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value ?? '']));
+function runLines(lines: Config[], cwd: string, env: Variables, position: Position, world: World): boolean {
+  if (lines.length === 0 || world.isIdle?.(position, lines[0]!.place)) return false;
   const parts = lines.map(({ text, place }) => ({ text: text.replace(/\$\[\[.*?\]\]/g, UNKNOWN), place }));
   return world.step({
     ...position,
@@ -99,9 +105,11 @@ class GitlabRun {
     private readonly world: World,
   ) {}
 
-  private situation(variables: Variables): Situation {
-    const { files, world, event } = this;
-    const exists = (globs: string[]) => files.find(files.location.repoRoot, globs.filter(Boolean)).length > 0;
+  /** What is open about a job that the run does not bear on gets one answer only. */
+  private situation(variables: Variables, isAside = false): Situation {
+    const { files, event } = this;
+    const world = isAside ? { ...this.world, decide: () => true } : this.world;
+    const exists = (globs: string[]) => files.find(files.location.repoRoot, globs).length > 0;
     return { world, variables, refs: event.refs, exists };
   }
 
@@ -113,7 +121,10 @@ class GitlabRun {
     if (workflow && (!start || start.get('when')?.text === 'never')) return [];
     const shared = withVariables(withVariables(given, top.get('variables')), start?.get('variables'));
     return jobs.flatMap(([id, job]) => {
-      const situation = this.situation(withVariables(shared, job.get('variables')));
+      const situation = this.situation(
+        withVariables(shared, job.get('variables')),
+        this.world.bearsOn?.includes(id) === false,
+      );
       const [rules, only] = [job.get('rules'), job.get('only')];
       const rule = rules && ruleFor(flatten(rules, top), situation);
       // With no rules anywhere, a job is for branches and tags alone.
@@ -134,10 +145,8 @@ class GitlabRun {
     const lines = [...flatten(job.get('before_script'), top), ...flatten(job.get('script'), top)];
     const after = job.get('after_script');
     const failures = matrix.map((leg) => {
-      const own = {
-        ...variables,
-        ...Object.fromEntries(Object.entries(leg).map(([name, value]) => [name, String(value)])),
-      };
+      const entries = Object.entries(leg).map(([name, value]) => [name, String(value)]);
+      const own = entries.length > 0 ? { ...variables, ...(Object.fromEntries(entries) as Variables) } : variables;
       const failed = runLines(lines, repoRoot, own, position, world);
       if (runLines(flatten(after, top), repoRoot, own, position, world)) {
         world.forgiven(position, 'after_script', after!.place);
@@ -186,7 +195,10 @@ class GitlabRun {
       return { ...one, needs: needs.map(({ id }) => id) };
     });
     const runs = new Map<string, JobRun>();
-    for (const { id, job, rule, variables, needs, upstream } of inOrder(jobs)) {
+    const ordered = inOrder(jobs);
+    const isTied = tiedJobs(ordered, world);
+    for (const { id, job, rule, variables, needs, upstream } of ordered) {
+      if (!outer && !isTied(id)) continue;
       const position = {
         job: outer?.job ?? id,
         upstream: outer?.upstream ?? upstream,

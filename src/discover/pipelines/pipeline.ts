@@ -35,12 +35,18 @@ export interface Outside extends Position {
 /** Limits a pipeline or a job to changes of some files, which are relative to the repository's root. */
 export interface PathFilter {
   place: Place;
+  /** Tells apart the filters of one place. */
+  name?: string;
   matches(file: string): boolean;
 }
 
 /** All that a pipeline's run depends on. Whoever follows the pipeline says how each step turns out. */
 export interface World {
   decide: Decide;
+  /** If only these jobs can fail of their own accord, the jobs that are not tied to them need not be followed. */
+  bearsOn?: string[];
+  /** Whether the step written here can be passed over, as it bears on nothing. */
+  isIdle?(position: Position, place: Place): boolean;
   touches(filter: PathFilter): boolean;
   step(step: Step): StepResult;
   /** Gives whether it fails. */
@@ -78,4 +84,11 @@ export function inOrder<Job extends { id: string; needs: string[] }>(jobs: Job[]
     }
   }
   return [...ordered.values()];
+}
+
+/** Whether a job is one that the world's run bears on, comes after such a job, or is needed by one of those. */
+export function tiedJobs(jobs: { id: string; upstream: string[] }[], { bearsOn }: World): (id: string) => boolean {
+  const later = jobs.filter(({ upstream }) => !bearsOn || upstream.some((id) => bearsOn.includes(id)));
+  const tied = new Set(later.flatMap(({ upstream }) => upstream));
+  return (id) => tied.has(id);
 }

@@ -8,7 +8,7 @@ import type { Pipeline } from './pipeline.js';
 export interface Pipelines {
   /** The configuration files that there are, whatever starts them. */
   configs: string[];
-  /** What runs on a push or a pull request. */
+  /** What runs on a pull request, and then what runs on a push. */
   pipelines: Pipeline[];
   /** The files that cannot be read. Local actions and workflows are read when a run reaches them, so ask last. */
   errors(): ConfigError[];
@@ -40,6 +40,7 @@ export function readPipelines(files: RepoFiles): Pipelines {
       const pipelinesOf = path.dirname(file) === files.location.repoRoot ? gitlabPipelines : githubPipelines;
       return attempt(() => pipelinesOf(file, files, read)) ?? [];
     })
+    .sort((one, other) => Number(one.event.startsWith('push')) - Number(other.event.startsWith('push')))
     .map((pipeline): Pipeline => ({ ...pipeline, run: (world) => attempt(() => pipeline.run(world)) ?? [] }));
   return { configs, pipelines, errors: () => errors };
 }

@@ -1,0 +1,75 @@
+import type { Place } from '../base/paths.js';
+import { ownModules, STARTS_PROGRAMS, survey } from '../discover/survey.js';
+import { toolsOf } from '../discover/tools.js';
+import { type Program, taskKey } from '../shell/follow.js';
+import { programName } from '../shell/launchers.js';
+import type { RepoFiles } from '../shell/repo-files.js';
+import { showCommand } from '../shell/state.js';
+import { isKnown } from '../shell/unknown.js';
+import type { Overview } from './simulation.js';
+
+import { kindOf, ownArguments, type Target } from './target.js';
+
+interface Doubt {
+  place: Place;
+  reason: string;
+}
+
+/** Programs that run commands from files that are not read here. Make and the others are, when their files can be. */
+const RUNNERS =
+  /^(just|task|mise|tox|nox|hatch|poe|invoke|pixi|gulp|grunt|wireit|nps|moon|rush|mage|rake|bazel|bazelisk|ninja|meson|ctest|gradlew?|mvnw?|lefthook|lint-staged|make|turbo|nx|lerna|concurrently|(ba)?sh|(docker|podman|docker-compose|nix) (run|exec|compose|up|develop|flake)|cargo (xtask|make))( |$)/;
+
+function mentions(text: string, { names }: Target): boolean {
+  const words = new Set(text.split(/[^\w:.-]+/).flatMap((word) => [word, ...word.split('-')]));
+  return names.some((name) => words.has(name));
+}
+
+/** Why a program that a pipeline runs might be running the target. */
+function doubtOfProgram(program: Program, target: Target, files: RepoFiles): string | undefined {
+  const { argv, cwd, place } = program;
+  const command = `\`${showCommand(argv.join(' '))}\``;
+  if (target.programs.some((own) => kindOf(own) === kindOf(program))) {
+    return `no job runs it as it is written, and ${command} in ${files.relative(cwd)} may or may not cover it`;
+  }
+  if (target.isInTable && ownArguments(program)?.some((arg) => /^--(changed|staged)/.test(arg))) {
+    return `no job runs it, but ${command} does when a change selects one of its rows`;
+  }
+  const isHooks = toolsOf(program).includes('pre-commit run');
+  const texts = isHooks
+    ? survey({ text: 'pre-commit run', cwd, place, options: {} }, files).texts.slice(1)
+    : toolsOf(program).length === 0
+      ? ownModules(program, files)
+          .map((file) => files.text(file)!)
+          .filter((text) => STARTS_PROGRAMS.test(text))
+      : [];
+  const isRunner = RUNNERS.test([programName(argv[0]!), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
+  const isLost = !files.stat(cwd) && mentions(argv.join(' '), target);
+  return isRunner || isLost || !isKnown(programName(argv[0]!)) || mentions(texts.join('\n'), target)
+    ? `no job is seen to run it, but ${command} may`
+    : undefined;
+}
+
+/** Why a target that no pipeline is seen to run might be run all the same. */
+export function doubtAbout(target: Target, overviews: Overview[], files: RepoFiles): Doubt | undefined {
+  for (const { steps, outside } of overviews) {
+    for (const { step, seen } of steps.values()) {
+      const other = seen.tasks.find((task) => target.task && taskKey(task) === taskKey(target.task));
+      if (other) {
+        return { place: step.place, reason: `a job runs \`${showCommand(other.command)}\`, with other arguments` };
+      }
+      if ((seen.problem ?? step.foreignShell) && mentions(step.text, target)) {
+        return {
+          place: step.place,
+          reason: `a step names it and cannot be followed: ${seen.problem ?? `it is for ${step.foreignShell}`}`,
+        };
+      }
+      for (const program of seen.programs) {
+        const reason = doubtOfProgram(program, target, files);
+        if (reason) return { place: program.place, reason };
+      }
+    }
+    const unread = outside.find(({ text }) => text === undefined || mentions(text, target));
+    if (unread) return { place: unread.place, reason: `no job is seen to run it, but ${unread.what} may` };
+  }
+  return undefined;
+}

@@ -1,0 +1,164 @@
+import path from 'node:path';
+import { unique } from '../base/collections.js';
+import type { Place } from '../base/paths.js';
+import type { JobRun, Outside, PathFilter, Pipeline, Position, Step, World } from '../discover/pipelines/pipeline.js';
+import { ownModules } from '../discover/survey.js';
+import { matchesPattern } from '../shell/expand.js';
+import type { RepoFiles } from '../shell/repo-files.js';
+import { type Attempt, type Decide, explore } from '../shell/unknown.js';
+import { type Outcome, outcomesOf, type Reach, type Seen } from './step.js';
+import { isProgram, isTask, squeezed, type Target } from './target.js';
+
+/** One way in which a pipeline can turn out. */
+export interface Run {
+  jobs: JobRun[];
+  /** The steps that ran the target. */
+  reaches: (Reach & { step: Step })[];
+  /** The settings that made a failure count as a success. */
+  forgiven: { job: string; setting: string; place: Place }[];
+}
+
+/** All that a pipeline may do while nothing fails. */
+export interface Overview {
+  pipeline: Pipeline;
+  /** With each open question answered yes. */
+  jobs: JobRun[];
+  steps: Map<string, { step: Step; seen: Seen; written: string[] }>;
+  outside: Outside[];
+  filters: PathFilter[];
+}
+
+export const isRed = ({ jobs }: Run): boolean => jobs.some(({ result }) => result === 'failure');
+
+interface Reading {
+  outcomes: Outcome[];
+  seen: Seen;
+}
+
+const placeKey = (job: string, { file, line }: Place): string => `${job} ${file}:${line}`;
+
+const textsOf = (step: Step, { tasks }: Seen): string[] =>
+  [step, ...(step.more ?? []), ...tasks.flatMap((task) => task.scripts)].map(({ text }) => text);
+
+/** Whether a step may run the target. */
+const mayReach = (step: Step, seen: Seen, target: Target): boolean =>
+  seen.tasks.some((task) => isTask(target, task)) ||
+  seen.programs.some((program) => isProgram(target, program)) ||
+  (target.text !== undefined && textsOf(step, seen).some((text) => squeezed(text).includes(target.text!)));
+
+/** Works out what pipelines do when one command fails. A step is read again only where it could turn out otherwise. */
+export class Simulation {
+  /** For each step as it is written, the variables that it refers to. The others cannot change what it does. */
+  private readonly variables = new Map<string, string[]>();
+  private readonly green = new Map<string, Reading>();
+  private readonly red = new WeakMap<Target, Map<string, Outcome[]>>();
+
+  constructor(readonly files: RepoFiles) {}
+
+  /** What a step does while nothing fails, and a key that it shares with the steps that do the same. */
+  private read(step: Step): Reading & { key: string } {
+    const { text, more = [], place, cwd, env = {}, options, foreignShell } = step;
+    const written = [
+      text,
+      ...more.map((one) => one.text),
+      place.file,
+      place.line,
+      cwd,
+      options.errexit,
+      options.pipefail,
+      foreignShell,
+    ].join('\0');
+    const keyOf = (names: string[]) => [written, ...names.map((name) => env[name])].join('\0');
+    const names = this.variables.get(written);
+    const known = names && this.green.get(keyOf(names));
+    if (known) return { ...known, key: keyOf(names) };
+    const reading = outcomesOf(step, { files: this.files });
+    const words = new Set([...textsOf(step, reading.seen), ...reading.seen.sourced].join(' ').match(/\w+/g));
+    // Programs may read these too. A variable that is not set here may be set in another job.
+    const ofPrograms = Object.keys(env).filter((name) => /RESULT|OUTCOME|STATUS|NEEDS|TOXENV/i.test(name));
+    const referred = [...words].filter((word) => Object.hasOwn(env, word) || /^[A-Z][A-Z\d_]+$/.test(word));
+    this.variables.set(written, unique([...(names ?? []), ...ofPrograms, ...referred]));
+    const key = keyOf(this.variables.get(written)!);
+    this.green.set(key, reading);
+    return { ...reading, key };
+  }
+
+  /** `earlierOutputs` is set if the target has failed before the step. */
+  private outcomes(step: Step, { steps }: Overview, target: Target, earlierOutputs?: string[]): Outcome[] {
+    const known = this.red.get(target) ?? this.red.set(target, new Map()).get(target)!;
+    const green = this.read(step);
+    const key = green.key + String(earlierOutputs);
+    if (!known.has(key)) {
+      const seesResults = earlierOutputs && !steps.has(step.job + green.key);
+      const inputs = [
+        ...textsOf(step, green.seen),
+        ...green.seen.programs.flatMap((one) => [...one.argv, ...ownModules(one, this.files).map(this.files.text)]),
+      ];
+      // A step that cannot tell that the target has failed does not fail because of it.
+      const canTell =
+        seesResults ||
+        earlierOutputs?.some((file) =>
+          inputs.some((text) => text!.includes(file) || matchesPattern(file, path.basename(text!.slice(0, 200)))),
+        );
+      const situation = { files: this.files, target, ...(canTell && { earlierOutputs, seesResults }) };
+      known.set(key, (canTell || mayReach(step, green.seen, target) ? outcomesOf(step, situation) : green).outcomes);
+    }
+    return known.get(key)!;
+  }
+
+  overview(pipeline: Pipeline): Overview {
+    const steps: Overview['steps'] = new Map();
+    const [outside, filters] = [new Map<string, Outside>(), new Map<string, PathFilter>()];
+    const world = (decide: Decide): World => ({
+      decide,
+      forgiven() {},
+      touches(filter) {
+        filters.set(placeKey(filter.name ?? '', filter.place), filter);
+        return true;
+      },
+      outside(one) {
+        outside.set(placeKey(one.job + one.text, one.place), one);
+        return false;
+      },
+      step: (step) => {
+        const { outcomes, seen, key } = this.read(step);
+        steps.set(step.job + key, { step, seen, written: [...outcomes[0]!.written.keys()] });
+        return outcomes[0]!;
+      },
+    });
+    const [{ result: jobs }] = explore((decide) => pipeline.run(world(decide)), 4) as [Attempt<JobRun[]>];
+    return { pipeline, jobs, steps, outside: [...outside.values()], filters: [...filters.values()] };
+  }
+
+  /** Each way in which the pipeline can turn out when the target fails. Without `changed`, every file has changed. */
+  failing(overview: Overview, target: Target, changed?: string): Attempt<Run>[] {
+    const steps = [...overview.steps.values()];
+    const reaching = steps.filter(({ step, seen }) => mayReach(step, seen, target));
+    if (reaching.length === 0) return [];
+    const setting = steps.filter(({ written }) => written.includes('GITHUB_ENV'));
+    const bearing = new Set([...reaching, ...setting].map(({ step }) => placeKey(step.job, step.place)));
+    return explore((decide) => {
+      const [reaches, forgiven]: [Run['reaches'], Run['forgiven']] = [[], []];
+      const before = ({ upstream }: Position) => reaches.filter(({ step }) => upstream.includes(step.job));
+      const world: World = {
+        decide,
+        bearsOn: reaching.map(({ step }) => step.job),
+        isIdle: (position, place) => !bearing.has(placeKey(position.job, place)) && before(position).length === 0,
+        touches: (filter) => changed === undefined || filter.matches(changed),
+        forgiven: ({ job }, setting, place) => forgiven.push({ job, setting, place }),
+        outside: (one) => one.judges && before(one).length > 0 && decide(`${one.what} fails the job`),
+        step: (step) => {
+          const earlier = before(step);
+          const earlierOutputs = earlier.length > 0 ? unique(earlier.flatMap(({ outputs }) => outputs)) : undefined;
+          const outcomes = this.outcomes(step, overview, target, earlierOutputs);
+          // Spaces keep apart the choices of one step that turn on the same question.
+          const chosen = outcomes.slice(0, -1).find(({ question }, index) => decide(question + ' '.repeat(index)));
+          const outcome = chosen ?? outcomes.at(-1)!;
+          if (outcome.reach) reaches.push({ ...outcome.reach, step });
+          return outcome;
+        },
+      };
+      return { jobs: overview.pipeline.run(world), reaches, forgiven };
+    }, 8);
+  }
+}

@@ -1,0 +1,126 @@
+import { unique } from '../base/collections.js';
+import { givenCommand } from '../discover/candidates.js';
+import type { Piece } from '../discover/pieces.js';
+import { changesFiles, isBuildName, isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
+import { toolsOf } from '../discover/tools.js';
+import { type Program, taskKey, withoutLaunchers } from '../shell/follow.js';
+import { programName } from '../shell/launchers.js';
+import type { RepoFiles } from '../shell/repo-files.js';
+import { sequenceOf } from '../shell/sequence.js';
+import { showCommand } from '../shell/state.js';
+import type { Task } from '../shell/task.js';
+import { tasksOf } from '../shell/tasks.js';
+
+/** A gate or one of its stages, in each form that a pipeline may run it in. */
+export interface Target {
+  label: string;
+  cwd: string;
+  /** The command as it is written, if it is more than the call of one program. */
+  text?: string;
+  task?: Task;
+  program?: Program;
+  /** It is a gate of the table, so gate-mutate runs it and fails if it is red. */
+  isInTable?: boolean;
+  /** All the programs that it runs. A pipeline that runs one in another way may or may not cover it. */
+  programs: Program[];
+  /** The words by which a program or an action that is not read would refer to it. */
+  names: string[];
+  /** To run all of these is to run it. */
+  stages: Target[];
+}
+
+export const squeezed = (text: string): string => text.replace(/\\\n/g, ' ').trim().replace(/\s+/g, ' ');
+
+/** Words that change how a tool reports, and not what it finds. */
+const NEUTRAL = /^(run|\.|--|-v+|-q|-s|--(verbose|quiet|silent|run|(no-)?colou?r|cache|pretty)\b.*)$/;
+
+/** Whether a call has the arguments of a gate, with none added but flags and their values. */
+function hasArguments(args: string[], wanted: string[]): boolean {
+  const split = (words: string[]) => words.flatMap((word) => (word.startsWith('-') ? word.split(/=(.*)/s, 2) : word));
+  const [given, needed] = [split(args), split(wanted.filter((word) => !NEUTRAL.test(word)))];
+  const isExplained = (word: string, at: number) =>
+    needed.includes(word) || NEUTRAL.test(word) || /^-|^\w+=/.test(word) || given[at - 1]?.startsWith('-');
+  return needed.every((word) => given.includes(word)) && given.every(isExplained);
+}
+
+export const isTask = ({ task: own }: Target, task: Task): boolean =>
+  own !== undefined && taskKey(own) === taskKey(task) && hasArguments(task.args, own.args);
+
+/** The arguments of a call of gate-mutate, if it is one. */
+export function ownArguments({ argv }: Program): string[] | undefined {
+  const at = argv.slice(0, 2).findIndex((word) => /^gate-mutate(\.cjs)?$/.test(programName(word)));
+  return at < 0 ? undefined : argv.slice(at + 1);
+}
+
+/** Whether gate-mutate runs every gate, as it does when nothing selects rows. */
+function runsWholeTable(program: Program): boolean {
+  const args = ownArguments(program);
+  return (
+    args !== undefined &&
+    hasArguments(args, []) &&
+    !args.some((arg) => /^--(changed|staged|failed|gate|table|help|version)/.test(arg))
+  );
+}
+
+export function isProgram({ program: own, isInTable }: Target, program: Program): boolean {
+  if (isInTable && runsWholeTable(program)) return true;
+  if (own?.cwd !== program.cwd || programName(own.argv[0]!) !== programName(program.argv[0]!)) return false;
+  const rewrites = ({ argv }: Program) => argv.some((arg) => /^--(write|fix|version|help)$/.test(arg));
+  const asPaths = ({ argv }: Program) => argv.slice(1).map((arg) => arg.replace(/^\.\/(?=.)|(?<=\w)\/$/g, ''));
+  return hasArguments(asPaths(program), asPaths(own)) && rewrites(program) === rewrites(own);
+}
+
+/** What tells one program from another, whatever it is given. */
+export const kindOf = (program: Program): string => toolsOf({ ...program, launchers: [] })[0] ?? titleOf(program);
+
+function targetOf(
+  { run, cwd, place, survey }: Pick<Piece, 'run' | 'cwd' | 'place' | 'survey'>,
+  files: RepoFiles,
+): Target {
+  const [item, ...more] = sequenceOf({ text: run, place }) ?? [];
+  const call =
+    item?.name && more.length === 0
+      ? survey.calls.find(
+          ({ written }) =>
+            written[0] === item.name || (survey.calls.length === 1 && item.name !== 'test' && item.name !== '['),
+        )
+      : undefined;
+  const tasks = (call && tasksOf(withoutLaunchers(call), files)?.tasks) ?? [];
+  const working = survey.programs.filter(
+    (one) => !changesFiles(one.argv) && (toolsOf(one).length > 0 || !isBuildName(titleOf(one))),
+  );
+  const programs = working.filter((one) => !isEveryday(one));
+  const isOnly = working.length === 1 && (programs.length === 1 || (call && tasks.length === 0));
+  const names = [...survey.tasks.map(nameOfTask), ...programs.map((one) => kindOf(one).split(' ')[0]!)];
+  const common = { programs, names: unique(names).filter((name) => !/^(|node|python|go|cargo|git)$/.test(name)) };
+  const ofTask = (task: Task): Target => ({
+    ...common,
+    label: `${task.command} in ${files.relative(task.cwd)}`,
+    cwd: task.cwd,
+    task,
+    stages: [],
+  });
+  return {
+    ...common,
+    label: showCommand(run.replace(/^PATH=\S+ /, '')),
+    cwd,
+    text: call ? undefined : squeezed(run),
+    task: tasks.length === 1 ? tasks[0] : undefined,
+    program: isOnly ? working[0] : undefined,
+    stages: tasks.length > 1 ? tasks.map(ofTask) : [],
+  };
+}
+
+export function targetOfGate(
+  gate: { run: string | string[]; cwd?: string; isInTable?: boolean },
+  files: RepoFiles,
+): Target {
+  const { whole, pieces } = givenCommand(gate, files);
+  const target = { ...targetOf(whole, files), isInTable: gate.isInTable };
+  const checks = pieces.filter(({ isCheck }) => isCheck).map((piece) => targetOf(piece, files));
+  const isItself =
+    checks.length === 1 &&
+    (checks[0]!.label === target.label ||
+      (target.task && checks[0]!.task && taskKey(target.task) === taskKey(checks[0]!.task)));
+  return isItself || checks.length === 0 ? target : { ...target, stages: checks };
+}
