@@ -19,7 +19,7 @@ try {
     fs.cpSync(path.join(project, 'examples/shell'), cwd, { recursive: true });
     fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
     execaSync('npm', ['install', '--save-dev', source], { cwd });
-    assert.match(execaSync('npx', ['--no', 'gate-mutate'], { cwd }).stdout, /3 declared, 3 passed/);
+    assert.match(execaSync('npx', ['--no', 'gate-mutate'], { cwd }).stdout, /3 results, 3 passed/);
     execaSync('node', ['--input-type=module', '--eval', LIBRARY], { cwd });
     console.log(`Installed from ${name}: the command and the library prove the example.`);
   }

@@ -64,3 +64,25 @@ test('focus gets the label as data, and what it does not notice gets a full tria
   const { results } = await box.expect(['noticed', 'noticed', 'proven', 'survived'], FAST);
   assert.deepEqual([results[0].evidence, box.has('../outside/ran')], ['focused', false]);
 });
+
+test('what one round of pooling leaves is pooled again', async (t) => {
+  // Ten checks fail on n0's mutation as well as their own, which blurs their patterns until n0 is settled.
+  const names = numbered(20);
+  const checks = Object.fromEntries(names.slice(1, 11).map((name) => [name, intact(`n0.txt ${name}.txt`)]));
+  await sandbox(t, watched(names, { checks })).expect(all(20, 'noticed'), FAST);
+});
+
+test('a row with "fast" is swept without --fast, and a change to one of its files tries that one alone', async (t) => {
+  const files = Object.fromEntries(numbered(30).map((name) => [`src/${name}`, '']));
+  const first = `grep -l BROKEN src/* | grep -v n7 | sed 's/$/:1: error: no [rule]/' | grep . && exit 1`;
+  const rows = [row('rule', 'src/*', { fast: true })];
+  const box = sandbox(t, { ...watched([], { first, rows, gate: { sources: 'verify.sh' } }), ...files });
+  const { results } = await box.report(['-j', '1'], 1);
+  assert.deepEqual(
+    results.filter(({ ok }) => !ok).map(({ files, verdict, evidence }) => [files, verdict, evidence]),
+    [[['src/n7'], 'survived', 'pooled']],
+  );
+  assert.deepEqual([results.length, box.trials <= 5], [30, true]);
+  box.write({ 'src/n3': 'edited' });
+  await box.expect(['proven'], { args: ['--changed', 'HEAD'] });
+});

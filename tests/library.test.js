@@ -25,9 +25,8 @@ test('run returns the report, also of an error, and neither prints nor exits nor
 
 test('an abort restores the tree, and the report says so', async (t) => {
   const box = sandbox(t, watched(['a'], { last: PAUSE }));
-  process.env.OUTSIDE = box.outside;
   const controller = new AbortController();
-  const running = run({ cwd: box.dir, inPlace: true, signal: controller.signal });
+  const running = box.inProcess(() => run({ cwd: box.dir, inPlace: true, signal: controller.signal }));
   await eventually(() => box.has('../outside/pid'), 'the gate pause');
   controller.abort();
   const { exitCode, unselected } = await running;

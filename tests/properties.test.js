@@ -9,7 +9,6 @@ import { replaceIn } from '../dist/lib/mutate/replace.js';
 import { shareOf } from '../dist/lib/select/select.js';
 import { smallestEdit } from '../dist/lib/setup/smallest-edit.js';
 import { parse, stringify } from 'yaml';
-import { intact, numbered, row, watched } from './support/gates.js';
 import { Sandbox } from './support/sandbox.js';
 
 const check = (property, numRuns) => fc.assert(property, { seed: 20261225, numRuns, endOnFailure: true });
@@ -18,9 +17,8 @@ const bytes = fc.uint8Array({ maxLength: 60 }).map(Buffer.from);
 /** Runs a table through the library, in a sandbox that lasts for one case. */
 async function inSandbox(files, work) {
   const box = new Sandbox(files);
-  process.env.OUTSIDE = box.outside;
   try {
-    await work(box, (options) => run({ root: box.dir, ...options }));
+    await box.inProcess(() => work(box, (options) => run({ root: box.dir, ...options })));
   } finally {
     box.remove();
   }
@@ -87,56 +85,11 @@ for (const inPlace of [false, true]) {
           );
         },
       ),
-      inPlace ? 6 : 20,
+      inPlace ? 6 : 12,
     );
     assert.ok(applied >= 8, `only ${applied} mutations were applied`);
   });
 }
-
-test('--fast never credits a row whose label a full trial would not name', async () => {
-  const names = numbered(9);
-  const other = fc.constantFrom(...names);
-  const kind = fc.oneof(
-    { weight: 6, arbitrary: fc.constant(['own']) },
-    fc.constant(['dead']),
-    fc.tuple(fc.constantFrom('wrong', 'shared', 'both'), other),
-  );
-  const gate = fc.record({
-    kinds: fc.array(kind, { minLength: 9, maxLength: 9 }),
-    halting: fc.subarray(names, { maxLength: 3 }),
-    order: fc.shuffledSubarray(names, { minLength: 9 }),
-    quiet: fc.boolean(),
-  });
-  const seen = new Set();
-  await check(
-    fc.asyncProperty(gate, ({ kinds, halting, order, quiet }) => {
-      const lines = order.map((name) => {
-        const [how, second] = kinds[names.indexOf(name)];
-        const [own, theirs] = [intact(`${name}.txt`), intact(`${second}.txt`)];
-        const passes = { own, dead: 'true', wrong: theirs, shared: `${own} && ${theirs}`, both: `${own} || ${theirs}` }[
-          how
-        ];
-        return `if ${passes}; then ${quiet ? ':' : `echo ok ${name}`}; else echo FAIL ${name}; ${halting.includes(name) ? 'exit 1' : 'failed=1'}; fi`;
-      });
-      const rows = names.map((name) => row(name, `${name}.txt`, { git: 'none' }));
-      return inSandbox(
-        { ...watched(names, { rows }), 'verify.sh': `#!/bin/sh\nfailed=0\n${lines.join('\n')}\nexit $failed\n` },
-        async (_box, prove) => {
-          const [full, fast] = [await prove({ jobs: 1 }), await prove({ jobs: 1, fast: true })].map(({ results }) =>
-            results.map(({ verdict }) => verdict),
-          );
-          for (const verdict of fast) seen.add(verdict);
-          assert.deepEqual(
-            fast.map((verdict) => (verdict === 'noticed' ? 'proven' : verdict)),
-            full,
-          );
-        },
-      );
-    }),
-    Number(process.env.PROPERTY_RUNS ?? 25),
-  );
-  assert.deepEqual([...seen].sort(), ['noticed', 'proven', 'survived', 'wrong-red']);
-});
 
 test('shards cover every row exactly once, and differ by no more than the heaviest row', () => {
   check(

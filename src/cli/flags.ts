@@ -40,7 +40,7 @@ export const sharedFlags = (): Option[] => [
   new Option('--strict', 'fail a row that trips checks beside its own'),
   new Option('--no-skips', 'fail a row that is skipped'),
   new Option('--bail', 'stop at the first finding'),
-  new Option('--timeout <seconds>', 'for each trial (default: 5 × the baseline, 20 at least)').argParser(number),
+  new Option('--timeout <seconds>', 'for each trial (default: 5 × the baseline, 120 at least)').argParser(number),
   new Option('--trials <n>', 'run each row and the baseline this many times').argParser(number),
   new Option('--changed <ref>', 'only the rows that the changes since this ref bear on'),
   new Option('--staged', 'only the rows that the staged changes bear on, against the index'),

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { LIMITS, megabytes } from '../base/limits.js';
 import { allDone } from '../base/promises.js';
 import { quote } from '../base/words.js';
 import { FileFinder } from '../mutate/files.js';
@@ -38,6 +39,7 @@ const SIDE_COMMAND_MS = 10 * 60 * 1000;
 const CI_FILES = ['GITHUB_STEP_SUMMARY', 'GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_STATE'];
 
 function failureOf({ how, exitCode, signal }: Ending): string | undefined {
+  if (how === 'overflow') return `printed more than the limit of ${megabytes(LIMITS.outputBytes)}`;
   if (how !== 'exited') return `was cut short (${signal ?? how})`;
   return exitCode === 0 ? undefined : `exited ${exitCode}`;
 }

@@ -10,6 +10,7 @@ import { TABLE_FOLDER } from '../table/find.js';
 import type { Column, Gate } from '../table/model.js';
 import { Baseline, whyRed } from '../verdict/baseline.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { Jobs } from './jobs.js';
 import type { Session } from './session.js';
 import { runTrial } from './trial.js';
 
@@ -31,7 +32,8 @@ export interface GateSpec {
 export class RedBaseline extends CannotMeasure {}
 
 const BASELINE_MS = 60 * 60 * 1000;
-const LEAST_MS = 20_000;
+/** Generous, since a baseline that was served from a cache says little of how long a real run takes. */
+const LEAST_MS = 120_000;
 const SHOWN_LINES = 30;
 
 export function titleOf({ gate, column }: GateSpec): string {
@@ -39,28 +41,32 @@ export function titleOf({ gate, column }: GateSpec): string {
   return column?.name ? `${title} in column "${column.name}"` : title;
 }
 
+export const newJobs = (session: Session): Jobs => new Jobs((text) => session.emit({ type: 'note', text }));
+
 /** A gate that can be run, and is not yet known to be green. */
 class GateCommand {
   readonly title: string;
+  private readonly git: GitMode;
 
   constructor(
     readonly session: Session,
+    readonly jobs: Jobs,
     private readonly spec: GateSpec,
     readonly reader: Reader,
   ) {
     this.title = titleOf(spec);
+    this.git = spec.git ?? spec.gate.git ?? session.workspaces.defaultGit;
   }
 
   run(workspace: Workspace, mutations: Mutation[], defaultTimeoutMs = BASELINE_MS, focus?: string): Promise<Trial> {
     const { gate, column = gate.columns[0]!, timeout = gate.timeout } = this.spec;
-    const git = this.spec.git ?? gate.git ?? this.session.workspaces.defaultGit;
     return runTrial(this.session.shell, workspace, {
       reader: this.reader,
       command: focus === undefined ? gate.run : gate.focus!,
       env: { ...column.env, ...(focus !== undefined && { GATE_MUTATE_LABEL: focus }) },
       timeoutMs: timeout === undefined ? defaultTimeoutMs : timeout * 1000,
       mutations,
-      git: git,
+      git: this.git,
     });
   }
 
@@ -68,7 +74,7 @@ class GateCommand {
   async runBaselines(workspaces: readonly Workspace[], times = 1): Promise<Trial[]> {
     const repeat = async (workspace: Workspace) => {
       const trials: Trial[] = [];
-      while (trials.length < times) trials.push(await this.run(workspace, []));
+      while (trials.length < times) trials.push(await this.jobs.shared(() => this.run(workspace, [])));
       return trials;
     };
     return (await this.session.shell.together(workspaces.map(repeat))).flat();
@@ -97,9 +103,11 @@ class GateCommand {
         `The output names ${TABLE_FOLDER}/, so the table itself may trip the gate: format it, or reword the mutation.`,
       ];
     }
-    return exitCode === 0
-      ? ['Make the gate pass, then run gate-mutate again.']
-      : this.session.workspaces.redBaselineAdvice;
+    if (exitCode === 0) return ['Make the gate pass, then run gate-mutate again.'];
+    const { project, workspaces } = this.session;
+    const commit =
+      '  - Like each trial, the baseline has one more commit on HEAD. If the gate minds that, set "git: index".';
+    return [...workspaces.redBaselineAdvice, ...(this.git === 'commit' && project.repository ? [commit] : [])];
   }
 }
 
@@ -107,7 +115,9 @@ class GateCommand {
 export class GateRunner {
   readonly baseline: Baseline;
   readonly title: string;
-  private readonly timeoutMs: number;
+  /** How long one run of the gate takes. */
+  readonly baselineMs: number;
+  readonly baselineTrial: Trial;
   private readonly idle: Workspace[];
   private readonly waiting: ((workspace: Workspace) => void)[] = [];
   /** The workspaces that have held a mutation. */
@@ -120,42 +130,56 @@ export class GateRunner {
   ) {
     this.baseline = new Baseline(command.reader, baselines[0]!);
     this.title = command.title;
-    this.timeoutMs = Math.max(LEAST_MS, ...baselines.map(({ ending }) => 5 * ending.durationMs));
+    this.baselineTrial = baselines[0]!;
+    this.baselineMs = Math.max(...baselines.map(({ ending }) => ending.durationMs));
     this.idle = [...workspaces];
     for (const spare of baselines.slice(1)) spare.discard();
   }
 
-  /** Runs the baseline in each of the workspaces, by default the first one. Throws `RedBaseline` unless it is green. */
+  /**
+   * Runs the baseline in each of the workspaces, by default the first one. Throws `RedBaseline` unless it is green.
+   * Gates that are to run beside one another are opened at the same time, with the same `jobs`.
+   */
   static async open(
     session: Session,
     spec: GateSpec,
     workspaces = session.workspaces.all.slice(0, 1),
+    jobs?: Jobs,
   ): Promise<GateRunner> {
     const { gate, baselineRuns = gate.trials } = spec;
     const reader = { gate, format: await FORMATS[gate.format](), labels: new Set(spec.labels) };
-    const command = new GateCommand(session, spec, reader);
+    const command = new GateCommand(session, jobs ?? newJobs(session), spec, reader);
     session.emit({ type: 'phase', text: `running the baseline of ${command.title}` });
     const baselines = await command.runBaselines(workspaces, baselineRuns);
-    const red = command.firstRed(baselines);
+    let red = command.firstRed(baselines);
     if (!red) return new GateRunner(command, workspaces, baselines);
-    if (workspaces.length === 1) {
-      throw command.redBaseline(`The baseline of ${command.title} is red`, red, command.whatToTry(red));
+    if (workspaces.length > 1 || jobs) {
+      const alone: Trial[] = [];
+      while (alone.length < baselineRuns) alone.push(await command.jobs.alone(() => command.run(workspaces[0]!, [])));
+      red = command.firstRed(alone);
+      if (!red) {
+        command.jobs.slowDown(`The baseline of ${command.title} fails when two copies run at once`);
+        return new GateRunner(command, workspaces.slice(0, 1), alone);
+      }
     }
-    const runner = await GateRunner.open(session, spec, workspaces.slice(0, 1));
-    const text = `The baseline of ${command.title} fails when two copies run at once, so it gets one job. Set "jobs: 1" to save the try.`;
-    session.emit({ type: 'note', text });
-    return runner;
+    throw command.redBaseline(`The baseline of ${command.title} is red`, red, command.whatToTry(red));
+  }
+
+  /** About how long this many trials take. */
+  timeFor(trials: number): number {
+    return this.baselineMs * Math.ceil(trials / this.workspaces.length);
   }
 
   /** Runs the gate with these mutations, or with `focus` only that check. The caller discards the trial. */
   async observe(mutations: Mutation[], focus?: string): Promise<Trial> {
     const workspace = this.idle.shift() ?? (await new Promise<Workspace>((resolve) => this.waiting.push(resolve)));
-    try {
-      if (mutations.length > 0) this.used.add(workspace);
-      return await this.command.run(workspace, mutations, mutations.length > 0 ? this.timeoutMs : undefined, focus);
-    } finally {
-      (this.waiting.shift() ?? ((free: Workspace) => this.idle.push(free)))(workspace);
-    }
+    const free = () => (this.waiting.shift() ?? ((spare: Workspace) => this.idle.push(spare)))(workspace);
+    const { command, title, baselineTrial: baseline } = this;
+    const timeoutMs = Math.max(LEAST_MS, 5 * this.baselineMs);
+    const run = (some: Mutation[]) => command.run(workspace, some, some.length > 0 ? timeoutMs : undefined, focus);
+    const isRed = (trial: Trial) => whyRed(command.reader, trial) !== undefined;
+    if (mutations.length > 0) this.used.add(workspace);
+    return command.jobs.observe({ title, baseline, run, isRed }, mutations, free);
   }
 
   /** Runs the trials that a strategy asks for. `use` gets its answer while their logs still exist. */
@@ -173,13 +197,14 @@ export class GateRunner {
     return result;
   }
 
-  /** Works through items, several at once so that all of its workspaces are busy, while `goOn` allows. */
-  async forEach<T>(items: T[], work: (item: T) => Promise<void>, goOn = (): boolean => true): Promise<void> {
+  /** Works through items, enough of them at once to keep its workspaces busy. */
+  async forEach<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
     let next = 0;
     const job = async () => {
-      while (next < items.length && goOn()) await work(items[next++]!);
+      while (next < items.length) await work(items[next++]!);
     };
-    await this.command.session.shell.together(this.workspaces.map(job));
+    // A trial that has ended may wait for its neighbours, while its workspace is free again.
+    await this.command.session.shell.together(Array.from({ length: 2 * this.workspaces.length - 1 }, job));
   }
 
   /** The closing baseline. Throws `RedBaseline` if the gate now fails with nothing broken, which voids its trials. */

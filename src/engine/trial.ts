@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Edit, GitMode } from '../base/edit.js';
-import { LIMITS } from '../base/limits.js';
+import { CannotMeasure } from '../base/errors.js';
+import { isGlob } from '../base/globs.js';
+import { LIMITS, megabytes } from '../base/limits.js';
 import { lstat, resolveLinks, toProjectPath } from '../base/paths.js';
 import { contentOf, type Mutation, toEdits } from '../mutate/change.js';
 import { type Broken, type Reader, readObservation } from '../output/observation.js';
@@ -32,14 +34,32 @@ function brokenBy(edits: Edit[], workspace: Workspace): Broken {
   };
 }
 
-/** Gives a function that tells whether a file has been written since. */
-function watchForWrite(file: string): () => boolean {
-  const before = lstat(file);
-  return () => {
-    const after = lstat(file);
-    if (!after?.isFile() || after.size > LIMITS.outputBytes) return false;
-    return after.ino !== before?.ino || after.mtimeMs !== before.mtimeMs;
-  };
+/** The files that `reportFile` names now. A plain path counts before it exists. */
+async function reportFiles({ projectRoot }: Workspace, pattern: string | undefined): Promise<string[]> {
+  if (pattern === undefined) return [];
+  const isPlain = !isGlob(pattern) || lstat(path.resolve(projectRoot, pattern));
+  const options = { cwd: projectRoot, dot: true, followSymbolicLinks: false, suppressErrors: true };
+  const files = isPlain ? [pattern] : (await import('fast-glob')).default.sync(pattern, options).sort();
+  return files.map((file) => resolveLinks(path.resolve(projectRoot, file)));
+}
+
+/** Changes whenever a file is written. */
+function versionOf(file: string): string | undefined {
+  const stats = lstat(file);
+  return stats?.isFile() ? `${stats.ino} ${stats.mtimeMs}` : undefined;
+}
+
+/** Joins report files into one that outlasts the restore. */
+function keepReports(shell: Shell, files: string[]): string | undefined {
+  if (files.length === 0) return undefined;
+  if (files.reduce((bytes, file) => bytes + fs.statSync(file).size, 0) > LIMITS.outputBytes) {
+    throw new CannotMeasure(
+      `The gate wrote more than the limit of ${megabytes(LIMITS.outputBytes)} to its "reportFile". Make it report less.`,
+    );
+  }
+  const report = shell.newFile('report');
+  for (const file of files) fs.appendFileSync(report, Buffer.concat([fs.readFileSync(file), Buffer.from('\n')]));
+  return report;
 }
 
 /** Applies the mutations, runs the gate, restores the workspace and reads the output. */
@@ -56,14 +76,21 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
 
   const log = shell.newFile('log');
   const stdout = reader.format.document && !gate.reportFile ? shell.newFile('out') : undefined;
-  const reportFile = gate.reportFile && resolveLinks(path.resolve(workspace.projectRoot, gate.reportFile));
-  let report: string | undefined;
-  let ending;
+  const { repoRoot } = workspace;
+  const earlier = await reportFiles(workspace, gate.reportFile);
+  const message = mutations.find((mutation) => mutation.message !== undefined)?.message;
+  const opened = new Map<string, boolean>();
+  let report, ending;
   try {
-    await workspace.apply({ edits, git, outputs: reportFile ? [path.relative(workspace.repoRoot, reportFile)] : [] });
-    const wasWritten = reportFile ? watchForWrite(reportFile) : undefined;
+    await workspace.apply({ edits, git, message, outputs: earlier.map((file) => path.relative(repoRoot, file)) });
+    const versions = new Map(earlier.map((file) => [file, versionOf(file)]));
     ending = await shell.runner.run({ command, cwd, env, timeoutMs, log, stdout });
-    if (wasWritten?.()) fs.copyFileSync(reportFile!, (report = shell.newFile('report')));
+    for (const { path: file } of edits) {
+      const wasOpened = workspace.wasOpened?.(file);
+      if (wasOpened !== undefined) opened.set(file, wasOpened);
+    }
+    const isNew = (file: string) => ![undefined, versions.get(file)].includes(versionOf(file));
+    report = keepReports(shell, (await reportFiles(workspace, gate.reportFile)).filter(isNew));
   } finally {
     await workspace.restore();
   }
@@ -71,7 +98,7 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
   const broken = brokenBy(edits, workspace);
   return {
     ...readObservation(reader, { ending, output: outputOf(log), stdout: read(stdout), report: read(report), broken }),
-    log,
+    ...{ repoRoot, opened, log },
     discard: () => [log, stdout, report].forEach((file) => file && fs.rmSync(file, { force: true })),
   };
 }

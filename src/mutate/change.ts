@@ -24,7 +24,12 @@ export interface Mutation {
   changes: Change[];
   env: Variables;
   hide: string[];
+  /** For the commit that holds it. */
+  message?: string;
 }
+
+/** Relative to the repository root. */
+export const pathsOf = ({ changes }: Mutation): string[] => changes.map((change) => change.path);
 
 export const plantsFile = ({ changes }: Mutation): boolean =>
   changes.some(({ before }) => before === fingerprint(null));
@@ -73,8 +78,8 @@ export class Combination {
   private readonly folders = new Set<string>();
 
   /** Anything else would reach the other mutations of the trial too. */
-  static isOnlyEdits({ env, hide }: Mutation): boolean {
-    return hide.length + Object.keys(env).length === 0;
+  static isOnlyEdits({ env, hide, message }: Mutation): boolean {
+    return message === undefined && hide.length + Object.keys(env).length === 0;
   }
 
   /** Adds a mutation, unless its edits overlap those that are here. */

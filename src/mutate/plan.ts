@@ -1,10 +1,14 @@
+import path from 'node:path';
 import { asList, unique } from '../base/collections.js';
 import { codeOf, messageOf, UsageError } from '../base/errors.js';
 import { LIMITS, megabytes } from '../base/limits.js';
-import { showPlace } from '../base/paths.js';
+import { type Location, showPlace } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
+import { splitNul, tryGit } from '../git/git.js';
+import { excuseFor, snippetFor } from '../probes/plant.js';
+import { readSource } from '../probes/source-file.js';
 import type { Row, Step, Table, Variables } from '../table/model.js';
-import { changesEnvironment } from '../table/steps.js';
+import { changesEnvironment, takesFiles } from '../table/steps.js';
 import { type Mutation, toChange } from './change.js';
 import { diffOf } from './diff.js';
 import { Draft } from './draft.js';
@@ -48,9 +52,11 @@ async function applySteps(steps: Step[], files: string[], planning: Planning): P
     if (step.rename && !step.file) current = [step.rename];
   }
   const { edits } = draft;
+  const message = steps.findLast((step) => step.message !== undefined)?.message;
   const environment = [
     ...Object.entries(env).map(([name, value]) => (value === null ? `unset ${name}\n` : `set ${name}=${value}\n`)),
     ...hide.map((program) => `hide ${program}\n`),
+    ...asList(message).map((text) => `commit message: ${text.trimEnd()}\n`),
   ];
   if (edits.length + environment.length === 0) throw new Unapplied('the steps together change nothing');
   return {
@@ -58,6 +64,7 @@ async function applySteps(steps: Step[], files: string[], planning: Planning): P
     changes: edits.map(toChange),
     env,
     hide,
+    message,
     diff: [...edits.map((edit) => diffOf(edit, draft.nameOf(edit))), ...environment].join(''),
   };
 }
@@ -67,6 +74,36 @@ export const planSteps = (steps: Step[], files: string[], planning: Planning): P
   applySteps(steps, files, planning).catch((error: Error) =>
     error instanceof Unapplied ? unapplied(files, error) : Promise.reject(error),
   );
+
+/** The globs of a row with a probe mean the files that an audit would hold against the gate. A plain path means itself. */
+async function suitedSets(
+  row: Row,
+  sets: string[][],
+  location: Location,
+  mayBeEmpty: boolean,
+): Promise<string[][] | Unapplied> {
+  const probe = row.steps.find(takesFiles)?.probe;
+  if (probe === undefined) return sets;
+  const listing = await tryGit({ repoRoot: location.projectRoot }, [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ]);
+  const notIgnored = listing === undefined ? undefined : new Set(splitNul(listing));
+  const plain = new Set(row.files.map((file) => path.normalize(file)));
+  const suits = (file: string) => {
+    const source = (notIgnored?.has(file) ?? true) ? readSource(location.projectRoot, file) : undefined;
+    return source !== undefined && snippetFor(probe, source) !== undefined && excuseFor(probe, source) === undefined;
+  };
+  const suited = sets
+    .map((set) => set.filter((file) => plain.has(file) || suits(file)))
+    .filter((set) => set.length > 0);
+  return suited.length > 0 || mayBeEmpty
+    ? suited
+    : new Unapplied(`the probe ${probe} suits none of the files that match`);
+}
 
 function resultsPerMutant(row: Row, { gates }: Table): number {
   let results = 0;
@@ -83,12 +120,21 @@ function causeOf(error: unknown): string {
 }
 
 /** Turns rows into mutants, in table order. Writes nothing. */
-export async function plan(rows: Row[], table: Table, planning: Planning): Promise<Mutant[]> {
+export async function plan(
+  rows: Row[],
+  table: Table,
+  planning: Planning,
+  onlyFiles = new Map<Row, Set<string>>(),
+): Promise<Mutant[]> {
   const { finder } = planning;
   const sets = new Map<Row, string[][] | Unapplied>();
   let results = 0;
   for (const row of rows) {
-    const own = await fileSets(row, finder);
+    const all = await fileSets(row, finder);
+    const only = onlyFiles.get(row);
+    const chosen =
+      only && Array.isArray(all) ? all.filter((set) => set.length === 0 || set.some((file) => only.has(file))) : all;
+    const own = Array.isArray(chosen) ? await suitedSets(row, chosen, finder.location, only !== undefined) : chosen;
     sets.set(row, own);
     results += (own instanceof Unapplied ? 1 : own.length) * resultsPerMutant(row, table);
     if (results <= LIMITS.results) continue;

@@ -4,8 +4,10 @@ import { asList } from '../base/collections.js';
 import type { FileState } from '../base/edit.js';
 import { messageOf } from '../base/errors.js';
 import { untilAborted } from '../base/promises.js';
+import { planted, snippetFor } from '../probes/plant.js';
+import { languageOf } from '../probes/source-file.js';
 import type { Step } from '../table/model.js';
-import type { StepFunction } from '../table/schema.js';
+import type { ProbeName, StepFunction } from '../table/schema.js';
 import type { Draft } from './draft.js';
 import { TextView } from './line-ends.js';
 import { editAt } from './pointer.js';
@@ -42,7 +44,17 @@ async function callStep(call: StepFunction, content: string, file: string): Prom
   return crlf ? result.replace(/\r?\n/g, '\r\n') : result;
 }
 
+function withProbe(probe: ProbeName, text: string, path: string): string {
+  const language = languageOf(path, text);
+  const snippet = language && snippetFor(probe, { path, language, text });
+  if (!snippet) {
+    throw new Unapplied(`the probe ${probe} does not suit ${path}`, 'write the fault itself, as an append step');
+  }
+  return planted({ path, language, text }, snippet, 'fault')!;
+}
+
 async function editText(step: Step, content: string, file: string): Promise<string> {
+  if (step.probe) return withProbe(step.probe, content, file);
   if (step.append !== undefined) return insert(content, step.append, 'end');
   if (step.prepend !== undefined) return insert(content, step.prepend, 'start');
   if (step.write !== undefined) return insert(content, step.write, 'all');

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
-import { isInside, type Location, resolveLinks, toProjectPath } from '../base/paths.js';
+import { ancestors, isInside, type Location, resolveLinks, toProjectPath } from '../base/paths.js';
 import { listed } from '../base/words.js';
 import { findRepository, type Repository } from '../git/repository.js';
 import { findProjectRoot, findTableFiles, TABLE_FOLDER } from '../table/find.js';
@@ -35,6 +35,17 @@ export async function locate(options: Pick<RunOptions, 'cwd' | 'root' | 'table'>
   const repoRoot = repository && isInside(repository.repoRoot, projectRoot) ? repository.repoRoot : projectRoot;
   const journal = new Journal(repoRoot, repository);
   return { projectRoot, repoRoot, repository, journal, nested: isNested(journal), tableGlobs };
+}
+
+/** For commands that need no table. Without one, the root is the nearest folder in which later commands will look. */
+export async function locateOrStart(options: Pick<RunOptions, 'cwd' | 'root' | 'table'>): Promise<Project> {
+  const found = await locate(options);
+  const { projectRoot, repoRoot, tableGlobs } = found;
+  if (options.root !== undefined || tableGlobs.length > 0 || (await findTableFiles(projectRoot, [])).length > 0) {
+    return found;
+  }
+  const isRoot = (folder: string) => folder === repoRoot || fs.existsSync(path.join(folder, 'package.json'));
+  return { ...found, projectRoot: [...ancestors(projectRoot)].find(isRoot)! };
 }
 
 /** Gives what to tell the user, if there was anything to put back. */

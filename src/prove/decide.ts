@@ -1,47 +1,107 @@
 import { groupBy } from '../base/collections.js';
-import { count } from '../base/words.js';
+import { count, quote } from '../base/words.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import type { Session } from '../engine/session.js';
 import { plantsFile } from '../mutate/change.js';
 import type { RunOptions } from '../project/options.js';
 import { focused } from '../strategies/focused.js';
 import { full } from '../strategies/full.js';
-import { formPools, pooled } from '../strategies/pooled.js';
+import { design, formPools, pooled } from '../strategies/pooled.js';
 import type { Outcome, Settled } from '../strategies/strategy.js';
+import { SMALLEST_SWEEP, sweep } from '../strategies/sweep.js';
+import type { Budget } from './budget.js';
 import type { Ledger, Task } from './tasks.js';
+
+export interface Deciding {
+  session: Session;
+  ledger: Ledger;
+  budget: Budget;
+  options: RunOptions;
+}
+
+/** About how many trials a sweep takes. */
+const SWEEP_TRIALS = 3;
+
+const byRow = (tasks: Task[]): Task[][] => [...groupBy(tasks, ({ mutation }) => mutation.row).values()];
+
+/** The tasks of each row that is to be swept. --strict is about collateral, which only a full trial shows. */
+export const sweptRows = (tasks: Task[], { fast, strict }: RunOptions): Task[][] =>
+  byRow(
+    tasks.filter(
+      ({ labels, trials, mutation }) => (fast || mutation.row.fast) && !strict && labels.length > 0 && trials === 1,
+    ),
+  ).filter((own) => own.length >= SMALLEST_SWEEP);
 
 /** Chooses a strategy for each task of one gate: none if the baseline skips it, a shortcut, or else a full trial. */
 export async function decide(
-  session: Session,
   runner: GateRunner,
-  tasks: Task[],
-  ledger: Ledger,
-  options: RunOptions,
+  all: Task[],
+  { session, ledger, budget, options }: Deciding,
 ): Promise<void> {
-  const { baseline } = runner;
+  const { baseline, title } = runner;
+  const tasks = budget.inOrder(all, (task) => [task]);
+  const note = (text: string) => session.emit({ type: 'note', text });
   const skipsOf = ({ labels, mutation }: Task) => labels.map((label) => baseline.skipOf(label, plantsFile(mutation)));
   const recordAll = (settled: Settled<Task>) => settled.forEach((outcomes, task) => ledger.record(task, outcomes));
+  const mayStart = (some: Task[], trials: number) => ledger.goOn() && budget.mayStart(some, runner.timeFor(trials));
+  const open = () => tasks.filter((task) => ledger.isOpen(task) && !skipsOf(task).some(Boolean));
+  /** These shortcuts can only credit a row, which is not what a control or a gap asks, and they run it once. */
+  const creditable = () =>
+    open().filter(({ labels, gap, trials }) => labels.length > 0 && gap === undefined && trials === 1);
+  const rowSizes = new Map(byRow(tasks).map((own) => [own[0]!.mutation.row, own.length]));
+  /** The labels that a full trial has shown this gate to run. */
+  const proven = new Set<string>();
 
-  async function focus(open: Task[]): Promise<void> {
-    const byLabels = groupBy(open, ({ labels }) => labels.join('\n'));
-    const tryLabels = (same: Task[]) =>
-      runner.follow(focused(same, baseline), ({ settled, note }) => {
-        if (note) session.emit({ type: 'note', text: note });
-        recordAll(settled);
-      });
-    await runner.forEach([...byLabels.values()], tryLabels, ledger.goOn);
+  async function tryAlone(task: Task): Promise<void> {
+    if (!mayStart([task], task.trials * rowSizes.get(task.mutation.row)!)) return;
+    await runner.follow(full(task, baseline, options.strict), (outcomes) => {
+      const skips = skipsOf(task);
+      for (const [index, label] of task.labels.entries()) if (outcomes[index]!.verdict === 'proven') proven.add(label);
+      ledger.record(
+        task,
+        outcomes.map((outcome, index) => skips[index] ?? outcome),
+      );
+    });
   }
 
-  async function pool(open: Task[]): Promise<void> {
-    for (const members of formPools(open)) {
-      if (!ledger.goOn()) return;
-      session.emit({ type: 'phase', text: `pooling ${count(members.length, 'mutation')}` });
-      const settled = await runner.follow(pooled(members, baseline, runner.workspaces.length), (answer) => answer);
-      if (!settled) {
-        const text = `Pooling stopped: ${runner.title} does not report several failures at once. Its rows get full trials.`;
-        return session.emit({ type: 'note', text });
+  async function sweepRow(own: Task[]): Promise<void> {
+    if (!mayStart(own, SWEEP_TRIALS * runner.workspaces.length)) return;
+    await runner.follow(sweep(own, baseline), ({ settled, dropped }) => {
+      const row = quote(own[0]!.mutation.row.id);
+      if (dropped) {
+        note(`The sweep of ${row} was dropped, as a file that was tried alone disagreed. It gets full trials.`);
       }
       recordAll(settled);
+    });
+  }
+
+  async function focusOn(same: Task[]): Promise<void> {
+    // A check that the whole gate has dropped would still answer to its focus, so the gate must show that it runs it.
+    const isRun = (label: string) => baseline.checkOf(label) !== undefined || proven.has(label);
+    if (!same[0]!.labels.every(isRun)) await tryAlone(same[0]!);
+    const rest = same.filter(ledger.isOpen);
+    if (rest.length === 0 || !same[0]!.labels.every(isRun) || !mayStart(rest, rest.length)) return;
+    await runner.follow(focused(rest, baseline), (answer) => {
+      if (answer.note) note(answer.note);
+      recordAll(answer.settled);
+    });
+  }
+
+  /** What one round leaves, because a neighbour blurred its pattern, often succeeds among fewer. */
+  async function poolRows(): Promise<void> {
+    for (let before = Infinity; creditable().length < before;) {
+      before = creditable().length;
+      for (const members of formPools(creditable())) {
+        if (!mayStart(members, design(members.length).trials)) continue;
+        session.emit({ type: 'phase', text: `pooling ${count(members.length, 'mutation')}` });
+        const settled = await runner.follow(pooled(members, baseline, runner.workspaces.length), (answer) => answer);
+        if (!settled) {
+          return before < poolable
+            ? undefined
+            : note(`Pooling stopped: ${title} does not report several failures at once. Its rows get full trials.`);
+        }
+        recordAll(settled);
+      }
     }
   }
 
@@ -49,20 +109,11 @@ export async function decide(
     const skips = skipsOf(task);
     if (skips.length > 0 && skips.every((skip) => skip !== undefined)) ledger.record(task, skips as Outcome[]);
   }
-  if (options.fast) {
-    // A shortcut can only credit a row, which is not what a control or a gap asks, and it runs once.
-    const suits = (task: Task) =>
-      task.labels.length > 0 && task.gap === undefined && task.trials === 1 && !skipsOf(task).some(Boolean);
-    await (baseline.reader.gate.focus ? focus : pool)(tasks.filter(suits));
-  }
+  await runner.forEach(sweptRows(open(), options), sweepRow);
+  const poolable = creditable().length;
+  if (options.fast && baseline.reader.gate.focus) {
+    await runner.forEach([...groupBy(creditable(), ({ labels }) => labels.join('\n')).values()], focusOn);
+  } else if (options.fast) await poolRows();
   ledger.showProgress();
-  const tryAlone = (task: Task) =>
-    runner.follow(full(task, baseline, options.strict), (outcomes) => {
-      const skips = skipsOf(task);
-      ledger.record(
-        task,
-        outcomes.map((outcome, index) => skips[index] ?? outcome),
-      );
-    });
-  await runner.forEach(tasks.filter(ledger.isOpen), tryAlone, ledger.goOn);
+  await runner.forEach(tasks.filter(ledger.isOpen), tryAlone);
 }

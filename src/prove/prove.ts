@@ -2,167 +2,71 @@
 import os from 'node:os';
 import { groupBy } from '../base/collections.js';
 import { type ExpectedError, explain } from '../base/errors.js';
-import { listed, quote } from '../base/words.js';
-import { GateRunner, RedBaseline } from '../engine/gate-runner.js';
+import { count, listed, quote } from '../base/words.js';
+import { RedBaseline } from '../engine/gate-runner.js';
+import { arrange } from '../engine/jobs.js';
 import { inSession, type Session } from '../engine/session.js';
+import { headOf } from '../git/git.js';
+import { pathsOf } from '../mutate/change.js';
 import { FileFinder, fileSets } from '../mutate/files.js';
 import { plan } from '../mutate/plan.js';
 import type { RunOptions } from '../project/options.js';
 import { preflight } from '../project/preflight.js';
 import type { Project } from '../project/project.js';
-import type { GateSummary, Report, Result, RunEvent } from '../results/report.js';
+import type { Result, RunEvent } from '../results/report.js';
 import type { Selection } from '../select/select.js';
-import type { Outcome } from '../strategies/strategy.js';
-import type { Column, Gate, Table } from '../table/model.js';
-import { Problems } from '../table/problems.js';
-import type { Baseline } from '../verdict/baseline.js';
-import { isRowless, reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
-import { Conditions } from './conditions.js';
+import type { Gate } from '../table/model.js';
+import { Budget } from './budget.js';
 import { decide } from './decide.js';
-import { Ledger, type Task, tasksOf } from './tasks.js';
+import { batchesOf, describeGates, type GateFacts, type Opened, openGroup, prepare, type Prepared } from './gates.js';
+import { readHistory, saveHistory } from './history.js';
+import { Ledger, tasksOf } from './tasks.js';
 
 /** The part of a report that comes from running the gates. */
-export interface Measured extends Pick<Report, 'results' | 'gates' | 'uncovered' | 'silent'> {
-  tools: Report['instrument']['tools'];
+export interface Measured extends GateFacts {
+  results: Result[];
   treeDigest: string | null;
+  commit?: string;
   changes: string[];
   errors: ExpectedError[];
-}
-
-/** One gate in one column of its matrix, before its baseline. */
-interface Prepared {
-  gate: Gate;
-  column: Column;
-  /** Its `when` said no. */
-  skipped: boolean;
-  versions: Record<string, string>;
-  declared?: string[];
-  /** The tasks that need no trial, and those that do. */
-  settled: [Task, Outcome][];
-  tasks: Task[];
-}
-
-interface Opened extends Prepared {
-  /** A runner for each way in which git is to see the mutations. None if the gate is skipped or red. */
-  runners: { runner: GateRunner; tasks: Task[] }[];
-  red?: RedBaseline;
 }
 
 const gatesOf = ({ table, rows, judged }: Selection): Gate[] =>
   [...table.gates.values()].filter(({ name }) => judged.has(name) || rows.some((row) => row.targets.has(name)));
 
-/** No more copies than there are mutations to keep them busy. */
-async function jobsFor(project: Project, { table, rows }: Selection, options: RunOptions): Promise<number> {
-  const most = options.jobs ?? table.jobs ?? os.availableParallelism();
+/** No more copies than there are trials to keep them busy. */
+async function jobsFor(project: Project, selection: Selection, options: RunOptions): Promise<number> {
+  const { table, rows, onlyFiles } = selection;
+  const cores = os.availableParallelism();
+  const gates = gatesOf(selection).length;
+  // One gate too many for the cores would run last and alone, which takes longer than all of them at once.
+  const most =
+    options.jobs ?? table.jobs ?? (cores > 1 && gates === cores + 1 && rows.length < 2 * gates ? gates : cores);
   const finder = new FileFinder(project, table.exclude);
-  let mutations = 0;
+  let trials = 0;
   for (const row of rows) {
-    if (mutations >= most) break;
-    const sets = await fileSets(row, finder);
-    mutations += Array.isArray(sets) ? sets.length : 0;
+    if (trials >= most) break;
+    const all = await fileSets(row, finder);
+    const sets = onlyFiles.get(row)?.size ?? (Array.isArray(all) ? all.length : 0);
+    trials += sets * row.targets.size;
   }
-  return Math.max(1, Math.min(most, mutations));
-}
-
-async function prepare(session: Session, gate: Gate, column: Column, all: Task[], judged: boolean): Promise<Prepared> {
-  const [site] = session.workspaces.all;
-  const conditions = new Conditions(session.shell, site, gate, column);
-  const reason = await conditions.whySkipped(gate.when);
-  const versions = reason ? {} : await conditions.versions();
-  const declared = judged && !reason ? await conditions.declaredChecks() : undefined;
-  const [settled, tasks]: [Prepared['settled'], Task[]] = [[], []];
-  for (const task of all) {
-    const outcome = reason
-      ? { verdict: 'skipped' as const, reason }
-      : await conditions.outcomeWithoutTrial(task.mutation);
-    if (outcome) settled.push([task, outcome]);
-    else tasks.push(task);
-  }
-  if (conditions.ranCommands) await site.restore();
-  return { gate, column, skipped: reason !== undefined, versions, declared, settled, tasks };
-}
-
-async function open(session: Session, prepared: Prepared, table: Table, options: RunOptions): Promise<Opened> {
-  const { gate, column } = prepared;
-  const labels = table.rows.flatMap((row) => row.targets.get(gate.name) ?? []);
-  // With no task, the baseline still shows which checks there are.
-  const groups = prepared.tasks.length > 0 ? groupBy(prepared.tasks, ({ git }) => git).values() : [[]];
-  const runners: Opened['runners'] = [];
-  try {
-    for (const tasks of prepared.skipped ? [] : groups) {
-      const baselineRuns = tasks.reduce((most, { trials }) => Math.max(most, trials), options.trials ?? gate.trials);
-      const spec = { gate, column, labels, baselineRuns, git: tasks[0]?.git, timeout: options.timeout };
-      const workspaces = session.workspaces.all.slice(0, Math.max(1, tasks.length));
-      runners.push({ runner: await GateRunner.open(session, spec, workspaces), tasks });
-    }
-    return { ...prepared, runners };
-  } catch (error) {
-    if (error instanceof RedBaseline) return { ...prepared, runners: [], red: error };
-    throw error;
-  }
-}
-
-const baselineOf = ({ runners }: Opened): Baseline | undefined => runners[0]?.runner.baseline;
-
-function refuseAmbiguousLabels(baseline: Baseline, { rows }: Table): void {
-  const problems = new Problems();
-  for (const row of rows) {
-    for (const label of row.targets.get(baseline.reader.gate.name) ?? []) {
-      const names = baseline.ambiguity(label)?.map(({ name }) => quote(name));
-      const cause = `the label ${quote(label)} matches several checks`;
-      if (names) problems.add(row.place, `row ${quote(row.id)}: ${cause}; write one of ${listed(names)}`);
-    }
-  }
-  problems.throwIfAny();
-}
-
-/** What the baselines tell of the gates: their checks, and which of those have no row or stay silent. */
-function describeGates(opened: Opened[], { table, judged }: Selection) {
-  const summaryOf = (one: Opened): GateSummary => {
-    const { gate } = one;
-    const baseline = baselineOf(one);
-    return {
-      ...{ name: gate.name, column: one.column.name, place: gate.place, advisory: gate.advisory },
-      baseline: one.red ? 'red' : baseline ? 'green' : 'skipped',
-      checks: baseline ? reportedChecks(baseline).slice(0, 1000) : [],
-      rowless: judged.has(gate.name) && isRowless(gate, table.rows),
-    };
-  };
-  const byGate = [...groupBy(opened, ({ gate }) => gate)];
-  const listChecks = (checksOf: (baseline: Baseline, one: Opened) => string[]) =>
-    byGate
-      .filter(([gate]) => judged.has(gate.name) && gate.checks !== false)
-      .flatMap(([gate, columns]) => {
-        const checks = new Set(columns.flatMap((one) => (baselineOf(one) ? checksOf(baselineOf(one)!, one) : [])));
-        return Array.from(checks, (check) => ({ gate: gate.name, check }));
-      });
-  const versions = byGate.map(
-    ([gate, columns]) => [gate.name, columns.flatMap((one) => Object.entries(one.versions))] as const,
-  );
-  return {
-    gates: opened.map(summaryOf),
-    uncovered: listChecks((baseline, { gate, declared }) =>
-      uncoveredChecks(gate, table.rows, declared ?? reportedChecks(baseline)),
-    ),
-    silent: listChecks((baseline, { declared }) => (declared ? silentChecks(baseline, table.rows, declared) : [])),
-    tools: Object.fromEntries(
-      versions.flatMap(([name, own]) => (own.length > 0 ? [[name, Object.fromEntries(own)]] : [])),
-    ),
-  };
+  return Math.max(1, Math.min(most, trials));
 }
 
 /** Runs the closing baselines. A red one voids the run or, where its gate is advisory, that gate's own results. */
-async function confirm(session: Session, opened: Opened[], results: Result[]): Promise<Result[]> {
-  const voided: Opened[] = [];
-  for (const one of opened) {
+async function confirm(session: Session, groups: Opened[][], results: Result[]): Promise<Result[]> {
+  const close = async ({ runner, of }: Opened): Promise<Prepared[]> => {
     try {
-      for (const { runner } of one.runners) await runner.confirm();
+      await runner?.confirm();
+      return [];
     } catch (error) {
-      if (!(error instanceof RedBaseline && one.gate.advisory)) throw error;
+      if (!(error instanceof RedBaseline && of.gate.advisory)) throw error;
       session.emit({ type: 'note', text: `Advisory: ${error.message}` });
-      voided.push(one);
+      return [of];
     }
-  }
+  };
+  const voided: Prepared[] = [];
+  for (const group of groups) voided.push(...(await session.shell.together(group.map(close))).flat());
   return results.map((result) =>
     voided.some(({ gate, column }) => gate.name === result.gate && column.name === result.column)
       ? { ...result, verdict: 'skipped', ok: true, reason: 'void: its closing baseline is red' }
@@ -170,49 +74,90 @@ async function confirm(session: Session, opened: Opened[], results: Result[]): P
   );
 }
 
+/** What a reader of the results could otherwise miss. */
+function notesOn(results: Result[], { rows }: Selection, budget: Budget, bailed: boolean): string[] {
+  const decided = new Set(results.map(({ id }) => id));
+  const unrun = count(rows.filter(({ id }) => !decided.has(id)).length, 'row');
+  const proven = results.filter(({ verdict, alone }) => verdict === 'proven' && alone !== undefined);
+  const neverAlone = [...groupBy(proven, ({ gate, label }) => `${gate}\n${label}`).values()]
+    .filter((own) => !own.some(({ alone }) => alone))
+    .map(([first]) => quote(first!.label!));
+  return [
+    bailed && decided.size < rows.length && `--bail stopped at the first finding: ${unrun} did not run.`,
+    !bailed && budget.ranOut && `--budget left out ${unrun}. The next run starts with those that have waited longest.`,
+    neverAlone.length > 0 && `Never failed alone, so not shown to turn the exit code: ${listed(neverAlone, 10)}.`,
+  ].filter((note) => note !== false);
+}
+
 async function measure(
   session: Session,
   selection: Selection,
   options: RunOptions,
+  budget: Budget,
 ): Promise<Omit<Measured, 'changes'>> {
-  const { table, rows, judged } = selection;
-  const { shell, workspaces } = session;
+  const { table, rows, judged, onlyFiles } = selection;
+  const { project, shell, workspaces } = session;
+  const note = (text: string) => session.emit({ type: 'note', text });
   const [site] = workspaces.all;
   if (options.staged) preflight(site, gatesOf(selection), rows);
-  const mutants = await plan(rows, table, shell.planning(site, table.exclude));
+  const mutants = await plan(rows, table, shell.planning(site, table.exclude), onlyFiles);
   if (rows.some((row) => row.steps.some((step) => step.filter))) await site.restore();
-  workspaces.watch(mutants.flatMap(({ changes }) => changes.map((change) => change.path)));
+  workspaces.watch(mutants.flatMap(pathsOf));
   const tasks = tasksOf(mutants, table, options, workspaces.defaultGit);
-  const byColumn = groupBy(tasks, ({ column }) => column);
+  const ledger = new Ledger(tasks, session, options);
 
-  const opened: Opened[] = [];
-  const measured = (results: Result[], ...errors: unknown[]) => ({
-    ...describeGates(opened, selection),
-    ...{ results, treeDigest: workspaces.digest(), errors: errors.map(explain) },
-  });
-  for (const gate of gatesOf(selection)) {
+  const byColumn = groupBy(tasks, ({ column }) => column);
+  const prepared: Prepared[] = [];
+  for (const gate of gatesOf(selection).filter(({ name, columns }) => judged.has(name) || byColumn.has(columns[0]!))) {
     for (const column of gate.columns) {
-      const prepared = await prepare(session, gate, column, byColumn.get(column) ?? [], judged.has(gate.name));
-      const one = await open(session, prepared, table, options);
-      opened.push(one);
-      if (one.red && !gate.advisory) return measured([], one.red);
-      if (one.red) session.emit({ type: 'note', text: `Advisory: ${one.red.message}` });
-      for (const { runner } of one.runners) refuseAmbiguousLabels(runner.baseline, table);
+      prepared.push(await prepare(session, gate, column, byColumn.get(column) ?? [], judged.has(gate.name)));
     }
   }
+  const groups: Opened[][] = [];
+  const measured = (results: Result[], ...errors: unknown[]) => ({
+    ...describeGates(prepared, groups.flat(), selection),
+    ...{ results, treeDigest: workspaces.digest(), errors: errors.map(explain) },
+  });
+  const finished = (results: Result[]) => {
+    const whole = new Set(rows.filter((row) => options.failed || !onlyFiles.has(row)).map(({ id }) => id));
+    saveHistory(project, selection, results, new Set([...ledger.completeRows()].filter((id) => whole.has(id))));
+    return measured(results);
+  };
 
-  const ledger = new Ledger(tasks, session, options);
+  const settled = prepared.flatMap((one) => one.settled);
+  const unapplied = settled.filter(([{ gate }, { verdict }]) => verdict === 'unapplied' && !gate.advisory);
+  if (options.staged && unapplied.length > 0) {
+    for (const [task, outcome] of unapplied) ledger.record(task, outcome);
+    note('A row cannot be applied to what is staged, so no gate was run.');
+    return { ...finished(ledger.finish()), gates: [] };
+  }
+
+  const batches = budget.inOrder(
+    prepared.flatMap((one) => batchesOf(one, table, options)),
+    (batch) => batch.tasks,
+  );
+  for (const group of arrange(batches, workspaces.all)) {
+    if (!budget.mayOpenGate()) break;
+    const opened = await openGroup(session, group, table);
+    groups.push(opened);
+    budget.reserveClosing(opened.flatMap(({ runner }) => runner ?? []));
+    const red = opened.find(({ of, red }) => red && !of.gate.advisory)?.red;
+    if (red) return measured([], red);
+  }
+
   try {
-    for (const { settled, red, tasks: untried } of opened) {
-      const skipped: Outcome | undefined = red && { verdict: 'skipped', reason: 'its baseline is red' };
-      for (const [task, outcome] of settled) ledger.record(task, skipped ?? outcome);
-      for (const task of skipped ? untried : []) ledger.record(task, skipped!);
+    for (const { red, tasks: untried } of groups.flat().filter((one) => one.red)) {
+      note(`Advisory: ${red!.message}`);
+      for (const task of untried) ledger.record(task, { verdict: 'skipped', reason: 'its baseline is red' });
     }
-    // One gate at a time: the baselines show that a gate can run beside itself, not beside another.
-    for (const { runner, tasks: own } of opened.flatMap(({ runners }) => runners)) {
-      await decide(session, runner, own, ledger, options);
+    for (const [task, outcome] of settled) ledger.record(task, outcome);
+    const deciding = { session, ledger, budget, options };
+    for (const group of groups) {
+      await shell.together(group.map(async ({ runner, tasks: own }) => runner && decide(runner, own, deciding)));
     }
-    return measured(await confirm(session, opened, ledger.finish()));
+    const results = await confirm(session, groups, ledger.finish());
+    notesOn(results, selection, budget, !ledger.goOn()).forEach(note);
+    return finished(results);
   } catch (error) {
     return measured(error instanceof RedBaseline ? [] : ledger.finish(), error);
   }
@@ -227,9 +172,14 @@ export async function prove(
 ): Promise<Partial<Measured>> {
   const { table, rows } = selection;
   const { staged, signal, allowEdits, cold, inPlace = table.inPlace } = options;
+  const budget = new Budget(
+    Date.now() + 1000 * (options.budget ?? Infinity),
+    options.budget ? readHistory(project) : new Map(),
+  );
   if (staged && inPlace) emit({ type: 'note', text: '--staged runs in copies, though the table says "inPlace".' });
   if (!staged) preflight(project, gatesOf(selection), rows, inPlace);
   const kind = staged ? 'staged' : inPlace ? 'in-place' : 'copy';
+  const commit = project.repository && headOf(project.repository);
   const jobs = await jobsFor(project, selection, options);
   const spec = {
     project,
@@ -242,6 +192,6 @@ export async function prove(
     signal,
     emit,
   } as const;
-  const { value, errors, changes } = await inSession(spec, (session) => measure(session, selection, options));
-  return { ...value, changes, errors: [...(value?.errors ?? []), ...errors] };
+  const { value, errors, changes } = await inSession(spec, (session) => measure(session, selection, options, budget));
+  return { ...value, commit: await commit, changes, errors: [...(value?.errors ?? []), ...errors] };
 }

@@ -1,13 +1,15 @@
 import path from 'node:path';
 import { digest } from '../base/bytes.js';
-import { ExpectedError, explain, interrupted, messageOf, UsageError } from '../base/errors.js';
-import { count } from '../base/words.js';
+import { CannotMeasure, ExpectedError, explain, interrupted, messageOf, UsageError } from '../base/errors.js';
+import { tryGit } from '../git/git.js';
+import type { Repository } from '../git/repository.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
-import { locate, recoverProject } from '../project/project.js';
+import { locate, type Project, recoverProject } from '../project/project.js';
 import { conclude, emptyReport } from '../results/findings.js';
 import type { Report, RunEvent } from '../results/report.js';
-import { select } from '../select/select.js';
+import { select, type Selection } from '../select/select.js';
 import type { Table } from '../table/model.js';
+import { onlyFailed, readHistory } from './history.js';
 import type { Measured } from './prove.js';
 
 const tableDigest = ({ gates, rows, exclude, keep }: Table): string =>
@@ -20,15 +22,46 @@ const tableDigest = ({ gates, rows, exclude, keep }: Table): string =>
     ]),
   );
 
-const flagsOf = ({ strict, noSkips, fast, trials }: RunOptions): string[] =>
-  [strict && '--strict', noSkips && '--no-skips', fast && '--fast', trials && `--trials ${trials}`].filter(
-    (flag) => typeof flag === 'string',
+const flagsOf = ({ strict, noSkips, fast, trials, failed, budget }: RunOptions): string[] =>
+  Object.entries({
+    '--strict': strict,
+    '--no-skips': noSkips,
+    '--fast': fast,
+    [`--trials ${trials}`]: trials,
+    '--failed': failed,
+    '--budget': budget,
+  })
+    .filter(([, given]) => given)
+    .map(([flag]) => flag);
+
+export async function selectRows(project: Project, options: RunOptions): Promise<Selection> {
+  const selection = await select(project, options);
+  return options.failed ? onlyFailed(selection, readHistory(project)) : selection;
+}
+
+/** Equal for checkouts of the same commit with the same edits. Untracked files are left out, as CI jobs differ in those. */
+async function checkoutDigest(repository: Repository): Promise<string> {
+  const answers = await Promise.all([
+    tryGit(repository, ['rev-parse', 'HEAD^{tree}']),
+    tryGit(repository, ['diff-index', '--patch', '--binary', '--no-ext-diff', 'HEAD']),
+  ]);
+  return digest(JSON.stringify(answers));
+}
+
+/** Shards that died early leave the reports of an earlier run, and those agree with one another. */
+export async function refuseStale({ instrument }: Report, options: Pick<RunOptions, 'root'>): Promise<void> {
+  const { repository, repoRoot } = await locate(options);
+  if (!repository || !instrument.checkout || instrument.checkout === (await checkoutDigest(repository))) return;
+  throw new CannotMeasure(
+    `These reports are of another tree than ${repoRoot} holds now. Did the shards stop early, and leave older reports?\n` +
+      'Run the shards again. To merge old reports all the same, do so outside the repository.',
   );
+}
 
 /** What a run found. A key that is missing keeps the value that it has in an empty report. */
 type Facts = Partial<Report> & { errors?: ExpectedError[] };
 
-async function runTable(options: RunOptions, emit: (event: RunEvent) => void): Promise<Facts> {
+async function runTable(options: RunOptions, started: number, emit: (event: RunEvent) => void): Promise<Facts> {
   const note = (text: string | undefined) => text && emit({ type: 'note', text });
   checkOptions(options);
   options.signal?.throwIfAborted();
@@ -39,7 +72,7 @@ async function runTable(options: RunOptions, emit: (event: RunEvent) => void): P
   }
   note(await recoverProject(project));
 
-  const selection = await select(project, options);
+  const selection = await selectRows(project, options);
   const { table, rows, shard, shardNotes } = selection;
   selection.notes.forEach(note);
   const nothingSelected = rows.length + selection.judged.size === 0;
@@ -49,12 +82,8 @@ async function runTable(options: RunOptions, emit: (event: RunEvent) => void): P
     ? {}
     : await proving().catch((error: unknown) => ({ errors: [explain(error)] }));
 
-  const { tools = {}, treeDigest = null, changes = [], errors = [], ...found } = measured;
+  const { tools = {}, treeDigest = null, commit, changes = [], errors = [], ...found } = measured;
   const decided = new Set(found.results?.map((result) => result.id));
-  const unrun = rows.filter((row) => !decided.has(row.id)).length;
-  if (errors.length === 0 && unrun > 0) {
-    note(`--bail stopped at the first finding: ${count(unrun, 'row')} did not run.`);
-  }
   return {
     ...found,
     errors,
@@ -65,6 +94,9 @@ async function runTable(options: RunOptions, emit: (event: RunEvent) => void): P
       ...emptyReport().instrument,
       ...{ tools, table: tableDigest(table), tree: treeDigest, flags: flagsOf(options) },
       root: path.relative(project.repoRoot, project.projectRoot),
+      ...{ repository: path.basename(project.repoRoot), date: new Date(started).toISOString() },
+      ...(commit && { commit }),
+      ...(shard && project.repository && { checkout: await checkoutDigest(project.repository) }),
     },
   };
 }
@@ -81,7 +113,7 @@ export async function run(options: RunOptions = {}): Promise<Report> {
       throw new UsageError(`onEvent threw: ${messageOf(error)}`);
     }
   };
-  const { errors = [], ...facts } = await runTable(options, emit).catch((error: unknown): Facts => ({
+  const { errors = [], ...facts } = await runTable(options, started, emit).catch((error: unknown): Facts => ({
     errors: [explain(error)],
   }));
   const report = { ...emptyReport(), ...facts, notes, durationMs: Date.now() - started };

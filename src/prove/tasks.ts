@@ -33,13 +33,16 @@ export function tasksOf(mutants: Mutant[], { gates }: Table, options: RunOptions
   });
 }
 
+const hasClosedGap = ({ verdict, gap }: Pick<Result, 'verdict' | 'gap'>): boolean =>
+  gap !== undefined && (verdict === 'proven' || verdict === 'noticed');
+
 function toResult(task: Task, label: string | null, outcome: Outcome, noSkips = false): Result {
   const { mutation, gate, column, gap } = task;
   const { row } = mutation;
   const { verdict } = outcome;
   const caught = verdict === 'proven' || verdict === 'noticed';
-  const closed = caught && gap !== undefined;
-  const excused = verdict === 'survived' && gap !== undefined;
+  const closed = hasClosedGap({ verdict, gap });
+  const excused = (verdict === 'survived' || verdict === 'unenforced') && gap !== undefined;
   const ok = (caught && !closed) || excused || verdict === 'quiet' || (verdict === 'skipped' && !noSkips);
   const hint = closed ? 'remove "gap" from the row' : verdict === 'skipped' ? '--no-skips is on' : outcome.hint;
   return {
@@ -52,6 +55,7 @@ function toResult(task: Task, label: string | null, outcome: Outcome, noSkips = 
     ok,
     evidence: outcome.evidence ?? 'full',
     collateral: outcome.collateral ?? [],
+    ...(outcome.alone !== undefined && { alone: outcome.alone }),
     trials: outcome.trials ?? { caught: 0, of: 0 },
     reason: closed ? `the gap has closed: ${outcome.reason}` : outcome.reason,
     diff: mutation.diff,
@@ -104,6 +108,12 @@ export class Ledger {
     this.showProgress();
   }
 
+  /** The ids of the rows that have a result for each of their tasks. */
+  completeRows(): Set<string> {
+    const unfinished = new Set(this.tasks.filter(this.isOpen).map(({ mutation }) => mutation.row.id));
+    return new Set(this.tasks.map(({ mutation }) => mutation.row.id).filter((id) => !unfinished.has(id)));
+  }
+
   showProgress(): void {
     this.session.emit({ type: 'progress', done: this.done, total: this.total });
   }
@@ -111,7 +121,13 @@ export class Ledger {
   /** All results so far. Those that were waiting for an earlier one are announced now. */
   finish(): Result[] {
     while (this.announced < this.tasks.length) this.announceNext();
-    return this.tasks.flatMap((task) => this.results.get(task) ?? []);
+    const results = this.tasks.flatMap((task) => this.results.get(task) ?? []);
+    const keyOf = ({ id, gate, column }: Result) => JSON.stringify([id, gate, column]);
+    const stillOpen = new Set(results.filter(({ gap, ok }) => gap !== undefined && ok).map(keyOf));
+    const hint = 'the gap has closed for only some files: split the row, and keep "gap" on the rest';
+    return results.map((result) =>
+      hasClosedGap(result) && stillOpen.has(keyOf(result)) ? { ...result, hint } : result,
+    );
   }
 
   private announceNext(): void {

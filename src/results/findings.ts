@@ -43,7 +43,8 @@ export function findingsOf({ results, uncovered, silent, gates }: Report): Findi
     return { kind, subject: titleOf(result), reason: reasonOf(result), hint, gate, place, advisory, result };
   };
   const rowless = new Set(gates.filter((gate) => gate.rowless).map(({ name }) => name));
-  const binding = results.filter((result) => !result.advisory);
+  // A control proves nothing, so it cannot make up for rows that were all skipped.
+  const binding = results.filter((result) => !result.advisory && result.label !== null);
   const idle = binding.length > 0 && binding.every(({ verdict }) => verdict === 'skipped') ? binding.slice(0, 1) : [];
   return [
     ...results.filter((result) => !result.ok).map(ofResult),
@@ -79,7 +80,7 @@ export function findingsOf({ results, uncovered, silent, gates }: Report): Findi
         gate,
         'nothing measured',
         gate,
-        'every result was skipped',
+        'every row that should fail was skipped',
         'run it where the checks can run, or make the gate "advisory"',
       ),
     ),
@@ -106,22 +107,32 @@ export function emptyReport(): Report {
   };
 }
 
+/** How a run or an audit ended. A changed tree outranks other errors, and those outrank findings. */
+export function outcomeOf(
+  tree: Report['tree'],
+  hasFinding: boolean,
+  errors: ExpectedError[],
+): Pick<Report, 'ok' | 'exitCode' | 'error' | 'tree'> {
+  const codes = errors.map((error) => error.exitCode);
+  const treeChanged = codes.includes(EXIT.treeChanged);
+  const exitCode = treeChanged ? EXIT.treeChanged : (codes[0] ?? (hasFinding ? EXIT.finding : EXIT.ok));
+  return {
+    ok: exitCode === EXIT.ok,
+    exitCode,
+    error: errors.map((error) => error.message).join('\n') || null,
+    tree: { ...tree, unchanged: !treeChanged && tree.changes.length === 0 },
+  };
+}
+
 /** Derives the totals and the exit code from the facts of a report. */
 export function conclude(report: Report, errors: ExpectedError[] = []): Report {
   const { results } = report;
   const skipped = results.filter((result) => result.verdict === 'skipped' && result.ok).length;
   const failed = results.filter((result) => !result.ok).length;
-  const codes = errors.map((error) => error.exitCode);
-  const treeChanged = !report.tree.unchanged || codes.includes(EXIT.treeChanged);
-  const exitCode = treeChanged
-    ? EXIT.treeChanged
-    : (codes[0] ?? (findingsOf(report).some(({ advisory }) => !advisory) ? EXIT.finding : EXIT.ok));
+  const hasFinding = findingsOf(report).some(({ advisory }) => !advisory);
   return {
     ...report,
-    ok: exitCode === EXIT.ok,
-    exitCode,
-    error: errors.map((error) => error.message).join('\n') || null,
+    ...outcomeOf(report.tree, hasFinding, errors),
     totals: { declared: results.length, passed: results.length - failed - skipped, failed, skipped },
-    tree: { ...report.tree, unchanged: !treeChanged },
   };
 }

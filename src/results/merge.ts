@@ -34,6 +34,8 @@ function factsOf({ instrument, selection }: Report): [string, string | null][] {
   return [
     ['the table', instrument.table],
     ['the tree', instrument.tree],
+    // A shard with nothing to run has only this to show which tree it saw.
+    ['the checkout', instrument.checkout ?? null],
     ['the version of gate-mutate', instrument.gateMutate],
     ['the version of Node', instrument.node],
     ['the flags', instrument.flags.join(' ') || 'none'],
@@ -71,11 +73,11 @@ const distinct = <T>(items: T[], keyOf: (item: T) => unknown = (item) => item): 
   [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()].map(([first]) => first!);
 
 /** Reads reports and makes one of them. Throws unless they are all the shards of one run. */
-export function mergeReports(files: string[]): Report {
+export function mergeReports(files: string[]): { report: Report; merged: boolean } {
   const parts = files.map(readReport);
   const reports = parts.map(({ report }) => report);
   const first = reports[0]!;
-  if (parts.length === 1 && first.selection.shard === null) return first;
+  if (parts.length === 1 && first.selection.shard === null) return { report: first, merged: false };
   const refuse = (why: string[]) =>
     new CannotMeasure(`These reports do not belong together:\n${indent(why.join('\n'))}`);
   const problems = mismatches(parts);
@@ -86,7 +88,9 @@ export function mergeReports(files: string[]): Report {
     (result) => result.id,
   );
   const owners = reports.flatMap((report) => unique(report.results.map((result) => result.id)));
-  const stoppedEarly = reports.some((report) => !report.ok);
+  const stoppedEarly =
+    reports.some((report) => !report.ok) ||
+    first.instrument.flags.some((flag) => ['--failed', '--budget'].includes(flag));
   if (owners.length > byRow.size || (!stoppedEarly && first.selection.rows.some((id) => !byRow.has(id)))) {
     throw refuse(['they did not split the rows alike; do ignored files that a row matches differ between them?']);
   }
@@ -115,5 +119,5 @@ export function mergeReports(files: string[]): Report {
     },
     durationMs: Math.max(...reports.map((report) => report.durationMs)),
   };
-  return conclude(merged, errors);
+  return { report: conclude(merged, errors), merged: true };
 }

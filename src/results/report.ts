@@ -83,6 +83,8 @@ export const reportSchema = z.object({
     flags: strings,
     /** The project root, relative to the repository root of its repository. */
     root: z.string(),
+    /** In a shard's report: a digest of the commit and of the edits to tracked files. */
+    checkout: z.optional(z.string()),
     /** For people: the repository's folder name, its commit, when the run began (ISO 8601), and the command line. */
     repository: z.optional(z.string()),
     commit: z.optional(z.string()),

@@ -17,8 +17,6 @@ export function* focused<C extends Claim>(
       return { settled: new Map(), note };
     }
     const baseline = new Baseline(whole.reader, opening!);
-    // A check that the whole gate has stopped running would still answer to its focus.
-    if (baseline.checkOf(label) && !whole.checkOf(label)) return { settled: new Map() };
 
     const open = [...settled.keys()];
     const trials = yield open.map(({ mutation }) => ({ mutations: [mutation], focus: label }));

@@ -1,6 +1,6 @@
 import type { Baseline } from '../verdict/baseline.js';
 import { judge, overTrials } from '../verdict/judge.js';
-import { type Claim, type Outcome, shownOutput, type Strategy, type Trial } from './strategy.js';
+import { type Claim, type Outcome, shownOutput, type Strategy, type Trial, withOpening } from './strategy.js';
 
 /** Runs the whole gate on one mutation. Gives an outcome for each label, or one for a control. */
 export function* full(claim: Claim, baseline: Baseline, strict = false): Strategy<Outcome[]> {
@@ -12,6 +12,7 @@ export function* full(claim: Claim, baseline: Baseline, strict = false): Strateg
     const { caught, shown, ...judgement } = overTrials(judgements);
     const trial = trials[shown]!;
     const output = shownOutput(trial, judgement);
-    return { ...judgement, output, log: trial.log, durationMs, trials: { caught, of: trials.length } };
+    const outcome = { ...judgement, output, log: trial.log, durationMs, trials: { caught, of: trials.length } };
+    return withOpening(outcome, claim.mutation, trial);
   });
 }

@@ -1,4 +1,5 @@
-import type { Mutation } from '../mutate/change.js';
+import { listed } from '../base/words.js';
+import { type Mutation, pathsOf } from '../mutate/change.js';
 import type { Observation } from '../output/observation.js';
 import { excerpt } from '../output/output.js';
 import type { Result } from '../results/report.js';
@@ -6,6 +7,10 @@ import type { Expectation, Judgement } from '../verdict/judge.js';
 
 /** An observation whose output is on the disk until it is discarded. */
 export interface Trial extends Observation {
+  /** Of the workspace in which it ran. */
+  repoRoot: string;
+  /** For each edited file of which it can be told, whether the gate read it. */
+  opened: Map<string, boolean>;
   log: string;
   discard(): void;
 }
@@ -36,4 +41,30 @@ export type Settled<C extends Claim> = Map<C, Outcome[]>;
 export function shownOutput(trial: Observation, { lines = [] }: Pick<Judgement, 'lines'>): string {
   const apart = (trial.report ?? trial.stdout) ? lines : [];
   return [...apart, excerpt(trial.output, apart.length > 0 ? [] : lines)].join('\n').trim();
+}
+
+/** Follows several strategies at once, so that their trials can run side by side. */
+export function* sideBySide<A>(strategies: Strategy<A>[]): Strategy<A[]> {
+  let steps = strategies.map((strategy) => strategy.next());
+  while (steps.some(({ done }) => !done)) {
+    const trials = [...(yield steps.flatMap((step) => (step.done ? [] : step.value)))];
+    steps = steps.map((step, index) =>
+      step.done ? step : strategies[index]!.next(trials.splice(0, step.value.length)),
+    );
+  }
+  return steps.map(({ value }) => value as A);
+}
+
+/** Adds to a survivor's outcome whether the gate read its files at all. That can hint, and never prove. */
+export function withOpening(outcome: Outcome, mutation: Mutation, { opened }: Trial): Outcome {
+  const files = pathsOf(mutation);
+  if (outcome.verdict !== 'survived' || files.length === 0) return outcome;
+  const read = files.filter((file) => opened.get(file));
+  if (read.length > 0) return { ...outcome, reason: `${outcome.reason}, though it opened ${listed(read, 3)}` };
+  if (!files.every((file) => opened.has(file))) return outcome;
+  return {
+    ...outcome,
+    reason: `${outcome.reason}, and never opened ${listed(files, 3)}`,
+    hint: 'either no check reads it, or the gate reads your real tree through an install, a build folder or a daemon; --in-place tells which',
+  };
 }

@@ -1,6 +1,6 @@
 import { createJiti } from 'jiti';
 import { messageOf } from '../base/errors.js';
-import { defineTable } from './model.js';
+import { defineTable } from './define.js';
 import type { Document } from './validate.js';
 
 export async function importCode(file: string, source: string): Promise<Document> {

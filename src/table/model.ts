@@ -2,7 +2,7 @@ import type { StructuredPatch } from 'diff';
 import { isRecord } from '../base/collections.js';
 import type { GitMode } from '../base/edit.js';
 import type { Place } from '../base/paths.js';
-import type { FORMATS, StepDefinition, StepFunction, TableDefinition } from './schema.js';
+import type { FORMATS, StepDefinition, StepFunction } from './schema.js';
 
 export type Format = (typeof FORMATS)[number];
 export type Command = string | string[];
@@ -85,9 +85,4 @@ export function definitionOf(value: unknown): string {
     if (typeof inner === 'function' || typeof inner === 'bigint') return String(inner);
     return isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
   });
-}
-
-/** Gives a code table its types. */
-export function defineTable(table: TableDefinition): TableDefinition {
-  return table;
 }

@@ -72,6 +72,8 @@ export async function toRow(row: RowDefinition, reading: RowReading): Promise<Ro
   if (steps.find(takesFiles)?.create !== undefined && files.some((file) => /\*|\/$/.test(file))) {
     complain(['files'], 'must be the plain path of a file for a create step');
   }
+  const hasMessage = steps.some((step) => step.message !== undefined);
+  if (hasMessage && (row.git ?? 'commit') !== 'commit') complain(['git'], 'must be "commit" for a message step');
   if (control && !row.id && !row.label) complain([], 'is a control, so it needs an "id"');
   for (const key of ['says', 'gap', 'also'] as const) {
     if (control && row[key]) complain([key], 'means nothing for a control, which must stay green; remove it');
@@ -90,7 +92,7 @@ export async function toRow(row: RowDefinition, reading: RowReading): Promise<Ro
     also: names(row.also),
     control,
     gap: row.gap,
-    git: row.git,
+    git: hasMessage ? 'commit' : row.git,
     when: row.when,
     trials: row.trials,
     why: row.why,

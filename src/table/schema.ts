@@ -5,6 +5,10 @@ import { didYouMean, quote } from '../base/words.js';
 
 export const FORMATS = ['text', 'tap', 'junit', 'sarif', 'eslint', 'pre-commit', 'make', 'exit'] as const;
 
+export const PROBES = ['syntax', 'type', 'lint', 'format', 'test', 'secret', 'coverage', 'drift', 'tool'] as const;
+
+export type ProbeName = (typeof PROBES)[number];
+
 /** An object whose error has a line for each unknown key. */
 function object<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   const known = Object.keys(shape);
@@ -87,6 +91,7 @@ const stepSchema = object({
   unset: key(oneOrMore(z.string()), 'Remove the value at this JSON Pointer, in a JSON or YAML file.'),
   patch: key(text, 'A unified diff, inline or the path of a .patch or .diff file.'),
   filter: key(text, 'Pipe the file through this shell command.'),
+  probe: key(z.enum(PROBES), 'Plant a stock fault of this kind, as an audit does.'),
   env: key(variables, "Change the gate's environment; null removes a variable."),
   hide: key(oneOrMore(name), "Take these programs off the gate's PATH."),
   message: key(text, 'The message of the commit that holds the mutation.'),
@@ -103,7 +108,7 @@ const gateSchema = object({
   cwd: key(text, 'The folder where the gate runs, relative to the root.'),
   env: key(variables, 'Variables to set; null removes one.'),
   format: key(z.enum(FORMATS), "How the gate's output names its checks. Default: text."),
-  reportFile: key(text, 'Read the results from this file, relative to the root, not from the output.'),
+  reportFile: key(text, 'Read the results from this file or glob, relative to the root, not from the output.'),
   fail: key(regex(1), 'A regex for a line that reports a failure; its first group is the name.'),
   pass: key(regex(1), 'A regex for a line that reports a pass; its first group is the name.'),
   skip: key(regex(1), 'A regex for a line that reports a skip; its first group is the name.'),
@@ -120,7 +125,10 @@ const gateSchema = object({
     'Where the checks that need a row are listed.',
   ),
   exempt: key(z.record(z.string(), text), 'Check name → the reason that it needs no row.'),
-  timeout: key(z.number().check(z.positive('must be more than 0')), 'Seconds. Default: 5 × the baseline, 20 at least.'),
+  timeout: key(
+    z.number().check(z.positive('must be more than 0')),
+    'Seconds. Default: 5 × the baseline, 120 at least.',
+  ),
   when: key(text, "A shell command; unless it exits 0 the gate's rows are skipped."),
   git: key(gitMode, "Default for the rows' git."),
   sources: key(oneOrMore(text), "Globs of the gate's own code and configuration, for --changed and --staged."),
@@ -147,7 +155,10 @@ export const rowSchema = object({
   says: key(text, "Text that the failing output must hold too, and the baseline's must not."),
   also: key(z.union([name, z.array(name)]), 'Labels of other checks that are expected to fail with it.'),
   expect: key(z.enum(['red', 'green']), 'green makes the row a control: a change that must not trip the gate.'),
-  gap: key(z.union([text, z.record(z.string(), text)]), 'Why this row is known to survive, or gate or column → why.'),
+  gap: key(
+    z.union([text, z.record(z.string(), text)]),
+    'Why this row is known to survive or be unenforced, or gate or column → why.',
+  ),
   git: key(gitMode, 'How git sees the mutation. Default: commit in a copy, none in place.'),
   when: key(text, 'A shell command; unless it exits 0 the row is skipped.'),
   trials: key(positive, 'How many times the row runs.'),

@@ -7,7 +7,9 @@ import { filesOfPatch, loadPatch } from './patch.js';
 import type { KeyPath } from './problems.js';
 import type { RowDefinition, StepDefinition } from './schema.js';
 
-export const changesEnvironment = (step: Step): boolean => step.env !== undefined || step.hide !== undefined;
+/** Whether a step changes what the gate runs in, and no file. */
+export const changesEnvironment = (step: Pick<Step, 'env' | 'hide' | 'message'>): boolean =>
+  (step.env ?? step.hide ?? step.message) !== undefined;
 
 /** Whether a step is given the row's `files`. */
 export const takesFiles = (step: Step): boolean => !step.file && !step.patch && !changesEnvironment(step);
@@ -24,7 +26,16 @@ function checkStep(step: StepDefinition, at: KeyPath, reading: Reading): void {
   if (step.replace && (step.replace.find === undefined) === (step.replace.regex === undefined)) {
     complain([...at, 'replace'], 'needs exactly one of "find" and "regex"');
   }
-  if (step.file && (step.patch ?? step.env ?? step.hide)) complain([...at, 'file'], 'means nothing here; remove it');
+  if (step.replace?.flags !== undefined && step.replace.regex === undefined) {
+    complain([...at, 'replace', 'flags'], 'goes with "regex" only; remove it');
+  }
+  if (step.probe === 'tool') {
+    complain(
+      [...at, 'probe'],
+      'needs a fault and a program; write them as two steps: [{ probe: syntax }, { hide: NAME }]',
+    );
+  }
+  if (step.file && (step.patch || changesEnvironment(step))) complain([...at, 'file'], 'means nothing here; remove it');
   for (const pointer of [...Object.keys(step.set ?? {}), ...asList(step.unset)]) {
     if (pointer.startsWith('/')) continue;
     complain([...at, step.set ? 'set' : 'unset'], `${quote(pointer)} is no JSON Pointer; write it like "/a/b"`);

@@ -1,0 +1,146 @@
+// What is learnt of each gate before its trials: its conditions, its baseline and its coverage.
+import { groupBy } from '../base/collections.js';
+import { listed, quote } from '../base/words.js';
+import { GateRunner, type GateSpec, newJobs, RedBaseline } from '../engine/gate-runner.js';
+import type { Load } from '../engine/jobs.js';
+import type { Session } from '../engine/session.js';
+import type { RunOptions } from '../project/options.js';
+import type { GateSummary, Report } from '../results/report.js';
+import type { Selection } from '../select/select.js';
+import type { Outcome } from '../strategies/strategy.js';
+import type { Column, Gate, Table } from '../table/model.js';
+import { Problems } from '../table/problems.js';
+import type { Baseline } from '../verdict/baseline.js';
+import { isRowless, reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { Conditions } from './conditions.js';
+import { sweptRows } from './decide.js';
+import type { Task } from './tasks.js';
+
+/** One gate in one column of its matrix, before its baseline. */
+export interface Prepared {
+  gate: Gate;
+  column: Column;
+  /** Its `when` said no. */
+  skipped: boolean;
+  versions: Record<string, string>;
+  declared?: string[];
+  /** The tasks that need no trial, and those that do. */
+  settled: [Task, Outcome][];
+  tasks: Task[];
+}
+
+/** The tasks of a gate and column that share a baseline, as git sees their mutations in the same way. */
+export interface Batch extends Load {
+  of: Prepared;
+  spec: GateSpec;
+  tasks: Task[];
+}
+
+/** A batch after its baseline, which was either green or red. */
+export type Opened = Batch & ({ runner: GateRunner; red?: undefined } | { runner?: undefined; red: RedBaseline });
+
+export async function prepare(
+  session: Session,
+  gate: Gate,
+  column: Column,
+  all: Task[],
+  judged: boolean,
+): Promise<Prepared> {
+  const [site] = session.workspaces.all;
+  const conditions = new Conditions(session.shell, site, gate, column);
+  const reason = await conditions.whySkipped(gate.when);
+  const versions = reason ? {} : await conditions.versions();
+  const declared = judged && !reason ? await conditions.declaredChecks() : undefined;
+  const [settled, tasks]: [Prepared['settled'], Task[]] = [[], []];
+  for (const task of all) {
+    const outcome = reason
+      ? { verdict: 'skipped' as const, reason }
+      : await conditions.outcomeWithoutTrial(task.mutation);
+    if (outcome) settled.push([task, outcome]);
+    else tasks.push(task);
+  }
+  if (conditions.ranCommands) await site.restore();
+  return { gate, column, skipped: reason !== undefined, versions, declared, settled, tasks };
+}
+
+export function batchesOf(of: Prepared, table: Table, options: RunOptions): Batch[] {
+  const { gate, column } = of;
+  if (of.skipped) return [];
+  const labels = table.rows.flatMap((row) => row.targets.get(gate.name) ?? []);
+  // With no task, the baseline still shows which checks there are.
+  const groups = of.tasks.length > 0 ? [...groupBy(of.tasks, ({ git }) => git).values()] : [[]];
+  return groups.map((tasks) => {
+    const baselineRuns = tasks.reduce((most, { trials }) => Math.max(most, trials), options.trials ?? gate.trials);
+    const spec = { gate, column, labels, baselineRuns, git: tasks[0]?.git, timeout: options.timeout };
+    // The trials of a sweep follow one another.
+    const parallel = sweptRows(tasks, options).reduce((sum, own) => sum - own.length + 1, tasks.length);
+    return { of, spec, tasks, trials: tasks.length, parallel };
+  });
+}
+
+/** Runs the baselines of gates that are to share the machine, at the same time. */
+export function openGroup(session: Session, group: [Batch, Workspace[]][], table: Table): Promise<Opened[]> {
+  const jobs = group.length > 1 ? newJobs(session) : undefined;
+  const open = async ([batch, workspaces]: [Batch, Workspace[]]): Promise<Opened> => {
+    try {
+      const runner = await GateRunner.open(session, batch.spec, workspaces, jobs);
+      refuseAmbiguousLabels(runner.baseline, table);
+      return { ...batch, runner };
+    } catch (error) {
+      if (error instanceof RedBaseline) return { ...batch, red: error };
+      throw error;
+    }
+  };
+  return session.shell.together(group.map(open));
+}
+
+function refuseAmbiguousLabels(baseline: Baseline, { rows }: Table): void {
+  const problems = new Problems();
+  for (const row of rows) {
+    for (const label of row.targets.get(baseline.reader.gate.name) ?? []) {
+      const names = baseline.ambiguity(label)?.map(({ name }) => quote(name));
+      const cause = `the label ${quote(label)} matches several checks`;
+      if (names) problems.add(row.place, `row ${quote(row.id)}: ${cause}; write one of ${listed(names)}`);
+    }
+  }
+  problems.throwIfAny();
+}
+
+export type GateFacts = Pick<Report, 'gates' | 'uncovered' | 'silent'> & Pick<Report['instrument'], 'tools'>;
+
+/** What the baselines tell of the gates: their checks, and which of those have no row or stay silent. */
+export function describeGates(prepared: Prepared[], opened: Opened[], { table, judged }: Selection): GateFacts {
+  const baselineOf = (one: Prepared) => opened.find(({ of }) => of === one)?.runner?.baseline;
+  const summaryOf = (one: Prepared): GateSummary => {
+    const { gate } = one;
+    const baseline = baselineOf(one);
+    return {
+      ...{ name: gate.name, column: one.column.name, place: gate.place, advisory: gate.advisory },
+      baseline: opened.some(({ of, red }) => of === one && red) ? 'red' : baseline ? 'green' : 'skipped',
+      checks: baseline ? reportedChecks(baseline).slice(0, 1000) : [],
+      rowless: judged.has(gate.name) && isRowless(gate, table.rows),
+    };
+  };
+  const byGate = [...groupBy(prepared, ({ gate }) => gate)];
+  const listChecks = (checksOf: (baseline: Baseline, one: Prepared) => string[]) =>
+    byGate
+      .filter(([gate]) => judged.has(gate.name) && gate.checks !== false)
+      .flatMap(([gate, columns]) => {
+        const checks = new Set(columns.flatMap((one) => (baselineOf(one) ? checksOf(baselineOf(one)!, one) : [])));
+        return Array.from(checks, (check) => ({ gate: gate.name, check }));
+      });
+  const versions = byGate.map(
+    ([gate, columns]) => [gate.name, columns.flatMap((one) => Object.entries(one.versions))] as const,
+  );
+  return {
+    gates: prepared.map(summaryOf),
+    uncovered: listChecks((baseline, { gate, declared }) =>
+      uncoveredChecks(gate, table.rows, declared ?? reportedChecks(baseline)),
+    ),
+    silent: listChecks((baseline, { declared }) => (declared ? silentChecks(baseline, table.rows, declared) : [])),
+    tools: Object.fromEntries(
+      versions.flatMap(([name, own]) => (own.length > 0 ? [[name, Object.fromEntries(own)]] : [])),
+    ),
+  };
+}
