@@ -1,0 +1,1 @@
+export default [{ rules: { 'no-debugger': 'error' } }, { files: ['src/legacy/**'], rules: { 'no-debugger': 'warn' } }];

@@ -1,0 +1,256 @@
+// Turns the map into gates and rows: a few globs that pass today, and fail on the next blind spot.
+import path from 'node:path';
+import glob from 'fast-glob';
+import { groupBy, unique } from '../base/collections.js';
+import { ancestors } from '../base/paths.js';
+import { count, kebab } from '../base/words.js';
+import { familyOf } from '../probes/source-file.js';
+import type { Project } from '../project/project.js';
+import type { AuditFinding } from '../results/audit.js';
+import { sourcesFor } from '../setup/sources.js';
+import type { Table } from '../table/model.js';
+import type { GateDefinition, ProbeName, RowDefinition } from '../table/schema.js';
+import type { Mapped } from './map.js';
+import type { StageResult } from './measure.js';
+import type { Plant } from './plants.js';
+import { roleOf } from './stages.js';
+
+/** Files that one check of one stage guards, or should. */
+interface Group {
+  result: StageResult;
+  label: string;
+  plants: Plant[];
+}
+
+const extensionOf = (file: string): string => path.extname(file).slice(1);
+
+function globOf(folder: string, extensions: string[]): string {
+  const start = folder === '.' ? '' : `${glob.posix.escapePath(folder)}/`;
+  return `${start}**/*.${extensions.length > 1 ? `{${extensions.toSorted().join(',')}}` : extensions[0]}`;
+}
+
+/** The fewest entries that hold all of `files` and none of `others`: whole folders where that can be, else the files. */
+export function cover(files: string[], others: string[]): { folder?: string; files: string[] }[] {
+  const mixed = new Set(others.flatMap((file) => [...ancestors(path.dirname(file))]).concat('.'));
+  const widest = (file: string) =>
+    extensionOf(file) ? [...ancestors(path.dirname(file))].findLast((folder) => !mixed.has(folder)) : undefined;
+  return [...groupBy(files, (file) => widest(file) ?? `\0${file}`)].map(([key, own]) => ({
+    folder: key.startsWith('\0') ? undefined : key,
+    files: own,
+  }));
+}
+
+/** Entries for some files, among all that the same globs could match. */
+function entriesFor(files: string[], all: string[]): string[] {
+  const [own, extensions] = [new Set(files), new Set(files.map(extensionOf))];
+  const others = all.filter((file) => !own.has(file) && extensions.has(extensionOf(file)));
+  return cover(files, others).map(({ folder, files: some }) =>
+    folder ? globOf(folder, unique(some.map(extensionOf))) : some[0]!,
+  );
+}
+
+/** Gives each caught plant to the check that catches the most. One whose stage names no check gets none. */
+function guardedGroups(plants: Plant[], results: StageResult[]): Group[] {
+  const groups: Group[] = [];
+  const candidates = results
+    .filter(({ lostBy, stage }) => !lostBy && stage.gate.format !== 'exit')
+    .flatMap((result) => {
+      const pairs = plants.flatMap((plant) => {
+        const sighting = result.seen.get(plant);
+        return sighting?.verdict === 'caught' ? sighting.labels.map((label) => ({ label, plant })) : [];
+      });
+      return Array.from(
+        groupBy(pairs, ({ label }) => label),
+        ([label, own]) => ({ result, label, plants: own.map(({ plant }) => plant) }),
+      );
+    });
+  for (const taken = new Set<Plant>(); ;) {
+    const open = candidates.map((group) => ({ ...group, plants: group.plants.filter((plant) => !taken.has(plant)) }));
+    const best = open.reduce<Group | undefined>(
+      (most, group) => (group.plants.length > (most?.plants.length ?? 0) ? group : most),
+      undefined,
+    );
+    if (!best) return groups;
+    groups.push(best);
+    for (const plant of best.plants) taken.add(plant);
+  }
+}
+
+function rowsOfProbe(
+  probe: ProbeName,
+  mapped: Mapped[],
+  results: StageResult[],
+  findings: AuditFinding[],
+  partial: boolean,
+) {
+  const plants = mapped.map(({ plant }) => plant).filter(({ exempt }) => !exempt);
+  const all = plants.map(({ file }) => file);
+  const groups = guardedGroups(plants, results);
+  const rowOf = ({ result, label }: Omit<Group, 'plants'>, files: string[], gap?: string) => ({
+    result,
+    row: {
+      label,
+      files: files.length > 1 ? files : files[0]!,
+      mutation: { probe },
+      fast: true,
+      ...(gap && { gap }),
+    } as RowDefinition,
+  });
+
+  // The largest group of each extension takes whatever is added later, in any folder.
+  const holders = new Map<string, Group>();
+  for (const [extension, own] of partial ? [] : groupBy(plants, ({ file }) => extensionOf(file))) {
+    const share = (group: Group) => group.plants.filter(({ file }) => extensionOf(file) === extension).length;
+    const best = groups.toSorted((a, b) => share(b) - share(a))[0];
+    if (extension && own.length > 0 && best && share(best) > 0) holders.set(extension, best);
+  }
+  const guarded = groups.map((group) => {
+    const extensions = [...holders].filter(([, holder]) => holder === group).map(([extension]) => extension);
+    const isHeld = (file: string) => extensions.includes(extensionOf(file));
+    const files = group.plants.map(({ file }) => file);
+    const own = new Set(files);
+    const left = cover(
+      all.filter((file) => isHeld(file) && !own.has(file)),
+      files,
+    );
+    const listed = partial
+      ? files
+      : entriesFor(
+          files.filter((file) => !isHeld(file)),
+          all,
+        );
+    const wide = extensions.length > 0 ? [globOf('.', extensions)] : [];
+    return rowOf(group, [
+      ...wide,
+      ...listed,
+      ...left.map(({ folder, files: some }) => (folder ? `!${glob.posix.escapePath(folder)}/**` : `!${some[0]}`)),
+    ]);
+  });
+
+  const byFile = new Map(plants.map((plant) => [plant.file, plant]));
+  const gaps = findings.flatMap(({ kind, gate, files, hint }) => {
+    const result = results.find(({ stage }) => stage.gate.name === gate);
+    // A gap holds only while the stage stays green on it.
+    const stayGreen = files
+      .flatMap((file) => byFile.get(file) ?? [])
+      .filter((plant) => {
+        const sighting = result?.seen.get(plant);
+        return (sighting?.verdict === 'missed' || sighting?.verdict === 'unenforced') && !sighting.onlyRemoval;
+      });
+    return [...groupBy(stayGreen, ({ language }) => familyOf(language))].map(([family, own]) => {
+      const sibling = groups.find((group) => group.result === result && familyOf(group.plants[0]!.language) === family);
+      const label = result!.seen.get(own[0]!)!.labels[0] ?? sibling?.label ?? own[0]!.label ?? probe;
+      const missed = own.map(({ file }) => file);
+      return rowOf({ result: result!, label }, partial ? missed : entriesFor(missed, all), `${kind}: ${hint}`);
+    });
+  });
+  const saved = new Set(groups.flatMap((group) => group.plants));
+  const unsaved = mapped.filter(({ plant, verdict }) => verdict === 'caught' && !plant.exempt && !saved.has(plant));
+  return { rows: [...guarded, ...gaps], unsaved: unsaved.length };
+}
+
+/** Rows for a gate's own named checks that no glob row has as its label, and for checks that pass without their tool. */
+function singleRows(result: StageResult, taken: Set<unknown>): RowDefinition[] {
+  const { seen, toolTrials, checks, stage } = result;
+  const rows: RowDefinition[] = [];
+  // Unit tests need no row each.
+  const named = roleOf(stage, 'test') === 'own' && !stage.unknown ? [] : checks;
+  for (const [{ probe, file }, { verdict, labels, alone }] of seen) {
+    for (const label of verdict === 'caught' && alone ? labels : []) {
+      if (taken.has(label) || !named.some((check) => check.startsWith(label))) continue;
+      taken.add(label);
+      rows.push({ label, files: file, mutation: { probe } });
+    }
+  }
+  for (const [program, [first]] of groupBy(
+    toolTrials.filter(({ failsOpen }) => failsOpen),
+    (trial) => trial.program,
+  )) {
+    const { probe, file } = first!.plant;
+    const [label = probe] = seen.get(first!.plant)!.labels;
+    rows.push({
+      id: kebab(`without ${program}`),
+      label,
+      files: file,
+      mutation: [{ probe }, { hide: program }],
+      gap: `it passes without ${program}`,
+    });
+  }
+  return rows;
+}
+
+export interface Draft {
+  gates: Record<string, GateDefinition>;
+  rows: RowDefinition[];
+  notes: string[];
+}
+
+/** `partial` says that only some paths were audited, so that no glob may reach beyond them. */
+export async function draftRows(
+  project: Project,
+  table: Table | undefined,
+  mapped: Mapped[],
+  results: StageResult[],
+  findings: AuditFinding[],
+  partial: boolean,
+): Promise<Draft> {
+  const notes: string[] = [];
+  const hasRows = (probe: ProbeName) =>
+    table?.rows.some((row) => !row.gap && row.steps.some((step) => step.probe === probe));
+  const globRows = [...groupBy(mapped, ({ plant }) => plant.probe)].flatMap(([probe, own]) => {
+    if (hasRows(probe)) {
+      notes.push(
+        `The table has rows for the probe ${probe} already, and they were left alone. Remove them to have them written anew.`,
+      );
+      return [];
+    }
+    const { rows, unsaved } = rowsOfProbe(
+      probe,
+      own,
+      results,
+      findings.filter((finding) => finding.probe === probe),
+      partial,
+    );
+    if (unsaved > 0) {
+      notes.push(
+        `${probe}: ${count(unsaved, 'file')} got no row, as the gate names no check that a row could have as its label.`,
+      );
+    }
+    return rows;
+  });
+
+  const gates: Draft['gates'] = {};
+  const entries: { gate: string; row: RowDefinition }[] = [];
+  for (const result of results) {
+    const { gate, definition } = result.stage;
+    const own = globRows.filter((one) => one.result === result).map(({ row }) => row);
+    const inTable = table?.rows.filter((row) => row.targets.has(gate.name)) ?? [];
+    const labels = new Set([
+      ...own.filter(({ gap }) => !gap).map(({ label }) => label),
+      ...inTable.flatMap((row) => row.targets.get(gate.name)!),
+    ]);
+    const rows = [...own, ...singleRows(result, labels).filter(({ id }) => !inTable.some((row) => row.id === id))];
+    entries.push(...rows.map((row) => ({ gate: gate.name, row })));
+    if (!definition || rows.length === 0) continue;
+    const untripped = result.checks.filter((check) => !rows.some(({ label }) => check.startsWith(label as string)));
+    const coverage =
+      roleOf(result.stage, 'test') === 'own' || !result.stage.unknown
+        ? { checks: false as const }
+        : untripped.length > 0 && {
+            exempt: Object.fromEntries(
+              untripped.map((check) => [check, 'no probe trips it; write its row with gate-mutate add']),
+            ),
+          };
+    gates[gate.name] = { ...definition, ...coverage, sources: await sourcesFor(project, result.stage) };
+  }
+  const ids = new Set(table?.rows.map(({ id }) => id));
+  const rows = entries.map(({ gate, row }) => {
+    const { probe } = [row.mutation].flat()[0] as { probe: string };
+    const wanted = row.id ?? (row.gap ? `${probe}-gap` : probe);
+    let id = wanted;
+    for (let suffix = 2; ids.has(id); suffix++) id = `${wanted}-${suffix}`;
+    ids.add(id);
+    return { id, gate, ...row, ...(row.id && { id }) };
+  });
+  return { gates, rows, notes };
+}
