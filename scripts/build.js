@@ -37,6 +37,23 @@ const setApart = {
   },
 };
 
+const namesImports = (file, module) => fs.readFileSync(file, 'utf8').includes(`} from '${module}'`);
+
+/** Saves the command work at each start: looking its version up, and copying every export of these modules. */
+const shortcuts = {
+  name: 'shortcuts',
+  setup(bundler) {
+    const { version } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
+    bundler.onLoad({ filter: /src\/base\/version\.ts$/ }, () => ({ contents: `export const VERSION = '${version}';` }));
+    bundler.onResolve({ filter: /^node:(fs|os|path|v8|vm)$/ }, ({ path, importer }) =>
+      importer.endsWith('.ts') && !namesImports(importer, path) ? { path, namespace: 'default' } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'default' }, ({ path }) => ({
+      contents: `export default require('${path}');`,
+    }));
+  },
+};
+
 const common = {
   outdir: 'dist/bin',
   bundle: true,
@@ -50,18 +67,27 @@ const common = {
   metafile: true,
   logLevel: 'warning',
 };
+const commonJs = { ...common, format: 'cjs', outExtension: { '.js': '.cjs' } };
 const bundles = await Promise.all([
+  build({ ...commonJs, entryPoints: { 'gate-mutate': 'src/cli/start.ts' }, plugins: [shortcuts] }),
   build({
-    ...common,
-    entryPoints: {
-      'gate-mutate': 'src/cli/main.ts',
-      ...Object.fromEntries(APART.map((name) => [fileFor(name), name])),
-    },
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    plugins: [setApart],
+    ...commonJs,
+    entryPoints: ['src/cli/main.ts'],
+    plugins: [setApart, shortcuts],
     // jiti loads files of its own by their paths.
     external: ['jiti'],
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'moduleUrl' },
+    // In the form that src/cli/start.ts runs.
+    banner: {
+      js: "(function (require, __filename) { 'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;",
+    },
+    footer: { js: '})' },
+  }),
+  build({
+    ...commonJs,
+    entryPoints: Object.fromEntries(APART.map((name) => [fileFor(name), name])),
+    plugins: [setApart],
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
@@ -69,6 +95,9 @@ const bundles = await Promise.all([
   build({ ...common, entryPoints: ['src/workspace/copy/mirror-worker.ts'], format: 'esm' }),
 ]);
 fs.chmodSync('dist/bin/gate-mutate.cjs', 0o755);
+// esbuild escapes all other characters, but not those in a regex.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+fs.writeFileSync('dist/bin/main.cjs', fs.readFileSync('dist/bin/main.cjs', 'utf8').replace(/[^\0-\x7f]/g, escaped));
 
 const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));

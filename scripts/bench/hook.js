@@ -8,7 +8,7 @@ export function staged() {
   box.sh('echo more >>src/0/0.js && git add -A');
   const [ours, node] = compare(
     [`${CLI} --staged`, `'${process.execPath}' -e 0`].map((command) => [box, command]),
-    11,
+    21,
   );
-  show('--staged, nothing selected / node -e 0', ours, node, 5);
+  show('--staged, nothing selected / node -e 0', ours, node, 3);
 }

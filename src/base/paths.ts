@@ -50,19 +50,23 @@ export function whyForbidden({ projectRoot, repoRoot }: Location, file: string):
   if (!file.isWellFormed()) return 'has a name that is not UTF-8; rename it, or leave it out with a "!" entry';
   if (path.isAbsolute(file)) return 'is absolute; write it relative to the project root';
   const written = path.resolve(projectRoot, file);
-  for (const place of [written, resolveFolder(written), resolveLinks(written)]) {
+  const real = resolveLinks(written);
+  for (const place of real === written ? [written] : [written, resolveFolder(written), real]) {
     const how = place === written ? '' : ' through a link';
     if (!isInside(repoRoot, place)) return `leads outside the repository${how}; name a file inside it`;
-    if (/(^|\/)\.git(\/|$)/i.test(path.relative(repoRoot, place))) return `leads into .git${how}; name a working file`;
+    if (/(^|\/)\.git(\/|$)/i.test(place.slice(repoRoot.length))) return `leads into .git${how}; name a working file`;
   }
   return undefined;
 }
+
+/** Relative, and in its shortest form. Such a path needs no work, which a hook would spend on each one of a table. */
+const isTidy = (file: string): boolean => !/(^|\/)\.{0,2}(\/|$)/.test(file);
 
 export const toProjectPath = ({ projectRoot, repoRoot }: Location, file: string): string =>
   path.relative(projectRoot, path.join(repoRoot, file));
 
 export const toRepoPath = ({ projectRoot, repoRoot }: Location, file: string): string =>
-  path.relative(repoRoot, path.resolve(projectRoot, file));
+  projectRoot === repoRoot && isTidy(file) ? file : path.relative(repoRoot, path.resolve(projectRoot, file));
 
 /** Where something is written. The file is relative to the project root; code tables have no line. */
 export interface Place {

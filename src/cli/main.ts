@@ -1,5 +1,3 @@
-#!/usr/bin/env node
-import { Console } from 'node:console';
 import { CommanderError } from 'commander';
 import { EXIT, UsageError } from '../base/errors.js';
 import { Screen } from '../report/screen.js';
@@ -14,7 +12,7 @@ async function main(argv: string[]): Promise<number> {
   try {
     const { load, args, flags } = parseArguments(argv);
     // Whatever a code table logs must stay out of the JSON.
-    if (flags.json) globalThis.console = new Console(process.stderr);
+    if (flags.json) globalThis.console = new console.Console(process.stderr);
     return await (
       await load()
     )({ args, flags, signal, out, err });

@@ -11,13 +11,16 @@ import {
   lstat,
   native,
   resolveFolder,
+  resolveLinks,
   toRepoPath,
 } from '../base/paths.js';
 
 /** The other places that a path stands for, as its links are followed one by one. All are relative to `repoRoot`. */
 export function hopsOf(repoRoot: string, file: string): string[] {
+  const full = path.join(repoRoot, file);
+  if (resolveLinks(full) === full) return [];
   const hops = new Set<string>();
-  let place = resolveFolder(path.join(repoRoot, file));
+  let place = resolveFolder(full);
   while (!hops.has(place)) {
     hops.add(place);
     if (!isFileOrLink(place) || !lstat(place)?.isSymbolicLink()) break;

@@ -14,6 +14,7 @@ import type { Table } from '../table/model.js';
 import { Scratch } from '../workspace/scratch.js';
 import { changedInIndex, changedSince, type Changes, checkOutPaths, mergeBase } from './changed.js';
 import { IndexListing } from './index-listing.js';
+import { keptTable } from './kept-table.js';
 import { hopsOf, withLinkedNames } from './links.js';
 
 /** What `--changed` or `--staged` found. A file behind a link is listed under each name that it has. */
@@ -53,7 +54,10 @@ const namedPaths = ({ gates, rows }: Table): string[] =>
   unique([...[...gates.values()].flatMap(({ sources = [] }) => sources), ...rows.flatMap(({ files }) => files)]);
 
 /** The table to run and, under `--changed` or `--staged`, how the tree differs. */
-export async function readRevisions(project: Project, { changed, staged }: RunOptions): Promise<[Table, Difference?]> {
+export async function readRevisions(
+  project: Project,
+  { changed, staged, cold }: RunOptions,
+): Promise<[Table, Difference?]> {
   if (changed === undefined && !staged) return [await readTable(project)];
   const { repository } = project;
   if (!repository) throw new UsageError(`${staged ? '--staged' : '--changed'} needs a git repository.`);
@@ -63,7 +67,7 @@ export async function readRevisions(project: Project, { changed, staged }: RunOp
     base === undefined ? changedInIndex(repository) : changedSince(repository, base),
     IndexListing.read(repository),
   ]);
-  const working = readTable(project);
+  const working = staged && !cold ? keptTable(project) : readTable(project);
   await Promise.allSettled([asked, working]);
   const [changes, index] = await asked;
 
