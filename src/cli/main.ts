@@ -12,7 +12,7 @@ async function main(argv: string[]): Promise<number> {
   try {
     const { load, args, flags } = parseArguments(argv);
     // Whatever a code table logs must stay out of the JSON.
-    if (flags.json) globalThis.console = new console.Console(process.stderr);
+    if (flags.json) globalThis.console = new (await import('node:console')).Console(process.stderr);
     return await (
       await load()
     )({ args, flags, signal, out, err });

@@ -21,6 +21,7 @@ async function parse(file: string, problem: SyntaxProblem): Promise<Document> {
   }
   const text = readUtf8(file);
   if (text.includes('\0')) throw new Error('holds NUL bytes, as UTF-16 does; save it again with the UTF-8 encoding');
+  if (/^\s*```/.test(text)) throw new Error('starts with a Markdown fence; remove the lines with ```');
   if (/\.json$/i.test(file)) return (await import('./json-document.js')).parseJson(text, problem);
   if (/\.ya?ml$/i.test(file)) return (await import('./yaml-document.js')).parseYaml(text, problem);
   if (/\.m?[jt]s$/.test(file)) return (await import('./code-document.js')).importCode(file, text);

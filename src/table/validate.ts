@@ -54,14 +54,22 @@ function wanted(issues: Issue[]): string[] | undefined {
   return branches.every((branch) => branch !== undefined) ? unique(branches.flat()) : undefined;
 }
 
+function adviceOnText(text: string, kinds: string[]): string {
+  const meant = /^\d+(\.\d+)?$/.test(text) ? 'number' : /^(true|false)$/.test(text) ? text : undefined;
+  if (meant && kinds.some((kind) => kind.includes(meant))) return ' Leave the quotes out.';
+  return didYouMean(
+    text,
+    kinds.map((kind) => kind.replaceAll('"', '')),
+  );
+}
+
 function mismatch(at: KeyPath, value: unknown, kinds: string[]): Flaw {
   const expected = kinds.join(', ').replace(/, (?!.*, )/, ' or ');
   if (value === undefined) return { at, message: `is missing; add it as ${expected}` };
   if (value === null) return { at, message: `has no value; it must be ${expected}` };
   const wantsText = kinds.includes('text');
-  const choices = kinds.map((kind) => kind.replaceAll('"', ''));
   const wayOut =
-    typeof value === 'string' ? didYouMean(value, choices) : wantsText ? ' If it is text, put it in quotes.' : '';
+    typeof value === 'string' ? adviceOnText(value, kinds) : wantsText ? ' If it is text, put it in quotes.' : '';
   return { at, message: `must be ${expected}, not ${describe(value)}.${wayOut}`, wantsText };
 }
 

@@ -80,7 +80,9 @@ export function parseYaml(text: string, problem: SyntaxProblem): Document {
   // An unknown tag is only a warning, but it would drop the "!" from a glob or a command.
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const messages = new Map<number, string>();
-  for (const { pos, code, message } of errors.toReversed()) {
+  // After a tab, the other errors are its echo, and their advice would mislead.
+  const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
+  for (const { pos, code, message } of (tabs.length > 0 ? tabs : errors).toReversed()) {
     const cause = code === 'MULTIPLE_DOCS' ? 'it holds several documents; use a file for each' : message;
     messages.set(lineAt(pos[0]), `not valid YAML: ${cause}. ${WAYS_OUT[code] ?? ''}`.trim());
   }
