@@ -1,3 +1,4 @@
+import { command, expectVerdicts, mutantsOf, reportOf, selectedIn, selectionOf } from './support/direct.js';
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
@@ -5,10 +6,11 @@ import { gateScript, intact, numbered, row, watched } from './support/gates.js';
 import { sandbox } from './support/sandbox.js';
 
 const SOURCED = { gate: { sources: ['verify.sh', 'checks'] } };
+const CHECKS = { 'checks/one.sh': '' };
+const [STAGED, SINCE_MAIN] = [{ staged: true }, { changed: 'main' }];
 const NAMES = ['a', 'b', 'c'];
 const withRows = (rows) => ({ table: { ...watched(NAMES, SOURCED).table, rows } });
 const ROWS = watched(NAMES).table.rows;
-const selected = async (box, args) => (await box.report(['list', ...args], 0)).rows.map(({ id }) => id).join('');
 
 for (const [change, files, expected] of [
   ['nothing', {}, ''],
@@ -23,45 +25,46 @@ for (const [change, files, expected] of [
   ['a removed row', withRows(ROWS.slice(1)), 'bc'],
 ]) {
   test(`--changed and --staged after ${change}`, async (t) => {
-    const box = sandbox(t, watched(NAMES, SOURCED));
+    const box = sandbox(t, { ...watched(NAMES, SOURCED), ...CHECKS });
     box.write(files);
-    assert.deepEqual([await selected(box, ['--changed', 'HEAD']), await selected(box, ['--staged'])], [expected, '']);
+    assert.deepEqual([await selectedIn(box, { changed: 'HEAD' }), await selectedIn(box, STAGED)], [expected, '']);
     box.sh('git add -A');
-    assert.equal(await selected(box, ['--staged']), expected);
+    assert.equal(await selectedIn(box, STAGED), expected);
   });
 }
 
 test('a deleted file, a glob and the target of a link all select their row', async (t) => {
   const box = sandbox(t, {
     ...watched(NAMES, { ...SOURCED, rows: [row('a', 'a.txt'), row('b', 'docs/*.md'), row('c', 'link')] }),
+    ...CHECKS,
     'docs/x.md': '',
   });
   box.sh('ln -s c.txt link');
   box.commit();
   box.sh('git checkout -qb work; git mv docs/x.md gone; rm a.txt; echo x >>c.txt');
   box.commit();
-  assert.equal(await selected(box, ['--changed', 'main']), 'abc');
+  assert.equal(await selectedIn(box, SINCE_MAIN), 'abc');
 });
 
 test('--changed looks from the merge base, and refuses without one', async (t) => {
-  const box = sandbox(t, watched(NAMES, SOURCED));
+  const box = sandbox(t, { ...watched(NAMES, SOURCED), ...CHECKS });
   box.sh(
     'git branch work; echo x >>a.txt; git commit -qam main; git checkout -q work; echo x >>b.txt; git commit -qam work',
   );
-  assert.deepEqual((await box.expect(['proven'], { args: ['--changed', 'main'] })).unselected, ['a', 'c']);
+  assert.deepEqual((await expectVerdicts(box, ['proven'], SINCE_MAIN)).unselected, ['a', 'c']);
   box.sh('echo b >b.txt');
-  assert.equal(await selected(box, ['--changed', 'main']), '');
+  assert.equal(await selectedIn(box, SINCE_MAIN), '');
   box.sh('git checkout -q --orphan alone; git commit -qm alone');
-  assert.match((await box.report(['--changed', 'main'], 2)).error, /no merge base/);
+  assert.match((await reportOf(box, 2, SINCE_MAIN)).error, /no merge base/);
 });
 
 test('the output says what was left out and why, and nothing selected runs nothing', async (t) => {
-  const box = sandbox(t, watched(NAMES, SOURCED));
+  const box = sandbox(t, { ...watched(NAMES, SOURCED), ...CHECKS });
   assert.match((await box.cli(['--staged'], 0)).stdout, /Left out 3 rows: unaffected.*\nNothing is selected/);
   assert.equal(box.trials, 0);
   const unsourced = sandbox(t, watched(['a']));
   unsourced.write({ other: '' });
-  assert.match((await unsourced.cli(['--changed', 'HEAD'], 0)).stdout, /no "sources"/);
+  assert.match((await selectionOf(unsourced, { changed: 'HEAD' })).notes.join(), /no "sources"/);
 });
 
 test('--staged judges the index: its files, its table, and no untracked file', async (t) => {
@@ -81,7 +84,7 @@ test('--staged judges the index: its files, its table, and no untracked file', a
     'mutations/untracked.yaml': '[',
   });
   const index = fs.readFileSync(box.at('.git/index'));
-  await box.expect(['survived'], { args: ['--staged'] });
+  await expectVerdicts(box, ['survived'], STAGED);
   assert.deepEqual(fs.readFileSync(box.at('.git/index')), index);
 });
 
@@ -92,17 +95,66 @@ test('--staged works on the first commit, and a staged code table finds its impo
     { ...watched(['a']), table: undefined, 'lib.mjs': "export const word = 'BROKEN';", 'mutations/gate.mjs': table },
     { commit: false },
   );
-  assert.match((await box.report(['--staged'], 2)).error, /git add mutations/);
+  assert.match((await reportOf(box, 2, STAGED)).error, /git add mutations/);
   box.sh('git add -A; echo "(" >>mutations/gate.mjs');
-  await box.expect(['proven'], { args: ['--staged'] });
+  await expectVerdicts(box, ['proven'], STAGED);
 });
 
-async function shards(box, count, exitCodes = [], args = []) {
+test('a fast row that is selected through some of its files tries only those', async (t) => {
+  const rows = [
+    row('a', ['src/*.js', '!src/skip.js'], { fast: true }),
+    row('b', 'src/*.js'),
+    row('c', 'lib/*', { fast: true }),
+  ];
+  const names = ['src/one.js', 'src/two.js', 'src/skip.js', 'lib/only'];
+  const box = sandbox(t, {
+    ...watched(NAMES, { ...SOURCED, rows }),
+    ...CHECKS,
+    ...Object.fromEntries(names.map((name) => [name, name])),
+  });
+  for (const [change, expected] of [
+    ['echo >>src/one.js; touch src/new.js', { a: ['src/new.js', 'src/one.js'], b: 'all' }],
+    ['git mv src/one.js src/1.js', { a: ['src/1.js'], b: 'all' }],
+    ['rm src/one.js', { b: 'all' }],
+    ['echo >>src/skip.js', { b: 'all' }],
+    ['git mv lib/only moved', { c: 'all' }],
+    ['echo >>src/one.js; echo >>verify.sh', { a: 'all', b: 'all', c: 'all' }],
+  ]) {
+    box.sh(`${change}; git add -A`);
+    for (const options of [STAGED, { changed: 'HEAD' }]) {
+      const { rows: selected, onlyFiles } = await selectionOf(box, options);
+      const tried = selected.map((one) => [one.id, onlyFiles.has(one) ? [...onlyFiles.get(one)] : 'all']);
+      assert.deepEqual(Object.fromEntries(tried), expected, change);
+    }
+    box.sh('git reset -q --hard');
+  }
+  box.sh('echo >>src/one.js; git add -A; rm src/one.js');
+  assert.deepEqual([...(await selectionOf(box, STAGED)).onlyFiles.values()], [new Set(['src/one.js'])]);
+});
+
+test('a file stands for the rows that watch it', async (t) => {
+  const rows = [row('a', 'a.txt'), row('b', '**/*.txt'), row('c', 'c.txt')];
+  const box = sandbox(t, { ...watched(NAMES, { rows }), 'sub/d.txt': '', other: '' });
+  assert.equal(await selectedIn(box, { names: ['a.txt'] }), 'ab');
+  assert.equal(await selectedIn(box, { names: ['other', 'c'] }), 'c');
+  assert.match(await command(box, ['list', 'd.txt'], 0, { cwd: 'sub' }), /^b .*\n.*2 rows left out/);
+  await assert.rejects(
+    selectedIn(box, { names: ['absent.txt'] }),
+    /No row has the id or label "absent\.txt", and it is no file/,
+  );
+});
+
+test("under --staged, a row whose file the commit renames is unapplied, with the file's new name", async (t) => {
+  const box = sandbox(t, { ...watched(NAMES, SOURCED), ...CHECKS });
+  box.sh('git mv a.txt first.txt');
+  const [{ unapplied }, ...others] = await mutantsOf(box, STAGED);
+  assert.deepEqual([unapplied.hint, others], ['"a.txt" is now "first.txt"; to follow it, run: gate-mutate repair', []]);
+});
+
+async function shards(box, count, exitCodes = []) {
   const files = Array.from({ length: count }, (_, index) => `shard-${index + 1}.json`);
   for (const [index, file] of files.entries()) {
-    await box.cli(['--shard', `${index + 1}/${count}`, '--report', file, ...args], exitCodes[index] ?? 0, {
-      writes: true,
-    });
+    await command(box, ['--shard', `${index + 1}/${count}`, '--report', file, '-j', '1'], exitCodes[index] ?? 0);
   }
   return files;
 }
@@ -125,39 +177,37 @@ test('shards are balanced by trials, and merge to what one run gives', async (t)
     totals,
     unselected,
   ];
-  assert.deepEqual(essence(await box.report(['report', ...files.toReversed()], 1)), essence(await box.report([], 1)));
+  assert.deepEqual(essence(await box.report(['report', ...files.toReversed()], 1)), essence(await reportOf(box, 1)));
 });
 
 test('a shard with no rows passes, says so, and still merges', async (t) => {
   const box = sandbox(t, watched(['a']));
   const files = await shards(box, 2);
   assert.match(JSON.parse(box.read(files[1])).notes.join(), /Nothing is selected/);
-  await box.expect(['proven'], { args: ['report', ...files] });
+  assert.match(await command(box, ['report', ...files]), /proven +a /);
 });
 
 test('a merge refuses what does not belong together, and names the difference', async (t) => {
   const box = sandbox(t, watched(['a', 'b'], { gate: { versions: { tool: 'echo "v$V"' } } }));
   const [one, two] = await shards(box, 2);
-  const refusal = async (...files) => (await box.report(['report', ...files], 3)).error;
-  const second = async (args, options) => (
-    await box.cli(['--shard', '2/2', '--report', two, ...args], 0, { writes: true, ...options }),
-    refusal(one, two)
-  );
+  const refusal = (...files) => command(box, ['report', ...files], 3);
+  const second = async (args, V = '') => {
+    box.env.V = V;
+    await command(box, ['--shard', '2/2', '--report', two, ...args]);
+    return refusal(one, two);
+  };
   assert.match(await refusal(one), /shard 2\/2 is missing/);
   assert.match(await refusal(one, two, two), /shard 2\/2 is repeated/);
-  assert.match(await second([], { env: { V: '2' } }), /version of tool.* has v, .* has v2/);
+  assert.match(await second([], '2'), /version of tool.* has v, .* has v2/);
   assert.match(await second(['--strict']), /differ in the flags/);
   box.write({ 'verify.sh': gateScript({ a: intact('a.txt'), b: intact('./b.txt') }) });
   assert.match(await second([]), /differ in the tree/);
   box.write(watched(['a', 'b']));
   assert.match(await second([]), /differ in the table/);
-  assert.match((await box.report(['report', 'mutations/gate.json'], 2)).error, /is not a report/);
+  assert.match(await command(box, ['report', 'mutations/gate.json'], 2), /is not a report/);
 });
 
 test('a red baseline in one shard is not lost in the merge', async (t) => {
   const box = sandbox(t, watched(['a', 'b'], { first: 'mkdir "$OUTSIDE/once" 2>/dev/null && exit 1' }));
-  assert.match(
-    (await box.report(['report', ...(await shards(box, 2, [3, 0]))], 3)).error,
-    /shard-1\.json: The baseline/,
-  );
+  assert.match(await command(box, ['report', ...(await shards(box, 2, [3, 0]))], 3), /shard-1\.json: The baseline/);
 });

@@ -1,3 +1,6 @@
+import vm from 'node:vm';
+import { toEdits } from '../dist/lib/mutate/change.js';
+import { command, expectVerdicts, mutantsOf, reportOf } from './support/direct.js';
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
@@ -33,6 +36,33 @@ const EXACT = {
     latin1('\xe9 \xc3\xbc \xff'),
   ],
   'a regex takes whole characters': ['txt', '😀a', { replace: { regex: '^.', with: 'x' } }, 'xa'],
+  'flags replace the default ones': [
+    'txt',
+    'A\nb\na\n',
+    { replace: { regex: '^a.b', flags: 'is', with: 'x' } },
+    'x\na\n',
+  ],
+  'without the flag m, ^ is the start': ['txt', 'a\na\n', { replace: { regex: '^a', flags: '', with: 'x' } }, 'x\na\n'],
+  'the flag g replaces every match': ['txt', 'aa', { replace: { regex: 'a', flags: 'g', with: 'x' } }, 'xx'],
+  'set at an anchor reaches its aliases': [
+    'yaml',
+    'a: &x\n  k: 1\nb: *x\n',
+    { set: { '/a/k': 2 } },
+    'a: &x\n  k: 2\nb: *x\n',
+  ],
+  'set keeps the anchor of what it replaces': [
+    'yaml',
+    'a: &x\n  k: 1\nb: *x\nc: &y 1\nd: *y\n',
+    { set: { '/a': 2, '/c': 3 } },
+    'a: &x 2\nb: *x\nc: &y 3\nd: *y\n',
+  ],
+  'set behind an alias changes that place alone': [
+    'yaml',
+    'a: &x { k: 1, l: 1 }\nb: *x\n',
+    { set: { '/b/k': 2 } },
+    'a: &x { k: 1, l: 1 }\nb: {"k":2,"l":1}\n',
+  ],
+  'set replaces an alias': ['yaml', 'a: &x 1\nb: *x\n', { set: { '/b': 2 } }, 'a: &x 1\nb: 2\n'],
   'set starts a list': ['json', '{}', { set: { '/a/-': 1 } }, '{"a": [1]}'],
   'a filter gets bytes': ['bin', latin1('\0\xffa'), { filter: 'LC_ALL=C tr a b' }, latin1('\0\xffb')],
   'a patch finds its place': ['txt', 'new\na\nb\n', patch('@@ -1,2 +1,2 @@\n a\n-b\n+c\n'), 'new\na\nc\n'],
@@ -84,21 +114,29 @@ test('each step gives exactly the expected bytes', async (t) => {
     step,
     after,
   }));
-  const box = sandbox(t, {
-    ...Object.fromEntries(cases.map(({ file, before }) => [file, before])),
-    'verify.sh': '#!/bin/sh\nfor file in $(git diff --name-only); do cp "$file" "$OUTSIDE"; done\n',
-    table: {
-      gate: { run: './verify.sh', git: 'none' },
-      rows: cases.map(({ file, step }) =>
-        row('any', file, { mutation: JSON.parse(JSON.stringify(step).replaceAll('NAME', file)) }),
-      ),
+  const box = sandbox(
+    t,
+    {
+      ...Object.fromEntries(cases.map(({ file, before }) => [file, before])),
+      table: {
+        gate: 'true',
+        rows: cases.map(({ file, step }) =>
+          row('any', file, { mutation: JSON.parse(JSON.stringify(step).replaceAll('NAME', file)) }),
+        ),
+      },
     },
-  });
-  await box.expect(cases.map(() => 'survived'));
-  for (const { name, file, after } of cases) {
-    await t.test(name, () =>
-      assert.equal(fs.readFileSync(`${box.outside}/${file}`, 'latin1'), Buffer.from(after).toString('latin1')),
-    );
+    { git: false },
+  );
+  const mutants = await mutantsOf(box);
+  for (const [index, { name, after }] of cases.entries()) {
+    const { changes, unapplied } = mutants[index];
+    await t.test(name, () => {
+      assert.equal(unapplied, undefined);
+      assert.equal(
+        toEdits(box.dir, changes)[0].after.content.toString('latin1'),
+        Buffer.from(after).toString('latin1'),
+      );
+    });
   }
 });
 
@@ -128,7 +166,10 @@ test('steps on whole files, links and modes land as they say', async (t) => {
     table: { gate: './verify.sh', rows },
   });
   box.sh('ln -s real link');
-  await box.expect(rows.map(() => 'proven'));
+  await expectVerdicts(
+    box,
+    rows.map(() => 'proven'),
+  );
 });
 
 test('a mutation that cannot be made is unapplied, and says why', async (t) => {
@@ -136,6 +177,8 @@ test('a mutation that cannot be made is unapplied, and says why', async (t) => {
     [{ replace: { find: 'the quick brown cat', with: '' } }, /not in a\.txt.*line 2: "the quick brown fox"/],
     [{ replace: { find: 'o', with: '' } }, /occurs 3 times.*all: true/],
     [{ replace: { regex: '^z', with: '' } }, /regex .* is not in/],
+    [{ replace: { regex: '\\-', flags: 'u', with: '' } }, /not valid with the flags "u"/],
+    [{ file: 'c.yaml', unset: '/a' }, /cannot be edited alone/],
     [{ append: '' }, /append step changes nothing/],
     [{ chmod: '644' }, /chmod step changes nothing/],
     [[{ append: 'X' }, { replace: { find: 'X', with: '' } }], /together change nothing/],
@@ -155,8 +198,12 @@ test('a mutation that cannot be made is unapplied, and says why', async (t) => {
     ...watched(['a'], { rows }),
     'a.txt': 'one\nthe quick brown fox\n',
     'b.json': '{"name": 1}',
+    'c.yaml': 'a: &x 1\nb: *x\n',
   });
-  const { results } = await box.expect(rows.map(() => 'unapplied'));
+  const { results } = await expectVerdicts(
+    box,
+    rows.map(() => 'unapplied'),
+  );
   for (const [index, [, expected]] of cases.entries()) {
     assert.match(`${results[index].reason} ${results[index].hint}`, expected);
   }
@@ -167,29 +214,51 @@ test('globs match dotfiles, honour "!", skip installed packages, and yield to an
   const names = ['.hidden.md', 'b.md', 'skip.md', 'node_modules/x/y.md', 'app/[id].js', 'app/i.js'];
   const rows = [row('a', ['**/*.md', '!skip.md']), row('a', 'app/[id].js'), row('a', 'node_modules/*/*.md')];
   const box = sandbox(t, { ...watched(['a'], { rows }), ...Object.fromEntries(names.map((name) => [name, ''])) });
-  const listed = await box.report(['list'], 0);
   assert.deepEqual(
-    listed.rows.map(({ mutations }) => mutations.flatMap(({ files }) => files)),
-    [['.hidden.md', 'b.md'], ['app/[id].js'], ['node_modules/x/y.md']],
+    (await mutantsOf(box)).map(({ row: { id }, files }) => `${id} ${files}`),
+    ['a .hidden.md', 'a b.md', 'a-2 app/[id].js', 'a-3 node_modules/x/y.md'],
   );
+});
+
+test('a glob drops no name, however odd, and a link loop does not stop it', async (t) => {
+  const names = ['d/\nfirst.md', 'd/in\r\nside/x.md', 'd/not\nthis.md', 'd/plain.md', 'd/\u{10000}\u2028.md'];
+  const rows = [row('a', ['d/**/*.md', '!**/not*'])];
+  const box = sandbox(
+    t,
+    { ...watched(['a'], { rows }), ...Object.fromEntries(names.map((name) => [name, ''])) },
+    { git: false },
+  );
+  box.sh('ln -s loop.md d/loop.md');
+  const files = async () => (await mutantsOf(box)).flatMap((mutant) => mutant.unapplied ?? mutant.files);
+  assert.deepEqual(await files(), names.toSpliced(2, 1));
+  // macOS refuses such a name.
+  if (process.platform === 'darwin') return;
+  fs.writeFileSync(Buffer.concat([Buffer.from(box.at('d/')), latin1('/caf\xe9.md')]), '');
+  await assert.rejects(files(), /row a: "d\/caf\\udce9\.md" has a name that is not UTF-8/);
+  box.write(watched(['a'], { rows: [row('a', ['d/*.md', '!d/caf?.md', '!d/*\n*'])] }));
+  assert.deepEqual(await files(), names.slice(3));
 });
 
 test('a file over 100 MB and a run of over 100,000 results are refused before any trial', async (t) => {
   const box = sandbox(t, { ...watched(['a'], { rows: [row('a', 'big')] }), big: '' });
   fs.truncateSync(box.at('big'), 101 << 20);
-  assert.match((await box.start(['check'])).all, /big is 101 MB, over the limit of 100 MB/);
+  assert.match(await command(box, ['check'], 2), /big is 101 MB, over the limit of 100 MB/);
   fs.rmSync(box.at('big'));
   const labels = Array.from({ length: 1001 }, (_, index) => `l${index}`);
   box.write({
     ...Object.fromEntries(labels.slice(0, 100).map((name) => [`many/${name}`, ''])),
     table: { gate: './verify.sh', rows: [row(labels, 'many/*')] },
   });
-  assert.match((await box.report([], 2)).error, /limit of 100,000 results/);
+  assert.match((await reportOf(box, 2)).error, /limit of 100,000 results/);
   assert.equal(box.trials, 0);
 });
 
 test('a regex that would take for ever is unapplied', async (t) => {
   const rows = [row('a', 'a.txt', { mutation: { replace: { regex: '^(\\w+\\s?)+;$', with: '' } } })];
   const box = sandbox(t, { ...watched(['a'], { rows }), 'a.txt': 'some words '.repeat(20) });
-  assert.match((await box.cli(['check'], 1)).stdout, /took more than 10 s/);
+  const { runInContext } = vm;
+  t.mock.method(vm, 'runInContext', (code, context, { timeout }) =>
+    runInContext(code, context, { timeout: timeout / 200 }),
+  );
+  assert.match(await command(box, ['check'], 1), /took more than 10 s/);
 });

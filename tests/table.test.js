@@ -1,12 +1,15 @@
+import { parseArguments } from '../dist/lib/cli/program.js';
+import { command, expectVerdicts, mutantsOf, reportOf } from './support/direct.js';
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
 import { gateScript, intact, row, watched } from './support/gates.js';
 import { PROJECT, sandbox } from './support/sandbox.js';
 
+const NO_GIT = { git: false };
 const FILES = { ...watched(['a']), table: undefined };
-const withYaml = (t, yaml, more) => sandbox(t, { ...FILES, 'mutations/gate.yaml': yaml, ...more });
-const errorOf = async (box, args = []) => (await box.report(args, 2)).error;
+const withYaml = (t, yaml, more) => sandbox(t, { ...FILES, 'mutations/gate.yaml': yaml, ...more }, NO_GIT);
+const errorOf = async (box, options) => (await reportOf(box, 2, options)).error;
 
 test('every error of a table is reported at once, with its file, line and row', async (t) => {
   const box = withYaml(
@@ -80,10 +83,40 @@ for (const [what, file, content, expected] of [
   ],
   ['code that throws', 'gate.mjs', 'throw new Error("boom")', /gate\.mjs: could not be loaded: boom/],
   ['code with no default export', 'gate.ts', 'export const x: number = 1;', /no default export/],
+  ['a tab under a key', 'gate.yaml', 'gate:\n  run: x\n\ttimeout: 1\n  cwd: .\n', /1 error:\n.*Indent with spaces/],
+  ['a number in quotes', 'gate.json', '{"gate": "x", "jobs": "2"}', /must be a number, not "2"\. Leave the quotes out/],
+  ['a Markdown fence', 'gate.yaml', '```yaml\ngate: x\n```\n', /Markdown fence/],
+  [
+    'a long text under many aliases',
+    'gate.yaml',
+    `a: &a ${'x'.repeat(1e6)}\nb:\n${'- *a\n'.repeat(20)}`,
+    /gate\.yaml:12: .*limit of 10 MB/,
+  ],
+  [
+    'aliases of aliases',
+    'gate.yaml',
+    `k0: &k0 1\n${Array.from({ length: 40 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}, *k${n}]\n`).join('')}`,
+    /limit of 20,000/,
+  ],
+  ['an alias in its own anchor', 'gate.yaml', 'rows: &a [*a]', /inside its own anchor/],
+  [
+    'braces in files',
+    'gate.yaml',
+    `gate: x\nrows: [{ files: '${'{a,b}'.repeat(10)}', mutation: { hide: x } }]`,
+    /:2: row 1: "files".*1,000 patterns/,
+  ],
+  ['a range in sources', 'gate.yaml', "gate: { run: x, sources: ['{1..40}/{1..40}'] }", /"sources".*1,000 patterns/],
+  [
+    'nested braces in tree.keep',
+    'gate.yaml',
+    `gate: x\ntree: { keep: '{a,${'{b,c,d,e}'.repeat(5)}}' }`,
+    /"tree\.keep".*1,000 patterns/,
+  ],
+  ['a very long glob', 'gate.yaml', `gate: x\ntree: { exclude: '${'*a'.repeat(2049)}' }`, /4,096 characters/],
   ['more than 10 MB', 'gate.yaml', `#${'x'.repeat(11 << 20)}`, /over the limit of 10 MB/],
 ]) {
   test(`a table with ${what} is refused by its cause`, async (t) => {
-    assert.match(await errorOf(sandbox(t, { [`mutations/${file}`]: content })), expected);
+    assert.match(await errorOf(sandbox(t, { [`mutations/${file}`]: content }, NO_GIT)), expected);
   });
 }
 
@@ -138,7 +171,7 @@ test('a table as people save it gives the result of a clean one', async (t) => {
   const yaml = `gate: ./verify.sh  \nrows:\n${['"cafe\u0301 "', '1.10', '404'].map((label) => `  - label: ${label}\n    files: "a.txt "\n    mutation: { append: BROKEN }\n`).join('')}`;
   const gate = gateScript(Object.fromEntries(labels.map((label) => [label, intact('a.txt')])));
   const box = withYaml(t, `\ufeff${yaml.replaceAll('\n', '\r\n')}`, { 'verify.sh': gate });
-  const report = await box.expect(['proven', 'proven', 'proven']);
+  const report = await expectVerdicts(box, ['proven', 'proven', 'proven']);
   assert.deepEqual(
     report.results.map(({ label, place }) => [label, place.line]),
     [
@@ -157,7 +190,7 @@ test('YAML anchors and merge keys, and JSON with comments, are understood', asyn
       'mutations/more.json': `\ufeff{ // more\n "$schema": "x", "rows": [${JSON.stringify(row('a', 'a.txt'))},] }`,
     },
   );
-  const report = await box.expect(['proven', 'proven', 'proven']);
+  const report = await expectVerdicts(box, ['proven', 'proven', 'proven']);
   assert.deepEqual(
     report.results.map(({ id }) => id),
     ['a', 'copy', 'a-2'],
@@ -192,28 +225,28 @@ test('the root is the nearest project upward, or what -C or --table says', async
     'deep/er/file': '',
     'other.json': JSON.stringify({ gate: './verify.sh', rows: [row('a', 'a.txt', { id: 'other' })] }),
   });
-  await box.expect(['proven'], { cwd: 'deep/er' });
-  await box.expect(['proven'], { cwd: '..', args: ['-C', box.dir, 'run'] });
-  assert.equal((await box.expect(['proven'], { args: ['--table', 'oth*.json'] })).results[0].id, 'other');
-  assert.match(await errorOf(box, ['-C', 'deep']), /no table.*gate-mutate init/);
+  assert.match(await command(box, ['list'], 0, { cwd: 'deep/er' }), /^a .*a\.txt/);
+  assert.match(await command(box, ['-C', box.dir, 'run'], 0, { cwd: '..' }), /proven +a /);
+  assert.match(await command(box, ['list', '--table', 'oth*.json']), /^other /);
+  assert.match(await command(box, ['-C', 'deep'], 2), /no table.*gate-mutate init/);
 });
 
 test('usage errors exit 2 and say what to do', async (t) => {
   const box = sandbox(t, watched(['alpha']));
   for (const [args, expected] of [
     [['run', 'alpah'], /Did you mean "alpha"/],
-    [['--stritc'], /--strict/],
     [['-j', '0'], /1 or more/],
-    [['--timeout', 'soon'], /must be a number/],
     [['--fast', '--strict'], /does not go with/],
     [['--staged', '--in-place'], /does not go with/],
     [['--shard', '4/3'], /I\/N/],
-    [['status', '--fast'], /does not go with "status"/],
     [['--report', 'x.txt'], /must end in/],
     [['--changed', 'nowhere'], /knows no commit/],
   ]) {
-    assert.match(await errorOf(box, args), expected);
+    assert.match(await command(box, args, 2), expected);
   }
+  assert.match((await box.report(['--stritc'], 2)).error, /--strict/);
+  assert.throws(() => parseArguments(['--timeout', 'soon']), /must be a number/);
+  assert.throws(() => parseArguments(['status', '--fast']), /does not go with "status"/);
 });
 
 test('the JSON Schema describes the keys and refuses others', () => {
@@ -239,5 +272,5 @@ test('a function written with LF matches and keeps CRLF', async (t) => {
   const table =
     "export default { rows: [{ label: 'a', files: 'a.txt', mutation: (text) => text.replace('a\\nb', 'BROKEN\\nc') }] };";
   const box = withYaml(t, 'gate: ./verify.sh\n', { 'a.txt': 'a\r\nb\r\n', 'mutations/a.mjs': table });
-  assert.match((await box.expect(['proven'])).results[0].diff, /\+BROKEN\r\n\+c\r\n/);
+  assert.match((await mutantsOf(box))[0].diff, /\+BROKEN\r\n\+c\r\n/);
 });

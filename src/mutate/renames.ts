@@ -1,16 +1,23 @@
 // Where the files that a table names have gone, as git's rename detection tells it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { unique } from '../base/collections.js';
+import picomatch from 'picomatch';
 import { ABSENT, ignoreErrno } from '../base/errors.js';
 import { baseOf, isGlob, matcher } from '../base/globs.js';
-import { type Location, lstat, toProjectPath, toRepoPath } from '../base/paths.js';
+import { isInside, type Location, lstat, toProjectPath, toRepoPath } from '../base/paths.js';
 import { git, GitFailed, headOf, joinNul, splitNul } from '../git/git.js';
 import { findRepoRoot, findRepository, type Repository } from '../git/repository.js';
 import { Scratch } from '../workspace/scratch.js';
 
 /** Old path → new path, relative to the repository root. */
 type Moves = Map<string, string>;
+
+export interface Followed {
+  /** The files under their new names, relative to the project root. */
+  files: string[];
+  /** What a table can say for them: one glob or folder like the old one if that fits, or else the files. */
+  entries: string[];
+}
 
 interface History {
   repository: Repository;
@@ -67,13 +74,14 @@ async function readHistory(repoRoot: string): Promise<History | undefined> {
   return { repository, pending, removals: await recentRemovals(repository) };
 }
 
-/** One text in place of another, where they differ. Whole parts of a path, and extensions, are compared. */
+/** Where two paths differ, in whole folders, names and extensions. */
 function differingParts(from: string, to: string): { head: string; was: string; now: string } {
   const [old, moved] = [from, to].map((file) => file.split(/(?<=\/)|(?=\.\w+$)/)) as [string[], string[]];
-  let head = '';
-  while (old.length > 0 && old[0] === moved[0]) head += (old.shift(), moved.shift()!);
-  while (old.length > 0 && old.at(-1) === moved.at(-1)) [old, moved].forEach((parts) => parts.pop());
-  return { head, was: old.join(''), now: moved.join('') };
+  let [head, tail] = [0, 0];
+  while (head < old.length && old[head] === moved[head]) head++;
+  while (head + tail < Math.min(old.length, moved.length) && old.at(-1 - tail) === moved.at(-1 - tail)) tail++;
+  const middle = (parts: string[]) => parts.slice(head, parts.length - tail).join('');
+  return { head: old.slice(0, head).join(''), was: middle(old), now: middle(moved) };
 }
 
 /** What a glob or a folder might be called now, given that a file which it matched has moved. */
@@ -92,32 +100,32 @@ export class Renames {
 
   constructor(private readonly location: Location) {}
 
-  /** What to write for a path, folder or glob that matches nothing now. Gives nothing if git knows of no rename. */
-  async follow(written: string): Promise<string[] | undefined> {
+  /** Where a path, folder or glob that matches nothing has gone. Gives nothing if git knows of no rename. */
+  follow(written: string): Promise<Followed | undefined> {
     // A shallow or partial clone may lack what git needs, and then the files are simply missing.
-    return this.entriesFor(path.normalize(written.trim())).catch((error: Error) =>
+    return this.search(path.normalize(written.trim())).catch((error: Error) =>
       error instanceof GitFailed ? undefined : Promise.reject(error),
     );
   }
 
-  private async entriesFor(entry: string): Promise<string[] | undefined> {
+  private async search(entry: string): Promise<Followed | undefined> {
     const { location } = this;
     const history = await (this.history ??= readHistory(location.repoRoot));
     if (!history) return undefined;
     const gone = [...history.pending.flatMap((moves) => [...moves.keys()]), ...history.removals.keys()];
     const base = toRepoPath(location, baseOf(entry));
-    const moves: [string, string][] = [];
-    for (const file of unique(gone.filter((one) => one.startsWith(base)).filter(matcher(location, [entry])))) {
+    const moves = new Map<string, string>();
+    for (const file of gone.filter((one) => one.startsWith(base)).filter(matcher(location, [entry]))) {
       const now = await this.pathNow(file, history);
-      if (now !== undefined && now !== file) moves.push([toProjectPath(location, file), now]);
+      if (now !== undefined && now !== file) moves.set(toProjectPath(location, file), toProjectPath(location, now));
     }
     const [first] = moves;
     if (!first) return undefined;
-    const files = moves.map(([, now]) => toProjectPath(location, now));
-    if (first[0] === entry) return files;
-    const fits = (guess: string) => moves.map(([, now]) => now).every(matcher(location, [guess]));
-    const glob = guessesFor(entry, first[0], files[0]!).find(fits);
-    return glob === undefined ? files : [glob];
+    const files = [...moves.values()];
+    const fits = (guess: string) =>
+      files.every((file) => (isGlob(guess) ? picomatch.isMatch(file, guess, { dot: true }) : isInside(guess, file)));
+    const glob = first[0] === entry ? undefined : guessesFor(entry, ...first).find(fits);
+    return { files, entries: glob === undefined ? files : [glob] };
   }
 
   private async pathNow(file: string, history: History, seen = new Set<string>()): Promise<string | undefined> {

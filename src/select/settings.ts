@@ -35,9 +35,14 @@ export const isTest = (file: string): boolean => TEST_FILE.test(file) && !INERT.
 export const programNamedBy = (file: string): string | undefined =>
   /^([\w-]+)\.(jsonc?|json5|ya?ml|conf)$/.exec(path.basename(file))?.[1];
 
-const STARTED =
-  /(?:^|[;&|(`]|\b(?:exec|then|do|env)\s|\b(?:node|tsx|bun|python3?|ruby|perl|(?:ba|z|da)?sh|source|include)\s(?:\s*-\S+\s)*|(?:^|\s)\.\s)[ \t]*(?:\w+=\S*\s+)*["']?([\w@.][\w@./-]*)/gm;
+/** What may stand before a script: a keyword, an interpreter, a flag or a variable. */
+const BEFORE_SCRIPT =
+  /^([!{.]|@?-.*|\w+=.*|if|then|else|do|exec|time|source|include|npx|run|(.*\/)?(env|node|tsx|bun|deno|uv|python3?|ruby|perl|(ba|z|da)?sh))$/;
 
 /** The words of a shell text that stand where a program or a script does. Most of them name no file. */
 export const startedIn = (text: string): string[] =>
-  Array.from(text.matchAll(new RegExp(`(?=${STARTED.source})`, 'gm')), ([, word]) => path.normalize(word!));
+  text.split(/[;&|()`\n]/).flatMap((command) => {
+    const words = command.replace(/["']/g, '').match(/\S+/g) ?? [];
+    const first = words.find((word) => !BEFORE_SCRIPT.test(word));
+    return first === undefined ? [] : path.normalize(first.replace(/^@/, ''));
+  });

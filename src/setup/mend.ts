@@ -19,7 +19,12 @@ export async function followEntry(entry: string, finder: FileFinder): Promise<st
   const isThere =
     fs.existsSync(path.resolve(finder.location.projectRoot, name)) || (await finder.find([name])).files.length > 0;
   const now = isThere ? undefined : await finder.renames.follow(name);
-  return now?.map((one) => negation + one) ?? [entry];
+  if (!now) return [entry];
+  if (!negation) return now.entries;
+  // A "!" entry that took in other files would stop their trials, and the row would pass all the same.
+  const moved = new Set(now.files);
+  const { files } = await finder.find(now.entries.flatMap((one) => [one, `${one}/**`]));
+  return (files.every((file) => moved.has(file)) ? now.entries : now.files).map((one) => `!${one}`);
 }
 
 /** The row with the names that its files have now. */
