@@ -263,7 +263,7 @@ test('the JSON Schema describes the keys and refuses others', () => {
 test("a table's code can neither end the run as a success nor hold off a signal", async (t) => {
   const box = withYaml(t, 'gate: ./verify.sh\n', { 'mutations/a.mjs': 'process.exit(0);' });
   assert.match((await box.cli([], 2)).stderr, /ended early/);
-  const never = "() => new Promise(() => process.kill(process.pid, 'SIGTERM'))";
+  const never = "() => new Promise(() => setInterval(() => process.kill(process.pid, 'SIGTERM'), 10))";
   box.write({ 'mutations/a.mjs': `export default { rows: [{ label: 'a', files: 'a.txt', mutation: ${never} }] };` });
   await box.cli([], 143);
 });
