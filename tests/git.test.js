@@ -79,6 +79,20 @@ test("the commit holds a file as git's own filters and modes would have it, and 
   assert.equal(value, 'M  other\n9\n100755');
 });
 
+test('a file that came back is not modified to git, and one that was dirty is still not staged', async (t) => {
+  const box = sandbox(t, { '.gitattributes': '*.txt text\n', 'crlf.txt': 'a\r\n', '-clean': 'b\n', dirty: '' });
+  box.sh('echo x >dirty; touch -t 202001010000 ./*; git status');
+  await inWorkspace(box, {}, async (copy) => {
+    for (const file of ['-clean', 'crlf.txt', 'dirty']) {
+      assert.equal(
+        await trial(copy, `git show HEAD:${file} | grep -c -e BROKEN -e "$(printf '\\r')"`, { files: [file] }),
+        '1',
+      );
+      assert.equal(await trial(copy, 'git diff-files --name-only; git diff --cached'), 'dirty');
+    }
+  });
+});
+
 test("settings in GIT_CONFIG_COUNT reach the gate, and a hook's variables do not", async (t) => {
   const box = sandbox(t, { a: '' });
   const env = {

@@ -149,7 +149,9 @@ test("a gate may empty TMPDIR, and one that removes the run's own folder gets a 
   const last = 'rm -rf "$TMPDIR"; [ $failed = 0 ] || rm -rf "${WIPE:-none}"/*';
   const box = sandbox(t, watched(['a'], { first: 'test -d "$TMPDIR" || exit 9', last }));
   await box.expect(['proven'], IN_PLACE);
-  assert.match((await box.report(['--in-place'], 3, { env: { WIPE: box.tmp } })).error, /was emptied.*TMPDIR/);
+  for (const args of [['--in-place'], []]) {
+    assert.match((await box.report(args, 3, { env: { WIPE: box.tmp } })).error, /was emptied.*TMPDIR/);
+  }
 });
 
 for (const killed of [false, true]) {

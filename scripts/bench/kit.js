@@ -27,18 +27,18 @@ export function show(name, ours, theirs, target, more = '') {
   const ratio = ours / theirs;
   const verdict = `${ratio <= target ? 'within' : 'OVER'} ${target}`;
   console.log(
-    `${name.padEnd(42)} ${ratio.toFixed(2).padStart(6)} ×  ${verdict.padEnd(12)} ${ours.toFixed(3)} s / ${theirs.toFixed(3)} s${more}`,
+    `${name.padEnd(56)} ${ratio.toFixed(2).padStart(6)} ×  ${verdict.padEnd(12)} ${ours.toFixed(3)} s / ${theirs.toFixed(3)} s${more}`,
   );
 }
 
 export const boxes = [];
 
-/** A repository with `files` more files of about 1 kB, 100 to a folder. */
-export function project(content, files = 0) {
+/** A repository with `files` more files of about 1 kB, 100 to a folder, under `folder`. */
+export function project(content, files = 0, folder = 'src') {
   const box = new Sandbox(content, { commit: false });
   boxes.push(box);
   for (let file = 0; file < files; file++) {
-    box.write({ [`src/${Math.floor(file / 100)}/${file}.js`]: `// ${file}\n`.repeat(128) });
+    box.write({ [`${folder}/${Math.floor(file / 100)}/${file}.js`]: `// ${file}\n`.repeat(128) });
   }
   // A second passes before the refresh, so that the index is as settled as in a repository in use.
   box.sh('git -c gc.auto=0 add -A && git -c gc.auto=0 commit -qm files && git repack -adq && sleep 1 && git status');

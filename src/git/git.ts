@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { toBytes, toText } from '../base/bytes.js';
+import type { FileState } from '../base/edit.js';
 import { CannotMeasure } from '../base/errors.js';
 
 /**
@@ -83,7 +84,17 @@ export interface IndexEntry {
   stage: string;
 }
 
-const MOST_ARGUMENTS = 200;
+/** Marked assume-unchanged or skip-worktree, so that git does not look at its file. */
+export const isUnwatched = (entry: IndexEntry | undefined): boolean => /[a-zS]/.test(entry?.tag ?? '');
+
+/** The mode that git gives a file. */
+export const gitMode = ({ kind, mode }: FileState): string =>
+  kind === 'link' ? '120000' : mode & 0o100 ? '100755' : '100644';
+
+/** Options with which `update-index` notes the new times of all unchanged files. Git's plumbing goes by those. */
+export const REFRESH = ['-q', '--unmerged', '--ignore-submodules', '--ignore-missing', '--refresh'];
+
+export const MOST_ARGUMENTS = 200;
 
 export async function indexEntries(checkout: Checkout, paths?: string[]): Promise<IndexEntry[]> {
   const named = paths && paths.length <= MOST_ARGUMENTS ? paths : [];
@@ -124,10 +135,4 @@ export async function statusOf(checkout: Checkout): Promise<Status> {
     else if (code[1] !== '.') status.unstaged.push(from(8));
   }
   return status;
-}
-
-/** The entries marked assume-unchanged or skip-worktree, whose files git does not look at. */
-export async function unwatchedPaths(checkout: Checkout): Promise<string[]> {
-  const listing = await git(checkout, ['ls-files', '-v', '-z']);
-  return Array.from(listing.matchAll(/(?:^|\0)[a-zS] ([^\0]+)/g), (match) => match[1]!);
 }

@@ -1,7 +1,20 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from '../../base/bytes.js';
 import { pushTo } from '../../base/collections.js';
-import { type Checkout, git, headOf, indexEntries, joinNul, tryGit, unwatchedPaths } from '../../git/git.js';
+import type { Edit, FileState } from '../../base/edit.js';
+import {
+  type Checkout,
+  git,
+  gitMode,
+  type IndexEntry,
+  indexEntries,
+  isUnwatched,
+  joinNul,
+  MOST_ARGUMENTS,
+  REFRESH,
+} from '../../git/git.js';
 import { byRepository } from '../../git/repository.js';
 import type { TrialState } from '../workspace.js';
 
@@ -11,100 +24,143 @@ interface Head {
   message: string;
 }
 
+type Blob = Pick<IndexEntry, 'path' | 'mode' | 'oid'>;
+
 async function readHead(checkout: Checkout): Promise<Head> {
-  const oid = await headOf(checkout);
+  const answer = await git(checkout, ['cat-file', '--batch'], 'HEAD\n');
+  const oid = /^(\w+) commit /.exec(answer)?.[1];
   if (oid === undefined) return { message: 'Initial commit\n' };
-  const commit = await git(checkout, ['cat-file', 'commit', oid]);
-  const author = /^author (.*<.*>) \d+ [+-]\d{4}$/m.exec(commit)?.[1];
-  return { oid, author, message: commit.slice(commit.indexOf('\n\n') + 2) };
+  const author = /^author (.*<.*>) \d+ [+-]\d{4}$/m.exec(answer)?.[1];
+  return { oid, author, message: answer.slice(answer.indexOf('\n\n') + 2, -1) };
 }
 
 const quoted = (file: string): string => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-/** Shows edits to git in a copy. Its git directories are reset after each trial, so each is read only once. */
+/** The entry that git makes of a new version of a tracked file, if it keeps its mode and no filter applies. */
+function plainBlob(entry: IndexEntry | undefined, state: FileState | null): Blob | undefined {
+  if (entry?.tag !== 'H' || !state || gitMode(state) !== entry.mode) return undefined;
+  const hash = createHash(entry.oid.length === 40 ? 'sha1' : 'sha256').update(`blob ${state.content.length}\0`);
+  return { ...entry, oid: hash.update(state.content).digest('hex') };
+}
+
+/** One repository of a copy. Its git directory is reset after each trial, so its HEAD and its index are read only once. */
+class CopiedRepository {
+  private head?: Head;
+  private entries?: Map<string, IndexEntry>;
+  /** Files that came back with a new mtime, and hold just what the index does. */
+  private readonly touched = new Set<string>();
+
+  constructor(
+    readonly repoRoot: string,
+    /** Other files are newer than the index knows, so that git must look at all of them. */
+    private refreshAll: boolean,
+  ) {}
+
+  async entryOf(file: string): Promise<IndexEntry | undefined> {
+    this.entries ??= new Map((await indexEntries(this)).map((entry) => [entry.path, entry]));
+    return this.entries.get(file);
+  }
+
+  /** Notes a file that will get a new mtime, and then hold `before` if that is certain. */
+  async willTouch(file: string, before: FileState | null): Promise<void> {
+    const entry = await this.entryOf(file);
+    if (path.basename(file) === '.gitattributes') this.refreshAll = true;
+    if (!entry) return;
+    // A filter may make something else of a carriage return.
+    const isClean = plainBlob(entry, before)?.oid === entry.oid && !before!.content.includes('\r');
+    if (isClean && file.isWellFormed() && this.touched.size < MOST_ARGUMENTS) this.touched.add(file);
+    else this.refreshAll = true;
+  }
+
+  /** Stages these paths, and tells the index the new times of files that came back. */
+  async stage(paths: string[], edited: Set<string>): Promise<void> {
+    const unwatched = paths.filter((file) => isUnwatched(this.entries?.get(file)));
+    for (const flag of unwatched.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
+      await git(this, ['update-index', flag, '-z', '--stdin'], joinNul(unwatched));
+    }
+    const touched = [...this.touched].filter((file) => !edited.has(file)).map((file) => `./${file}`);
+    if (paths.length + touched.length === 0 && !this.refreshAll) return;
+    const refresh = this.refreshAll ? REFRESH : ['--info-only', ...touched, '--no-info-only'];
+    await git(this, ['update-index', ...refresh, '--add', '--remove', '--replace', '-z', '--stdin'], joinNul(paths));
+  }
+
+  /** Commits these staged paths alone, without reading the rest of the tree as `git commit` would. */
+  async commit(paths: string[], date: number, ownMessage: string | undefined, only?: FileState | null): Promise<void> {
+    const { oid, author = 'gate-mutate <gate-mutate@invalid>', message } = (this.head ??= await readHead(this));
+    const text = ownMessage?.replace(/\n?$/, '\n') ?? message;
+    const blobs = oid === undefined ? await indexEntries(this) : await this.staged(paths, only ?? null);
+    const stream = [
+      'commit HEAD',
+      `committer ${author} ${date} +0000`,
+      `data ${toBytes(text).length}`,
+      text,
+      ...(oid === undefined ? [] : [`from ${oid}`]),
+      ...paths.map((file) => `D ${quoted(file)}`),
+      ...blobs.map((blob) => `M ${blob.mode} ${blob.oid} ${quoted(blob.path)}`),
+    ];
+    const settings = ['-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none'];
+    await git(this, [...settings, 'fast-import', '--quiet', '--force'], `${stream.join('\n')}\n\n`);
+  }
+
+  /** The usual trial edits `only` one file. If staging it wrote the object that we expect, git need not be asked. */
+  private async staged(paths: string[], only: FileState | null): Promise<Blob[]> {
+    if (paths.length === 0) return [];
+    const blob = paths.length === 1 ? plainBlob(await this.entryOf(paths[0]!), only) : undefined;
+    const isWritten =
+      blob && fs.existsSync(`${this.repoRoot}/.git/objects/${blob.oid.slice(0, 2)}/${blob.oid.slice(2)}`);
+    return isWritten ? [blob] : indexEntries(this, paths);
+  }
+}
+
+/** Shows edits to git in a copy: in the submodules that hold them, and from there up to the top. */
 export class Committer {
-  private readonly heads = new Map<string, Head>();
-  private readonly unwatched = new Map<string, Set<string>>();
+  private readonly repositories: Map<string, CopiedRepository>;
 
   constructor(
     private readonly repoRoot: string,
     /** Of each commit, in seconds. */
     private readonly date: number,
     private readonly isIgnored: (file: string) => boolean,
-    /** Some files are newer than the index knows, so that it must look at them again. */
-    private isStale: boolean,
-  ) {}
+    private readonly isKept: (file: string) => boolean,
+    /** Some files are newer than the index knows. */
+    isStale: boolean,
+  ) {
+    this.repositories = new Map([['', new CopiedRepository(repoRoot, isStale)]]);
+  }
 
   async show({ edits, git: mode, message }: TrialState): Promise<void> {
-    const refresh = this.isStale;
-    // They come back with a new mtime.
-    this.isStale ||= edits.length > 0;
+    const byPath = new Map(edits.map((edit) => [edit.path, edit]));
+    const edited = byRepository(this.repoRoot, [...byPath.keys()]);
     // A planted file is forced in, as the row is about git seeing it. A file that git ignored stays unseen.
-    const files: string[] = [];
-    for (const edit of mode === 'none' ? [] : edits) {
-      if (!edit.before || !this.isIgnored(edit.path)) files.push(edit.path);
-    }
-    const pending = byRepository(this.repoRoot, files);
-    if ((refresh || mode === 'commit') && !pending.has('')) pending.set('', []);
+    const isShown = ({ path: file, before }: Edit) => mode !== 'none' && (!before || !this.isIgnored(file));
+    const pending = byRepository(
+      this.repoRoot,
+      edits.filter(isShown).map((edit) => edit.path),
+    );
+    for (const folder of this.repositories.keys()) pending.set(folder, pending.get(folder) ?? []);
     while (pending.size > 0) {
       const folder = [...pending.keys()].reduce((a, b) => (a.length >= b.length ? a : b));
-      const paths = pending.get(folder)!;
+      const [repository, paths, own] = [this.at(folder), pending.get(folder)!, edited.get(folder) ?? []];
+      const editOf = (file = '') => byPath.get(path.join(folder, file));
       pending.delete(folder);
-      const checkout = { repoRoot: path.join(this.repoRoot, folder) };
-      if (paths.length > 0) await this.watch(checkout, paths);
-      const again = refresh ? ['-q', '--unmerged', '--ignore-submodules', '--ignore-missing', '--refresh'] : [];
-      if (refresh || paths.length > 0) {
-        await git(
-          checkout,
-          ['update-index', ...again, '--add', '--remove', '--replace', '-z', '--stdin'],
-          joinNul(paths),
-        );
+      for (const file of own) {
+        const { path: full, before } = editOf(file)!;
+        await repository.willTouch(file, this.isKept(full) ? null : before);
       }
-      if (mode !== 'commit') continue;
-      await this.commit(checkout, paths, message);
-      if (folder === '') continue;
-      for (const [outer, [link]] of byRepository(this.repoRoot, [folder])) {
-        const tracked = await tryGit({ repoRoot: path.join(this.repoRoot, outer) }, [
-          'ls-files',
-          '--error-unmatch',
-          '--',
-          link!,
-        ]);
-        if (tracked !== undefined) pushTo(pending, outer, link!);
+      await repository.stage(paths, new Set(own));
+      // The top one always gets a commit, so that a baseline differs from a trial by the mutation alone.
+      if (mode !== 'commit' || (folder !== '' && paths.length === 0)) continue;
+      await repository.commit(paths, this.date, message, editOf(paths[0])?.after);
+      for (const [outer, [link]] of byRepository(this.repoRoot, folder === '' ? [] : [folder])) {
+        if (await this.at(outer).entryOf(link!)) pushTo(pending, outer, link!);
       }
     }
   }
 
-  private async watch(checkout: Checkout, paths: string[]): Promise<void> {
-    if (!this.unwatched.has(checkout.repoRoot)) {
-      this.unwatched.set(checkout.repoRoot, new Set(await unwatchedPaths(checkout)));
+  private at(folder: string): CopiedRepository {
+    if (!this.repositories.has(folder)) {
+      this.repositories.set(folder, new CopiedRepository(path.join(this.repoRoot, folder), false));
     }
-    const flagged = paths.filter((file) => this.unwatched.get(checkout.repoRoot)!.has(file));
-    for (const flag of flagged.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
-      await git(checkout, ['update-index', flag, '-z', '--stdin'], joinNul(flagged));
-    }
-  }
-
-  /** Commits these paths alone, without reading the rest of the tree as `git commit` would. */
-  private async commit(checkout: Checkout, paths: string[], ownMessage?: string): Promise<void> {
-    if (!this.heads.has(checkout.repoRoot)) this.heads.set(checkout.repoRoot, await readHead(checkout));
-    const head = this.heads.get(checkout.repoRoot)!;
-    const { oid, author = 'gate-mutate <gate-mutate@invalid>' } = head;
-    const message = ownMessage?.replace(/\n?$/, '\n') ?? head.message;
-    const entries =
-      oid !== undefined && paths.length === 0
-        ? []
-        : await indexEntries(checkout, oid === undefined ? undefined : paths);
-    const stream = [
-      'commit HEAD',
-      `committer ${author} ${this.date} +0000`,
-      `data ${toBytes(message).length}`,
-      message,
-      ...(oid === undefined ? [] : [`from ${oid}`]),
-      ...paths.map((file) => `D ${quoted(file)}`),
-      ...entries.map((entry) => `M ${entry.mode} ${entry.oid} ${quoted(entry.path)}`),
-    ];
-    const settings = ['-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none'];
-    await git(checkout, [...settings, 'fast-import', '--quiet', '--force'], `${stream.join('\n')}\n\n`);
+    return this.repositories.get(folder)!;
   }
 }

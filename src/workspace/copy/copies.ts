@@ -70,7 +70,7 @@ async function compare(
   }
   const named = (some: string[]) => listed(some.map((file) => toProjectPath(spec, file)));
   const leaked = await leaks.among(files, source, spec.repository);
-  const cause = `A mutation has reached ${named(leaked)}: the gate writes to the real tree by an absolute path. Take it out by hand.`;
+  const cause = `A mutation has reached ${named(leaked)}: unless you wrote the same yourself, the gate writes to the real tree by an absolute path. Take it out by hand.`;
   const { changes, error } = difference(spec, files, cause);
   if (leaked.length > 0) return { changes, error };
   spec.emit({
@@ -99,7 +99,9 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
   }
   const isIgnored = (file: string) => !snapshot.holds(file) && !source.fromIndex.has(file);
   const hasGit = spec.repository?.repoRoot === repoRoot;
-  const keeps = outside.replaced.length > 0 || source.entries.some(({ kept }) => kept);
+  const kept = new Set(source.entries.filter((entry) => entry.kept).map((entry) => entry.path));
+  const isKept = (file: string) => kept.has(file);
+  const keeps = outside.replaced.length + kept.size > 0;
   const copies = jobs.all.map(
     (job, index) =>
       new Copy({
@@ -108,7 +110,7 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
         env: environmentOf(spec, outside, job, index),
         mirror: job.mirror,
         committer: hasGit
-          ? new Committer(job.repoRoot, secondOf(source.foundAt), isIgnored, source.fromIndex.size > 0)
+          ? new Committer(job.repoRoot, secondOf(source.foundAt), isIgnored, isKept, source.fromIndex.size > 0)
           : undefined,
         keepsByTable: spec.keep.length > 0,
         keeps,

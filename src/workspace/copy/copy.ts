@@ -5,11 +5,23 @@ import { CannotMeasure } from '../../base/errors.js';
 import { LIMITS, megabytes } from '../../base/limits.js';
 import { type Location, lstat, resolveFolder } from '../../base/paths.js';
 import { listed } from '../../base/words.js';
-import { create, missingFolders, OWNER_READ, readOwnState, remove, removeIfEmpty, secondOf, touch } from '../files.js';
+import {
+  create,
+  missingFolders,
+  namesIn,
+  OWNER_READ,
+  readOwnState,
+  remove,
+  removeIfEmpty,
+  secondOf,
+  touch,
+} from '../files.js';
 import type { TrialState, Workspace } from '../workspace.js';
 import { markUnread, recordsReads, wasRead } from './access-time.js';
 import type { Committer } from './commit.js';
 import type { MirrorThread } from './mirror-thread.js';
+
+const PRIVATE_FOLDER = fs.constants.S_IFDIR | 0o700;
 
 const cannotReset = (files: string[]): CannotMeasure =>
   new CannotMeasure(
@@ -79,6 +91,8 @@ export class Copy implements Workspace {
     const { mirror, signal } = this.spec;
     // A copy that is about to be closed need not be put in order.
     if (signal.aborted) return;
+    // The runner tells of a gate that has removed the run's folder, and starts nothing more.
+    if (!lstat(path.dirname(this.env.TMPDIR!))) return;
     this.lastTrialEnded = Date.now();
     const { lost, hasKept } = await mirror.call('reset', undefined, signal);
     this.hasKept ||= hasKept;
@@ -99,8 +113,10 @@ export class Copy implements Workspace {
   }
 
   private emptyTemporary(): void {
-    remove(this.env.TMPDIR!);
-    fs.mkdirSync(this.env.TMPDIR!);
+    const folder = this.env.TMPDIR!;
+    if (lstat(folder)?.mode === PRIVATE_FOLDER && namesIn(folder).length === 0) return;
+    remove(folder);
+    fs.mkdirSync(folder, 0o700);
   }
 
   private put(file: string, state: FileState | null): void {

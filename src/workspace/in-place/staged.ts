@@ -9,9 +9,11 @@ import {
   gitBytes,
   GitFailed,
   GITLINK,
+  gitMode,
   headOf,
   indexEntries,
   joinNul,
+  REFRESH,
   tryGit,
 } from '../../git/git.js';
 import { byRepository } from '../../git/repository.js';
@@ -39,9 +41,8 @@ async function writeIndex(checkout: Checkout, args: string[], input?: string): P
 
 async function blobOf(checkout: Checkout, file: string, state: FileState | null, write: boolean): Promise<string> {
   if (!state) return '';
-  const mode = state.kind === 'link' ? '120000' : state.mode & 0o100 ? '100755' : '100644';
   const options = [...(write ? ['-w'] : []), state.kind === 'link' ? '--no-filters' : `--path=${file}`];
-  return `${mode} ${(await git(checkout, ['hash-object', '--stdin', ...options], state.content)).trim()}`;
+  return `${gitMode(state)} ${(await git(checkout, ['hash-object', '--stdin', ...options], state.content)).trim()}`;
 }
 
 /** What the user's index holds for these edits, and what it would hold with them. */
@@ -115,8 +116,7 @@ export async function stageMutation(main: Checkout, record: Staged): Promise<voi
 }
 
 /** Without it, git's plumbing calls a file modified because its mtime moved. */
-export const refresh = (checkout: Checkout): Promise<unknown> =>
-  tryGit(checkout, ['update-index', '-q', '--unmerged', '--ignore-submodules', '--ignore-missing', '--refresh']);
+export const refresh = (checkout: Checkout): Promise<unknown> => tryGit(checkout, ['update-index', ...REFRESH]);
 
 /** Puts an entry back if it still holds the mutation, and tells what it found. */
 export async function unstageMutation(main: Checkout, record: Staged): Promise<'original' | 'mutation' | 'other'> {

@@ -7,6 +7,7 @@ import {
   GITLINK,
   indexEntries,
   type IndexEntry,
+  isUnwatched,
   joinNul,
   type Status,
   statusOf,
@@ -37,7 +38,7 @@ export class StagedView {
     const askedAt = Date.now();
     const [status, tracked] = await Promise.all([statusOf(checkout), indexEntries(checkout)]);
     const view = new StagedView(checkout, folder, askedAt, tracked, status);
-    const unwatched = tracked.filter(({ tag }) => /[a-zS]/.test(tag)).map((entry) => entry.path);
+    const unwatched = tracked.filter(isUnwatched).map((entry) => entry.path);
     const unseen = unwatched.filter((file) => fs.existsSync(path.join(checkout.repoRoot, file)));
     await view.takeFromIndex([...status.unstaged, ...unseen]);
     return view;
