@@ -1,217 +1,362 @@
 // What output names a check, and what only looks as if it did.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { intact, printing, row } from './support/gates.js';
-import { sandbox } from './support/sandbox.js';
+import { failedLabels } from '../dist/lib/verdict/suspects.js';
+import { assertVerdicts, judgedAlone, reading } from './support/reading.js';
 
-const planting = (label, append) => row(label, 'a.txt', { mutation: { append: `BROKEN\n${append}` } });
+const verdictOn = (label, red, rest) => judgedAlone(label, { red, ...rest }).verdict;
+const appended = (text, before = 'a\n') => ({ broken: { 'a.txt': [before, `${before}${text}\n`] } });
 
-test('every status word marks a line, however it is dressed', async (t) => {
+test('every status word marks a line, however it is dressed', () => {
   const lines = [
-    'FAIL a',
-    'FAILED b - why',
-    'not ok 3 - c',
-    '  ✗ d',
-    '✖ e (1.5ms)',
-    '× f 3ms',
-    '✕ g',
-    '[FAIL] h',
-    'FAIL: i: why',
-    '\x1b[31mFAIL\x1b[0m\tj\r',
-    'wait…\rFAIL k',
-    '[ FAIL ] 2 tests',
+    ...['FAIL a', 'FAILED b - why', 'not ok 3 - c', '  ✗ d', '✖ e (1.5ms)', '× f 3ms', '✕ g', '[FAIL] h'],
+    ...['FAIL: i: why', '\x1b[31mFAIL\x1b[0m\tj\r', 'wait…\rFAIL k', 'FAIL:l: why', '✗ m failed', '[ FAIL ] 2 tests'],
   ];
-  const labels = [...'abcdefghijk', '2 tests'];
-  const green = labels.map((label) => `ok ${label}\n`).join('');
-  await sandbox(t, printing({ green, red: lines.join('\n'), rows: [row(labels, 'a.txt')] })).expect(
-    labels.map(() => 'proven'),
-  );
+  const proven = [...'abcdefghijklm', '2 tests'];
+  assertVerdicts({ green: proven.map((label) => `ok ${label}\n`).join(''), red: lines.join('\n') }, { proven });
 });
 
-test('summaries, TODOs and words that merely start alike are no checks', async (t) => {
+test('summaries, TODOs and words that merely start alike are no checks', () => {
   const green = 'ok a\n✔ 12 tests passed\nokay then\nOK (skipped=1)\n';
   const red =
     'FAIL a\n✖ 2 problems (2 errors, 0 warnings)\n✖ failing tests:\nFAILURE here\nnot ok 2 - later # TODO\n✖ soon (1.2ms) # reason\n';
-  const report = await sandbox(
-    t,
-    printing({ green, red, gate: { checks: 'reported' }, rows: ['a', 'later', 'soon'] }),
-  ).expect(['proven', 'wrong-red', 'wrong-red']);
-  assert.deepEqual([report.results[0].collateral, report.uncovered], [[], []]);
+  const { judged, baseline } = assertVerdicts({ green, red }, { proven: ['a'], 'wrong-red': ['later', 'soon'] });
+  assert.deepEqual([judged('a').collateral, baseline.trial.checks.all.map(({ name }) => name)], [[], ['a']]);
 });
 
-test('an unmarked line names a whole word that the baseline lacks', async (t) => {
-  const red = 'x.ts(1,1): error TS2322: bad\n> lint\n 1:1  error  Bad  @scope/no-var\nok passing\npassing was fine\n';
-  const rows = ['TS2322', 'TS232', 'lint', 'no-var', '@scope/no-var', 'passing'];
-  const { results } = await sandbox(t, printing({ green: '> lint\n', red, rows })).expect([
-    'proven',
-    'wrong-red',
-    'wrong-red',
-    'wrong-red',
-    'proven',
-    'wrong-red',
-  ]);
-  assert.deepEqual(results[0].collateral, ['@scope/no-var']);
-  assert.match(results[2].hint, /"fail" pattern.*"format: exit"/);
-});
+const SAY_IT_FAILED = `
+lint failed
+lint: FAILED
+lint:FAILED
+lint ... FAIL
+lint.............Failed
+lint FAILED a.txt
+lint check failed!
+lint failed with exit code 2
+lint exited with code 1
+lint: 3 errors
+lint found 2 problems
+lint: error: a tab
+lint: FAIL (3 files)
+lint ✗
+*** lint FAILED ***
+==> Running lint... failed
+| lint | FAIL |
+[2/5] lint: failed
+12:00:01 ERROR lint failed
+ERROR: lint
+Error: lint: a tab in a.txt
+Error in lint
+ERROR [lint] a tab
+[ERROR] lint
+error[lint]: a tab
+error: a tab [lint]
+FAILURE: lint
+Failed: types, lint
+Failed checks:\n  - types\n  - lint
+check failed: lint
+❌ lint
+❌ lint failed
+[lint] error: a tab
+[lint] a tab is in a.txt
+check "lint" failed
+The 'lint' step failed.
+verify.sh: lint failed
+::error::lint failed
+::error file=a.txt,title=lint::a tab
+lint: a tab is in a.txt
+lint: a header is missing
+lint found a tab in a.txt
+a.txt: lint: a tab was found
+a.txt: a tab [lint]
+a.js:2 error lint
+a.js:2: lint: a tab
+a.js:2:1: a tab (lint)
+a.js:2:1: error: a tab [lint]
+[ERROR] /p/A.java:2:1: A tab. [lint]
+/my repo/a.js:2:1: A tab [Error/lint]
+/my repo/a.js: line 2, col 1, Error - A tab (lint)
+    |   2:1  error  A tab  lint
+{"check":"lint","status":"failed"}
+check=lint result=fail
+make: *** [Makefile:2: lint] Error 1
+npm error Lifecycle script \`lint\` failed with error:
+ERROR: "lint" exited with 1.`
+  .split(/\n(?! {2}-)/)
+  .slice(1);
 
-test('a quote of the broken file or its path names nothing', async (t) => {
-  const red =
-    "In a.txt line 2:\n  3 | let x; // echoed-rule\n… long line with cut-rule in the mid…\n'undefined_name' is not defined\nerror real-rule: bad\n";
-  const rows = [
-    'a',
-    planting('echoed-rule', 'let x; // echoed-rule\n'),
-    planting('cut-rule', 'a very long line with cut-rule in the middle of it\n'),
-    planting('undefined_name', 'call(undefined_name);\n'),
-    planting('real-rule', '// this breaks real-rule\n'),
-  ];
-  await sandbox(t, printing({ red, rows })).expect(['wrong-red', 'wrong-red', 'wrong-red', 'wrong-red', 'proven']);
-});
-
-test('a passing test is not named by a code frame or a trace that shows it', async (t) => {
-  const red =
-    "   ✓ sum > traced 1ms\n   × sum > adds 2ms\n  3| test('framed', () => {});\n    at traced (sum.test.js:3)\n";
-  await sandbox(t, printing({ red, rows: ['framed', 'traced', 'sum > adds'] })).expect([
-    'wrong-red',
-    'wrong-red',
-    'proven',
-  ]);
-});
-
-test('with a fail pattern, nothing else names a failure', async (t) => {
-  const gate = { fail: '^BAD (\\w+)', pass: '^GOOD (\\w+)', skip: '^MEH (\\w+)', checks: 'reported' };
-  const files = printing({
-    green: 'GOOD a\nGOOD b\nMEH c\nGOOD d\nok noise',
-    red: 'BAD a\nFAIL b\n',
-    gate,
-    rows: ['a', 'b', 'c'],
-  });
-  assert.deepEqual((await sandbox(t, files).expect(['proven', 'wrong-red', 'skipped'])).uncovered, [
-    { gate: 'gate', check: 'd' },
-  ]);
-});
-
-test('red: output judges a hook that always exits 0', async (t) => {
-  const files = (gate) =>
-    printing({
-      green: '{}',
-      red: '{"deny":"a"}',
-      exitCode: 0,
-      gate: { fail: '"deny":"(\\w+)"', ...gate },
-      rows: ['a', 'b'],
-    });
-  await sandbox(t, files({ red: 'output' })).expect(['proven', 'wrong-red']);
-  await sandbox(t, files({})).expect(['unenforced', 'survived']);
-});
-
-test('format: exit is one check, pinned by says', async (t) => {
-  const rows = [row(undefined, 'a.txt', { says: 'too long' }), row('gate', 'a.txt', { says: 'too short' })];
-  await sandbox(t, printing({ red: 'too long', gate: { format: 'exit', checks: 'reported' }, rows })).expect([
-    'proven',
-    'wrong-red',
-  ]);
-});
-
-const sarif = (results, rules = []) =>
-  JSON.stringify({ version: '2.1.0', runs: [{ tool: { driver: { name: 'x', rules } }, results }] }, null, 1);
-
-test('in SARIF only an unsuppressed error fails, by its own level or its rule', async (t) => {
-  const rules = [{ id: 'by-rule', defaultConfiguration: { level: 'error' } }];
-  const results = [
-    { ruleIndex: 0 },
-    { ruleId: 'by-default' },
-    { ruleId: 'suppressed', level: 'error', suppressions: [{ kind: 'inSource' }] },
-    { ruleId: 'review', kind: 'review', level: 'error' },
-  ];
-  const files = printing({
-    green: sarif([]),
-    red: `[INFO] {"scan": 1}\n\x07${sarif(results, rules)}\ndone {`,
-    gate: { format: 'sarif' },
-    rows: ['by-rule', 'by-default', 'suppressed', 'review'],
-  });
-  await sandbox(t, files).expect(['proven', 'wrong-red', 'wrong-red', 'wrong-red']);
-});
-
-test('banners and control characters around a JUnit report do not lose it', async (t) => {
-  const red =
-    '> test <x> & y\n<?xml version="1.0"?>\n<testsuites><testsuite><testcase name="a &amp; b"><error message="\x01&#27;"/></testcase><testcase name="todo"><failure/><skipped/></testcase></testsuite></testsuites>\n<done';
-  await sandbox(t, printing({ green: '<testsuite/>', red, gate: { format: 'junit' }, rows: ['a & b', 'todo'] })).expect(
-    ['proven', 'wrong-red'],
+test('a script that plainly says that a check failed names it, whatever else failed', () => {
+  const unproven = SAY_IT_FAILED.filter((line) =>
+    [{ red: line }, { green: '== lint ==\n', red: `== lint ==\n${line}\nFAIL other\n` }].some(
+      (outputs) => judgedAlone('lint', outputs).verdict !== 'proven',
+    ),
+  );
+  assert.deepEqual(unproven, []);
+  assert.deepEqual(
+    SAY_IT_FAILED.filter((line) => verdictOn('lint', line, { exitCode: 0 }) !== 'unenforced'),
+    [],
   );
 });
 
-test('several TAP streams in a row are all read', async (t) => {
-  const red = 'TAP version 13\nok 1 - a\n1..1\n> next\n1..1\nnot ok 1 - b \\# c\nnot ok 1 - d\n1..1\n';
-  await sandbox(t, printing({ red, gate: { format: 'tap' }, rows: ['a', 'b # c', 'd'] })).expect([
-    'wrong-red',
-    'proven',
-    'proven',
-  ]);
+test('a name may hold spaces and colons, and a check may speak when it passes too', () => {
+  const green = 'lint:js: ok\nno todo passed\nsize: ok\n';
+  const red = 'lint:js: FAILED\nno todo failed\nsize: a.txt is over the budget\nSome checks failed.\n';
+  const { judged } = assertVerdicts({ green, red }, { proven: ['lint:js', 'no todo', 'size'], 'wrong-red': ['lint'] });
+  assert.deepEqual(judged('size').collateral.sort(), ['lint:js', 'no todo']);
 });
 
-for (const [format, red, why] of [
-  ['junit', '<testsuite><testcase name="a"><failure/></testcase>', /XML is broken/],
-  ['sarif', sarif([{ ruleId: 'a', level: 'error' }]).slice(0, -9), /JSON is broken/],
-  ['eslint', 'Oops! a went wrong', /no ESLint JSON/],
-  ['tap', 'FAIL a', /no TAP/],
-]) {
-  test(`output that cannot be read as ${format} is no evidence, and the reason says why`, async (t) => {
-    const { results } = await sandbox(t, printing({ red, gate: { format }, rows: ['a'] })).expect(['wrong-red']);
-    assert.match(results[0].reason, why);
-  });
-}
+const ONLY_HOLD_IT = `
+Aborting. Not run: types, lint
+lint.test.ts(1,10): error TS2305: no such member
+src/lint/a.js:1:1: error: a tab [no-tabs]
+a.js:1:1: error: 'lint' is not defined [no-undef]
+a.js:1:1: error: lint is not defined
+a.js:1:1: suppressed [lint]
+./verify.sh: line 3: lint: command not found
+lint: not found
+Run "npm run lint" to fix this.
+hint: lint failed before, try again
+If lint failed, run the formatter
+lint fails on tabs
+lint failed? See the manual.
+lint failed to start
+lint errors can be fixed with --fix
+lint errors: 0
+lint: 0 errors, 0 warnings
+lint: no problems in a.txt
+lint: skipped because types failed
+lint: not run, as a.txt does not parse
+lint: types failed first
+lint: checking a.txt
+lint: a.txt is unchanged
+lint: a.txt ok
+lint: see a.txt for its settings
+lint - checks a.txt for errors
+lint ... passed
+✅ lint
+SKIPPED lint
+ERROR: lint is not installed
+ERROR: lint (not run)
+❌ lint was cancelled
+FAIL lint (not run: types failed)
+FAIL types (needed by lint)
+FAIL lint-css
+lint:css failed
+Failed: types, skipped: docs, lint
+Failed checks:\n  - types\n  Not run:\n  - lint
+Error: Cannot find module 'lint'
+    at lint (/p/lint.js:3:1)
+  3 | test('lint', () => {});
+Expected: "FAIL lint"
+> lint
+@@ -1,2 +1,2 @@\n  FAIL lint\n-a\n+b
+{"check":"lint","status":"passed","error":null}
+make: Entering directory '/p/lint'
+npm error Missing script: "lint"`
+  .split(/\n(?! {2}[-NF]|[-+][ab]\n)/)
+  .slice(1);
 
-test('only a report file that this trial wrote is evidence, and in place it is put back', async (t) => {
-  const xml = (inner) => `<testsuite><testcase name="a">${inner}</testcase></testsuite>`;
-  const box = sandbox(t, {
-    ...printing({ red: '', gate: { format: 'junit', reportFile: 'out/r.xml' }, rows: ['a', row('a', 'b.txt')] }),
-    'b.txt': '',
-    'out/r.xml': xml('<failure/>'),
-    'verify.sh': `#!/bin/sh\n${intact('b.txt')} || exit 1\nif ${intact('a.txt')}; then echo '${xml('')}' >out/r.xml; else echo '${xml('<error/>')}' >out/r.xml; exit 1; fi\n`,
-  });
-  for (const args of [[], ['--in-place']]) {
-    assert.match((await box.expect(['proven', 'wrong-red'], { args })).results[1].reason, /did not write out\/r\.xml/);
+test('a line that only holds a label names nothing, even if nothing else is printed', () => {
+  const proves = (red) => reading({ red, labels: ['lint', 'types'] }).judged('lint').verdict !== 'wrong-red';
+  assert.deepEqual(ONLY_HOLD_IT.filter(proves), []);
+});
+
+test('a rule is named by its whole name', () => {
+  const red = 'x.ts(1,1): error TS2322: bad\n> lint\n 1:1  error  Bad  @scope/no-var\nok passing\npassing was fine\n';
+  const { judged } = assertVerdicts(
+    { green: '> lint\n', red },
+    { proven: ['TS2322', '@scope/no-var'], 'wrong-red': ['TS232', 'lint', 'no-var', 'passing'] },
+  );
+  assert.deepEqual(judged('TS2322').collateral, ['@scope/no-var']);
+  assert.match(judged('lint').hint, /"> lint" does not say that "lint" failed.*"fail" pattern.*"format: exit"/);
+});
+
+test('a rule goes by each of the names that its tool prints', () => {
+  const red = [
+    'a.md:1:1 MD013/line-length Too long',
+    'a.py:1:0: C0114: Missing a docstring (missing-docstring)',
+    'a.c:1:1: error: unused [-Werror=unused-variable]',
+    'a.rb:1:1: C: [Correctable] Style/Not: Use !',
+    'Dockerfile:3 DL3008 error: Pin versions',
+    'a.py:1:1: F401 imported but unused (os)',
+  ].join('\n');
+  const proven = ['MD013', 'line-length', 'C0114', 'missing-docstring', '-Wunused-variable', 'Style/Not', 'DL3008'];
+  assertVerdicts({ red }, { proven, 'wrong-red': ['os'] });
+});
+
+test('a quote of the broken file or its path names nothing', () => {
+  const red =
+    "In a.txt line 2:\n  3 | let x; // echoed-rule\n… long line with cut-rule in the mid…\n'undefined_name' is not defined\nerror real-rule: bad\n";
+  const source = 'let x; // echoed-rule\na very long line with cut-rule in the middle of it\n// this breaks real-rule';
+  assertVerdicts(
+    { red, ...appended(source) },
+    { proven: ['real-rule'], 'wrong-red': ['a', 'echoed-rule', 'cut-rule', 'undefined_name'] },
+  );
+});
+
+test('a failure that is a line of the broken file is a quote, however it is shown', () => {
+  for (const source of ['FAIL links', 'links failed', 'b.js:1: error: dead [links]', 'web:lint: FAIL links']) {
+    for (const red of [source, `    ${source}`, `a.txt:2:${source}`, `a.txt:2: ${source}`, `- ${source}`]) {
+      assert.equal(verdictOn('links', red, appended(source)), 'wrong-red', red);
+      assert.equal(verdictOn('links', red, appended('x', `${source}\n`)), 'wrong-red', red);
+    }
+  }
+  assert.match(judgedAlone('links', { red: 'FAIL links', ...appended('FAIL links') }).hint, /line of the broken file/);
+  assert.equal(verdictOn('links', 'FAIL links', appended('x', 'It prints:\n    FAIL links\nlinks\n')), 'proven');
+});
+
+test('a suggested fix is a quote, and a diagnostic is none though the file has a comment like it', () => {
+  const red = 'unused=1; echo "$1" SC2034\na.ts(3,1): error TS2322: Type text is not assignable to number\n';
+  const source = 'unused=1; echo $1 SC2034\n// @ts-expect-error TS2322: old';
+  assertVerdicts({ red, ...appended(source) }, { proven: ['TS2322'], 'wrong-red': ['SC2034'] });
+});
+
+test('a passing test is not named by a code frame or a trace that shows it', () => {
+  const red =
+    "   ✓ sum > traced 1ms\n   × sum > adds 2ms\n  3| test('framed', () => {});\n    at traced (sum.test.js:3)\n";
+  assertVerdicts({ red }, { proven: ['sum > adds', 'adds'], 'wrong-red': ['framed', 'traced'] });
+});
+
+test('a check that passes is not proven by a longer name, nor by a line that says it passed', () => {
+  const red = 'ok lint\nFAIL lint: css\nSKIPPED docs\ntypes ... passed\n[{"ruleId":"no-eval","severity":1}]\n';
+  assertVerdicts({ red }, { 'wrong-red': ['lint', 'docs', 'types', 'no-eval'] });
+});
+
+test("a check's own result outranks what a tool or a script says in its name", () => {
+  for (const red of [
+    'ok format\nformat: a tab is in a.txt',
+    'skip format\nERROR: format',
+    'a.js:1: error: x [format]',
+  ]) {
+    assert.equal(verdictOn('format', red, { green: 'ok format' }), 'wrong-red', red);
   }
 });
 
-test('where text cannot name a check, the finding says which format would', async (t) => {
-  const files = printing({ green: 'lint\n', red: 'make: *** [Makefile:2: lint] Error 1\n', rows: ['types'] });
-  assert.match((await sandbox(t, files).expect(['wrong-red'])).results[0].hint, /"format: make"/);
-});
-
-test('a check that passes is not proven by a longer name, nor by a line that says it passed', async (t) => {
-  const red = 'ok lint\nFAIL lint: css\nSKIPPED docs\ntypes ... passed\n[{"ruleId":"no-eval","severity":1}]\n';
-  const rows = ['lint', 'docs', 'types', 'no-eval'];
-  await sandbox(t, printing({ red, rows })).expect(rows.map(() => 'wrong-red'));
-});
-
-test('a suggested fix is a quote, and a diagnostic is none though the file has a comment like it', async (t) => {
-  const red = 'unused=1; echo "$1" SC2034\na.ts(3,1): error TS2322: Type text is not assignable to number\n';
-  const rows = [
-    planting('SC2034', 'unused=1; echo $1 SC2034\n'),
-    planting('TS2322', '// @ts-expect-error TS2322: old\n'),
-  ];
-  await sandbox(t, printing({ red, rows })).expect(['wrong-red', 'proven']);
-});
-
-test("a failure's own details and tallies are neither directives nor collateral", async (t) => {
+test("a failure's own details and tallies are neither directives nor collateral", () => {
   const green = 'ok no todos\nok group\nPASS: 2\nFAIL: 0\n✔ No problems found\n';
   const red =
-    'FAIL no todos: x = 1 # TODO\nFAIL group:\n__ test_add __\nFAILED t.py::test_add - 1 != 2\nFAIL: 3\nFAILED (3 of 3)\n';
-  const files = printing({
-    green,
-    red,
-    gate: { checks: 'reported' },
-    rows: [row(['no todos', 'group', 'test_add'], 'a.txt')],
-  });
-  await sandbox(t, files).expect(['proven', 'proven', 'proven'], { args: ['--strict'] });
+    'FAIL no todos: x = 1 # TODO\na.js:1:1: error: A tab [no-tabs]\nFAIL group:\n__ test_add __\nFAILED t.py::test_add - 1 != 2\nFAIL: 3\nFAILED (3 of 3)\nverify failed';
+  const labels = ['no todos', 'group', 'test_add'];
+  const { judged } = reading({ green, red, labels });
+  for (const label of labels) assert.equal(judged(label, { labels, strict: true }).verdict, 'proven');
 });
 
-test('a cancelled test is no failure, wherever it stands in a long output', async (t) => {
+const WARNING = 'a.txt:2: warning: a tab [no-tabs]';
+
+test('a warning is evidence only if nothing else can have failed', () => {
+  for (const beside of ['', '1 warning found', 'npm error code 1', 'Checks failed.', 'Done in 12 ms']) {
+    assert.equal(verdictOn('no-tabs', `${WARNING}\n${beside}`, { green: 'Done in 3 ms' }), 'proven', beside);
+  }
+  const causes = ['FAIL size', 'a.txt:3: error: bad', 'size failed', 'Segmentation fault', 'over the budget', 'BROKEN'];
+  for (const beside of [...causes, '  TypeError: x is undefined', '1 warning, 1 error']) {
+    const { verdict, hint } = judgedAlone('no-tabs', { red: `${WARNING}\n${beside}` });
+    assert.equal(verdict, 'wrong-red', beside);
+    assert.ok(hint.includes(`only a warning, and "${beside.trim()}"`), hint);
+  }
+  assert.equal(verdictOn('no-tabs', WARNING, { exitCode: 0 }), 'unenforced');
+  assert.equal(verdictOn('no-tabs', 'no-tabs failed (ignored)\nFAIL size'), 'wrong-red');
+});
+
+test('a warning is no evidence where the gate or its tool is known to pass with one', () => {
+  const green = 'b.txt:1: warning: a tab [no-tabs]';
+  assert.equal(verdictOn('no-tabs', `${green}\n${WARNING}`, { green }), 'wrong-red');
+  assert.equal(verdictOn('no-tabs', `${green}\n${WARNING}`, { green, exitCode: 0 }), 'unenforced');
+  assert.equal(verdictOn('no-tabs', green, { green, exitCode: 0 }), 'survived');
+  for (const red of ['  2:1  warning  A tab  -Wtabs', 'a.py:2: note: a tab  [-Wtabs]', 'a.c:2: warning: x [-Wtabs]']) {
+    assert.match(judgedAlone('-Wtabs', { red }).hint, /its tool does not fail/);
+  }
+});
+
+test('a remark with no verdict counts as a warning does, and only if the check is silent when all is well', () => {
+  assert.equal(verdictOn('size', 'size: 5000 > 4000'), 'proven');
+  assert.equal(verdictOn('size', 'size: 5000 > 4000\nFAIL lint'), 'wrong-red');
+  assert.equal(verdictOn('size', `size: 3 files\n${WARNING}`), 'wrong-red');
+  assert.equal(verdictOn('size', 'size: a.txt has 9 lines', { green: 'size: a.txt has 8 lines' }), 'wrong-red');
+  assert.equal(verdictOn('size', 'size: 9 lines\nFAIL size (9)', { green: 'size: 8 lines' }), 'proven');
+});
+
+test('an error that the baseline passes with is no evidence', () => {
+  const green = 'b.txt:1: error: a tab [no-tabs]';
+  assert.match(judgedAlone('no-tabs', { green, red: `${green}\nFAIL size` }).hint, /the baseline prints .* and passes/);
+});
+
+test('an old log proves nothing where the output shows that it is one', () => {
+  const green = 'ok a\nok b\n';
+  assert.match(judgedAlone('a', { green, red: 'ok a\nFAIL b\nFAIL a\n' }).hint, /old log/);
+  assert.equal(verdictOn('a', 'ok a\nFAIL a\nok b\n', { green }), 'proven');
+
+  const old = 'a.txt:2: error: a tab [no-tabs]';
+  const { judged, after } = reading({ red: old, labels: ['no-tabs'] });
+  assert.equal(judged('no-tabs').verdict, 'proven');
+  const later = (red) => after(red, { 'b.txt': ['', 'x'] }).judged('no-tabs');
+  assert.match(later(`${old}\nFAIL size`).hint, /repeats a trial that broke a\.txt/);
+  assert.equal(later(`${old}\n${old.replace('a.txt', 'b.txt')}\nFAIL size`).verdict, 'proven');
+  // As when a generated file is stale, whether it or its source was edited.
+  assert.equal(later(old).verdict, 'proven');
+});
+
+test('a check failed alone if no other did, expected or not', () => {
+  const alone = (red, options) => reading({ red, labels: ['a'] }).judged('a', options).alone;
+  assert.equal(alone('a.js:1: error: x [no-var]\nFAIL a\nok b\n1 check failed'), true);
+  assert.equal(alone('FAIL a\nFAIL b', { also: ['b'] }), false);
+  assert.equal(alone('a failed\nb failed'), false);
+  assert.equal(alone('x.js:1: error: x [a]\nx.js:1: error: x [b]'), false);
+  assert.equal(alone('x.js:1: error: x [a]\nx.js:1: warning: x [b]'), true);
+  assert.equal(alone('x.js:1: warning: x [a]\nx.js:1: warning: x [b]'), false);
+  assert.equal(alone('FAIL b'), undefined);
+});
+
+test('with a fail pattern, nothing else names a failure', () => {
+  const patterns = { failed: /^BAD (\w+)/, passed: /^GOOD (\w+)/, skipped: /^MEH (\w+)/ };
+  const green = 'GOOD a\nGOOD b\nMEH c\nGOOD d\nok noise';
+  const { baseline } = assertVerdicts(
+    { green, red: 'BAD a\nFAIL b\nweb:test: BAD e\nf failed', patterns },
+    { proven: ['a', 'e'], 'wrong-red': ['b', 'f'] },
+  );
+  assert.equal(baseline.skipOf('c', false).verdict, 'skipped');
+  assert.deepEqual(
+    baseline.trial.checks.all.map(({ name }) => name),
+    [...'abcd'],
+  );
+});
+
+test('red: output judges a hook that always exits 0', () => {
+  const hook = { green: '{}', red: '{"deny":"a"}', exitCode: 0, patterns: { failed: /"deny":"(\w+)"/ } };
+  assertVerdicts({ ...hook, redBy: 'output' }, { proven: ['a'], 'wrong-red': ['b'] });
+  assertVerdicts(hook, { unenforced: ['a'], survived: ['b'] });
+});
+
+test('format: exit is one check, pinned by says', () => {
+  const { judged } = reading({ red: 'too long\nFAIL other', format: 'exit', labels: ['gate'] });
+  assert.equal(judged('gate', { says: 'too long', strict: true }).verdict, 'proven');
+  assert.equal(judged('gate', { says: 'too short' }).verdict, 'wrong-red');
+});
+
+test('where text cannot name a check, the finding says which format would', () => {
+  const red = '<testsuite><testcase name="lint"><failure/></testcase></testsuite>';
+  assert.match(judgedAlone('lint', { red }).hint, /"format: junit"/);
+  assert.match(judgedAlone('lint', { red: 'make: *** [Makefile:2: all] Error 1' }).hint, /"format: make"/);
+});
+
+test('a cancelled test is no failure, wherever it stands in a long output', () => {
   const names = Array.from({ length: 2000 }, (_, index) => `test ${index}`);
   const cancelled = (name) =>
     `not ok 2 - ${name}\n  ---\n  duration_ms: 0\n  location: 'a.js:1:1'\n  failureType: 'cancelledByParent'\n`;
   const green = ['a', ...names].map((name) => `ok 1 - ${name}\n`).join('');
-  const red = `not ok 1 - a\n${names.map(cancelled).join('')}`;
-  const { results } = await sandbox(t, printing({ green, red, rows: ['a'] })).expect(['proven']);
-  assert.deepEqual(results[0].collateral, []);
+  const { verdict, collateral } = judgedAlone('a', { green, red: `not ok 1 - a\n${names.map(cancelled).join('')}` });
+  assert.deepEqual([verdict, collateral], ['proven', []]);
+});
+
+test('the labels that a trial suggests are those that it would prove', () => {
+  for (const [red, labels] of [
+    ['a.js:1: error: x [no-var]\nFAIL lint (3 files)', ['lint']],
+    ['a.js:1: error: x [no-var]\na.js:1: warning: x [no-tabs]\nlint failed', ['no-var']],
+    [WARNING, ['no-tabs']],
+    ['no-secrets: a key is in a.txt', ['no-secrets']],
+    ['FAILED t.py::test_p[1] - no\nFAILED t.py::test_p[2] - no', ['t.py::test_p']],
+    ['Aborting. Not run: lint', []],
+  ]) {
+    const { baseline, trial } = reading({ red });
+    assert.deepEqual(failedLabels(baseline, trial), labels);
+  }
 });

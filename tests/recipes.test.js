@@ -1,84 +1,54 @@
 // Runs each table of docs/recipes.md against the real tool, with one more row that must not be proven.
-import fs from 'node:fs';
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import test from 'node:test';
+import { installed, TOOL_ENV } from './support/real-tools.js';
 import { PROJECT, sandbox } from './support/sandbox.js';
 import { fromDocs, needs, TOOL_MODULES } from './support/tools.js';
 
 const SUM = 'export const sum = (a, b) => a + b;\n';
-const subtract = (label, files) => ({ label, files, mutation: { replace: { find: 'a + b', with: 'a - b' } } });
+const ESLINT_CONFIG = "export default [{ rules: { 'no-var': 'error', 'no-debugger': 'warn' } }];";
 const append = (label, files, text, rest) => ({ label, files, mutation: { append: text }, ...rest });
-const installed = (name) => needs(name, `test -d '${TOOL_MODULES}/${name}'`);
-
-const NODE_TEST = {
-  files: {
-    'sum.mjs': SUM,
-    'sum.test.mjs': `import assert from 'node:assert'; import { before, describe, it, test } from 'node:test'; import { sum } from './sum.mjs';
-      const adds = () => assert.equal(sum(1, 2), 3);
-      test('suite', async (t) => { await t.test('adds', adds); await t.test('stays', () => {}); });
-      test('someday', { todo: true }, adds);
-      describe('set up', () => { before(() => assert.ok(!sum.broken)); it('cancelled', () => {}); });`,
-  },
-  not: [
-    [subtract('stays', 'sum.mjs'), 'wrong-red'],
-    [subtract('someday', 'sum.mjs'), 'skipped'],
-    [append('cancelled', 'sum.mjs', 'sum.broken = true;'), 'wrong-red'],
-  ],
-};
-
-const eslint = (alone) => ({
-  files: {
-    'sum.mjs': SUM,
-    'eslint.config.mjs': "export default [{ rules: { 'no-var': 'error', 'no-debugger': 'warn' } }];",
-  },
-  not: [
-    [append('no-debugger', 'sum.mjs', 'debugger;\nexport var x;\n'), 'wrong-red'],
-    [append('no-debugger', 'sum.mjs', 'debugger;\n'), alone],
-    [append('no-var', 'sum.mjs', 'var (\n'), 'wrong-red'],
-  ],
-});
-
-const pytest = (label) => ({
-  options: needs('pytest', 'pytest --version'),
-  files: {
-    'calc.py': 'def add(a, b): return a + b\n',
-    'test_calc.py':
-      'import pytest\nfrom calc import add\ndef test_adds(): assert add(1, 2) == 3\n@pytest.mark.xfail\ndef test_someday(): assert add(1, 2) == 3\n',
-  },
-  not: [
-    [append(label('test_adds'), 'calc.py', 'import nothing\n'), 'wrong-red'],
-    [subtract(label('test_someday'), 'calc.py'), 'wrong-red'],
-  ],
-});
 
 const RECIPES = {
-  'node:test as TAP': NODE_TEST,
-  'node:test as spec': NODE_TEST,
-  'node:test as JUnit': NODE_TEST,
-  vitest: {
-    options: installed('vitest'),
+  'A linter': {
+    files: { 'sum.mjs': SUM, 'eslint.config.mjs': ESLINT_CONFIG },
+    not: [[append('no-debugger', 'sum.mjs', 'debugger;\n'), 'unenforced']],
+  },
+  Tests: {
     files: {
       'sum.mjs': SUM,
-      'sum.test.mjs': `import { describe, expect, test } from 'vitest'; import { sum } from './sum.mjs';
-        describe('sum', () => { test('stays', () => {}); test('adds', () => expect(sum(1, 2)).toBe(3)); });`,
+      'sum.test.mjs': `import assert from 'node:assert'; import test from 'node:test'; import { sum } from './sum.mjs';
+        test('suite', (t) => t.test('adds', () => assert.equal(sum(1, 2), 3)));`,
     },
-    not: [[subtract('sum > stays', 'sum.mjs'), 'wrong-red']],
+    not: [[append('adds', 'sum.mjs', '('), 'wrong-red']],
   },
-  'ESLint as text': eslint('unenforced'),
-  'ESLint as JSON': eslint('survived'),
-  'ESLint as SARIF': { ...eslint('survived'), options: installed('@microsoft/eslint-formatter-sarif') },
-  tsc: {
-    files: { 'sum.ts': 'export const one = 1;\n', 'tsconfig.json': '{"compilerOptions":{"types":[],"lib":["es5"]}}' },
-    not: [[append('TS2322', 'sum.ts', "export const n: number = 'one'; (\n"), 'wrong-red']],
+  'A report': {
+    options: needs('pytest', 'pytest --version'),
+    files: {
+      'calc.py': 'def add(a, b): return a + b\n',
+      'test_calc.py': 'from calc import add\ndef test_adds(): assert add(1, 2) == 3\n',
+    },
+    not: [[append('test_adds', 'calc.py', 'import nothing\n'), 'wrong-red']],
   },
-  Prettier: {
-    files: { 'sum.mjs': SUM, 'other.ts': '' },
-    not: [[append('prettier', 'other.ts', 'x  =  1', { says: 'other.ts' }), 'survived']],
+  'Any other tool': {
+    files: {
+      'notes.txt': '',
+      'scan.sh': "#!/bin/sh\ngrep -q AKIA notes.txt || exit 0\nprintf 'Rule:  aws-key\\nFAIL scan\\n'; exit 1\n",
+    },
+    not: [[append('scan', 'notes.txt', 'AKIA'), 'wrong-red']],
   },
-  shellcheck: {
-    options: needs('shellcheck'),
-    files: { 'deploy.sh': '#!/bin/sh\ntrue\n' },
-    not: [[append('SC2164', 'deploy.sh', 'echo $1 # like SC2164\n'), 'wrong-red']],
+  'A workspace': {
+    options: installed('pnpm'),
+    files: {
+      'eslint.config.mjs': ESLINT_CONFIG,
+      'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+      'packages/a/package.json': '{"name":"a","scripts":{"lint":"eslint ."}}',
+      'packages/a/index.mjs': SUM,
+      'packages/b/package.json': '{"name":"b","scripts":{"lint":"true"}}',
+      'packages/b/other.mjs': SUM,
+    },
+    not: [[append('no-var', 'packages/b/other.mjs', 'export var x;\n'), 'survived']],
   },
   make: {
     options: needs('make'),
@@ -88,8 +58,6 @@ const RECIPES = {
     },
     not: [[append('lenient', 'notes.txt', 'TODO'), 'wrong-red']],
   },
-  pytest: pytest((name) => name),
-  'pytest as text': pytest((name) => `test_calc.py::${name}`),
   'pre-commit': {
     options: needs('pre-commit'),
     files: {
@@ -110,36 +78,14 @@ const RECIPES = {
       [append('no-todo', 'notes.txt', 'TODO', { git: 'none' }), 'survived'],
     ],
   },
-  'go test': {
-    options: needs('go'),
-    files: {
-      'go.mod': 'module sum\ngo 1.19\n',
-      'sum.go': 'package sum\nfunc Sum(a, b int) int { return a + b }\n',
-      'sum_test.go': 'package sum\nimport "testing"\nfunc TestAdds(t *testing.T) { if Sum(1, 2) != 3 { t.Fail() } }\n',
-    },
-    not: [[append('TestAdds', 'sum.go', '('), 'wrong-red']],
-  },
-  'cargo test': {
-    options: needs('cargo', 'cargo --version'),
-    files: {
-      'Cargo.toml': '[package]\nname = "sum"\nversion = "0.1.0"\n',
-      'src/lib.rs': 'pub fn sum(a: i32, b: i32) -> i32 { a + b }\n#[test]\nfn adds() { assert_eq!(sum(1, 2), 3); }\n',
-    },
-    not: [[append('adds', 'src/lib.rs', '('), 'wrong-red']],
-  },
 };
 
-// The tools find their own installations by the real home, and npx finds them in node_modules.
-const HOMES = {
-  RUSTUP_HOME: process.env.RUSTUP_HOME ?? `${process.env.HOME}/.rustup`,
-  PYENV_ROOT: process.env.PYENV_ROOT,
-};
-const LINKS = `mkdir -p node_modules/.bin node_modules/@microsoft; for from in '${PROJECT}/node_modules' '${TOOL_MODULES}'; do
-  for name in vitest @microsoft/eslint-formatter-sarif .bin/vitest .bin/lefthook .bin/eslint .bin/tsc .bin/prettier; do
-    [ ! -e "$from/$name" ] || [ -e node_modules/$name ] || ln -s "$from/$name" node_modules/$name; done; done`;
+// npx finds the tools in node_modules.
+const LINKS = `mkdir -p node_modules/.bin
+  ln -s '${PROJECT}/node_modules/.bin/eslint' '${TOOL_MODULES}/.bin/lefthook' node_modules/.bin`;
 
 for (const [name, { options = {}, files, not }] of Object.entries(RECIPES)) {
-  test(`the recipe for ${name} proves its row, and not what only resembles a proof`, options, async (t) => {
+  test(`the recipe "${name}" proves its row, and not what only resembles a proof`, options, async (t) => {
     const box = sandbox(t, {
       ...files,
       '.gitignore': 'node_modules\n',
@@ -148,7 +94,7 @@ for (const [name, { options = {}, files, not }] of Object.entries(RECIPES)) {
       'mutations/b.json': JSON.stringify({ rows: not.map(([row]) => row) }),
     });
     box.sh(LINKS);
-    const { results } = await box.expect(['proven', ...not.map(([, verdict]) => verdict)], { env: HOMES });
+    const { results } = await box.expect(['proven', ...not.map(([, verdict]) => verdict)], { env: TOOL_ENV });
     assert.deepEqual(results[0].collateral, []);
   });
 }

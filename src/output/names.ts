@@ -2,7 +2,7 @@ import type { Names } from './format.js';
 
 const LONGEST_LABEL = 300;
 /** Where a name can end: `lint` is not the start of `lint:css`, `lint-css` or `lint.js`. */
-const NAME_END = /[\s,;\]"'`”’)…]|[:.!](?!\S)|\.\.|$/g;
+const NAME_END = /[\s,;=\]"'`”’)…]|[:.!](?!\S)|\.\.|:(?=FAIL|ERROR|OK|PASS|SKIP)|$/g;
 
 const firstWord = (text: string): string => text.slice(0, text.search(NAME_END));
 const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);

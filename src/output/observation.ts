@@ -2,7 +2,7 @@ import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
 import { Checks, withNormalNames } from './checks.js';
 import { type Diagnostic, isComplaint } from './diagnostic.js';
-import { type Format, type FormatInput, NoReport, Unreadable } from './format.js';
+import { type Format, type FormatInput, type Names, NoReport, Unreadable } from './format.js';
 import { text, unreadLines } from './formats/text.js';
 import { fileIn, namesOf } from './names.js';
 import type { Output } from './output.js';
@@ -23,8 +23,8 @@ export interface GateOutput {
   broken: Broken;
 }
 
-/** Its two functions read the output again, so they work only until the trial is discarded. */
-export interface Observation extends GateOutput {
+/** `diagnostics` and `unreadLines` read the output again, so they work only until the trial is discarded. */
+export interface Observation extends GateOutput, Pick<Names, 'isBroken'> {
   checks: Checks;
   /** Why the format found no evidence. `absent` tells no report from a broken one. */
   unreadable?: { why: string; absent: boolean };
@@ -112,6 +112,7 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
     ...observed,
     checks,
     unreadable: gate.patterns.failed && !isMissing ? undefined : unreadable,
+    isBroken: names.isBroken,
     diagnostics,
     unreadLines: () => unreadLines(inputOf(output)),
   };

@@ -49,6 +49,8 @@ export function quoteTest(broken: Broken): (diagnostic: Diagnostic) => boolean {
       const colons = Array.from(text.slice(0, nameAt + 1).matchAll(AFTER_COLON));
       starts.push(...colons.slice(0, MOST_STARTS).map(({ index, 0: colon }) => index + colon.length));
     }
-    return starts.some((start) => start > 0 && text.slice(start) !== check && sources.has(text.slice(start)));
+    // A file may well hold the name of its check on a line, and a list of failures shows that name alone.
+    const isQuote = (part: string) => sources.has(part) && (part !== check || kind === 'rule');
+    return starts.some((start) => start > 0 && isQuote(text.slice(start)));
   };
 }

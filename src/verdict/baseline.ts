@@ -4,7 +4,8 @@ import { type Check, identityOf, labelsOf, matches, stemsOf, wholeNamesOf } from
 import { type Diagnostic, isResult } from '../output/diagnostic.js';
 import { cutShort, type Observation, type Reader } from '../output/observation.js';
 import { type Counted, countComplaints, withoutOld } from './complaints.js';
-import { candidatesOf, weigh } from './evidence.js';
+import { candidatesOf, weigh, type Weighed } from './evidence.js';
+import { Echoes } from './echoes.js';
 
 const CANNOT_RUN = [126, 127];
 
@@ -31,6 +32,8 @@ function exactly(label: string, checks: Check[]): Check[] {
 
 /** A green trial, against which others are read. */
 export class Baseline {
+  readonly echoes = new Echoes();
+  private readonly weighed = new WeakMap<Observation, Map<string, Weighed>>();
   private ownComplaints: Counted[] | undefined;
   private readonly newComplaints = new WeakMap<Observation, { all: Diagnostic[]; of: Map<string, Diagnostic[]> }>();
 
@@ -87,9 +90,16 @@ export class Baseline {
     return reports.filter(({ name }) => !heads.some((head) => matches(name, head)));
   }
 
+  /** The evidence that a label's check failed in a trial, or why its complaint is none. */
+  weigh(label: string, trial: Observation): Weighed {
+    const known = this.weighed.get(trial) ?? new Map<string, Weighed>();
+    if (!known.has(label)) this.weighed.set(trial, known.set(label, weigh(label, this, trial)));
+    return known.get(label)!;
+  }
+
   /** The line by which a trial names a label as failed. */
   evidence(label: string, trial: Observation): string | undefined {
-    return weigh(label, this, trial).evidence?.line;
+    return this.weigh(label, trial).evidence?.line;
   }
 
   isRed(trial: Observation, named: boolean): boolean {

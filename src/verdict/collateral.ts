@@ -3,19 +3,18 @@ import { type Check, labelsOf } from '../output/checks.js';
 import { isResult } from '../output/diagnostic.js';
 import type { Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
-import { weigh } from './evidence.js';
 
 const MOST = 1000;
 
 /** The checks that failed beside those of some labels, less the suites that fail with a test and the tests of a suite. */
 export function failedBeside(labels: string[], baseline: Baseline, trial: Observation): Check[] {
   const own = new Set(labels.flatMap((label) => baseline.reportsOf(label, trial)));
-  const evidence = labels.flatMap((label) => weigh(label, baseline, trial).evidence ?? []);
+  const evidence = labels.flatMap((label) => baseline.weigh(label, trial).evidence ?? []);
   const failures = baseline.newFailures(trial);
   const names = new Set([...own].map(({ name }) => name));
   const suites = new Set([...own, ...failures].flatMap(({ within }) => within ?? []));
   const hasProvenRow = (check: Check) =>
-    labelsOf(check).some((one) => baseline.reader.labels.has(one) && weigh(one, baseline, trial).evidence === check);
+    labelsOf(check).some((one) => baseline.reader.labels.has(one) && baseline.weigh(one, trial).evidence === check);
   // Where the gate names a check itself, what the tools print is the detail of that failure.
   const gateSpeaks = evidence.some((one) => (one.kind === 'mark' ? one.listed : !isResult(one) && one.kind !== 'rule'));
   const isCheck = (check: Check) =>

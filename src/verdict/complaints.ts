@@ -39,7 +39,7 @@ export function countComplaints(trial: Observation): Counted[] {
 /** Longest first. Trials run in different copies, so only the end of an absolute path is the same in both. */
 function endsOf(diagnostic: Diagnostic): string[] {
   const parts = placeOf(diagnostic).split('/').slice(-MOST_FOLDERS);
-  return parts.map((_, index) => `${topicOf(diagnostic)}\n${parts.slice(index).join('/')}`);
+  return parts.map((_, index) => `${topicOf(diagnostic)}\n${parts.length}\n${parts.slice(index).join('/')}`);
 }
 
 /** The complaints that are left when each of the baseline's has cancelled the one that is most like it. */

@@ -26,7 +26,21 @@ export function candidatesOf(label: string, baseline: Baseline, trial: Observati
 
 const shown = ({ line }: Pick<Check, 'line'>): string => quote(line.trim());
 
-function weighFailure(failure: Check, reports: Check[], baseline: Baseline, trial: Observation): Weighed {
+/** Whether all of a check's failures repeat an earlier trial's, while something else accounts for this one. */
+function isEcho(failure: Check, label: string, baseline: Baseline, trial: Observation): boolean {
+  if (!baseline.echoes.repeats(failure, trial)) return false;
+  const own = baseline.complaints(trial, label);
+  const isOnlyThere = own.every(({ file, status }) => status !== 'failed' || !(file && trial.isBroken(file)));
+  return isOnlyThere && otherCause(failure, baseline, trial) !== undefined;
+}
+
+function weighFailure(
+  failure: Check,
+  label: string,
+  reports: Check[],
+  baseline: Baseline,
+  trial: Observation,
+): Weighed {
   const before = baseline.trial.checks.of(failure);
   if (before?.status === 'failed') {
     return {
@@ -42,6 +56,11 @@ function weighFailure(failure: Check, reports: Check[], baseline: Baseline, tria
     const cause = 'the failure may be from an old log, a retry or another check of that name';
     return { doubt: `the gate prints ${shown(failure)}, and also that it passed; ${cause}` };
   }
+  if (isEcho(failure, label, baseline, trial)) {
+    const wayOut = 'if the gate prints old logs, have it clear them first';
+    return { doubt: `${shown(failure)} repeats a trial that broke ${failure.file}, which this one did not; ${wayOut}` };
+  }
+  baseline.echoes.remember(failure, trial);
   return { evidence: failure };
 }
 
@@ -60,7 +79,7 @@ function weighWarning(warning: Check, label: string, baseline: Baseline, trial: 
 export function weigh(label: string, baseline: Baseline, trial: Observation): Weighed {
   const reports = candidatesOf(label, baseline, trial);
   const failure = reports.find(({ status }) => status === 'failed');
-  if (failure) return weighFailure(failure, reports, baseline, trial);
+  if (failure) return weighFailure(failure, label, reports, baseline, trial);
   const warning = reports.find(({ status }) => status === 'warned');
   return warning ? weighWarning(warning, label, baseline, trial) : {};
 }

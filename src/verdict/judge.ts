@@ -3,7 +3,6 @@ import { listed, quote } from '../base/words.js';
 import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
 import { collateralOf, failedAlone } from './collateral.js';
-import { weigh } from './evidence.js';
 import { whySurvived, whyUnnamed } from './hints.js';
 import type { Verdict } from './verdicts.js';
 
@@ -57,7 +56,7 @@ export function judge(label: string | null, subject: Case): Judgement {
   if (cut) return { ...cut, hint: cut.verdict === 'timeout' ? 'if it is only slow, raise "timeout"' : undefined };
   if (label === null) return judgeControl(subject);
 
-  const { evidence, doubt } = weigh(label, baseline, trial);
+  const { evidence, doubt } = baseline.weigh(label, trial);
   const own = baseline.reportsOf(label, trial);
   const reports = [...(evidence ? [evidence] : []), ...own.slice(0, 5), ...baseline.newFailures(trial).slice(0, 5)];
   const facts = {

@@ -1,4 +1,5 @@
 // Reads and judges what a gate printed, with no process and no repository.
+import assert from 'node:assert/strict';
 import { FORMATS } from '../../dist/lib/output/formats/index.js';
 import { readObservation } from '../../dist/lib/output/observation.js';
 import { Output } from '../../dist/lib/output/output.js';
@@ -12,19 +13,14 @@ const formats = Object.fromEntries(
 /** In small pieces, so that lines cross the edges of blocks as they do in a file. */
 const outputOf = (text) => new Output(() => text.match(/[^]{1,1000}/g) ?? []);
 
+const BROKEN = { 'a.txt': ['a\n', 'a\nBROKEN\n'] };
+
 /**
- * A gate that prints `green`, and then `red` with `exitCode` once it is broken. `broken` maps each broken file to its
- * text before and after.
+ * A gate that prints `green`, and `red` with `exitCode` once it is broken. `broken` maps each broken file to its text
+ * before and after. `after` gives a later trial against the same baseline.
  */
-export function reading({
-  green = '',
-  red,
-  exitCode = 1,
-  labels = [],
-  broken = { 'a.txt': ['a\n', 'a\nBROKEN\n'] },
-  ...rest
-}) {
-  const gate = { name: 'gate', format: 'text', red: 'exit', patterns: {}, ...rest };
+export function reading({ green = '', red, exitCode = 1, labels = [], broken = BROKEN, redBy = 'exit', ...rest }) {
+  const gate = { name: 'gate', format: 'text', red: redBy, patterns: {}, ...rest };
   const reader = { gate, format: formats[gate.format], labels: new Set(labels) };
   const observe = (text, code, files) =>
     readObservation(reader, {
@@ -36,14 +32,31 @@ export function reading({
       },
     });
   const baseline = new Baseline(reader, observe(green, 0, {}));
-  const trial = observe(red, exitCode, broken);
-  const judged = (label, { strict = false, ...expected } = {}) =>
-    judge(label, { expected: { labels: [label], also: [], ...expected }, baseline, trial, strict });
-  /** Each new complaint, as `status check file`. */
-  const complaints = (label) =>
-    baseline.complaints(trial, label).map(({ status, check, file }) => [status, check, file].filter(Boolean).join(' '));
-  return { baseline, trial, judged, complaints };
+  function after(text, files, code = 1) {
+    const trial = observe(text, code, files);
+    const judged = (label, { strict = false, ...expected } = {}) =>
+      judge(label, { expected: { labels: [label], also: [], ...expected }, baseline, trial, strict });
+    /** Each new complaint, as `status check file`. */
+    const complaints = (label) =>
+      baseline
+        .complaints(trial, label)
+        .map(({ status, check, file }) => [status, check, file].filter(Boolean).join(' '));
+    return { baseline, trial, judged, complaints, after };
+  }
+  return after(red, broken, exitCode);
 }
 
 /** The judgement on a label that is the table's only one. */
 export const judgedAlone = (label, outputs, options) => reading({ labels: [label], ...outputs }).judged(label, options);
+
+/** `expected` maps a verdict to the labels that must get it. They are the table's. Gives the reading. */
+export function assertVerdicts(outputs, expected) {
+  const read = reading({ ...outputs, labels: Object.values(expected).flat() });
+  for (const [verdict, labels] of Object.entries(expected)) {
+    for (const label of labels) {
+      const { verdict: got, hint } = read.judged(label);
+      assert.equal(got, verdict, `${label} is ${got}, not ${verdict} (${hint}), by:\n${outputs.red.slice(0, 6000)}`);
+    }
+  }
+  return read;
+}

@@ -1,29 +1,56 @@
-import type { Status } from '../diagnostic.js';
-import type { Format } from '../format.js';
-import { linesOf } from '../prefixes.js';
+import type { Diagnostic, Status } from '../diagnostic.js';
+import type { Format, FormatInput } from '../format.js';
+import { Output } from '../output.js';
+import { type Line, linesOf } from '../prefixes.js';
+import { text } from './text.js';
 
 /** prek indents the hooks of each project of a workspace. */
-const HOOK = /^( *)(\S.{0,500}?)(\.+)(?:\([^()]*\))?(Passed|Failed|Skipped)$/;
+const HOOK = /^( *)(\S.{0,500}?)(?<!\.)(\.+)(?:\([^()]*\))?(Passed|Failed|Skipped)$/;
 const MOST_DOTS_IN_A_NAME = 4;
+const MOST_OUTPUT = 8 * 1024 * 1024;
+
+function hookOf(
+  [line, , name, dots, status]: RegExpExecArray,
+  { scope, prefix }: Line,
+  input: FormatInput,
+): Diagnostic {
+  // A name may end in full stops, which the dots swallow.
+  const longer = Array.from(dots!.slice(0, MOST_DOTS_IN_A_NAME), (_, count) => name + '.'.repeat(count + 1));
+  return {
+    check: longer.findLast(input.isLabel) ?? name!,
+    status: status!.toLowerCase() as Status,
+    kind: 'mark',
+    line,
+    scope,
+    listed: !prefix,
+    idle: line.includes('(no files to check)'),
+  };
+}
+
+/** A failed hook's output follows it, so the files that its tool faults are the hook's too. */
+function* inFiles(hook: Diagnostic | undefined, printed: string, input: FormatInput): Generator<Diagnostic> {
+  for (const { status, file } of hook ? text.read({ ...input, output: new Output(() => [printed]) }) : []) {
+    if (status === 'failed' && file !== undefined) yield { ...hook!, file };
+  }
+}
 
 export const preCommit: Format = {
-  *read({ output, isLabel }) {
-    let hooksIndent: string | undefined;
-    for (const { text: line, scope, prefix } of linesOf(output)) {
-      const [, indent, name, dots, status] = (line.endsWith('ed') && HOOK.exec(line)) || [];
+  *read(input) {
+    let indent: number | undefined;
+    let failed: Diagnostic | undefined;
+    let printed = '';
+    for (const line of linesOf(input.output)) {
+      const match = line.text.endsWith('ed') ? HOOK.exec(line.text) : null;
       // What is indented further is a hook's own output.
-      if (name === undefined || indent!.length > (hooksIndent ??= indent!).length) continue;
-      // A name may end in full stops, which the dots swallow.
-      const longer = Array.from(dots!.slice(0, MOST_DOTS_IN_A_NAME), (_, count) => name + '.'.repeat(count + 1));
-      yield {
-        check: longer.findLast(isLabel) ?? name,
-        status: status!.toLowerCase() as Status,
-        kind: 'mark',
-        line,
-        scope,
-        listed: !prefix,
-        idle: line.includes('(no files to check)'),
-      };
+      if (!match || match[1]!.length > (indent ??= match[1]!.length)) {
+        if (failed && printed.length < MOST_OUTPUT) printed += `${line.text}\n`;
+        continue;
+      }
+      const hook = hookOf(match, line, input);
+      yield* inFiles(failed, printed, input);
+      yield hook;
+      [failed, printed] = [hook.status === 'failed' ? hook : undefined, ''];
     }
+    yield* inFiles(failed, printed, input);
   },
 };

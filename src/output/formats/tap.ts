@@ -25,7 +25,7 @@ function collect(parser: Parser, into: Diagnostic[], names: Names): () => void {
     for (const test of inner) into.push(inSuite(test, check, excused));
     const status = excused ? 'skipped' : ok ? 'passed' : 'failed';
     const point: Diagnostic = { check, status, kind: 'test', line: line.trimEnd(), parent: inner.length > 0 };
-    into.push(...(status === 'failed' ? noted(point, (diag ?? {}) as Notes, inner, title) : [point]));
+    into.push(...noted(point, (diag ?? {}) as Notes, inner, title));
     [inner, endChild] = [[], undefined];
   });
   // After a bail-out, a subtest gets no point of its own.

@@ -19,13 +19,14 @@ import { nodeTest } from '../runners/node.js';
 import { pytest, unittest } from '../runners/python.js';
 import { labelledTargets } from '../scripts/make.js';
 import { marks } from '../scripts/marks.js';
-import { failedLists, statementIn, statements } from '../scripts/statements.js';
+import { failedLists, records } from '../scripts/lists.js';
+import { statementIn, statements } from '../scripts/statements.js';
 
 /** Shapes that span lines come first, so that the source and captured output inside them reach no other reader. */
 const SHAPES: Shape[] = [
   ...[diffs, syntaxErrors, pytest, unittest, jest, vitest, mocha, nodeTest, cargoTest, goTest],
   ...[shellcheck, biome, arrows, oxlint, stylish, eslintJson, prettier, formatters],
-  ...[labelledTargets, marks, located, failedLists, statements],
+  ...[labelledTargets, marks, located, failedLists, records, statements],
 ];
 
 const LONGEST_LINE = 2500;

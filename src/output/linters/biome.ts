@@ -2,7 +2,7 @@ import { finding, PARSE_ERROR, statusOfSeverity } from '../diagnostic.js';
 import { type Shape, TAKEN, Warnings } from '../line-reader.js';
 import { endsOf } from '../names.js';
 
-const HEADER = /^(?:(\S.*?)(?::\d+:\d+)? )?([a-z][\w/]*) +(?:[A-Z]+ +)*━+$/;
+const HEADER = /^(?:(\S.*?)(?::\d+:\d+)? )?(\S+) +(?:[A-Z]+ +)*━+$/;
 const MESSAGE = /^ {2}([×✖!⚠iℹ]) (.*)/;
 
 /** `a.js:1:1 lint/group/rule ━━━`, and below it a sign for the severity. */
@@ -28,7 +28,8 @@ export const biome: Shape = () => {
       const name = isUnread ? '' : category === 'parse' ? PARSE_ERROR : category!;
       const aliases = isUnread ? undefined : endsOf(category!.split('/'), '/');
       const diagnostic = { ...finding(name, statusOfSeverity(sign), title.replace(/ *━+$/, ''), file), aliases };
-      return diagnostic.status === 'warned' ? warnings.hold(diagnostic) : [diagnostic];
+      if (diagnostic.status === 'failed') return [diagnostic];
+      return /[!⚠]/.test(sign) ? warnings.hold(diagnostic) : [{ ...diagnostic, tolerated: true }];
     },
     end: () => warnings.asTolerated(),
   };

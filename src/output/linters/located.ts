@@ -19,6 +19,8 @@ const PLACES = [
 /** A shell's own error. Its `lint: not found` is no failure of `lint`. */
 const SHELL = /^([^\s:][^:]{0,300}): (?:line )?\d+: (.*)$/;
 const WITHOUT_PLACE = new RegExp(String.raw`^(?:${SEVERITY})(?:\[| ${CODE}:|: .*\]$)`, 'i');
+/** As Maven puts before a tool's line. */
+const LOG_LEVEL = /^\[(ERROR|WARN|WARNING)\] (?=\S+:\d)/;
 const ANNOTATION = /^::(error|warning|notice) (.*?)::(.*)$/;
 
 /** `error:`, `[error]`, `error[rule]:`, RuboCop's `C:`, or Python's `UserWarning:`. A code may come before it. */
@@ -32,6 +34,10 @@ const RULE_FIRST = new RegExp(
 );
 /** Where it ends with it: `[rule]`, `(rule)`, `[Error/rule]`, or after two spaces. */
 const RULE_LAST = new RegExp(String.raw` (?:\[(?:(Error|Warning)/?)?(${RULE})?\]|\((${RULE})\)| (${RULE}))$`);
+/** mypy's notes, and a C compiler's warnings, which it calls errors when it fails for them. */
+const NEVER_FATAL = /\.pyi?:[\d:]+ note: |\[-W[\w=+-]+\]$/;
+/** A place may be given for what is no fault. */
+const NO_FAULT = /^(?:\S+: )?(?:ok|passed|skipped|ignored|suppressed|fixed|disabled)(?:$|:| [[(])/i;
 const SYNTAX =
   /\bsyntax ?error|invalid.syntax|\bpars(?:e|ing) error|^(?:un)?expected (?:token|EOF|end|declaration|'.', found)|must (?:be followed by|end with)|reached EOF/i;
 
@@ -78,6 +84,7 @@ function read(line: string, names: Names): Diagnostic | undefined {
   for (const place of PLACES) {
     const [, file, said] = place.exec(line) ?? [];
     if (file === undefined || !(/[a-z].*[./]|[./].*[a-z]|file$/i.test(file) || names.isBroken(file))) continue;
+    if (NO_FAULT.test(said!)) return finding('', 'passed', line, file);
     // grep puts no space before the line that it found.
     const isGrep = /^[^:]+:\d+:$/.test(line.slice(0, -said!.length).trim()) && line.at(-said!.length - 1) === ':';
     return isGrep && !LEAD.test(said!) ? finding('', 'failed', line, file) : diagnose(line, file, said!, names);
@@ -92,9 +99,12 @@ function read(line: string, names: Names): Diagnostic | undefined {
 
 export const located: Shape = (names) => ({
   read(line) {
-    const diagnostic = read(line, names);
-    if (!diagnostic) return undefined;
+    const [logged, level] = LOG_LEVEL.exec(line) ?? [''];
+    const found = read(line.slice(logged.length), names);
+    if (!found) return undefined;
+    const diagnostic = level ? { ...found, line, status: statusOfSeverity(level) } : found;
     // shellcheck fails for a warning, and so does a step that is named after it.
-    return [/^SC\d{4}$/.test(diagnostic.check) ? { ...diagnostic, within: ['shellcheck'] } : diagnostic];
+    if (/^SC\d{4}$/.test(diagnostic.check)) return [{ ...diagnostic, within: ['shellcheck'] }];
+    return [diagnostic.status === 'warned' && NEVER_FATAL.test(line) ? { ...diagnostic, tolerated: true } : diagnostic];
   },
 });

@@ -1,14 +1,17 @@
 import type { Diagnostic, Status } from '../diagnostic.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { endsOf } from '../names.js';
+import { detach } from '../output.js';
 
 const STATUS: Record<string, Status> = { ok: 'passed', PASS: 'passed', FAILED: 'failed', FAIL: 'failed' };
 const RESULTS = [
-  /^ *test (?<name>\S.*?)(?: - should panic)? \.\.\. (?<outcome>ok|FAILED|ignored)\b/,
+  /^test (?<name>\S.*?)(?: - should panic)? \.\.\. (?<outcome>ok|FAILED|ignored)\b/,
   /^(?<name>\S+) --- (?<outcome>FAILED)$/,
   /^ +(?<outcome>PASS|FAIL|SKIP|TIMEOUT|SIG[A-Z]+) \[ *[\d.]*s?\] (?:\([^)]*\) )?(?<binary>\S+) +(?<name>\S+)$/,
 ];
 const CAPTURED = /^---- (.+) stdout ----$/;
+/** nextest shows a test's output indented, under such a heading. */
+const INDENTED = /^ {2}(?:stdout|stderr|output) ─+$/;
 const PANIC = /^ *thread '(.+?)'(?: \(\d+\))? panicked at (?:'.*', )?(.+?):\d+:\d+/;
 
 const test = (name: string, status: Status, line: string): Diagnostic => ({
@@ -23,6 +26,7 @@ const test = (name: string, status: Status, line: string): Diagnostic => ({
 /** cargo test and nextest. A failure's file is where it panicked. */
 export const cargoTest: Shape = (_, failures) => {
   let capturedOf: string | undefined;
+  let isIndented = false;
   const failed = new Set<string>();
   return {
     read(line, next) {
@@ -35,16 +39,17 @@ export const cargoTest: Shape = (_, failures) => {
         if (/^(failures|successes):$|^test result: /.test(next)) capturedOf = undefined;
         return TAKEN;
       }
+      isIndented = INDENTED.test(line) || (isIndented && /^(?: {4}|$)/.test(line));
       for (const shape of RESULTS) {
         const { name, outcome, binary } = shape.exec(line)?.groups ?? {};
         if (name === undefined) continue;
         const result = test(name, STATUS[outcome!] ?? 'skipped', line);
         if (binary) result.aliases!.push(`${binary} ${name}`);
         if (result.status !== 'failed') return [{ ...result, killed: outcome!.startsWith('SIG') }];
-        if (failed.size < 1000) failed.add(name);
+        if (failed.size < 1000) failed.add(detach(name));
         return failures.hold(result);
       }
-      return undefined;
+      return isIndented ? TAKEN : undefined;
     },
   };
 };

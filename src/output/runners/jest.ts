@@ -72,14 +72,21 @@ export const jest: Shape = (_, failures) => {
 };
 
 const VITEST_SECTION = /^⎯+ Failed (Suites|Tests) \d+ ⎯+$/;
+/** An error's message under a mark, or what a test logged. */
+const VITEST_ASIDE = /^ {3,}→ |^std(?:out|err) \| /;
 const VITEST_TEST = /^ FAIL {2}(?:\S+ +)?(\S+\.\w+)(?: > (.+)| \[ .* \])$/;
 
 export const vitest: Shape = (_, failures) => {
   const shown = new Shown(failures);
   let section: string | undefined;
   let inBody = false;
+  let inAside = false;
   return {
     read(line, next) {
+      if (inAside || VITEST_ASIDE.test(line)) {
+        inAside = !/^$|^ +[✓×↓❯] /.test(next);
+        return TAKEN;
+      }
       if (line.startsWith('⎯')) {
         section = VITEST_SECTION.exec(line)?.[1] ?? section;
         inBody = false;

@@ -3,7 +3,7 @@ import { type Shape, TAKEN } from '../line-reader.js';
 import { namesInSuites } from '../names.js';
 import { neverRan } from './failures.js';
 
-const TALLY = /^ {2}\d+ failing$/;
+const TALLY = /^ {2}(\d+) failing$/;
 const NUMBER = /^ {2}\d+\) /;
 const HOOK = /^"(?:before|after) (?:all|each)" hook/;
 const OWN_FRAME = /^ +at (?:.* \()?(?:file:\/\/)?((?!node:)(?!.*node_modules)[^()]+?):\d+:\d+\)?$/;
@@ -12,6 +12,7 @@ const MOST_SUITES = 50;
 /** The numbered failures after mocha's tally: suites and test a line each, a colon, and the error. */
 export const mocha: Shape = () => {
   let listing = false;
+  let toCome = 0;
   let titles: string[] = [];
   let isTitled = false;
   let file: string | undefined;
@@ -28,16 +29,20 @@ export const mocha: Shape = () => {
 
   return {
     read(line, next) {
-      if (TALLY.test(line)) return ((listing = true), TAKEN);
-      if (!(listing &&= line === '' || NUMBER.test(line) || line.startsWith('   '))) return undefined;
-      if (NUMBER.test(line)) [titles, isTitled, file] = [[], false, undefined];
+      const tally = TALLY.exec(line)?.[1];
+      if (tally) [listing, toCome] = [true, Number(tally)];
+      if (tally || !listing) return tally ? TAKEN : undefined;
+      if (NUMBER.test(line)) [titles, isTitled, file, toCome] = [[], false, undefined, toCome - 1];
       if (!isTitled && line !== '' && titles.length < MOST_SUITES) {
         isTitled = line.endsWith(':');
         titles.push(line.replace(NUMBER, '').trim().replace(/:$/, ''));
       }
       // The outermost frame is the test's.
       file = OWN_FRAME.exec(line)?.[1] ?? file;
-      return next === '' || next.startsWith('   ') ? TAKEN : close();
+      // A message may hold any lines, so the last error ends only with its stack, or with two blank lines.
+      const isOver = (line === '' && next === '') || (/^ +at /.test(line) && !/^ +at /.test(next));
+      listing = toCome > 0 || !isOver;
+      return listing && !NUMBER.test(next) ? TAKEN : close();
     },
     end: close,
   };

@@ -11,8 +11,9 @@ const COMMENT = /^# (?!Subtest\b|(?:tests|pass|fail) +\d)(\S.*)/;
 /** The name that a comment gives to the points below it, as tape's do. */
 export const titleIn = (line: string): string | undefined => COMMENT.exec(line)?.[1];
 
-/** A failed point, by its notes. `inner` are its subtests, and `title` is the last comment above it. */
+/** A point, by its notes. `inner` are its subtests, and `title` is the last comment above it. */
 export function noted(point: Diagnostic, notes: Notes, inner: Diagnostic[], title?: string): Diagnostic[] {
+  if (point.status !== 'failed') return [point];
   const { failureType, signal, location, at, operator, duration_ms: duration } = notes;
   const place = [location, at].find((value) => typeof value === 'string');
   const test = { ...point, file: (place && PLACE.exec(place)?.[1]) ?? point.file };
@@ -37,9 +38,9 @@ export class TapNotes {
     this.title = titleIn(line) ?? this.title;
   }
 
-  /** Takes a failed point if notes follow it. */
+  /** Takes a point if notes follow it. */
   opens(point: Diagnostic, inner: Diagnostic[], next: string): boolean {
-    const indent = point.status === 'failed' ? /^( +)---$/.exec(next)?.[1] : undefined;
+    const indent = /^( +)---$/.exec(next)?.[1];
     if (indent) this.open = { point, inner, indent, notes: {} };
     return this.isOpen;
   }

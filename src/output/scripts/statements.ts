@@ -1,7 +1,7 @@
 // What a script says of a check in words of its own: `lint failed`, `ERROR: lint`, `no-secrets: a key is in a.txt`.
 import type { Diagnostic, Kind, Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
-import { type Shape, TAKEN } from '../line-reader.js';
+import type { Shape } from '../line-reader.js';
 import { fileIn } from '../names.js';
 import { NOUN, statusOfRemark, statusOfVerdict } from './wording.js';
 import { isWrapperLine } from './wrappers.js';
@@ -12,13 +12,13 @@ const IS_WHOLE_GATE = new RegExp(`^(?:${WHOLE_GATE})$`, 'i');
 
 /** Rules, bullets, counters, and the name of the script that speaks. */
 const ORNAMENT = new RegExp(
-  String.raw`^\s*(?:(?:[=*#>!-]{2,}|[*•|│→▶-]|\[?\d+/\d+\]?:?|\d+[.)]|npm (?:error|ERR!) Lifecycle) +)?`,
+  String.raw`^\s*(?:(?:[\d-]{10}[T ])?\d\d:\d\d:[\d.,:+Z]+ +)?(?:(?:[=*#>!-]{2,}|[*•|│→▶-]|\[?\d+/\d+\]?:?|\d+[.)]|npm (?:error|ERR!) Lifecycle) +)?`,
 );
 const SPEAKER = new RegExp(`^(?:${WHOLE_GATE}): +`, 'i');
 const LEADS: [Status, RegExp][] = [
   [
     'failed',
-    /^(?:[[(]?(?:error|fatal|failure|failed|fail|violation)\b[\])]?[:!]?|::error::|[❌✘🔴🚫⛔💥]\ufe0f?)\s*/iu,
+    /^(?:[[(]?(?:error|err|fatal|critical|failure|failed|fail|violation|problem|denied|rejected)\b[\])]?[:!]?|::error::|[❌✘🔴🚫⛔💥]\ufe0f?)\s*/iu,
   ],
   ['warned', /^(?:[[(]?(?:warning|warn)\b[\])]?:?|::warning::|[⚠🟡]\ufe0f?)\s*/iu],
   ['passed', /^(?:[[(]?(?:passed|pass|success)\b[\])]?:?|[✅🟢]\ufe0f?)\s*/iu],
@@ -54,11 +54,25 @@ const STANDS_ALONE = new RegExp(String.raw`^(?: ${NOUN})?(?:[\s.!=*#-]*$|: |:$| 
 const REMARK = /^(?::| -) +(\S.*)|^ ((?:found|detected|rejected|flagged) .*)/;
 const RULE_LIKE = /^[a-z][a-z\d]*(?:[-_:][a-z\d]+)*$/;
 
-function reading(text: string, names: Names): { subject: Subject; status: Status; kind: Kind } | undefined {
+interface Reading {
+  subject: Subject;
+  status: Status;
+  kind: Kind;
+}
+
+/** `a key is in a.txt [no-secrets]`. In parentheses, a plain word may be any aside. */
+const NAME_LAST = /^(.+) (?:\[([^[\]]+)\]|\((\w+[-/][\w/-]+)\))$/;
+
+function readingFromEnd(text: string, names: Names): Reading | undefined {
+  const [, said, bracketed, name = bracketed] = (/[\])]$/.test(text) && NAME_LAST.exec(text)) || [];
+  return name && names.isLabel(name) ? remark({ name, isLabel: true, rest: said! }, said!, names) : undefined;
+}
+
+function reading(text: string, names: Names): Reading | undefined {
   const [lead, shape] = names.labelAt(text) === undefined ? (LEADS.find(([, one]) => one.test(text)) ?? []) : [];
   const subject = subjectOf(shape ? text.replace(shape, '') : text, names);
   if (!subject) return undefined;
-  const { name, isLabel, rest } = subject;
+  const { isLabel, rest } = subject;
   const verdict = statusOfVerdict(rest);
   // `warning: lint failed` is a warning.
   if (verdict) return { subject, status: verdict === 'failed' && lead ? lead : verdict, kind: 'statement' };
@@ -67,7 +81,14 @@ function reading(text: string, names: Names): { subject: Subject; status: Status
     return isPlain ? { subject, status: lead, kind: 'statement' } : undefined;
   }
   const said = REMARK.exec(rest)?.slice(1).find(Boolean);
-  if (said === undefined) return undefined;
+  return said === undefined ? undefined : remark(subject, said, names);
+}
+
+function remark(subject: Subject, said: string, names: Names): Reading | undefined {
+  const { name, isLabel } = subject;
+  // `types: lint failed first` is about another check.
+  const other = names.labelAt(said);
+  if (other !== undefined && other !== name && said.startsWith(' failed', other.length)) return undefined;
   const file = fileIn(said, names);
   // Any line may hold a colon, so one that no row asks about must at least be about a file.
   if (!isLabel && !(file && RULE_LIKE.test(name))) return undefined;
@@ -84,10 +105,20 @@ const isLikeCheck = ({ name, rest }: Subject, line: string): boolean =>
 
 export function statementIn(line: string, names: Names): Diagnostic | undefined {
   const text = line.replace(ORNAMENT, '');
-  const spoken = names.labelAt(text) === undefined ? text.replace(SPEAKER, '') : text;
-  const { subject, status, kind } = reading(spoken, names) ?? {};
+  // In `a.txt: no-todo: …` the file speaks.
+  const file = /^\S+(?=: )/.exec(text)?.[0];
+  const isFileFirst = file !== undefined && names.isBroken(file) && names.labelAt(text.slice(file.length + 2));
+  const unspoken = isFileFirst ? text.slice(file.length + 2) : text.replace(SPEAKER, '');
+  const spoken = names.labelAt(text) === undefined ? unspoken : text;
+  const { subject, status, kind } = reading(spoken, names) ?? readingFromEnd(spoken, names) ?? {};
   if (!subject || !(subject.isLabel || isLikeCheck(subject, line))) return undefined;
-  return { check: subject.name, status: status!, kind: kind!, line, file: fileIn(subject.rest, names) };
+  return {
+    check: subject.name,
+    status: status!,
+    kind: kind!,
+    line,
+    file: isFileFirst ? file : fileIn(subject.rest, names),
+  };
 }
 
 export const statements: Shape = (names) => ({
@@ -96,34 +127,3 @@ export const statements: Shape = (names) => ({
     return statement && [statement];
   },
 });
-
-const LIST = new RegExp(
-  String.raw`^\W*(?:(?:failed|failing|failures)(?: ${NOUN}s?)?|(?:\d+ |the following |these )?${NOUN}(?:s|\(s\))? (?:that )?failed)(?: \(\d+\))?:\s*(.*?)\.?$`,
-  'i',
-);
-const ITEM = /^(?:\s*[-*•] +|\s+)(\S.*)$/;
-
-/** `Failed checks: lint, types`, or the same as a heading over a list. */
-export const failedLists: Shape = ({ isLabel }) => {
-  let items: number | undefined;
-  const failed = (line: string, checks: string[]) =>
-    checks.filter(isLabel).map((check): Diagnostic => ({ check, status: 'failed', kind: 'statement', line }));
-  return {
-    read(line) {
-      if (items !== undefined) {
-        if (line === '' && items === 0) return TAKEN;
-        const item = ITEM.exec(line)?.[1];
-        // Anything but a name may be the heading of another list.
-        items = item !== undefined && (isLabel(item) || /^\S*[^\s:]$/.test(item)) ? items + 1 : undefined;
-        if (items !== undefined) return failed(line, [item!]);
-      }
-      const list = LIST.exec(line)?.[1];
-      if (list === '') return ((items = 0), TAKEN);
-      if (list === undefined) return undefined;
-      const parts = list.split(' ').every(isLabel) ? list.split(' ') : list.split(/, +/);
-      const end = parts.findIndex((part) => !isLabel(part) && /\s/.test(part));
-      const found = failed(line, end === -1 ? parts : parts.slice(0, end));
-      return found.length > 0 ? found : undefined;
-    },
-  };
-};

@@ -17,7 +17,7 @@ const PASSED = [
 ].join('|');
 const SKIPPED = [
   "skip(?:ped|ping)?|(?:not|never|did not|didn't|will not|won't|could not|cannot) (?:be )?(?:run|ran|start(?:ed)?|reached|executed|checked)",
-  'disabled|cancell?ed|aborted|blocked|pending|waiting|queued|ignored|cached|killed|timed out|interrupted|n/a',
+  'failed to (?:run|start|load|launch)|disabled|cancell?ed|aborted|blocked|pending|waiting|queued|ignored|cached|killed|timed out|interrupted|n/a',
   'nothing to|no (?:\\w+ )?files|not (?:installed|configured|enabled|applicable|needed)|(?:command )?not found$',
 ].join('|');
 
@@ -32,6 +32,7 @@ const VERDICTS: [Status, RegExp][] = [
   ['failed', verdict(FAILED)],
   ['warned', verdict(WARNED)],
 ];
+const SHOUTED = /^[\s:.…=|-]+(?:FAIL(?:ED)?|ERROR) /;
 const ANY_VERDICT = verdict([SKIPPED, PASSED, FAILED, WARNED].join('|'), '');
 const COUNT_OF_NONE = /^[\s:=]*(?:0|none|false|no)\s*(?:$|[,;)])/i;
 const EXCUSED = /\b(?:ignored|ignoring|non-?(?:blocking|fatal)|allowed to fail|advisory|as expected|retrying)\b/i;
@@ -45,17 +46,17 @@ export function statusOfVerdict(rest: string): Status | undefined {
     const after = rest.slice(match[0].length);
     return COUNT_OF_NONE.test(after) ? 'passed' : EXCUSED.test(after) ? 'warned' : 'failed';
   }
-  return undefined;
+  return SHOUTED.test(rest) ? 'failed' : undefined;
 }
 
 /** A remark that tells what is being done, or what the reader might do. */
 const NARRATION =
-  /^(?:(?:re-?)?(?:check|scann?|runn?|lint|test|read|look|us|start|process|load|validat|verify|inspect|analy[sz]|examin|format|build|compil|writ|watch|finish|complet|search|consider|visit|select|open)(?:ing|ed)|ran|read|wrote|will|would|see|run|try|use|to|for|if|you|please)\b/i;
+  /^(?:(?:re-?)?(?:check|scann?|runn?|lint|test|read|look|us|start|process|load|validat|verify|inspect|analy[sz]|examin|format|build|compil|writ|watch|finish|complet|search|consider|visit|select|open)(?:ing|ed)|checks|runs|scans|ran|read|wrote|will|would|see|run|try|use|to|for|if|you|please)\b/i;
 const ALL_WELL = new RegExp(`(?:^|\\W)(?<!not )(?:${PASSED}|${SKIPPED}|unchanged)(?: found)?\\W*$`, 'iu');
 const DID_NOT_RUN = new RegExp(`\\b(?:${SKIPPED})\\b`, 'i');
 const DENIAL = /\b(?:no|0|zero|none|nothing|without)\b/i;
 const COMPLAINT =
-  /\b(?:errors?|fail(?:ed|ures?)|missing|must|invalid|forbidden|not allowed|too \w+|exceeds?|broken|bad|wrong|stale|out of date|mismatch|differs?|unexpected|violat\w+)\b/i;
+  /\b(?:errors?|fail(?:ed|ures?)|missing|must|invalid|forbidden|not allowed|too \w+|exceeds?|broken|bad|wrong|stale|out of date|mismatch|differs?|unexpected|violat\w+|(?:found|detected)(?! \d))\b/i;
 
 /**
  * The status of words that follow `NAME: ` and give no verdict. They fail the check if they complain, or say something
