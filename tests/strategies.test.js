@@ -39,7 +39,7 @@ test('a sweep of 5,000 files takes three trials, and tells survivors from warnin
 test('a gate that stops at its first file is swept file by file', () => {
   const paths = files(6);
   const { having } = swept(paths, (broken) => failing([...broken.keys()].slice(0, 1).map((file) => error(file))));
-  assert.deepEqual([having('noticed').length, having(undefined).length], [5, 1]);
+  assert.deepEqual(having('noticed'), paths);
 });
 
 test('files that fail only together are not noticed', () => {

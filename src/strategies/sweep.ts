@@ -46,7 +46,7 @@ export function split<T extends Sweepable>(group: T[]): T[][] {
 }
 
 export interface SweepLimits {
-  /** Smaller groups are left unsettled. */
+  /** Smaller parts of a split are left unsettled. */
   smallest: number;
   /** Whether to try another group, given how many trials there have been, and how many of them settled nothing. */
   goOn(tried: number, wasted: number): boolean;
@@ -59,18 +59,19 @@ export function* sweepAll<T extends Sweepable, A>(
   { smallest, goOn }: SweepLimits,
 ): Strategy<Map<T, A>> {
   const settled = new Map<T, A>();
-  let [queue, tried, wasted] = [start, 0, 0];
+  const queue = [...start];
+  let [tried, wasted] = [0, 0];
   for (;;) {
     // A few at a time, so that the limits are looked at often.
-    queue = queue.filter((group) => group.length >= smallest);
     const round = queue.splice(0, ROUND).filter((_, index) => goOn(tried + index, wasted));
     if (round.length === 0) return settled;
     const answers = yield* sideBySide(round.map(tryGroup));
     for (const [index, answer] of answers.entries()) {
       const group = round[index]!;
       for (const [item, value] of answer) settled.set(item, value);
-      if (answer.size > 0) queue.push(group.filter((item) => !answer.has(item)));
-      else if (group.length > 1) queue.push(...split(group));
+      const rest = group.filter((item) => !answer.has(item));
+      if (answer.size === 0 && rest.length > 1) queue.push(...split(rest).filter((part) => part.length >= smallest));
+      else if (answer.size > 0 && rest.length > 0) queue.push(rest);
       tried++;
       wasted += Number(answer.size === 0);
     }
