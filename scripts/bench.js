@@ -2,12 +2,13 @@
 // Usage: npm run bench [-- NAME…], with the names that the modules in bench/ export.
 import fs from 'node:fs';
 import os from 'node:os';
+import * as audit from './bench/audit.js';
 import * as copies from './bench/copies.js';
 import * as hook from './bench/hook.js';
 import { boxes } from './bench/kit.js';
 import * as trials from './bench/trials.js';
 
-const BENCHES = { ...trials, ...hook, ...copies };
+const BENCHES = { ...trials, ...hook, ...copies, ...audit };
 
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), ${os.type()}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES)) {

@@ -189,3 +189,19 @@ for (const [language, { options, gate, files, probes }] of Object.entries(LANGUA
     }
   });
 }
+
+test("a pipeline that loses the gate's failure is among the findings", async (t) => {
+  const workflow =
+    'on: push\njobs:\n  lint:\n    runs-on: ubuntu-latest\n    steps:\n      - run: npm run lint | tee log\n';
+  const box = sandbox(t, {
+    'package.json': manifest({ lint: './lint a.js' }),
+    lint: LINT,
+    'a.js': ONE,
+    '.github/workflows/ci.yml': workflow,
+  });
+  const { findings } = await box.report(['audit', '--probe', 'lint'], 1);
+  assert.deepEqual(
+    findings.map(({ kind, probe, place }) => [kind, probe, place.line]),
+    [['unenforced', null, 6]],
+  );
+});

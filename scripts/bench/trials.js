@@ -1,4 +1,4 @@
-import { gateScript, intact, numbered, watched } from '../../tests/support/gates.js';
+import { gateScript, intact, numbered, row, watched } from '../../tests/support/gates.js';
 import { CLI } from '../../tests/support/sandbox.js';
 import { compare, MEASURED, peak, project, show, trivial } from './kit.js';
 
@@ -25,4 +25,21 @@ export function rows() {
   const [small, large] = [100, 1000].map((rows) => project(trivial(rows, 1000)));
   const [few, many] = compare([small, large].map((box) => [box, MEASURED]));
   show('1,000 rows / 100 rows', many, few, 12, peak(large));
+}
+
+export function gates() {
+  const names = numbered(3);
+  const burn = 'i=0; while [ $i -lt 700000 ]; do i=$((i + 1)); done';
+  const scripts = names.map((name) => [`${name}.sh`, gateScript({ [name]: intact(`${name}.txt`) }, { first: burn })]);
+  const table = {
+    gates: Object.fromEntries(names.map((name) => [name, `./${name}.sh`])),
+    rows: names.map((name) => row(name, `${name}.txt`, { gate: name })),
+  };
+  const box = project({ ...watched(names), ...Object.fromEntries(scripts), table });
+  const [one, ours, twoJobs] = compare(
+    ['./n0.sh', CLI, `${CLI} -j 2`].map((command) => [box, command]),
+    5,
+  );
+  show('3 gates with a row each / one gate run', ours, one, 6.5);
+  show('the same with -j 2', twoJobs, one, 6.5);
 }

@@ -4,16 +4,16 @@ import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { CannotMeasure, type ExpectedError, explain, interrupted, UsageError } from '../base/errors.js';
 import { resolveLinks } from '../base/paths.js';
-import { count, didYouMean, listed, quote } from '../base/words.js';
+import { count, didYouMean, listed, quote, shellWord, shorten } from '../base/words.js';
+import { checkPipelines } from '../ci/check.js';
+import { gatesToCheck } from '../ci/gates.js';
 import { inSession, type Session } from '../engine/session.js';
-import { headOf } from '../git/git.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
-import { locateOrStart, type Project, readTable, recoverProject } from '../project/project.js';
-import type { AuditedGate, AuditReport } from '../results/audit.js';
+import { locateOrStart, originOf, type Project, readTableIfAny, recoverProject } from '../project/project.js';
+import type { AuditedGate, AuditFinding, AuditReport } from '../results/audit.js';
 import { emptyReport, outcomeOf } from '../results/findings.js';
 import type { RunEvent } from '../results/report.js';
 import { draftTable } from '../setup/draft-table.js';
-import { findTableFiles } from '../table/find.js';
 import type { Table } from '../table/model.js';
 import { type ProbeName, PROBES } from '../table/schema.js';
 import { findingsOf } from './findings.js';
@@ -21,7 +21,7 @@ import { knownGaps, mapPlants, probeMaps } from './map.js';
 import { measure, type StageResult } from './measure.js';
 import { filesToAudit, plantsFor } from './plants.js';
 import { draftRows } from './rows.js';
-import { type AuditGate, gatesToAudit } from './stages.js';
+import { type AuditGate, gatesToAudit, roleOf } from './stages.js';
 
 export interface AuditOptions extends RunOptions {
   /** Files or folders, relative to the current folder. Default: all. */
@@ -34,6 +34,11 @@ export interface AuditOptions extends RunOptions {
 
 type Facts = Partial<AuditReport> & { errors?: ExpectedError[] };
 
+type Audited = Facts & { draft?: { file: string; rows: number; write(): void } };
+
+/** An audit has few trials that can run at the same time, and each job costs it two runs of every stage. */
+const MOST_JOBS = 4;
+const MOST_LEFT_OUT = 6;
 /** `tool` needs a fault that the gate catches, so it brings these along. */
 const BEHIND_TOOL: ProbeName[] = ['syntax', 'type', 'lint', 'format', 'secret'];
 
@@ -68,7 +73,7 @@ async function auditIn(
   table: Table | undefined,
   options: AuditOptions,
   deadline: number,
-) {
+): Promise<Audited> {
   const { project } = session;
   const note = (text: string) => session.emit({ type: 'note', text });
   const named = probesNamed(options.probes);
@@ -79,8 +84,9 @@ async function auditIn(
   if (plants.length === 0) {
     throw new CannotMeasure(`No probe suits any of the ${count(files.length, 'file')}, so nothing could be measured.`);
   }
+  const forced = named.filter((probe) => !gates.some(({ stages }) => stages.some((stage) => roleOf(stage, probe))));
   const results = await measure(session, gates, plants, {
-    named,
+    forced,
     hidesTools: probes.includes('tool'),
     timeout: options.timeout,
     deadline,
@@ -115,94 +121,85 @@ async function auditIn(
   if (!options.write) return facts;
   const draft = await draftRows(project, table, mapped, results, findings, partial);
   draft.notes.forEach(note);
-  if (draft.rows.length === 0) return (note('There is no row to write.'), facts);
-  const { file, write } = await draftTable(session, table, draft.gates, draft.rows);
-  return { ...facts, written: { file, rows: draft.rows.length }, write };
+  if (draft.rows.length === 0) {
+    note('There is no row to write.');
+    return facts;
+  }
+  return {
+    ...facts,
+    draft: { ...(await draftTable(session, table, draft.gates, draft.rows)), rows: draft.rows.length },
+  };
 }
 
-async function tableOf(project: Project): Promise<Table | undefined> {
-  const exists = project.tableGlobs.length > 0 || (await findTableFiles(project.projectRoot, [])).length > 0;
-  return exists ? readTable(project) : undefined;
+/** The findings of `ci`, where there is a CI configuration. */
+async function pipelineFindings(
+  project: Project,
+  commands: string[],
+  note: (text: string) => void,
+): Promise<AuditFinding[]> {
+  const checked = checkPipelines(project, await gatesToCheck(project, commands));
+  const reproduce = ['npx', 'gate-mutate', 'ci', ...commands.flatMap((command) => ['--gate', command])]
+    .map(shellWord)
+    .join(' ');
+  for (const text of checked ? [...checked.errors, ...checked.notes] : []) note(text);
+  return checked?.findings.map((finding) => ({ ...finding, probe: null, reproduce })) ?? [];
 }
 
-async function auditProject(
-  { paths, gates: commands, probes, write, ...run }: AuditOptions,
-  emit: (event: RunEvent) => void,
-): Promise<Facts> {
-  const options = { paths, gates: commands, probes, write, ...run };
+function announce(gates: AuditGate[], leftOut: AuditReport['leftOut']): string[] {
+  const willRun = gates.map(({ whole, stages, source }) => {
+    const inStages = stages.length > 1 ? `, in stages: ${stages.map(({ shown }) => shown).join('; ')}` : '';
+    return `Will run ${whole.shown} (${source})${inStages}`;
+  });
+  const left = leftOut.map(({ command, reason }) => `${shorten(command.split('\n')[0]!, 40)} (${reason})`);
+  return left.length > 0 ? [...willRun, `Left out: ${listed(left, MOST_LEFT_OUT)}`] : willRun;
+}
+
+/** Relative to the project root. */
+function pathsOf({ projectRoot }: Project, { paths, cwd = '.', root = '.' }: AuditOptions): string[] {
+  return paths.map((given) => path.relative(projectRoot, resolveLinks(path.resolve(cwd, root, given))) || '.');
+}
+
+async function auditProject(options: AuditOptions, started: number, emit: (event: RunEvent) => void): Promise<Facts> {
+  const { paths, gates: commands, probes, write, ...run } = options;
   const note = (text: string | undefined) => text && emit({ type: 'note', text });
-  const deadline = Date.now() + 1000 * (run.budget ?? Infinity);
   checkOptions(run);
   probesNamed(probes);
   if (commands.some((command) => command.trim() === '')) throw new UsageError('--gate needs a command.');
   const project = await locateOrStart(run);
-  if (project.nested) return (note('This audit is nested in a run on the same tree, so it does nothing.'), {});
+  if (project.nested) {
+    note('This audit is nested in a run on the same tree, so it does nothing.');
+    return {};
+  }
   note(await recoverProject(project));
 
-  const table = await tableOf(project);
+  const table = await readTableIfAny(project);
   const { exclude = [], keep = [] } = table ?? {};
-  const start = path.resolve(run.cwd ?? '.', run.root ?? '.');
-  const relative = paths.map(
-    (given) => path.relative(project.projectRoot, resolveLinks(path.resolve(start, given))) || '.',
-  );
-  const files = await filesToAudit(project, relative, exclude);
+  const files = await filesToAudit(project, pathsOf(project, options), exclude);
   const { gates, leftOut } = await gatesToAudit(project, table, commands);
-  for (const { whole, stages, source } of gates) {
-    note(
-      `Will run ${whole.run} (${source})${stages.length > 1 ? `, in stages: ${stages.map((stage) => stage.run).join('; ')}` : ''}`,
-    );
-  }
-  if (leftOut.length > 0) {
-    note(
-      `Left out: ${listed(
-        leftOut.map(({ command, reason }) => `${command} (${reason})`),
-        6,
-      )}`,
-    );
-  }
+  announce(gates, leftOut).forEach(note);
 
-  const {
-    signal,
-    allowEdits,
-    cold,
-    inPlace = table?.inPlace,
-    jobs = table?.jobs ?? Math.min(4, os.availableParallelism()),
-  } = run;
-  const spec = {
-    project,
-    kind: inPlace ? 'in-place' : 'copy',
-    jobs,
-    exclude,
-    keep,
-    allowEdits,
-    cold,
-    signal,
-    emit,
-  } as const;
-  const { value, errors, changes } = await inSession(spec, (session): Promise<Facts & { write?: () => void }> =>
+  const { signal, allowEdits, cold } = run;
+  const kind = (run.inPlace ?? table?.inPlace) ? 'in-place' : 'copy';
+  const jobs = run.jobs ?? table?.jobs ?? Math.min(MOST_JOBS, os.availableParallelism());
+  const deadline = started + 1000 * (run.budget ?? Infinity);
+  const spec = { project, kind, jobs, exclude, keep, allowEdits, cold, signal, emit } as const;
+  const { value, errors, changes } = await inSession(spec, (session) =>
     auditIn(session, gates, files, table, options, deadline),
   );
-  const { write: save, written, findings = [], errors: own = [], ...facts } = value ?? {};
+  const { draft, findings = [], errors: own = [], ...facts }: Audited = value ?? {};
+  // Before the table is written, which would change which gates there are. Some paths say nothing of a pipeline.
+  const pipeline = value && paths.length === 0 ? await pipelineFindings(project, commands, note) : [];
   // Only now, as the session ends by checking that the working tree is unchanged.
-  if (errors.length === 0) save?.();
+  const saved = write && errors.length === 0 ? draft : undefined;
+  saved?.write();
   return {
-    ...{
-      ...facts,
-      leftOut,
-      findings: findings,
-      errors: [...own, ...errors],
-      tree: { unchanged: true, changes },
-    },
-    ...(errors.length === 0 && written && { written }),
-    instrument: {
-      ...emptyReport().instrument,
-      ...{
-        root: path.relative(project.repoRoot, project.projectRoot),
-        repository: path.basename(project.repoRoot),
-        date: new Date().toISOString(),
-      },
-      commit: project.repository && (await headOf(project.repository)),
-    },
+    ...facts,
+    leftOut,
+    findings: [...pipeline, ...findings],
+    errors: [...own, ...errors],
+    tree: { unchanged: true, changes },
+    ...(saved && { written: { file: saved.file, rows: saved.rows } }),
+    instrument: { ...emptyReport().instrument, ...(await originOf(project, started)) },
   };
 }
 
@@ -214,7 +211,7 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
     if (event.type === 'note') notes.push(event.text);
     options.onEvent?.(event);
   };
-  const { errors = [], ...facts } = await auditProject(options, emit).catch((error: unknown): Facts => ({
+  const { errors = [], ...facts } = await auditProject(options, started, emit).catch((error: unknown): Facts => ({
     errors: [explain(error)],
   }));
   const { tree, instrument } = emptyReport();

@@ -35,7 +35,7 @@ export class Causes {
     if (kind === 'unenforced') {
       const labels = unique(plants.flatMap((plant) => seen.get(plant)?.labels.slice(0, 1) ?? []));
       if (lostBy) {
-        return { hint: `${stage.run} fails, and ${lostBy} loses its exit code: look for ";", a pipe or "|| true"` };
+        return { hint: `${stage.shown} fails, and ${lostBy} loses its exit code: look for ";", a pipe or "|| true"` };
       }
       return {
         hint: `${labels[0] ?? 'the check'} only warns there, or a pipe or "|| true" loses the exit code; make it an error`,

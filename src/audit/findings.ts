@@ -117,7 +117,7 @@ async function describe(
   const { probe } = plants[0]!;
   const files = plants.map(({ file }) => file).sort((a, b) => Number(isShipped(b)) - Number(isShipped(a)));
   const [fault, some] = [FAULTS[probe], count(files.length, 'file')];
-  const tool = listed(toolsFor(stage, probe)) || stage.run;
+  const tool = listed(toolsFor(stage, probe)) || stage.shown;
   const removalOnly = plants.every((plant) => result.seen.get(plant)?.onlyRemoval);
   const reason = {
     dead: `${tool} caught ${fault} in none of ${some}`,
@@ -146,7 +146,7 @@ function failingOpen(input: FindingsInput): AuditFinding[] {
       const files = unique(trials.map(({ plant }) => plant.file));
       return {
         ...{ kind: 'fail-open', probe: 'tool', gate: stage.gate.name, files },
-        reason: `without ${program} on the PATH, ${stage.run} passes ${FAULTS[trials[0]!.plant.probe]} and says nothing`,
+        reason: `without ${program} on the PATH, ${stage.shown} passes ${FAULTS[trials[0]!.plant.probe]} and says nothing`,
         hint: `make it fail where ${program} is missing, or have it print that the check is skipped`,
         reproduce: commandFor(files.slice(0, 1), 'tool', input),
       };

@@ -89,7 +89,7 @@ export function probeMaps(probes: ProbeName[], mapped: Mapped[], results: StageR
     const catches = (result: StageResult) => own.some(({ plant }) => result.seen.get(plant)?.verdict === 'caught');
     const tools = results.flatMap((result) => {
       const known = toolsFor(result.stage, probe);
-      return known.length > 0 ? known : catches(result) ? [result.stage.run] : [];
+      return known.length > 0 ? known : catches(result) ? [result.stage.shown] : [];
     });
     return {
       ...{

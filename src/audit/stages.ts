@@ -20,6 +20,8 @@ import type { GateDefinition, ProbeName } from '../table/schema.js';
 /** A command that is swept on its own. */
 export interface Stage extends FoundStage {
   gate: Gate;
+  /** The command for people, without the part that only sets the PATH. */
+  shown: string;
   /** How a table would have it. Missing for a gate that the table has already. */
   definition?: GateDefinition;
   /** It runs something that we do not know, which may catch anything. */
@@ -125,9 +127,10 @@ class Stages {
       ...(parent?.when && { when: parent.when }),
       ...(parent?.git && { git: parent.git }),
     };
+    const shown = run.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
     const stage = same
-      ? { ...found, unknown, gate: same }
-      : { ...found, unknown, definition, gate: this.toGate(name, definition) };
+      ? { ...found, shown, unknown, gate: same }
+      : { ...found, shown, unknown, definition, gate: this.toGate(name, definition) };
     this.byCommand.set(key, stage);
     return stage;
   }

@@ -4,7 +4,9 @@ import { asList } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { ancestors, isInside, type Location, resolveLinks, toProjectPath } from '../base/paths.js';
 import { listed } from '../base/words.js';
+import { headOf } from '../git/git.js';
 import { findRepository, type Repository } from '../git/repository.js';
+import type { Report } from '../results/report.js';
 import { findProjectRoot, findTableFiles, TABLE_FOLDER } from '../table/find.js';
 import { loadTable } from '../table/load.js';
 import type { Table } from '../table/model.js';
@@ -64,4 +66,25 @@ export async function readTable(project: Project): Promise<Table> {
   throw new UsageError(
     `There is no table in ${path.join(project.projectRoot, TABLE_FOLDER)}. To start one, run: gate-mutate init`,
   );
+}
+
+export async function readTableIfAny(project: Project): Promise<Table | undefined> {
+  const exists = project.tableGlobs.length > 0 || (await findTableFiles(project.projectRoot, [])).length > 0;
+  return exists ? readTable(project) : undefined;
+}
+
+/** What a report says of where and when it was made. */
+export async function originOf(
+  { repoRoot, projectRoot, repository }: Project,
+  started: number,
+  withCommit = true,
+): Promise<Pick<Report['instrument'], 'root' | 'repository' | 'date' | 'commit'>> {
+  const commit = withCommit && repository && (await headOf(repository));
+  const date = new Date(started).toISOString();
+  return {
+    root: path.relative(repoRoot, projectRoot),
+    repository: path.basename(repoRoot),
+    date,
+    ...(commit && { commit }),
+  };
 }

@@ -6,7 +6,6 @@ import { count, listed, quote } from '../base/words.js';
 import { RedBaseline } from '../engine/gate-runner.js';
 import { arrange } from '../engine/jobs.js';
 import { inSession, type Session } from '../engine/session.js';
-import { headOf } from '../git/git.js';
 import { pathsOf } from '../mutate/change.js';
 import { FileFinder, fileSets } from '../mutate/files.js';
 import { plan } from '../mutate/plan.js';
@@ -26,7 +25,6 @@ import { Ledger, tasksOf } from './tasks.js';
 export interface Measured extends GateFacts {
   results: Result[];
   treeDigest: string | null;
-  commit?: string;
   changes: string[];
   errors: ExpectedError[];
 }
@@ -179,7 +177,6 @@ export async function prove(
   if (staged && inPlace) emit({ type: 'note', text: '--staged runs in copies, though the table says "inPlace".' });
   if (!staged) preflight(project, gatesOf(selection), rows, inPlace);
   const kind = staged ? 'staged' : inPlace ? 'in-place' : 'copy';
-  const commit = project.repository && headOf(project.repository);
   const jobs = await jobsFor(project, selection, options);
   const spec = {
     project,
@@ -193,5 +190,5 @@ export async function prove(
     emit,
   } as const;
   const { value, errors, changes } = await inSession(spec, (session) => measure(session, selection, options, budget));
-  return { ...value, commit: await commit, changes, errors: [...(value?.errors ?? []), ...errors] };
+  return { ...value, changes, errors: [...(value?.errors ?? []), ...errors] };
 }

@@ -1,10 +1,9 @@
-import path from 'node:path';
 import { digest } from '../base/bytes.js';
 import { CannotMeasure, ExpectedError, explain, interrupted, messageOf, UsageError } from '../base/errors.js';
 import { tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
-import { locate, type Project, recoverProject } from '../project/project.js';
+import { locate, originOf, type Project, recoverProject } from '../project/project.js';
 import { conclude, emptyReport } from '../results/findings.js';
 import type { Report, RunEvent } from '../results/report.js';
 import { select, type Selection } from '../select/select.js';
@@ -76,13 +75,14 @@ async function runTable(options: RunOptions, started: number, emit: (event: RunE
   const { table, rows, shard, shardNotes } = selection;
   selection.notes.forEach(note);
   const nothingSelected = rows.length + selection.judged.size === 0;
+  const origin = originOf(project, started, !nothingSelected);
   // Loaded only now, so that a hook with nothing to do is over quickly.
   const proving = async () => (await import('./prove.js')).prove(project, selection, options, emit);
   const measured: Partial<Measured> = nothingSelected
     ? {}
     : await proving().catch((error: unknown) => ({ errors: [explain(error)] }));
 
-  const { tools = {}, treeDigest = null, commit, changes = [], errors = [], ...found } = measured;
+  const { tools = {}, treeDigest = null, changes = [], errors = [], ...found } = measured;
   const decided = new Set(found.results?.map((result) => result.id));
   return {
     ...found,
@@ -93,9 +93,7 @@ async function runTable(options: RunOptions, started: number, emit: (event: RunE
     instrument: {
       ...emptyReport().instrument,
       ...{ tools, table: tableDigest(table), tree: treeDigest, flags: flagsOf(options) },
-      root: path.relative(project.repoRoot, project.projectRoot),
-      ...{ repository: path.basename(project.repoRoot), date: new Date(started).toISOString() },
-      ...(commit && { commit }),
+      ...(await origin),
       ...(shard && project.repository && { checkout: await checkoutDigest(project.repository) }),
     },
   };
