@@ -96,11 +96,11 @@ async function auditIn(
   const mapped = mapPlants(plants, results, gaps).filter(({ plant }) => probes.includes(plant.probe));
   const partial = options.paths.length > 0;
   const gateArguments = options.gates.flatMap((command) => ['--gate', command]);
-  const findings = await findingsOf(probes, { project, results, mapped, gaps, partial, gateArguments });
+  const { findings, atFault } = await findingsOf(probes, { project, results, mapped, gaps, partial, gateArguments });
   const facts = {
     gates: gates.map((gate) => describeGate(gate, results)),
     findings,
-    probes: probeMaps(probes, mapped, results),
+    probes: probeMaps(probes, mapped, results, atFault),
   };
   if (!results.some(({ seen }) => [...seen.values()].some(({ verdict }) => verdict !== 'undecided'))) {
     const isRed = results.some(({ baseline }) => baseline === 'red');

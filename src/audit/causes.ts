@@ -115,7 +115,7 @@ export class Causes {
       (isCompiler
         ? at(find(/"(include|files)"\s*:/), 'says which files are compiled, and these are not among them')
         : undefined) ?? {
-        hint: `the paths in ${quote(stage.script.trim().split('\n').at(-1)!.trim())}, or the tool's settings, do not reach these files`,
+        hint: `the paths in ${quote(stage.unknown ? stage.shown : stage.script.trim().split('\n').at(-1)!.trim())}, or the tool's settings, do not reach these files`,
       }
     );
   }

@@ -49,7 +49,7 @@ function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: Findi
   const all = mapped.map(({ plant }) => plant);
   const open = (wanted: Mapped['verdict']) =>
     mapped.filter(({ verdict, excuse }) => verdict === wanted && !excuse).map(({ plant }) => plant);
-  const missed = open('missed');
+  const missed = new Set(open('missed'));
   const reactsTo = ({ seen }: StageResult, plant: Plant) =>
     ['caught', 'unenforced'].includes(seen.get(plant)?.verdict ?? '') || seen.get(plant)?.onlyRemoval;
   // Tests that happen to load a file are not there to guard its syntax, so they make no blind spot of the others.
@@ -64,7 +64,7 @@ function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: Findi
     if (all.some((plant) => reactsTo(result, plant) || verdictAt(result, plant) === 'undecided')) return [];
     // Many projects measure coverage and never meant it to fail.
     if (probe === 'coverage' && !causes.hasCoverageThreshold(result.stage)) return [];
-    const unguarded = its.filter(({ plant }) => missed.includes(plant));
+    const unguarded = its.filter(({ plant }) => missed.has(plant));
     const isRedundant =
       !partial &&
       unguarded.length === 0 &&
@@ -154,8 +154,14 @@ function failingOpen(input: FindingsInput): AuditFinding[] {
   });
 }
 
-/** Dead tools first, then what touches shipped source, and within those the graver faults. */
-export async function findingsOf(probes: ProbeName[], input: FindingsInput): Promise<AuditFinding[]> {
+/**
+ * Dead tools come first, then what touches shipped source, and within those the graver faults.
+ * `atFault` are the plants behind them.
+ */
+export async function findingsOf(
+  probes: ProbeName[],
+  input: FindingsInput,
+): Promise<{ findings: AuditFinding[]; atFault: Set<Plant> }> {
   const causes = new Causes(input.project);
   const byProbe = groupBy(input.mapped, ({ plant }) => plant.probe);
   const spots = probes.flatMap((probe) => spotsOf(probe, byProbe.get(probe) ?? [], input, causes));
@@ -176,5 +182,8 @@ export async function findingsOf(probes: ProbeName[], input: FindingsInput): Pro
   const rank = ({ kind, probe, files }: AuditFinding) =>
     (kind === 'dead' ? 0 : kind === 'fail-open' || probe === 'test' || files.some(isShipped) ? 100 : 200) +
     Object.keys(FAULTS).indexOf(probe!);
-  return findings.sort((a, b) => rank(a) - rank(b));
+  return {
+    findings: findings.sort((a, b) => rank(a) - rank(b)),
+    atFault: new Set(spots.flatMap(({ plants }) => plants)),
+  };
 }

@@ -19,7 +19,7 @@ export interface Mapped {
   excuse?: string;
 }
 
-export const KNOWN_GAP = 'known gap';
+const KNOWN_GAP = 'known gap';
 
 /** What one stage alone says of a plant. */
 export function verdictAt({ stage, baseline, seen, lostBy }: StageResult, plant: Plant): PlantVerdict | undefined {
@@ -62,7 +62,12 @@ export function mapPlants(plants: Plant[], results: StageResult[], gaps: [Row, S
   });
 }
 
-export function probeMaps(probes: ProbeName[], mapped: Mapped[], results: StageResult[]): ProbeMap[] {
+export function probeMaps(
+  probes: ProbeName[],
+  mapped: Mapped[],
+  results: StageResult[],
+  atFault: Set<Plant>,
+): ProbeMap[] {
   const byProbe = groupBy(mapped, ({ plant }) => plant.probe);
   const filesOf = (some: { plant: Plant }[]) => unique(some.map(({ plant }) => plant.file));
   return probes.map((probe): ProbeMap => {
@@ -82,10 +87,10 @@ export function probeMaps(probes: ProbeName[], mapped: Mapped[], results: StageR
     }
     const own = byProbe.get(probe) ?? [];
     const are = (wanted: PlantVerdict) => filesOf(own.filter(({ verdict }) => verdict === wanted));
-    const excused = groupBy(
-      own.filter(({ excuse }) => excuse),
-      ({ excuse }) => excuse!,
+    const harmless = own.filter(
+      ({ plant, verdict }) => (verdict === 'missed' || verdict === 'unenforced') && !atFault.has(plant),
     );
+    const excused = groupBy(harmless, ({ excuse }) => excuse ?? 'no tool is there for it');
     const catches = (result: StageResult) => own.some(({ plant }) => result.seen.get(plant)?.verdict === 'caught');
     const tools = results.flatMap((result) => {
       const known = toolsFor(result.stage, probe);

@@ -22,6 +22,12 @@ interface Group {
   plants: Plant[];
 }
 
+const GAPS: Record<string, string> = {
+  blind: 'the check does not reach these files',
+  dead: 'the tool catches nothing',
+  unenforced: 'it is reported, and the gate exits 0',
+};
+
 const extensionOf = (file: string): string => path.extname(file).slice(1);
 
 function globOf(folder: string, extensions: string[]): string {
@@ -128,7 +134,7 @@ function rowsOfProbe(
   });
 
   const byFile = new Map(plants.map((plant) => [plant.file, plant]));
-  const gaps = findings.flatMap(({ kind, gate, files, hint }) => {
+  const gaps = findings.flatMap(({ kind, gate, files, hint, place }) => {
     const result = results.find(({ stage }) => stage.gate.name === gate);
     // A gap holds only while the stage stays green on it.
     const stayGreen = files
@@ -141,7 +147,7 @@ function rowsOfProbe(
       const sibling = groups.find((group) => group.result === result && familyOf(group.plants[0]!.language) === family);
       const label = result!.seen.get(own[0]!)!.labels[0] ?? sibling?.label ?? own[0]!.label ?? probe;
       const missed = own.map(({ file }) => file);
-      return rowOf({ result: result!, label }, partial ? missed : entriesFor(missed, all), `${kind}: ${hint}`);
+      return rowOf({ result: result!, label }, partial ? missed : entriesFor(missed, all), place ? hint : GAPS[kind]);
     });
   });
   const saved = new Set(groups.flatMap((group) => group.plants));
@@ -243,6 +249,7 @@ export async function draftRows(
           };
     gates[gate.name] = { ...definition, ...coverage, sources: await sourcesFor(project, result.stage) };
   }
+  const gateCount = Object.keys(gates).length + (table?.gates.size ?? 0);
   const ids = new Set(table?.rows.map(({ id }) => id));
   const rows = entries.map(({ gate, row }) => {
     const { probe } = [row.mutation].flat()[0] as { probe: string };
@@ -250,7 +257,7 @@ export async function draftRows(
     let id = wanted;
     for (let suffix = 2; ids.has(id); suffix++) id = `${wanted}-${suffix}`;
     ids.add(id);
-    return { id, gate, ...row, ...(row.id && { id }) };
+    return { id, ...(gateCount > 1 && { gate }), ...row, ...(row.id && { id }) };
   });
   return { gates, rows, notes };
 }

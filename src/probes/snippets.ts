@@ -157,6 +157,8 @@ Object(NAME);
     fault: 'NAME() {\n  cd $1\n  [ $2 = x ]\n  echo $@\n}\n',
     twin: 'NAME() {\n  ls "$1"\n  [ "$2" = x ]\n  echo "$@"\n}\n',
     label: 'SC2086',
+    // At the end, it would become the command whose exit code the script returns.
+    before: /^[^#\s]/m,
   },
   {
     probe: 'lint',
