@@ -1,23 +1,12 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import test from 'node:test';
 import { describeGate, discoverGates } from '../dist/lib/discover/discover.js';
+import { folderWith } from './support/folder.js';
 
 const BIN = 'PATH="$PWD/node_modules/.bin:$PATH"';
-
-function folderWith(t, files) {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'discover-')));
-  t.after(() => fs.rmSync(root, { recursive: true }));
-  for (const [file, content] of Object.entries(files)) {
-    const text = typeof content === 'string' ? content : JSON.stringify(content, null, 2);
-    fs.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
-    fs.writeFileSync(path.join(root, file), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
-  }
-  return { projectRoot: root, repoRoot: root };
-}
 
 const discover = (t, files) => discoverGates(folderWith(t, files));
 const withScripts = (scripts, more) => ({ 'package.json': { scripts, ...more } });

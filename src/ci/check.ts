@@ -1,4 +1,5 @@
 import type { Location, Place } from '../base/paths.js';
+import { Configs } from '../discover/config.js';
 import { readPipelines } from '../discover/pipelines/read.js';
 import { toolsOf } from '../discover/tools.js';
 import { RepoFiles } from '../shell/repo-files.js';
@@ -51,18 +52,19 @@ export interface PipelineReport {
  */
 export function checkPipelines(location: Location, gates: PipelineGate[]): PipelineReport | undefined {
   const files = new RepoFiles(location);
-  const { configs, pipelines, errors } = readPipelines(files);
-  if (configs.length === 0) return undefined;
+  const configs = new Configs(files);
+  const { found, pipelines } = readPipelines(files, configs);
+  if (found.length === 0) return undefined;
   const simulation = new Simulation(files);
   const overviews = pipelines.map((pipeline) => simulation.overview(pipeline));
-  const [unread] = errors();
+  const [unread] = configs.errors;
   const doubt = unread && `no job is seen to run it, but ${files.relative(unread.place.file)} cannot be read`;
   const shown = ({ file, line }: Place): Place => ({ file: files.relative(file), line });
 
   const steps = overviews.flatMap((overview) => [...overview.steps.values()]);
   // A gate that is absent belongs beside another check.
   const beside = steps.find(({ seen }) => seen.programs.some((one) => toolsOf(one).length > 0)) ?? steps.at(-1);
-  const fallback = beside?.step.place ?? { file: configs[0]!, line: 1 };
+  const fallback = beside?.step.place ?? { file: found[0]!, line: 1 };
 
   const judged = gates.map((gate) => {
     const {
@@ -93,7 +95,7 @@ export function checkPipelines(location: Location, gates: PipelineGate[]): Pipel
 
   const runsItself =
     steps.some(({ seen }) => seen.programs.some(ownArguments)) ||
-    configs.some((file) => /^[^#\n]*(run:|npx|exec) .*gate-mutate/m.test(files.text(file) ?? ''));
+    found.some((file) => /^[^#\n]*(run:|npx|exec) .*gate-mutate/m.test(files.text(file) ?? ''));
   return {
     gates: judged.map(({ status }) => status),
     findings: judged.flatMap(({ findings }) => findings),
@@ -101,6 +103,6 @@ export function checkPipelines(location: Location, gates: PipelineGate[]): Pipel
       ...(runsItself ? [] : ['No job runs gate-mutate, so CI will not notice when a check stops being able to fail.']),
       'Which jobs must pass before a merge is set on the CI service, and cannot be read from here.',
     ],
-    errors: errors().map(({ place, message }) => `${files.show(place)}: ${message}`),
+    errors: configs.errors.map(({ place, message }) => `${files.show(place)}: ${message}`),
   };
 }

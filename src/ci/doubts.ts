@@ -1,10 +1,12 @@
 import type { Place } from '../base/paths.js';
+import { isEveryday, isInstall } from '../discover/purpose.js';
 import { ownModules, STARTS_PROGRAMS, survey } from '../discover/survey.js';
 import { toolsOf } from '../discover/tools.js';
 import { type Program, taskKey } from '../shell/follow.js';
-import { programName } from '../shell/launchers.js';
+import { programName } from '../shell/tasks/launchers.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand } from '../shell/state.js';
+import { startShell } from '../shell/tasks/resolve.js';
 import { isKnown } from '../shell/unknown.js';
 import type { Overview } from './simulation.js';
 
@@ -17,10 +19,10 @@ interface Doubt {
 
 /** Programs that run commands from files that are not read here. Make and the others are, when their files can be. */
 const RUNNERS =
-  /^(just|task|mise|tox|nox|hatch|poe|invoke|pixi|gulp|grunt|wireit|nps|moon|rush|mage|rake|bazel|bazelisk|ninja|meson|ctest|gradlew?|mvnw?|lefthook|lint-staged|make|turbo|nx|lerna|concurrently|(ba)?sh|(docker|podman|docker-compose|nix) (run|exec|compose|up|develop|flake)|cargo (xtask|make))( |$)/;
+  /^(just|task|mise|tox|nox|hatch|poe|invoke|pixi|gulp|grunt|wireit|nps|moon|rush|mage|rake|bazel|bazelisk|ninja|meson|ctest|gradlew?|mvnw?|lefthook|lint-staged|make|turbo|nx|lerna|(docker|podman|docker-compose|nix) (run|exec|compose|up|develop|flake)|cargo (xtask|make))( |$)/;
 
 function mentions(text: string, { names }: Target): boolean {
-  const words = new Set(text.split(/[^\w:.-]+/).flatMap((word) => [word, ...word.split('-')]));
+  const words = new Set(text.split(/[^\w:.-]+/).flatMap((word) => [word, ...word.split(/-(?=action)|(?<=action)-/)]));
   return names.some((name) => words.has(name));
 }
 
@@ -43,8 +45,12 @@ function doubtOfProgram(program: Program, target: Target, files: RepoFiles): str
           .filter((text) => STARTS_PROGRAMS.test(text))
       : [];
   const isRunner = RUNNERS.test([programName(argv[0]!), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
-  const isLost = !files.stat(cwd) && mentions(argv.join(' '), target);
-  return isRunner || isLost || !isKnown(programName(argv[0]!)) || mentions(texts.join('\n'), target)
+  // As in `retry ./verify.sh`, or a script that is run in a folder that the repository does not hold.
+  const mayPassOn =
+    toolsOf(program).length === 0 && (!isEveryday(program) || argv[0] === 'find') && !isInstall(program);
+  const isNamed = mayPassOn && mentions(argv.join(' '), target);
+  const isUnread = !isKnown(programName(argv[0]!)) || (startShell(argv)?.rest.length ?? 0) > 0;
+  return isRunner || isNamed || isUnread || mentions(texts.join('\n'), target)
     ? `no job is seen to run it, but ${command} may`
     : undefined;
 }

@@ -1,11 +1,20 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import type { Place } from '../base/paths.js';
-import type { JobRun, Outside, PathFilter, Pipeline, Position, Step, World } from '../discover/pipelines/pipeline.js';
+import {
+  type JobRun,
+  type Outside,
+  type PathFilter,
+  type Pipeline,
+  type Position,
+  runEveryStep,
+  type Step,
+  type World,
+} from '../discover/pipelines/pipeline.js';
 import { ownModules } from '../discover/survey.js';
 import { matchesPattern } from '../shell/expand.js';
 import type { RepoFiles } from '../shell/repo-files.js';
-import { type Attempt, type Decide, explore } from '../shell/unknown.js';
+import { type Attempt, explore } from '../shell/unknown.js';
 import { type Outcome, outcomesOf, type Reach, type Seen } from './step.js';
 import { isProgram, isTask, squeezed, type Target } from './target.js';
 
@@ -109,8 +118,7 @@ export class Simulation {
   overview(pipeline: Pipeline): Overview {
     const steps: Overview['steps'] = new Map();
     const [outside, filters] = [new Map<string, Outside>(), new Map<string, PathFilter>()];
-    const world = (decide: Decide): World => ({
-      decide,
+    const jobs = runEveryStep(pipeline, {
       forgiven() {},
       touches(filter) {
         filters.set(placeKey(filter.name ?? '', filter.place), filter);
@@ -126,7 +134,7 @@ export class Simulation {
         return outcomes[0]!;
       },
     });
-    const [{ result: jobs }] = explore((decide) => pipeline.run(world(decide)), 4) as [Attempt<JobRun[]>];
+
     return { pipeline, jobs, steps, outside: [...outside.values()], filters: [...filters.values()] };
   }
 
@@ -149,7 +157,10 @@ export class Simulation {
         outside: (one) => one.judges && before(one).length > 0 && decide(`${one.what} fails the job`),
         step: (step) => {
           const earlier = before(step);
-          const earlierOutputs = earlier.length > 0 ? unique(earlier.flatMap(({ outputs }) => outputs)) : undefined;
+          const earlierOutputs =
+            earlier.length > 0
+              ? unique(earlier.flatMap(({ outputs }) => outputs)).filter((file) => !file.startsWith('|'))
+              : undefined;
           const outcomes = this.outcomes(step, overview, target, earlierOutputs);
           // Spaces keep apart the choices of one step that turn on the same question.
           const chosen = outcomes.slice(0, -1).find(({ question }, index) => decide(question + ' '.repeat(index)));

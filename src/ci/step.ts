@@ -8,7 +8,7 @@ import { matchesPattern } from '../shell/expand.js';
 import { follow, type Program, type Watcher } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand, type ShellOptions, Unfollowable } from '../shell/state.js';
-import type { Task } from '../shell/task.js';
+import type { Task } from '../shell/tasks/task.js';
 import { type Attempt, type Decide, explore, UNKNOWN } from '../shell/unknown.js';
 import { isProgram, isTask, ownArguments, squeezed, type Target } from './target.js';
 
@@ -82,7 +82,7 @@ function attempt(
     return args.some((arg) => NEVER_FAILS.test(arg)) ? 0 : 1;
   }
 
-  function statusOf(program: Program): number {
+  function statusOf(program: Program, ask: Decide): number {
     const { argv, tested } = program;
     const code = ownModules(program, files).map(files.text).join();
     if (/GITHUB_OUTPUT|setOutput/.test(code)) write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
@@ -90,14 +90,16 @@ function attempt(
     const inputs = [...argv.slice(1), ...program.redirected].map((arg) => path.basename(arg));
 
     const readsOutput =
-      seesResults || outputs.some((file) => code.includes(file) || inputs.some((input) => matchesPattern(file, input)));
+      seesResults ||
+      outputs.some(
+        (file) => (!file.startsWith('|') && code.includes(file)) || inputs.some((input) => matchesPattern(file, input)),
+      );
     if (readsOutput && ownArguments(program)?.[0] === 'report') return 1;
     const asks = ASKS.test(titleOf(program));
-    const isOpen =
-      tested === 'condition' ||
-      (tested && asks) ||
-      (readsOutput && (asks || argv[0] === 'awk' || !isEveryday(program)));
-    return isOpen && !decide(`${showCommand(argv.join(' '))}`) ? 1 : 0;
+    // What is asked after the target has failed may well be about its output.
+    const isQuestion = asks && (Boolean(tested) || ((readsOutput || reach !== undefined) && !argv.includes('-v')));
+    const isOpen = tested === 'condition' || isQuestion || (readsOutput && (argv[0] === 'awk' || !isEveryday(program)));
+    return isOpen && !ask(showCommand(argv.join(' '))) ? 1 : 0;
   }
 
   const watcher: Watcher = {
@@ -131,11 +133,11 @@ function attempt(
       if (reach && !before && status === 0) reach.lostAt ??= trail.length + 1;
       return status;
     },
-    program(program, trail) {
+    program(program, trail, ask) {
       seen.programs.push(program);
       if (target && isProgram(target, program)) return fail(trail.length, program.argv.slice(1), program.cwd);
 
-      return statusOf(program);
+      return statusOf(program, ask);
     },
   };
   let failed: boolean;

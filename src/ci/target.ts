@@ -4,12 +4,12 @@ import type { Piece } from '../discover/pieces.js';
 import { changesFiles, isBuildName, isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
 import { toolsOf } from '../discover/tools.js';
 import { type Program, taskKey, withoutLaunchers } from '../shell/follow.js';
-import { programName } from '../shell/launchers.js';
+import { programName } from '../shell/tasks/launchers.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { sequenceOf } from '../shell/sequence.js';
 import { showCommand } from '../shell/state.js';
-import type { Task } from '../shell/task.js';
-import { tasksOf } from '../shell/tasks.js';
+import type { Task } from '../shell/tasks/task.js';
+import { tasksOf } from '../shell/tasks/resolve.js';
 
 /** A gate or one of its stages, in each form that a pipeline may run it in. */
 export interface Target {
@@ -28,6 +28,8 @@ export interface Target {
   /** To run all of these is to run it. */
   stages: Target[];
 }
+
+const DEEPEST_STAGES = 3;
 
 export const squeezed = (text: string): string => text.replace(/\\\n/g, ' ').trim().replace(/\s+/g, ' ');
 
@@ -76,6 +78,7 @@ export const kindOf = (program: Program): string => toolsOf({ ...program, launch
 function targetOf(
   { run, cwd, place, survey }: Pick<Piece, 'run' | 'cwd' | 'place' | 'survey'>,
   files: RepoFiles,
+  depth: number,
 ): Target {
   const [item, ...more] = sequenceOf({ text: run, place }) ?? [];
   const call =
@@ -90,9 +93,16 @@ function targetOf(
     (one) => !changesFiles(one.argv) && (toolsOf(one).length > 0 || !isBuildName(titleOf(one))),
   );
   const programs = working.filter((one) => !isEveryday(one));
-  const isOnly = working.length === 1 && (programs.length === 1 || (call && tasks.length === 0));
+  // A shell script with logic of its own checks more than its one program does.
+  const hasLogic = survey.tasks.some(({ kind, scripts }) => kind === 'file' && !sequenceOf(scripts[0]!));
+  const isOnly = !hasLogic && working.length === 1 && (programs.length === 1 || (call && tasks.length === 0));
   const names = [...survey.tasks.map(nameOfTask), ...programs.map((one) => kindOf(one).split(' ')[0]!)];
   const common = { programs, names: unique(names).filter((name) => !/^(|node|python|go|cargo|git)$/.test(name)) };
+  // A script's call under a launcher or with a redirection is one stage, and the script's own stages are inside it.
+  const isWrapped =
+    tasks[0]?.kind === 'script' &&
+    (!item!.isBare || withoutLaunchers(call!).launchers.length > 0) &&
+    depth < DEEPEST_STAGES;
   const ofTask = (task: Task): Target => ({
     ...common,
     label: `${task.command} in ${files.relative(task.cwd)}`,
@@ -107,17 +117,23 @@ function targetOf(
     text: call ? undefined : squeezed(run),
     task: tasks.length === 1 ? tasks[0] : undefined,
     program: isOnly ? working[0] : undefined,
-    stages: tasks.length > 1 ? tasks.map(ofTask) : [],
+    stages:
+      tasks.length > 1
+        ? tasks.map(ofTask)
+        : isWrapped
+          ? [targetOfGate({ run: tasks[0]!.command, cwd: tasks[0]!.cwd }, files, depth + 1)]
+          : [],
   };
 }
 
 export function targetOfGate(
   gate: { run: string | string[]; cwd?: string; isInTable?: boolean },
   files: RepoFiles,
+  depth = 0,
 ): Target {
   const { whole, pieces } = givenCommand(gate, files);
-  const target = { ...targetOf(whole, files), isInTable: gate.isInTable };
-  const checks = pieces.filter(({ isCheck }) => isCheck).map((piece) => targetOf(piece, files));
+  const target = { ...targetOf(whole, files, depth), isInTable: gate.isInTable };
+  const checks = pieces.filter(({ isCheck }) => isCheck).map((piece) => targetOf(piece, files, depth));
   const isItself =
     checks.length === 1 &&
     (checks[0]!.label === target.label ||

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.js';
 import { CannotMeasure, EXIT, UsageError } from '../base/errors.js';
 import { showPlace } from '../base/paths.js';
 import { count } from '../base/words.js';
@@ -14,7 +15,12 @@ function print({ gates, findings, notes }: PipelineReport, out: Screen): void {
   const colours = { enforced: green, unknown: yellow, unenforced: red, absent: red, untriggered: red, aggregator: red };
   const passing = gates.filter(({ gate, status }) => !findings.some((one) => one.gate === gate && one.kind === status));
   const entries = [...passing.map(({ status, ...gate }) => ({ ...gate, kind: status, hint: '' })), ...findings];
-  for (const { kind, gate, place, reason, hint } of entries) {
+  // Gates that share one fault share its lines.
+  for (const alike of groupBy(entries, ({ kind, gate, place, hint }) =>
+    JSON.stringify([kind, place, hint, kind !== 'aggregator' && gate]),
+  ).values()) {
+    const { kind, place, reason, hint } = alike[0]!;
+    const gate = alike.map((one) => one.gate).join(', ');
     out.write(
       `${colours[kind](kind.padEnd(11))}  ${bold(oneLine(gate))}  ${dim(place ? oneLine(showPlace(place)) : '')}`.trimEnd(),
       `    ${oneLine(reason)}`,

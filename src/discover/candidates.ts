@@ -3,15 +3,15 @@ import path from 'node:path';
 import { pushTo } from '../base/collections.js';
 import { shellWord } from '../base/words.js';
 import { expandBraces } from '../shell/expand.js';
-import { scriptTask } from '../shell/package-tasks.js';
+import { scriptTask } from '../shell/tasks/packages.js';
 import type { Package, RepoFiles } from '../shell/repo-files.js';
 import { sequenceOf } from '../shell/sequence.js';
 import type { Script } from '../shell/state.js';
-import { explore, isKnown, UNKNOWN } from '../shell/unknown.js';
-import { readConfig } from './config.js';
+import { isKnown, UNKNOWN } from '../shell/unknown.js';
+import type { Configs } from './config.js';
 import { after, type Context, offline, type Piece, piecesOf, piecesOfItem, wholePiece } from './pieces.js';
-import type { Pipeline, Step } from './pipelines/pipeline.js';
-import { hazardOfName, isCheckName, isEveryday } from './purpose.js';
+import { type Pipeline, runEveryStep, type Step } from './pipelines/pipeline.js';
+import { isCheckName, isEveryday } from './purpose.js';
 import { PRE_COMMIT_CONFIG, survey } from './survey.js';
 
 /** A command that a project runs or offers, which may or may not be a gate. */
@@ -141,7 +141,7 @@ function stepsOf(pipelines: Pipeline[]): Step[][] {
       seen.add(key);
       return { failed: false, written: new Map([['GITHUB_OUTPUT', UNKNOWN]]) };
     };
-    explore((decide) => pipeline.run({ decide, step, touches: () => true, outside: () => false, forgiven() {} }), 4);
+    runEveryStep(pipeline, { step, touches: () => true, outside: () => false, forgiven() {} });
   }
   return [...jobs.values()];
 }
@@ -160,10 +160,10 @@ export function pipelineSteps(pipelines: Pipeline[], files: RepoFiles): Candidat
   });
 }
 
-function lefthook(files: RepoFiles): Candidate[] {
+function lefthook(files: RepoFiles, configs: Configs): Candidate[] {
   const { projectRoot } = files.location;
   const [file] = files.find(projectRoot, ['{,.}lefthook.{yml,yaml}']);
-  const config = file === undefined ? undefined : readConfig(file, files);
+  const config = file === undefined ? undefined : configs.read(file);
   const jobs = ['pre-commit', 'pre-push'].flatMap((hook) => [
     ...(config?.get(hook, 'commands')?.entries ?? []),
     ...(config?.get(hook, 'jobs')?.items.map((job) => [job.get('name')?.text, job] as const) ?? []),
@@ -189,7 +189,7 @@ function lefthook(files: RepoFiles): Candidate[] {
   });
 }
 
-export function hooks(files: RepoFiles): Candidate[] {
+export function hooks(files: RepoFiles, configs: Configs): Candidate[] {
   const { projectRoot } = files.location;
   const file = path.join(projectRoot, PRE_COMMIT_CONFIG);
   const husky = ['pre-commit', 'pre-push'].flatMap(
@@ -199,11 +199,7 @@ export function hooks(files: RepoFiles): Candidate[] {
     ...(files.text(file) === undefined
       ? []
       : [offered('pre-commit run --all-files', projectRoot, { file, line: null }, files)]),
-    ...lefthook(files),
+    ...lefthook(files, configs),
     ...husky.flatMap((source) => commandsIn({ ...source, cwd: projectRoot, options: { errexit: true } }, files)),
   ];
 }
-
-/** Whether the checks in a command that is left out may be taken on their own. A release's own steps are not gates. */
-export const yieldsChecks = ({ whole }: Candidate, isRunByCi: boolean): boolean =>
-  !hazardOfName(whole.name ?? '') && (isRunByCi || isCheckName(whole.name ?? ''));

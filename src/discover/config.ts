@@ -1,6 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, Scalar } from 'yaml';
 import { UsageError } from '../base/errors.js';
 import type { Place } from '../base/paths.js';
+import { cached } from '../shell/cached.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 
 type Value = string | number | boolean | null | Config[] | Map<string, Config>;
@@ -60,7 +61,7 @@ export class ConfigError extends UsageError {
 }
 
 /** Reads a file's last document, as GitLab lets a header go before it. Throws a `ConfigError` for bad YAML. */
-export function readConfig(file: string, files: RepoFiles): Config | undefined {
+function readConfig(file: string, files: RepoFiles): Config | undefined {
   const text = files.text(file);
   if (text === undefined) return undefined;
   const lineCounter = new LineCounter();
@@ -102,4 +103,23 @@ export function readConfig(file: string, files: RepoFiles): Config | undefined {
     return config;
   }
   return convert(documents.findLast(({ contents }) => isMap(contents))?.contents, at(0));
+}
+
+/** Reads each file once. A bad one counts as missing, and its error is kept, so that the others are still read. */
+export class Configs {
+  readonly errors: ConfigError[] = [];
+
+  constructor(private readonly files: RepoFiles) {}
+
+  readonly read = cached((file) => this.attempt(() => readConfig(file, this.files)));
+
+  attempt<T>(action: () => T): T | undefined {
+    try {
+      return action();
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      if (!this.errors.some(({ place }) => place.file === error.place.file)) this.errors.push(error);
+      return undefined;
+    }
+  }
 }

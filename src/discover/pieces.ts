@@ -3,14 +3,14 @@ import { parse } from 'jsonc-parser';
 import { asList } from '../base/collections.js';
 import type { Place } from '../base/paths.js';
 import { shellWord } from '../base/words.js';
-import { readArguments, valuesOf } from '../shell/arguments.js';
+import { readArguments, valuesOf } from '../shell/tasks/arguments.js';
 import { type Program, withoutLaunchers } from '../shell/follow.js';
-import { launchedBy, programName } from '../shell/launchers.js';
+import { launchedBy, programName } from '../shell/tasks/launchers.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { type Item, sequenceOf } from '../shell/sequence.js';
 import type { Call, Script } from '../shell/state.js';
-import type { Task } from '../shell/task.js';
-import { tasksOf } from '../shell/tasks.js';
+import type { Task } from '../shell/tasks/task.js';
+import { tasksOf } from '../shell/tasks/resolve.js';
 import { isKnown } from '../shell/unknown.js';
 import {
   changesFiles,
@@ -89,7 +89,9 @@ function purposeOf(found: Survey, { files, isNamedCheck }: Context): Pick<Piece,
   if (/no test specified/.test(found.texts.join())) {
     return { isCheck: false, refusal: "it is npm's placeholder for a test" };
   }
-  if (isCleanName(title) && tools.length === 0) return { isCheck: false };
+  const onlyReports =
+    programs.length > 0 && programs.every(({ argv }) => /^(c8|nyc) report(?!.*check-coverage)/.test(argv.join(' ')));
+  if (onlyReports || (isCleanName(title) && tools.length === 0)) return { isCheck: false };
   if (isBuildName(title) && !isTitledCheck) {
     return { isCheck: tools.length > 0, leaves: isGenerateName(title) ? 'files' : 'build' };
   }
@@ -145,6 +147,13 @@ const inSequence = (groups: Piece[][], context: Context): Piece[] =>
     return group.map((piece) => after(earlier, piece));
   });
 
+/** It changes files, and no check after it can be what for. A check may only tidy up files that it names. */
+const isAfterword = (piece: Piece, rest: Piece[], { isNamedCheck }: Context): boolean =>
+  piece.leaves === 'files' &&
+  piece.survey.programs.every(isEveryday) &&
+  !rest.some(({ isCheck }) => isCheck) &&
+  (!isNamedCheck || piece.run.includes('$'));
+
 /** The pieces of a task. One that holds a single check stands for it. */
 function piecesOfTask(task: Task, outer: Context): Piece[] {
   const { command, cwd, place, scripts } = task;
@@ -166,8 +175,9 @@ function piecesOfTask(task: Task, outer: Context): Piece[] {
   const pieces = inSequence(
     groups.map((group) => group ?? [whole]),
     context,
-  ).map((piece) => ({
+  ).map((piece, index, all) => ({
     ...piece,
+    refusal: piece.refusal ?? (isAfterword(piece, all.slice(index), context) ? NOT_A_CHECK : undefined),
     // What a check leaves behind is for its own later steps.
     leaves: piece.isCheck && piece.name === name && isCheckName(name ?? '') ? undefined : piece.leaves,
     survey: { ...piece.survey, files: [...task.files, ...piece.survey.files] },

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { isInside } from '../base/paths.js';
 import type { Program } from '../shell/follow.js';
-import { programName } from '../shell/launchers.js';
-import type { Task } from '../shell/task.js';
+import { programName } from '../shell/tasks/launchers.js';
+import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
 import { checksOf, toolsOf } from './tools.js';
 
@@ -130,3 +130,5 @@ export function hazardOf(program: Program, repoRoot: string): string | undefined
     (tools.length === 0 || /^\S+ (watch|install)$/.test(title) ? hazardOfName(title) : undefined)
   );
 }
+
+export const isInstall = (program: Program): boolean => hazardOf({ ...program, launchers: [] }, '/') === INSTALLS;

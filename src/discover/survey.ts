@@ -2,12 +2,12 @@ import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
 import { follow, type Program, taskKey } from '../shell/follow.js';
-import { programName } from '../shell/launchers.js';
+import { programName } from '../shell/tasks/launchers.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { type Call, type Script, showCommand, Unfollowable } from '../shell/state.js';
-import type { Task } from '../shell/task.js';
+import type { Task } from '../shell/tasks/task.js';
 import { explore, isKnown } from '../shell/unknown.js';
-import { ConfigError, readConfig } from './config.js';
+import { Configs } from './config.js';
 import { hazardOf, hazardOfName, nameOfTask } from './purpose.js';
 import { toolNamed, toolsOf } from './tools.js';
 
@@ -70,17 +70,12 @@ function hooksOf(
     .map((folder) => path.join(folder, PRE_COMMIT_CONFIG))
     .find(files.text);
   if (!file) return undefined;
-  let all;
-  try {
-    all =
-      readConfig(file, files)
-        ?.get('repos')
-        ?.items.flatMap((repo) => repo.get('hooks')?.items ?? []) ?? [];
-  } catch (error) {
-    // pre-commit itself will say what is wrong with it.
-    if (error instanceof ConfigError) return { file, tools: [], scripts: [] };
-    throw error;
-  }
+  // If the file is bad, pre-commit itself will say so.
+  const all =
+    new Configs(files)
+      .read(file)
+      ?.get('repos')
+      ?.items.flatMap((repo) => repo.get('hooks')?.items ?? []) ?? [];
   const named = all.filter((hook) => argv.includes(hook.get('id')?.text ?? ''));
   const hooks =
     named.length > 0
@@ -111,9 +106,10 @@ function trace(script: Script, files: RepoFiles) {
           call: (call, trail) =>
             calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
           task: (task, enter) => (tasks.set(taskKey(task), task), enter()),
-          program(program) {
+          program(program, _trail, ask) {
             programs.set(keyOf(program), program);
-            return program.tested && !decide(keyOf(program)) ? 1 : 0;
+            // A script may do other things once a check has failed.
+            return (program.tested || toolsOf(program).length > 0) && !ask(keyOf(program)) ? 1 : 0;
           },
         }),
       4,
@@ -140,8 +136,11 @@ const surveys = new WeakMap<RepoFiles, Map<string, Survey>>();
 export function survey(script: Script, files: RepoFiles): Survey {
   const known = surveys.get(files) ?? surveys.set(files, new Map()).get(files)!;
   const { text, more, cwd, place, options, env, argv } = script;
-  const key = JSON.stringify([text, more, cwd, place, options, env, argv]);
-  return known.get(key) ?? known.set(key, surveyAnew(script, files, false)).get(key)!;
+  // One plain command does the same wherever it is written.
+  const isPlain = !more?.length && !/[\n;&|$`]/.test(text);
+  const key = JSON.stringify([text, cwd, env, !isPlain && [more, place, options, argv]]);
+  const found = known.get(key) ?? known.set(key, surveyAnew(script, files, false)).get(key)!;
+  return isPlain ? { ...found, calls: found.calls.map((call) => ({ ...call, place })) } : found;
 }
 
 function surveyAnew(script: Script, files: RepoFiles, isHook: boolean): Survey {

@@ -1,5 +1,5 @@
 import type { Program } from '../shell/follow.js';
-import { programName } from '../shell/launchers.js';
+import { programName } from '../shell/tasks/launchers.js';
 
 export type Check = 'syntax' | 'type' | 'lint' | 'format' | 'test' | 'secret' | 'coverage' | 'drift';
 export type Language =

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { testWords } from './conditions.js';
-import { applyFlags, Jump, type Source, type State } from './state.js';
+import { applyFlags, Jump, type Source, type State, Unfollowable } from './state.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
 /** What a builtin may use of the shell that runs it. */
@@ -105,6 +105,8 @@ export const BUILTINS = new Map<string, Builtin>(
       state.argv = state.argv.toSpliced(1, Number(count ?? 1));
     },
     trap([action = '-', ...signals], { state }) {
+      // Whether bash runs it there depends on the kind of command that the subshell is for.
+      if (state.isSubshell && /\b(exit|\w+=)/.test(action)) throw new Unfollowable('a trap is set in a subshell');
       for (const signal of signals) state.traps.set(signal === '0' ? 'EXIT' : signal, action === '-' ? '' : action);
     },
     wait(args, { state, statusFor }) {

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Place } from '../base/paths.js';
 import { interpret } from './interpret.js';
-import { launchedBy } from './launchers.js';
+import { launchedBy } from './tasks/launchers.js';
 import type { RepoFiles } from './repo-files.js';
 import { type Call, type Host, type Script, type ShellOptions, Unfollowable } from './state.js';
-import type { Task } from './task.js';
-import { tasksOf } from './tasks.js';
+import type { Task } from './tasks/task.js';
+import { tasksOf } from './tasks/resolve.js';
 import { type Decide, UNKNOWN } from './unknown.js';
 
 /** A call without its launchers: `npx c8 mocha` is `mocha`. */
@@ -19,7 +19,7 @@ export interface Watcher {
   /** Every script starts with these, whatever it would start with. */
   options?: ShellOptions;
   /** Gives the exit status of a program that is not the project's own shell text. */
-  program(program: Program, trail: Task[]): number;
+  program(program: Program, trail: Task[], decide: Decide): number;
   /** Gives a task's exit status. Calling `enter` works that out from its text. */
   task(task: Task, enter: () => number, trail: Task[]): number;
   /** Sees each command as it is written, before its launchers and tasks are looked through. */
@@ -43,7 +43,12 @@ export const taskKey = ({ kind, name, place }: Task): string => `${kind}\0${plac
 
 /** Works out a script's exit status through the package scripts, make targets and shell scripts that it calls. */
 export function follow(first: Script, files: RepoFiles, watcher: Watcher): number {
-  let commands = 0;
+  let [commands, questions] = [0, 0];
+
+  function decide(question: string): boolean {
+    questions++;
+    return watcher.decide(question);
+  }
 
   function enter(task: Task, { env }: Call, trail: Task[]): number {
     const isSame = (other: Task) => taskKey(other) === taskKey(task) && String(other.args) === String(task.args);
@@ -60,7 +65,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
     watcher.call?.(call, trail);
     const program = withoutLaunchers(call);
     const found = tasksOf(program, files);
-    if (!found) return watcher.program(program, trail);
+    if (!found) return watcher.program(program, trail, decide);
     for (const task of found.tasks) {
       const status = watcher.task(task, () => enter(task, call, trail), trail);
       if (status !== 0 && !found.ignoresFailure) return status;
@@ -69,7 +74,8 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
   }
 
   const hostFor = (trail: Task[]): Host => ({
-    decide: watcher.decide,
+    decide,
+    asked: () => questions,
     run: (call) => run(call, trail),
     statusOf: watcher.statusOf && ((text, cwd, place) => watcher.statusOf!(text, cwd, place, trail)),
     outputOf: (argv) => (argv.join(' ') === 'git rev-parse --show-toplevel' ? files.location.repoRoot : UNKNOWN),

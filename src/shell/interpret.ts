@@ -3,10 +3,9 @@ import type * as Ast from 'unbash';
 import { shellWord } from '../base/words.js';
 import { BUILTINS } from './builtins.js';
 import { testExpression } from './conditions.js';
-import { calculate, expandText, expandWord, matchesPattern, type Scope } from './expand.js';
+import { calculate, expandText, expandWord, matchesPattern } from './expand.js';
 import {
   type Call,
-  environmentOf,
   forkState,
   type Host,
   Jump,
@@ -18,9 +17,9 @@ import {
   startState,
   type State,
   Unfollowable,
-  valuesOf,
 } from './state.js';
 import { isKnown, UNKNOWN } from './unknown.js';
+import { Variables } from './variables.js';
 
 type Node = Ast.PipelineNode | Ast.AndOr | Ast.Statement | Ast.CompoundList | Ast.ParsedScript;
 
@@ -36,32 +35,16 @@ export function interpret(script: Script, host: Host): number {
   return shell.toTheEnd(() => [script, ...(script.more ?? [])].reduce((_status, part) => shell.runSource(part), 0));
 }
 
-class Interpreter implements Scope {
+class Interpreter extends Variables {
   /** The status of the last `$(…)`, which becomes that of a bare assignment. */
   private substituted = 0;
-  private questions = 0;
 
   constructor(
-    readonly state: State,
+    state: State,
     private readonly host: Host,
     private depth = 0,
-  ) {}
-
-  get(name: string): string[] | undefined {
-    const { argv, status, cwd, jobs, source } = this.state;
-    if (/^\d+$/.test(name)) return Number(name) < argv.length ? [argv[Number(name)]!] : undefined;
-    if (name === '@' || name === '*') return argv.slice(1);
-    const special = { '?': status, '#': argv.length - 1, '!': jobs.length, PWD: cwd, BASH_SOURCE: source.place.file };
-    return Object.hasOwn(special, name) ? [String(special[name as keyof typeof special])] : valuesOf(this.state, name);
-  }
-
-  set(name: string, value: string): void {
-    this.state.variables.set(name, [value]);
-  }
-
-  missing(name: string): string {
-    const isOwn = /^(\d+|[a-z]\w*)$/.test(name) || this.state.source.text.includes(`${name}=`);
-    return isOwn && !name.startsWith('npm_') ? '' : UNKNOWN;
+  ) {
+    super(state);
   }
 
   substitute(script: Ast.ParsedScript): string {
@@ -121,9 +104,7 @@ class Interpreter implements Scope {
 
   private subshell(node: Node, changes: Partial<State> = {}): number {
     const shell = new Interpreter({ ...forkState(this.state), ...changes }, this.host, this.depth);
-    const status = shell.toTheEnd(() => shell.run(node));
-    this.questions += shell.questions;
-    return status;
+    return shell.toTheEnd(() => shell.run(node));
   }
 
   private tested(how: Call['tested'], node: Node): number {
@@ -147,7 +128,6 @@ class Interpreter implements Scope {
 
   private statusFor(node: Node | Ast.CaseItem, answer: boolean | undefined): number {
     if (answer !== undefined) return answer ? 0 : 1;
-    this.questions++;
     return this.host.decide(showCommand(this.state.source.text.slice(node.pos, node.end))) ? 0 : 1;
   }
 
@@ -185,17 +165,17 @@ class Interpreter implements Scope {
       case 'Subshell':
         return this.checked(this.alone(this.subshell(node.body)));
       case 'TestCommand':
-        return this.checked(this.statusFor(node, testExpression(node.expression, this, this.exists)));
+        return this.checked(this.alone(this.statusFor(node, testExpression(node.expression, this, this.exists))));
       case 'ArithmeticCommand': {
         const value = calculate(node.expression, this);
-        return this.checked(this.statusFor(node, Number.isNaN(value) ? undefined : value !== 0));
+        return this.checked(this.alone(this.statusFor(node, Number.isNaN(value) ? undefined : value !== 0)));
       }
       case 'Redirected':
         return this.redirected(node.redirects, () => this.run(node.command));
       case 'BraceGroup':
         return this.run(node.body);
       case 'Function':
-        state.functions.set(node.name.value, { node, source: state.source });
+        state.functions = new Map(state.functions).set(node.name.value, { node, source: state.source });
         return 0;
       case 'If': {
         const branch = [node, ...node.elif].find(({ clause }) => this.tested('condition', clause) === 0);
@@ -223,8 +203,9 @@ class Interpreter implements Scope {
     const { state } = this;
     const body = () => {
       if (commands.length <= 1) return commands[0] ? this.run(commands[0]) : 0;
+      const redirected = [...state.redirected, `|${node.pos}`];
       const statuses = commands.map((one, index) =>
-        this.subshell(one, index < commands.length - 1 ? { print() {} } : {}),
+        this.subshell(one, { redirected, print: index < commands.length - 1 ? () => {} : state.print }),
       );
       state.variables.set('PIPESTATUS', statuses.map(String));
       return this.checked(state.options.pipefail ? (statuses.findLast(Boolean) ?? 0) : statuses.at(-1)!);
@@ -258,9 +239,10 @@ class Interpreter implements Scope {
         yield this.set(node.name.value, /[*?]|\{.*(,|\.\.).*\}/.test(value) ? UNKNOWN : value);
       }
     } else if (node.type === 'While') {
-      for (const asked = this.questions; this.questions === asked;) {
+      for (let isOpen = false; !isOpen; yield) {
+        const asked = this.host.asked();
         if ((this.tested('condition', node.clause) === 0) !== (node.kind === 'while')) return;
-        yield;
+        isOpen = this.host.asked() > asked;
       }
     } else {
       for (calculate(node.initialize, this); calculate(node.test, this) !== 0; calculate(node.update, this)) {
@@ -278,7 +260,7 @@ class Interpreter implements Scope {
       } catch (jump) {
         if (!(jump instanceof Jump) || jump.kind === 'exit' || jump.kind === 'return') throw jump;
         if (jump.value > 1) throw new Jump(jump.kind, jump.value - 1);
-        status = this.state.status = 0;
+        status = this.state.status = this.alone(0);
         if (jump.kind === 'break') break;
       }
     }
@@ -286,6 +268,7 @@ class Interpreter implements Scope {
   }
 
   private redirected(redirects: readonly Ast.Redirection[], body: () => number): number {
+    if (redirects.length === 0) return body();
     const changes: Partial<State> = {};
     for (const redirect of redirects) {
       if (redirect.type !== 'Redirect' || !redirect.target || redirect.operator.endsWith('&')) continue;
@@ -296,22 +279,11 @@ class Interpreter implements Scope {
     return this.within(changes, body);
   }
 
-  private assign({ name, value, append, index }: Ast.Assignment): void {
-    const before = append || index ? (this.get(name) ?? []) : [];
-    const values =
-      value.type === 'ArrayValue'
-        ? [...before, ...value.elements.flatMap((word) => expandWord(word, this))]
-        : index
-          ? [...before, expandText(value, this)]
-          : [(before[0] ?? '') + expandText(value, this)];
-    this.state.variables.set(name, values);
-  }
-
   private command(node: Ast.Command): number {
     const { state } = this;
     const assignments = node.prefix.filter((one) => one.type === 'Assignment');
     this.substituted = 0;
-    const words = [node.name ?? [], ...node.args].flat();
+    const words = node.name ? [node.name, ...node.args] : node.args;
     const argv = words.flatMap((arg) => {
       if (arg.type === 'Word') return expandWord(arg, this);
       if (arg.value.type === 'Word') return `${arg.name}=${expandText(arg.value, this)}`;
@@ -340,12 +312,13 @@ class Interpreter implements Scope {
     }
     if (name === 'exec') {
       if (args.length === 0) return 0;
+      state.traps.clear();
       throw new Jump('exit', this.runSource({ ...state.source, text: args.map(shellWord).join(' ') }));
     }
-    if (state.tested === 'condition') this.questions++;
+
     state.print(this.host.outputOf(argv));
     const { cwd, tested, redirected } = state;
-    const env = environmentOf(state, own);
+    const env = this.environment(own);
     const written = words.map(({ text }) => text);
     return this.host.run({ argv, written, cwd, env, tested, redirected, place: placeAt(state.source, node.pos) });
   }

@@ -6,7 +6,8 @@ import { parseDocument } from 'yaml';
 import { asList, isRecord } from '../base/collections.js';
 import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
 import { ancestors, isInside, type Location, type Place, resolveLinks, showPlace } from '../base/paths.js';
-import { type Makefile, readMakefile } from './makefile.js';
+import { cached } from './cached.js';
+import { type Makefile, readMakefile } from './tasks/makefile.js';
 import { placeAt, type Source } from './state.js';
 
 export interface Package {
@@ -19,11 +20,6 @@ export interface Package {
 const LARGEST_FILE = 1_000_000;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
-
-export function cached<T>(read: (key: string) => T): (key: string) => T {
-  const values = new Map<string, T>();
-  return (key) => (values.has(key) ? values : values.set(key, read(key))).get(key)!;
-}
 
 /** The files of a repository that hold commands, each read once. All paths are absolute. */
 export class RepoFiles {

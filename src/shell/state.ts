@@ -1,6 +1,7 @@
 import { type Function as FunctionNode, parse, type ParsedScript } from 'unbash';
 import type { Place } from '../base/paths.js';
 import { shorten } from '../base/words.js';
+import { cached } from './cached.js';
 import { type Decide, showUnknown, UNKNOWN } from './unknown.js';
 
 /** Shell text, and where it starts. The place's file is absolute. */
@@ -38,13 +39,15 @@ export interface Call {
   place: Place;
   /** The script branches on its exit status: with `if` or `while`, or in a list with `&&`, `||` or `!`. */
   tested: false | 'condition' | 'list';
-  /** The files that its input and output are redirected to. */
+  /** The files that its input and output are redirected to. The commands of a pipe share a name that starts with `|`. */
   redirected: string[];
 }
 
 /** The world outside the shell. Nothing is really run, read or written. */
 export interface Host {
   decide: Decide;
+  /** How many questions have been asked so far, about programs too. */
+  asked(): number;
   /** Gives the program's exit status. */
   run(call: Call): number;
   /** Gives an exit status for a whole command as it is written, if that is not to be worked out. */
@@ -70,20 +73,16 @@ export class Jump {
   ) {}
 }
 
-const parsed = new Map<string, ParsedScript>();
-
-export function parseShell(text: string): ParsedScript {
-  if (!parsed.has(text)) parsed.set(text, parse(text));
-  return parsed.get(text)!;
-}
+export const parseShell = cached((text): ParsedScript => parse(text));
 
 export const showCommand = (text: string): string => shorten(showUnknown(text.trim().replace(/\s+/g, ' ')), 80);
 
-export function placeAt({ text, place: { file, line, isFolded } }: Source, offset: number): Place {
-  if (line === null || isFolded) return { file, line };
-  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
-  return { file, line };
-}
+const lineEndsOf = cached((text) => Array.from(text.matchAll(/\n|$/g), ({ index }) => index));
+
+export const placeAt = ({ text, place: { file, line, isFolded } }: Source, offset: number): Place => ({
+  file,
+  line: line === null || isFolded ? line : line + lineEndsOf(text).findIndex((end) => end >= offset),
+});
 
 /** All that a shell process remembers. */
 export interface State {
@@ -98,12 +97,13 @@ export interface State {
   /** Those that it has set itself. */
   variables: Map<string, string[]>;
   exported: Set<string>;
-  functions: Map<string, { node: FunctionNode; source: Source }>;
+  functions: ReadonlyMap<string, { node: FunctionNode; source: Source }>;
   /** What `local` has hidden, in the function that is running. */
   hidden: Map<string, string[] | undefined>;
   traps: Map<string, string>;
   /** The exit statuses of background jobs. A job's process id is its index plus one. */
   jobs: number[];
+  isSubshell?: boolean;
   status: number;
   tested: Call['tested'];
   redirected: string[];
@@ -134,24 +134,15 @@ export function startState({ cwd, options, env = {}, argv = [UNKNOWN], text, pla
 /** The state of a subshell. */
 export const forkState = (state: State): State => ({
   ...state,
+  isSubshell: true,
   options: { ...state.options },
   variables: new Map(state.variables),
   exported: new Set(state.exported),
-  functions: new Map(state.functions),
+
   hidden: new Map(),
   traps: new Map(),
   jobs: [],
 });
-
-export const valuesOf = ({ variables, inherited }: State, name: string): string[] | undefined =>
-  variables.get(name) ?? (Object.hasOwn(inherited, name) ? [inherited[name]!] : undefined);
-
-/** What a program is started with. `own` are the variables that are set for it alone. */
-export function environmentOf({ inherited, exported, variables }: State, own: string[][]): Record<string, string> {
-  const changed = [...variables].filter(([name]) => exported.has(name) || Object.hasOwn(inherited, name));
-  const entries = [...changed.map(([name, [value = '']]) => [name, value]), ...own];
-  return entries.length === 0 ? inherited : { ...inherited, ...(Object.fromEntries(entries) as object) };
-}
 
 /** Applies the flags of `set` or `bash`, and gives the arguments that follow them. */
 export function applyFlags(args: string[], options: ShellOptions): string[] {

@@ -1,5 +1,6 @@
 import { data, Evaluator, type Expr, Lexer, Parser } from '@actions/expressions';
 import { isRecord } from '../../base/collections.js';
+import { cached } from '../../shell/cached.js';
 import { showCommand } from '../../shell/state.js';
 import { type Decide, isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
@@ -19,7 +20,7 @@ export const partly = (known: object = {}): object => ({ ...known, [UNKNOWN]: UN
 export const OWN_NAME = 'this repository';
 
 const NAMES = 'github env vars job jobs steps runner secrets strategy matrix needs inputs'.split(' ');
-const FUNCTIONS = ['success', 'failure', 'always', 'cancelled', 'hashFiles'];
+const FUNCTIONS = ['success', 'failure', 'always', 'cancelled', 'hashfiles'];
 const TEMPLATE = /\$\{\{((?:[^'}]|'[^']*')*)\}\}/g;
 
 type Data = data.ExpressionData;
@@ -43,7 +44,9 @@ class Fields extends data.Dictionary {
 
   override get(wanted: string): Data | undefined {
     const { fields } = this;
-    const key = Object.keys(fields).find((one) => one.toLowerCase() === wanted.toLowerCase());
+    const key = Object.hasOwn(fields, wanted)
+      ? wanted
+      : Object.keys(fields).find((one) => one.toLowerCase() === wanted.toLowerCase());
     return toData(fields[key ?? UNKNOWN]);
   }
 
@@ -97,16 +100,19 @@ class PartialEvaluator extends Evaluator {
   }
 }
 
-const parsed = new Map<string, Expr>();
+const functionsFor = cached((status) => {
+  const call = (name: string) =>
+    name === 'hashfiles' ? unknown : new data.BooleanData(name === 'always' || name === status);
+  return new Map(FUNCTIONS.map((name) => [name, { name, minArgs: 0, maxArgs: 255, call: () => call(name) }]));
+});
+
+const parse = cached((text) =>
+  new Parser(new Lexer(text).lex().tokens, NAMES, [...functionsFor('success').values()]).parse(),
+);
 
 function evaluate(text: string, contexts: Contexts): Data {
-  const call = (name: string) =>
-    name === 'hashFiles' ? unknown : new data.BooleanData(name === 'always' || name === contexts.status);
-  const functions = FUNCTIONS.map((name) => ({ name, minArgs: 0, maxArgs: 255, call: () => call(name) }));
   try {
-    if (!parsed.has(text)) parsed.set(text, new Parser(new Lexer(text).lex().tokens, NAMES, functions).parse());
-    const byName = new Map(functions.map((one) => [one.name.toLowerCase(), one]));
-    return new PartialEvaluator(parsed.get(text)!, new Fields(contexts), byName).evaluate();
+    return new PartialEvaluator(parse(text), new Fields(contexts), functionsFor(contexts.status)).evaluate();
   } catch {
     // The library throws plain errors, as for `fromJSON('')`.
     return unknown;

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { cached } from '../../shell/cached.js';
 import type { ShellOptions } from '../../shell/state.js';
-import { startShell } from '../../shell/tasks.js';
+import { startShell } from '../../shell/tasks/resolve.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
 import { ALL_FILES_CHANGED, commandOf, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
@@ -40,11 +41,18 @@ function readAssignments(text = ''): Record<string, string> {
   return Object.fromEntries(pairs.map(([, name = UNKNOWN, value = UNKNOWN]) => [name, value]));
 }
 
-function shellOf(name: string | undefined, { isWindows }: Runner): { options: ShellOptions; foreignShell?: string } {
-  const spelt = { bash: 'bash -eo pipefail', sh: 'sh -e' }[name ?? ''] ?? name ?? (isWindows ? 'pwsh' : 'bash -e');
+const shellOf = cached((name): { options: ShellOptions; foreignShell?: string } => {
+  const spelt = name === 'bash' ? 'bash -eo pipefail' : name === 'sh' ? 'sh -e' : name;
   const words = spelt.split(/\s+/).filter((word) => !word.endsWith('/env'));
   const options = startShell(words)?.options;
   return options ? { options } : { options: { pipefail: true }, foreignShell: words[0] };
+});
+
+/** Turns a folder of the workspace into one of the repository. */
+function folderOf(folder: string, { repoRoot, checkout }: Runner): string {
+  if (folder === checkout) return repoRoot;
+  const inCheckout = path.relative(path.resolve(repoRoot, checkout), path.resolve(repoRoot, folder));
+  return path.resolve(repoRoot, inCheckout.startsWith('..') ? UNKNOWN : inCheckout);
 }
 
 function runScript(
@@ -54,12 +62,12 @@ function runScript(
   contexts: Contexts,
   runner: Runner,
 ): Outcome {
-  const { world, position, repoRoot, checkout } = runner;
-  const folder = path.resolve(repoRoot, settings['working-directory'] ?? '.');
-  const inCheckout = path.relative(path.resolve(repoRoot, checkout), folder);
-  const cwd = path.resolve(repoRoot, inCheckout.startsWith('..') ? UNKNOWN : inCheckout);
+  const { world, position } = runner;
+  const cwd = folderOf(settings['working-directory'] ?? '.', runner);
   const env = contexts.env as Record<string, string>;
-  const { failed, written } = world.step({ ...position, ...shellOf(settings.shell, runner), text, place, cwd, env });
+  const { options, foreignShell } = shellOf(settings.shell ?? (runner.isWindows ? 'pwsh' : 'bash -e'));
+  const { job, upstream, chain } = position;
+  const { failed, written } = world.step({ job, upstream, chain, options, foreignShell, text, place, cwd, env });
   const outputs = readAssignments(written.get('GITHUB_OUTPUT'));
   return { failed, outputs, env: readAssignments(written.get('GITHUB_ENV')) };
 }
@@ -84,11 +92,11 @@ function runLocalAction(action: Config, uses: string, inputs: object, contexts: 
 }
 
 function runAction(step: Config, uses: string, contexts: Contexts, runner: Runner): Outcome {
-  const { world, position, repoRoot, checkout } = runner;
+  const { world, position } = runner;
   const { place } = step.get('uses')!;
   const inputs = variablesOf(step.get('with'), contexts);
   if (uses.startsWith('./')) {
-    const folder = path.resolve(repoRoot, path.relative(checkout, uses));
+    const folder = folderOf(uses, runner);
     const action = runner.read(path.join(folder, 'action.yml')) ?? runner.read(path.join(folder, 'action.yaml'));
     if (position.chain.includes(uses) || position.chain.length > DEEPEST_ACTIONS) {
       return { failed: false, outputs: {}, env: {} };

@@ -119,12 +119,17 @@ function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
     const legs = isRun(job.get('if'), contexts, caller.world.decide)
       ? legsOf(valueOf(job.get('strategy', 'matrix'), contexts))
       : [];
-    const finished = legs.map((matrix) => runLeg(workflow, job, { ...contexts, matrix }, position, caller));
+    const finished: Finished[] = [];
+    // One leg stands for a job that the run does not bear on, and one leg that fails settles any job.
+    for (const matrix of caller.world.bearsOn?.includes(position.job) === false ? legs.slice(0, 1) : legs) {
+      finished.push(runLeg(workflow, job, { ...contexts, matrix }, position, caller));
+      if (finished.at(-1)!.result === 'failure') break;
+    }
     runs.set(id, {
       id,
       place: job.place,
       needs,
-      result: finished.find(({ result }) => result === 'failure')?.result ?? finished[0]?.result ?? 'skipped',
+      result: finished.at(-1)?.result ?? 'skipped',
       outputs: finished.at(-1)?.outputs ?? {},
       mayGather:
         needs.length > 0 &&
@@ -161,7 +166,13 @@ export function githubPipelines(file: string, files: RepoFiles, read: Runner['re
   const { repoRoot } = files.location;
   return eventsOf(workflow.get('on'), files.text(file)!, repoRoot).map(({ label, filter, ...event }) => {
     const open = { vars: partly(), secrets: partly(), strategy: partly() };
-    const contexts: Contexts = { ...event, env: { ...event.env, ...FILES }, ...open, inputs: {}, status: 'success' };
+    const contexts: Contexts = {
+      ...event,
+      env: partly({ ...event.env, ...FILES }),
+      ...open,
+      inputs: {},
+      status: 'success',
+    };
     return {
       file,
       event: label,

@@ -144,7 +144,7 @@ class GitlabRun {
     const matrix = job.get('parallel', 'matrix')?.items.flatMap((one) => legsOf(one.plain())) ?? [{}];
     const lines = [...flatten(job.get('before_script'), top), ...flatten(job.get('script'), top)];
     const after = job.get('after_script');
-    const failures = matrix.map((leg) => {
+    return matrix.some((leg) => {
       const entries = Object.entries(leg).map(([name, value]) => [name, String(value)]);
       const own = entries.length > 0 ? { ...variables, ...(Object.fromEntries(entries) as Variables) } : variables;
       const failed = runLines(lines, repoRoot, own, position, world);
@@ -153,7 +153,6 @@ class GitlabRun {
       }
       return failed;
     });
-    return failures.includes(true);
   }
 
   private runChild(trigger: Config, variables: Variables, outer: Position): boolean {
@@ -229,6 +228,7 @@ export function gitlabPipelines(file: string, files: RepoFiles, read: Read): Pip
   return eventsOf(files.text(file)!, files.location.repoRoot).map((event) => ({
     file,
     event: event.label,
+    hasExclusions: true,
     run: (world) => new GitlabRun(files, read, event, world).run(config, event.variables),
   }));
 }

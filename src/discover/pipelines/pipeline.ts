@@ -1,6 +1,6 @@
 import type { Place } from '../../base/paths.js';
 import type { Script } from '../../shell/state.js';
-import type { Decide } from '../../shell/unknown.js';
+import { type Decide, explore } from '../../shell/unknown.js';
 
 /** Where in a pipeline something happens. */
 export interface Position {
@@ -69,7 +69,15 @@ export interface Pipeline {
   file: string;
   /** For people: "pull_request", "push to main". */
   event: string;
+  /** A job may run only when an open question is answered no, as after GitLab's `when: never`. */
+  hasExclusions?: boolean;
   run(world: World): JobRun[];
+}
+
+/** Takes a green pipeline through every step that it may run, and gives its jobs as they are when each answer is yes. */
+export function runEveryStep(pipeline: Pipeline, world: Omit<World, 'decide'>): JobRun[] {
+  const attempt = (decide: Decide) => pipeline.run({ ...world, decide });
+  return pipeline.hasExclusions ? explore(attempt, 0)[0]!.result : attempt(() => true);
 }
 
 /** Jobs in an order in which each follows those that it needs. One in a cycle never starts, and is left out. */

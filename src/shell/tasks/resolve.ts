@@ -1,14 +1,14 @@
 import path from 'node:path';
-import { shellWord } from '../base/words.js';
+import { shellWord } from '../../base/words.js';
 import { hasFlag, readArguments, valuesOf } from './arguments.js';
 import { programName } from './launchers.js';
 import { expandMake, type Makefile } from './makefile.js';
-import { PACKAGE_RUNNERS } from './package-tasks.js';
-import type { RepoFiles } from './repo-files.js';
-import { applyFlags, type Call, type ShellOptions } from './state.js';
+import { PACKAGE_RUNNERS } from './packages.js';
+import type { RepoFiles } from '../repo-files.js';
+import { applyFlags, type Call, type ShellOptions } from '../state.js';
 import { inlineTask, type Task, type Tasks } from './task.js';
 import { toxTasks } from './tox.js';
-import { isKnown } from './unknown.js';
+import { isKnown } from '../unknown.js';
 
 const SHELL = /^(ba|da|z|k)?sh$/;
 

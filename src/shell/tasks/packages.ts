@@ -1,9 +1,10 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { shellWord } from '../base/words.js';
+import { shellWord } from '../../base/words.js';
 import { type Arguments, hasFlag, readArguments, valuesOf } from './arguments.js';
-import type { Package, RepoFiles } from './repo-files.js';
-import type { Call } from './state.js';
+import { cached } from '../cached.js';
+import type { Package, RepoFiles } from '../repo-files.js';
+import type { Call } from '../state.js';
 import { inlineTask, type Task, type Tasks } from './task.js';
 
 type Reader = (args: string[], call: Call, files: RepoFiles) => Tasks | undefined;
@@ -33,14 +34,18 @@ export function scriptTask(owner: Package, name: string, files: RepoFiles, args:
   };
 }
 
+/** A filter's `...` and `[since]` are left off. */
+const matcherOf = cached((filter) =>
+  picomatch(path.normalize(filter.replace(/^!|\^?\.\.\.\^?|\[.*\]|^\{|\}$/g, '') || '**').replace(/(.)\/$/, '$1')),
+);
+
 /** The packages of the workspace around a folder that the filters of npm, pnpm, turbo and their kin select. */
 function selected(folder: string, filters: string[], files: RepoFiles): Package[] {
   const root = files.upwards(folder).find((one) => files.workspacesOf(one).length > 0) ?? folder;
-  const matches = (filter: string, { name, folder: own }: Package) => {
-    const glob = path.normalize(filter.replace(/^!|\^?\.\.\.\^?|\[.*\]|^\{|\}$/g, '') || '**').replace(/\/$/, '');
-    const names = [name, name.replace(/^@.*\//, ''), path.relative(root, own), path.relative(root, path.dirname(own))];
-    return names.some((one) => one && picomatch.isMatch(one, glob));
-  };
+  const matches = (filter: string, { name, folder: own }: Package) =>
+    [name, name.replace(/^@.*\//, ''), own.slice(root.length + 1), path.dirname(own).slice(root.length + 1)].some(
+      (one) => one && matcherOf(filter)(one),
+    );
   const wanted = filters.filter((filter) => !filter.startsWith('!'));
   return files
     .workspacesOf(root)

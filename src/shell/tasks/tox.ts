@@ -1,12 +1,12 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { expandBraces } from './expand.js';
-import { shellWord } from '../base/words.js';
+import { expandBraces } from '../expand.js';
+import { shellWord } from '../../base/words.js';
 import { readArguments, valuesOf } from './arguments.js';
-import type { RepoFiles } from './repo-files.js';
-import type { Call, Source } from './state.js';
+import type { RepoFiles } from '../repo-files.js';
+import type { Call, Source } from '../state.js';
 import type { Task, Tasks } from './task.js';
-import { isKnown, UNKNOWN } from './unknown.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
 
 /** Section → key → the lines of its value. */
 type Sections = Map<string, Map<string, Source[]>>;

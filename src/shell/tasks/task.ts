@@ -1,5 +1,5 @@
-import type { Place } from '../base/paths.js';
-import type { Call, Script, ShellOptions } from './state.js';
+import type { Place } from '../../base/paths.js';
+import type { Call, Script, ShellOptions } from '../state.js';
 
 /** Shell text of the project's own that a command stands for. */
 export interface Task {

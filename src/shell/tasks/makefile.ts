@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Place } from '../base/paths.js';
-import type { Source } from './state.js';
-import { UNKNOWN } from './unknown.js';
+import type { Place } from '../../base/paths.js';
+import type { Source } from '../state.js';
+import { UNKNOWN } from '../unknown.js';
 
 export interface Rule {
   place: Place;
