@@ -105,7 +105,7 @@ export class Checks {
 /** A diagnostic with its names spaced and composed as labels are. */
 export function withNormalNames(diagnostic: Diagnostic): Diagnostic {
   const { check, id, aliases } = diagnostic;
-  const name = normalName(check);
+  const name = /^[!-~]*$/.test(check) ? check : normalName(check);
   if (name === check && id === undefined && !aliases) return diagnostic;
   return { ...diagnostic, check: name, id: id && normalName(id), aliases: aliases?.map(normalName) };
 }

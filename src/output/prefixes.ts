@@ -31,9 +31,11 @@ const BANNER = new RegExp(
   String.raw`^(?:> (${PACKAGE})@\S* ${TASK}(?: (/.*))?$|> nx run (${PACKAGE}):|::group::(${PACKAGE}):${TASK}$)`,
 );
 const MOST_PREFIXES = 2000;
+const LONGEST_PREFIX = 500;
 
 function splitByShape(raw: string): Line | undefined {
-  const match = TURBO.exec(raw) ?? PNPM.exec(raw) ?? BRACKETS.exec(raw);
+  const head = raw.slice(0, LONGEST_PREFIX);
+  const match = TURBO.exec(head) ?? PNPM.exec(head) ?? BRACKETS.exec(head);
   if (!match) return undefined;
   return { text: raw.slice(match[0].length), prefix: match[0].trimEnd(), scope: match[1] };
 }
@@ -44,15 +46,16 @@ export function* linesOf(output: Output): Generator<Line> {
   const announced = new Map<string, string>();
   let banner: string | undefined;
   for (const raw of output.lines()) {
-    if (!/[:\]$]|^>/.test(raw)) {
+    const head = raw.slice(0, LONGEST_PREFIX);
+    if (!/[:\]$]|^>/.test(head)) {
       yield { text: raw, prefix: '', scope: banner };
       continue;
     }
     for (const [shape, prefixOf] of announced.size < MOST_PREFIXES ? ANNOUNCEMENTS : []) {
-      const match = shape.exec(raw);
+      const match = shape.exec(head);
       if (match) announced.set(detach(prefixOf(match)), detach(match[1]!));
     }
-    const scope = BANNER.exec(raw)?.slice(1).findLast(Boolean);
+    const scope = BANNER.exec(head)?.slice(1).findLast(Boolean);
     if (scope) banner = detach(scope);
     const prefix = announced.size > 0 ? raw.slice(0, raw.search(/:(?: |$)/) + 1) : '';
     if (announced.has(prefix)) yield { text: raw.slice(prefix.length + 1), prefix, scope: announced.get(prefix) };
@@ -69,7 +72,7 @@ export class PerTask<T> {
   of({ prefix }: Line): T {
     // Prefixes that never repeat, such as times, share one.
     const key = this.readers.has(prefix) || this.readers.size < MOST_PREFIXES ? prefix : '';
-    if (!this.readers.has(key)) this.readers.set(detach(key), this.create());
+    if (!this.readers.has(key)) this.readers.set(detach(key, LONGEST_PREFIX), this.create());
     return this.readers.get(key)!;
   }
 

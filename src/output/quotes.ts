@@ -10,9 +10,7 @@ export interface Broken {
 const LINE = /^.{3,2000}$/gm;
 /** What diffs, code frames and lists put before a line that they show. */
 const GUTTER = /^[\s>+|│#*•-]*(?:\d+[.)]? +)?/;
-/** Where a quote can start inside a linter's or grep's line. */
-const AFTER_COLON = /:\s*(?=\S)/g;
-const MOST_STARTS = 8;
+const LONGEST_LEAD = 1000;
 
 function linesIn(text: string): string[] {
   return Array.from(text.matchAll(LINE), ([line]) => line.trimEnd());
@@ -43,14 +41,14 @@ export function quoteTest(broken: Broken): (diagnostic: Diagnostic) => boolean {
     const text = line.trimEnd();
     // An indented example in a page is not what a gate prints at the margin.
     if (sources.get(text)) return true;
-    const starts = [text.search(/\S/), GUTTER.exec(text)![0].length];
-    if (kind === 'rule') {
-      const nameAt = text.indexOf(check);
-      const colons = Array.from(text.slice(0, nameAt + 1).matchAll(AFTER_COLON));
-      starts.push(...colons.slice(0, MOST_STARTS).map(({ index, 0: colon }) => index + colon.length));
-    }
     // A file may well hold the name of its check on a line, and a list of failures shows that name alone.
-    const isQuote = (part: string) => sources.has(part) && (part !== check || kind === 'rule');
-    return starts.some((start) => start > 0 && isQuote(text.slice(start)));
+    const isQuote = (part: string) => part !== text && sources.has(part) && (part !== check || kind === 'rule');
+    if (isQuote(text.trimStart()) || isQuote(text.replace(GUTTER, ''))) return true;
+    // A linter or grep quotes after a colon.
+    const nameAt = kind === 'rule' ? Math.min(text.indexOf(check), LONGEST_LEAD) : -1;
+    for (let at = text.indexOf(':'); at !== -1 && at < nameAt; at = text.indexOf(':', at + 1)) {
+      if (isQuote(text.slice(at + 1).trimStart())) return true;
+    }
+    return false;
   };
 }

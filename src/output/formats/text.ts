@@ -25,20 +25,21 @@ import { statementIn, statements } from '../scripts/statements.js';
 /** Shapes that span lines come first, so that the source and captured output inside them reach no other reader. */
 const SHAPES: Shape[] = [
   ...[diffs, syntaxErrors, pytest, unittest, jest, vitest, mocha, nodeTest, cargoTest, goTest],
-  ...[shellcheck, biome, arrows, oxlint, stylish, eslintJson, prettier, formatters],
+  ...[shellcheck, biome, arrows, oxlint, stylish, prettier, formatters],
   ...[labelledTargets, marks, located, failedLists, records, statements],
 ];
 
 const LONGEST_LINE = 2500;
-/** A name stands at one end of a line. A JSON report is wanted whole. */
+/** A name stands at one end of a line. */
 const shortened = (text: string): string =>
-  text.length <= LONGEST_LINE || text.startsWith('[{"') ? text : `${text.slice(0, 2100)}…${text.slice(-300)}`;
+  text.length <= LONGEST_LINE ? text : `${text.slice(0, 2100)}…${text.slice(-300)}`;
 
 /** The readers of one task. They run a line behind, so that each can look at the next. */
 class Task {
   private readonly failures = new Failures();
   private readonly readers: LineReader[];
   private waiting: Line | undefined;
+  private lastUnread: string | undefined;
 
   constructor(names: Names) {
     this.readers = SHAPES.map((shape) => shape(names, this.failures));
@@ -49,11 +50,17 @@ class Task {
     const line = this.waiting;
     this.waiting = next;
     if (!line) return '';
-    const [text, nextText] = [shortened(line.text), next?.text ?? ''];
+    if (line.text.startsWith('[{"')) return eslintJson(line.text).map((one) => placed(one, line));
+    const [text, nextText] = [shortened(line.text), shortened(next?.text ?? '')];
+    // A flood is often one line over and over.
+    if (text === this.lastUnread && nextText === text) return '';
+    this.lastUnread = undefined;
+
     for (const reader of this.readers) {
       const found = reader.read(text, nextText);
       if (found) return found.length > 0 && (line.prefix || line.scope) ? found.map((one) => placed(one, line)) : found;
     }
+    this.lastUnread = text;
     return text;
   }
 

@@ -21,7 +21,7 @@ export const stylish: Shape = ({ isLabel }) => {
       if (message === undefined) {
         if (TOO_MANY_WARNINGS.test(line)) return warnings.asFailed();
         if (TALLY.test(line)) return ((tallied = true), TAKEN);
-        if (!PROBLEM.test(next.slice(0, 500))) return undefined;
+        if (!PROBLEM.test(next)) return undefined;
         file = /^[\s|│]*(\S+|[./].*?)(?::\d+:\d+)?$/.exec(line)?.[1]?.replace(/:\d+:\d+$/, '');
         return file === undefined ? undefined : TAKEN;
       }
@@ -57,14 +57,11 @@ export function eslintDiagnostics({ filePath, messages }: EslintResult): Diagnos
 }
 
 /** ESLint's JSON on a line of other text. */
-export const eslintJson: Shape = () => ({
-  read(line) {
-    if (!line.startsWith('[{"')) return undefined;
-    try {
-      const diagnostics = (JSON.parse(line) as EslintResult[]).flatMap(eslintDiagnostics);
-      return diagnostics.map((one) => ({ ...one, tolerated: one.status === 'warned' }));
-    } catch {
-      return TAKEN;
-    }
-  },
-});
+export function eslintJson(line: string): Diagnostic[] {
+  try {
+    const diagnostics = (JSON.parse(line) as EslintResult[]).flatMap(eslintDiagnostics);
+    return diagnostics.map((one) => ({ ...one, tolerated: one.status === 'warned' }));
+  } catch {
+    return [];
+  }
+}

@@ -71,7 +71,8 @@ function diagnose(line: string, file: string | undefined, said: string, names: N
   const rule = (first && !/^[A-Z]+\d/.test(first) && lasts[0]) || first || last;
   const status = statusOfSeverity(severity ?? python ?? suffixSeverity);
   if (rule === undefined) return finding(SYNTAX.test(said) ? PARSE_ERROR : '', status, line, file);
-  return { ...finding('', status, line, file), ...ruleNames(rule), ...(second && { aliases: [second] }) };
+  const { check, aliases } = ruleNames(rule);
+  return { check, status, kind: 'rule', line, file, aliases: second ? [second] : aliases };
 }
 
 function annotation([line, severity, properties]: RegExpExecArray): Diagnostic {

@@ -47,7 +47,7 @@ export const cargoTest: Shape = (_, failures) => {
         if (binary) result.aliases!.push(`${binary} ${name}`);
         if (result.status !== 'failed') return [{ ...result, killed: outcome!.startsWith('SIG') }];
         if (failed.size < 1000) failed.add(detach(name));
-        return failures.hold(result);
+        return failures.hold(result) ? TAKEN : [result];
       }
       return isIndented ? TAKEN : undefined;
     },

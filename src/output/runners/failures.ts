@@ -28,12 +28,12 @@ export class Failures {
   private readonly undetailed = new Map<string, number[]>();
   private readonly nextOf = new Map<string, number>();
 
-  /** Gives back what there is no room for. */
-  hold(mark: Diagnostic): Diagnostic[] {
-    if (this.held.length >= MOST_HELD) return [mark];
+  /** Says whether there was room for it. */
+  hold(mark: Diagnostic): boolean {
+    if (this.held.length >= MOST_HELD) return false;
     const test = detached(mark);
     pushTo(this.undetailed, test.check, this.held.push({ test, ran: true }) - 1);
-    return [];
+    return true;
   }
 
   /** Adds to the first mark of that name which has no detail yet. Gives the test back if there is none. */

@@ -58,7 +58,7 @@ function markOf(line: string): Mark | undefined {
 }
 
 function nameOf({ word, rest }: Mark, { isLabel }: Names): string | undefined {
-  const written = normalName(rest);
+  const written = /[^ -~]| {2}| $/.test(rest) ? normalName(rest) : rest;
   if (isLabel(written)) return written;
   const name = written.replace(DURATION, '').replace(/:$/, '');
   if (stemsOf(name).some(isLabel)) return name;
@@ -100,7 +100,7 @@ export const marks: Shape = (names, failures) => {
       for (const one of found) open.push(detached(one));
       return TAKEN;
     }
-    return found.flatMap((one) => (one.status === 'failed' ? failures.hold(one) : one));
+    return found.filter((one) => one.status !== 'failed' || !failures.hold(one));
   }
 
   function read(line: string, next: string): Diagnostic[] | undefined {
@@ -124,8 +124,8 @@ export const marks: Shape = (names, failures) => {
     const tests = inner.map((one) => inSuite(one, name, status === 'skipped'));
     const found = parent ? tests.map(qualified) : tests;
     if (!status) return place(found);
-    const own = { ...diagnosticOf(line, name, mark, names), parent };
-    if (word === 'not ok' && notes.opens(own, found, next)) return place(found);
+    const own = Object.assign(diagnosticOf(line, name, mark, names), { parent });
+    if (word.endsWith('ok') && notes.opens(own, found, next)) return place(found);
     const isCancelled = word === '✖' && /^ *'test did not finish before its parent/.test(next);
     if (word === '✖' && NODE_DURATION.test(rest)) errorIndent = line.search(/\S/);
     return place([...found, isCancelled ? { ...own, status: 'skipped' } : own]);
