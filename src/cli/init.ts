@@ -25,7 +25,8 @@ function newRoot(): string {
 }
 
 function nextSteps({ name, gate, needed }: WrittenGate): string[] {
-  const title = `${name === 'gate' ? 'The gate' : name} (${oneLine(gate.run)})`;
+  // Without the setting of PATH that a stage of a package script starts with.
+  const title = `${name === 'gate' ? 'The gate' : name} (${oneLine(gate.run.replace(/^(export )?PATH="[^"]*"( &&)? /, ''))})`;
   if (!needed?.length || gate.format === 'exit') {
     return [
       `${title} ${needed ? 'is green' : 'was not run'}, and needs at least one row:`,
@@ -43,7 +44,7 @@ function paragraphsOf(file: string, { gates, red, leftOut, warning }: Initialise
     [`Wrote ${file}.`],
     leftOutLines(leftOut),
     ...red.map((why) => [why, `It is not in the table. Once it passes, add it under "gates" in ${file}.`]),
-    ...gates.map(nextSteps),
+    gates.flatMap(nextSteps),
     ['FILE is one that the check watches. A scratch copy opens in $EDITOR: break it and save.'],
     ['The quick way to rows is to let stock faults find them:', '  npx gate-mutate audit --write'],
     asList(warning),
@@ -73,5 +74,8 @@ export async function initCommand(context: Context): Promise<number> {
     out.say(paragraphsOf(path.relative('.', path.join(project.projectRoot, FIRST_TABLE)), initialised).join('\n\n'));
   }
   if (flags.hook) out.say('', await installHook(project, fs.realpathSync(process.argv[1]!)));
+  if (flags.hook && existing.length === 0) {
+    out.say('The hook will refuse commits until you have added the rows and staged the table.');
+  }
   return EXIT.ok;
 }

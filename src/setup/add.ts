@@ -180,7 +180,7 @@ async function tryProposal(session: Session, table: Table, proposal: Proposal): 
   // A row of such a gate needs a "says", and a gate that stays green may have said nothing.
   const says = table.gates.get(gate)!.format === 'exit' ? (chosen.says ?? proposal.file) : undefined;
   const row = rowOf({ ...chosen, says }, proposal, table);
-  const draft = await draftRow(session, table, gate, row);
+  const draft = await draftRow(session.project, table, gate, row);
   const runners = attempts.flatMap((attempt) => attempt.runners);
   return { outcome: 'saved', verdict, row, ...draft, warning: await whyTableTrips(session, runners, draft) };
 }

@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import type { Location } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import type { Session } from '../engine/session.js';
 import { TABLE_FOLDER } from '../table/find.js';
@@ -10,19 +11,19 @@ import { type Additions, rowText, tableText, withAdditions } from './table-text.
 export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
 const AUDIT_TABLE = `${TABLE_FOLDER}/audit.yaml`;
 
-function draftAdditions(session: Session, file: string, additions: Additions, byHand: (cause: string) => Error) {
+function draftAdditions(project: Location, file: string, additions: Additions, byHand: (cause: string) => Error) {
   const edit = async (content: string) =>
     content === ''
       ? tableText(additions)
       : withAdditions(content, file, additions).catch(() =>
           Promise.reject(byHand('is laid out so that it cannot be appended to')),
         );
-  return draftFile(session, file, edit, byHand);
+  return draftFile(project, file, edit, byHand);
 }
 
 /** A table file with new gates and rows: the first one if there is no table, or else that of `audit --write`. */
 export function draftTable(
-  session: Session,
+  { project }: Pick<Session, 'project'>,
   table: Table | undefined,
   gates: Record<string, GateDefinition>,
   rows: RowDefinition[],
@@ -30,15 +31,15 @@ export function draftTable(
   const file = table ? AUDIT_TABLE : FIRST_TABLE;
   const byHand = (cause: string) =>
     new UsageError(`${file} ${cause}. Add this by hand:\n${indent(tableText({ gates, rows }))}`);
-  return draftAdditions(session, file, { gates, rows }, byHand);
+  return draftAdditions(project, file, { gates, rows }, byHand);
 }
 
 /** A table file with one more row for a gate: beside its last one, unless that is in code. */
-export function draftRow(session: Session, table: Table, gate: string, row: RowDefinition): Promise<TableDraft> {
+export function draftRow(project: Location, table: Table, gate: string, row: RowDefinition): Promise<TableDraft> {
   const beside = table.rows.filter(({ targets }) => targets.has(gate)).map(({ place }) => place.file);
   const files = [...table.files, table.gates.get(gate)!.place.file, ...beside];
   const file = files.findLast((name) => /\.(ya?ml|json)$/i.test(name)) ?? `${TABLE_FOLDER}/added.yaml`;
   const byHand = (cause: string) =>
     new UsageError(`The row is sound, but ${file} ${cause}. Add it by hand:\n${indent(rowText(row))}`);
-  return draftAdditions(session, file, { rows: [row] }, byHand);
+  return draftAdditions(project, file, { rows: [row] }, byHand);
 }

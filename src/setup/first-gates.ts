@@ -24,8 +24,12 @@ function partsOf(found: FoundGate): Part[] {
   const isScript = found.stages.some(({ files }) => files.some((file) => found.run.endsWith(file)));
   if (found.stages.length < 2 || found.format || isScript) return [found];
   const nameOf = ({ name, tools }: Stage) =>
-    name && found.stages.filter((one) => one.name === name).length === 1 ? name : (tools[0] ?? name ?? found.name);
-  return found.stages.map((stage) => ({ ...stage, name: kebab(nameOf(stage)) || found.name, stages: [stage] }));
+    name && found.stages.filter((one) => one.name === name).length === 1 ? name : (tools.at(-1) ?? name ?? found.name);
+  return found.stages.map((stage) => ({
+    ...stage,
+    name: kebab(`${nameOf(stage)} ${stage.cwd === found.cwd ? '' : path.basename(stage.cwd)}`) || found.name,
+    stages: [stage],
+  }));
 }
 
 /** The targets that a make target depends on are its checks, if they are spelt out. */

@@ -110,15 +110,16 @@ export async function init(
     project,
     found.map((one) => gateOf(one, project)),
   );
+  const draftOf = (gates: FirstGate[]) =>
+    draftTable(spec, undefined, Object.fromEntries(gates.map(({ name, gate }) => [name, gate])), []);
+  if (!run) {
+    const gates = found.map((one) => ({ ...one, gate: refine(one, project) }));
+    (await draftOf(gates)).write();
+    return { gates, red: [], leftOut };
+  }
   const { draft, ...initialised } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
-    const unrun = () => found.map((one) => ({ ...one, gate: refine(one, project) }));
-    const { gates, runners, red } = run ? await runGates(session, found) : { gates: unrun(), runners: [], red: [] };
-    const draft = await draftTable(
-      session,
-      undefined,
-      Object.fromEntries(gates.map((one) => [one.name, one.gate])),
-      [],
-    );
+    const { gates, runners, red } = await runGates(session, found);
+    const draft = await draftOf(gates);
     return { gates, red, leftOut, draft, warning: await whyTableTrips(session, runners, draft) };
   });
   draft.write();

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { toText } from '../base/bytes.js';
 import { groupBy } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import type { Place } from '../base/paths.js';
-import { inCopy } from '../engine/session.js';
 import { FileFinder } from '../mutate/files.js';
 import { Unapplied } from '../mutate/unapplied.js';
 import type { RunOptions } from '../project/options.js';
@@ -11,10 +11,11 @@ import type { Project } from '../project/project.js';
 import { check, type Checked } from '../prove/inspect.js';
 import { prove } from '../prove/prove.js';
 import type { RunEvent } from '../results/report.js';
+import { findTableFiles } from '../table/find.js';
 import type { Gate, Row, Table } from '../table/model.js';
 import { followEntry, withNewAnchors, withNewNames } from './mend.js';
 import { listRewrites, type Rewrite, rowRewrites, withRewrites } from './rewrite.js';
-import { draftFile, type TableDraft } from './table-file.js';
+import { draftFile } from './table-file.js';
 
 /** What became of a row that needed repair, or of a gate's `sources`. */
 export interface Repair {
@@ -30,8 +31,6 @@ interface Job {
   options: RunOptions;
   emit(event: RunEvent): void;
 }
-
-const isData = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
 
 function repairOf(table: Table, old: Row, mended: Row, failure?: Repair['failure']): Repair {
   const index = table.rows.filter(({ place }) => place.file === old.place.file).indexOf(old);
@@ -98,53 +97,49 @@ async function repairSources({ name, place, sources = [] }: Gate, finder: FileFi
   return rewrites.length > 0 ? [{ subject: name === 'gate' ? 'the gate' : `gate ${name}`, place, rewrites }] : [];
 }
 
-/** Follows renamed files and changed anchors, and rewrites the rows that then pass. */
-export async function repair(job: Job): Promise<Repair[]> {
-  const { project, options, emit } = job;
-  const read = (file: string) => fs.readFileSync(path.resolve(project.projectRoot, file), 'latin1');
-  const checked = await check(options);
-  const { table } = checked;
-  const asFound = new Map(table.files.map((file) => [file, read(file)]));
-  const finder = new FileFinder(project, table.exclude);
-  const found = await repairRows(checked, finder, job);
-  for (const gate of options.names?.length ? [] : table.gates.values()) {
-    found.push(...(await repairSources(gate, finder)));
+const byHand = (one: Repair, cause: string): Repair => ({
+  ...one,
+  failure: { reason: `this mends it, but ${one.place.file} ${cause}`, hint: 'make the change by hand' },
+});
+
+/** Makes repairs in a table file that still holds `asFound`. Gives them again, with a failure for any that cannot be made. */
+async function save(project: Project, file: string, asFound: string, repairs: Repair[]): Promise<Repair[]> {
+  if (!/\.(ya?ml|json)$/i.test(file)) return repairs.map((one) => byHand(one, 'is code'));
+  const refuse = (cause: string) =>
+    new UsageError(`${file} ${cause}, and was left alone. Run gate-mutate repair again.`);
+  const outcomes: Repair[] = [];
+  let text = asFound;
+  for (const one of repairs) {
+    try {
+      text = await withRewrites(text, file, one.rewrites);
+      outcomes.push(one);
+    } catch (error) {
+      if (!(error instanceof Unapplied)) throw error;
+      outcomes.push(byHand(one, 'is laid out so that it cannot be edited'));
+    }
   }
+  // Rows are found by their place in the file, which an edit since then may have moved.
+  const edit = async (content: string) => (content === asFound ? text : Promise.reject(refuse('has just been edited')));
+  if (text !== asFound) (await draftFile(project, file, edit, refuse)).write();
+  return outcomes;
+}
 
-  const byHand = (one: Repair, cause: string): Repair => ({
-    ...one,
-    failure: { reason: `this mends it, but ${one.place.file} ${cause}`, hint: 'make the change by hand' },
-  });
-  const repairs = found.map((one) => (one.failure || isData(one.place.file) ? one : byHand(one, 'is code')));
-  const sound = groupBy(
-    repairs.filter(({ failure }) => !failure),
-    ({ place }) => place.file,
-  );
-  if (sound.size === 0) return repairs;
+/** Follows renamed files and changed anchors, and rewrites the rows that then pass. Gives those that are repaired first. */
+export async function repair(job: Job): Promise<Repair[]> {
+  const { project, options } = job;
+  const read = (file: string) => toText(fs.readFileSync(path.resolve(project.projectRoot, file)));
+  const files = await findTableFiles(project.projectRoot, project.tableGlobs);
+  const asFound = new Map(files.map((file) => [file, read(file)]));
+  const checked = await check(options);
+  const finder = new FileFinder(project, checked.table.exclude);
+  const found = await repairRows(checked, finder, job);
+  const gates = options.names?.length ? [] : checked.table.gates.values();
+  for (const gate of gates) found.push(...(await repairSources(gate, finder)));
 
-  const unwritable = new Set<Repair>();
-  const edit = (file: string) => async (content: string) => {
-    let text = content;
-    for (const one of sound.get(file)!) {
-      text = await withRewrites(text, file, one.rewrites).catch((error: Error) =>
-        error instanceof Unapplied ? (unwritable.add(one), text) : Promise.reject(error),
-      );
-    }
-    return text;
-  };
-  const { signal, allowEdits, cold } = options;
-  const spec = { project, signal, allowEdits, cold, emit, exclude: table.exclude, keep: table.keep };
-  const drafts = await inCopy(spec, async (session) => {
-    const all: TableDraft[] = [];
-    for (const file of sound.keys()) {
-      const refuse = (cause: string) =>
-        new UsageError(`${file} ${cause}, and was left alone. Run gate-mutate repair again.`);
-      all.push(await draftFile(session, file, edit(file), refuse));
-      // Rows are found by their place in the file, which an edit may have moved.
-      if (read(file) !== asFound.get(file)) throw refuse('has just been edited');
-    }
-    return all;
-  });
-  for (const draft of drafts) draft.write();
-  return repairs.map((one) => (unwritable.has(one) ? byHand(one, 'is laid out so that it cannot be edited') : one));
+  const saved: Repair[] = [];
+  for (const [file, content] of asFound) {
+    const sound = found.filter(({ place, failure }) => place.file === file && !failure);
+    saved.push(...(await save(project, file, content, sound)));
+  }
+  return [...saved, ...found.filter(({ failure }) => failure)];
 }

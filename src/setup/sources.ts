@@ -63,12 +63,15 @@ export async function sourcesFor(
     texts.push(text);
     for (const next of usedBy(projectRoot, text, path.dirname(file))) used.add(next);
   }
-  const settings = namesIn(projectRoot).filter(isSettings);
+  // Those of another tool may import shipped source, an edit of which must not select the whole gate.
+  const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));
+  const toolOf = (file: string) => (file.startsWith('tsconfig') ? 'tsc' : /^\.?([\w-]*?)(rc)?(\.|$)/.exec(file)?.[1]);
+  const settings = namesIn(projectRoot).filter((file) => isSettings(file) && words.has(toolOf(file) ?? ''));
   const shared = settings.flatMap((file) => importedBy(file, textOf(file)));
   const own = unique([...used, ...shared]).filter((file) => statsOf(projectRoot, file) && !isSettings(file));
   const tests = TESTS.flatMap(([runner, globs]) => (texts.some((text) => runner.test(text)) ? globs : []));
   // A gate with no `sources` is selected by every change, so the list is never empty.
   const first = manifests.slice(0, 1);
   const sources = unique([...first, ...own, ...tests]);
-  return sources.length > 0 ? sources : ['*.config.*'];
+  return sources.length > 0 ? sources : [statsOf(projectRoot, 'package.json') ? 'package.json' : '*.config.*'];
 }

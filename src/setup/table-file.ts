@@ -1,13 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { toBytes, toText } from '../base/bytes.js';
 import { type FileState, fingerprint, readState } from '../base/edit.js';
-import { ancestors, isInside, resolveLinks } from '../base/paths.js';
+import { ancestors, isInside, type Location, resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
+import { describeGate } from '../discover/discover.js';
+import { TOOLS } from '../discover/tools.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import type { Session } from '../engine/session.js';
 import { toChange } from '../mutate/change.js';
 import { excerpt } from '../output/output.js';
+import { isSettings } from '../select/settings.js';
+import type { Gate } from '../table/model.js';
 import { whyRed } from '../verdict/baseline.js';
 import { create } from '../workspace/files.js';
 
@@ -20,19 +25,26 @@ export interface TableDraft {
   write(): void;
 }
 
+const PRETTIER_MS = 60_000;
+
 /** The text as the project's own Prettier would have it, if there is one and it would change only what is new. */
-async function formatted(session: Session, file: string, before: string, text: string): Promise<string> {
-  const copy = session.workspaces.all[0];
-  const folders = [...ancestors(copy.projectRoot)].filter((folder) => isInside(copy.repoRoot, folder));
+async function formatted(project: Location, file: string, before: string, text: string): Promise<string> {
+  const folders = [...ancestors(project.projectRoot)].filter((folder) => isInside(project.repoRoot, folder));
   const prettier = folders.map((folder) => `${folder}/node_modules/.bin/prettier`).find((bin) => fs.existsSync(bin));
+  if (!prettier) return text;
+  // Given its text as input, Prettier writes no file, so it needs no copy.
+  const options = {
+    cwd: project.projectRoot,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    reject: false,
+    timeout: PRETTIER_MS,
+  } as const;
   const format = async (input: string) => {
-    const answer = await session.shell.runCommand(copy, {
-      command: [prettier!, '--stdin-filepath', file],
-      input: toBytes(input),
-    });
-    return answer.failure ? undefined : toText(answer.stdout);
+    const { failed, stdout } = await execa(prettier, ['--stdin-filepath', file], { ...options, input: toBytes(input) });
+    return failed ? undefined : toText(Buffer.from(stdout));
   };
-  if (!prettier || (before !== '' && (await format(before)) !== before)) return text;
+  if (before !== '' && (await format(before)) !== before) return text;
   return (await format(text)) || text;
 }
 
@@ -52,19 +64,26 @@ export function replaceFile(file: string, read: FileState | null | undefined, te
 
 /** Edits a table file in memory. `refuse` makes the error for a file that changes before the draft is written. */
 export async function draftFile(
-  session: Session,
+  project: Location,
   file: string,
   edit: (content: string) => Promise<string>,
   refuse: (cause: string) => Error,
 ): Promise<TableDraft> {
-  const real = resolveLinks(path.resolve(session.project.projectRoot, file));
+  const real = resolveLinks(path.resolve(project.projectRoot, file));
   const state = readState(real);
   const content = state ? toText(state.content) : '';
-  const text = await formatted(session, file, content, await edit(content));
+  const text = await formatted(project, file, content, await edit(content));
   const write = () => {
     if (!replaceFile(real, state, text, 0o644)) throw refuse('has just been edited');
   };
   return { file, text, write };
+}
+
+/** False for a gate that runs only well-known tools for source code, which saves a run of it. */
+async function mayReadTable({ project }: Session, gate: Gate): Promise<boolean> {
+  const { stages } = await describeGate(project, gate);
+  const readsData = (tool: string) => TOOLS[tool]!.languages.some((one) => ['yaml', 'json', 'any'].includes(one));
+  return stages.some(({ tools, files }) => tools.length === 0 || tools.some(readsData) || !files.every(isSettings));
 }
 
 /** A table is a file of the project like any other. Gives a warning if a draft would turn one of these gates red. */
@@ -80,6 +99,7 @@ export async function whyTableTrips(
   const after = { kind: 'file', mode: before?.mode ?? 0o644, content: toBytes(text) } as const;
   const changes = [toChange({ path: path.relative(copy.repoRoot, full), before, after })];
   for (const runner of runners) {
+    if (!(await mayReadTable(session, runner.baseline.reader.gate))) continue;
     session.emit({ type: 'phase', text: `showing the new table to ${runner.title}` });
     const trial = await runner.observe([{ changes, env: {}, hide: [] }]);
     if (whyRed(runner.baseline.reader, trial) === undefined) continue;
