@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
+import { indexLookup } from '../dist/lib/git/git.js';
 import { watched } from './support/gates.js';
 import { CLI, sandbox } from './support/sandbox.js';
 import { inWorkspace, sh, trial } from './support/workspaces.js';
@@ -91,6 +92,14 @@ test('a file that came back is not modified to git, and one that was dirty is st
       assert.equal(await trial(copy, 'git diff-files --name-only; git diff --cached'), 'dirty');
     }
   });
+});
+
+test('each path of an index is found, and no other', async (t) => {
+  const names = ['a', 'a.b', 'a0', 'b/c', 'b-c', 'tab\there', 'z', 'é'];
+  const box = sandbox(t, Object.fromEntries(names.map((name) => [name, ''])));
+  const lookup = await indexLookup({ repoRoot: box.dir });
+  const found = ['', ...names, 'b', 'here', 'éé'].flatMap((name) => lookup(name)?.path ?? []);
+  assert.deepEqual(found, names);
 });
 
 test("settings in GIT_CONFIG_COUNT reach the gate, and a hook's variables do not", async (t) => {

@@ -96,15 +96,36 @@ export const REFRESH = ['-q', '--unmerged', '--ignore-submodules', '--ignore-mis
 
 export const MOST_ARGUMENTS = 200;
 
+const LIST_INDEX = ['ls-files', '--stage', '-v', '-z', '--'];
+
+function parseEntry(line: string): IndexEntry {
+  const tab = line.indexOf('\t');
+  const [tag, mode, oid, stage] = line.slice(0, tab).split(' ') as [string, string, string, string];
+  return { path: line.slice(tab + 1), tag, mode, oid, stage };
+}
+
 export async function indexEntries(checkout: Checkout, paths?: string[]): Promise<IndexEntry[]> {
   const named = paths && paths.length <= MOST_ARGUMENTS ? paths : [];
   const wanted = paths && new Set(paths);
-  const entries = splitNul(await git(checkout, ['ls-files', '--stage', '-v', '-z', '--', ...named])).map((line) => {
-    const tab = line.indexOf('\t');
-    const [tag, mode, oid, stage] = line.slice(0, tab).split(' ') as [string, string, string, string];
-    return { path: line.slice(tab + 1), tag, mode, oid, stage };
-  });
+  const entries = splitNul(await git(checkout, [...LIST_INDEX, ...named])).map(parseEntry);
   return entries.filter((entry) => wanted?.has(entry.path) ?? true);
+}
+
+/** Looks up paths in the index as it is now, by halving its sorted listing: a map takes five times the memory. */
+export async function indexLookup(checkout: Checkout): Promise<(file: string) => IndexEntry | undefined> {
+  const listing = await gitBytes(checkout, LIST_INDEX);
+  return (file) => {
+    const wanted = toBytes(file);
+    for (let [low, high] = [0, listing.length]; low < high;) {
+      const end = listing.indexOf(0, (low + high) >>> 1);
+      const line = listing.subarray(listing.lastIndexOf(0, end - 1) + 1, end);
+      const order = wanted.compare(line.subarray(line.indexOf('\t') + 1));
+      if (order === 0) return parseEntry(toText(line));
+      if (order > 0) low = end + 1;
+      else high = end - line.length;
+    }
+    return undefined;
+  };
 }
 
 /** Paths relative to the checkout. An ignored folder stands for all in it. */

@@ -6,7 +6,7 @@ import { ABSENT, ignoreErrno, TreeChanged } from '../base/errors.js';
 import { type Location, lstat, native, toProjectPath } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
 import { indent, listed } from '../base/words.js';
-import { type Checkout, git, statusOf, tryGit } from '../git/git.js';
+import { type Checkout, gitBytes, statusOf, tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { ownOutputTest } from '../process/own-output.js';
 import { child, isSettled, namesIn, walk } from './files.js';
@@ -151,7 +151,7 @@ export class Snapshot {
   private async recordGit(folder: string, checkout: Checkout): Promise<string[]> {
     const [status, index] = await Promise.all([
       statusOf(checkout),
-      git(checkout, ['ls-files', '--stage', '-v', '-z']).then(digest),
+      gitBytes(checkout, ['ls-files', '--stage', '-v', '-z']).then(digest),
     ]);
     this.gitState.set(child(folder, '.git/index'), index);
     this.gitState.set(child(folder, '.git/HEAD'), status.head);

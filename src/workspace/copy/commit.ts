@@ -10,6 +10,7 @@ import {
   gitMode,
   type IndexEntry,
   indexEntries,
+  indexLookup,
   isUnwatched,
   joinNul,
   MOST_ARGUMENTS,
@@ -46,7 +47,7 @@ function plainBlob(entry: IndexEntry | undefined, state: FileState | null): Blob
 /** One repository of a copy. Its git directory is reset after each trial, so its HEAD and its index are read only once. */
 class CopiedRepository {
   private head?: Head;
-  private entries?: Map<string, IndexEntry>;
+  private lookup?: (file: string) => IndexEntry | undefined;
   /** Files that came back with a new mtime, and hold just what the index does. */
   private readonly touched = new Set<string>();
 
@@ -57,8 +58,7 @@ class CopiedRepository {
   ) {}
 
   async entryOf(file: string): Promise<IndexEntry | undefined> {
-    this.entries ??= new Map((await indexEntries(this)).map((entry) => [entry.path, entry]));
-    return this.entries.get(file);
+    return (this.lookup ??= await indexLookup(this))(file);
   }
 
   /** Notes a file that will get a new mtime, and then hold `before` if that is certain. */
@@ -74,7 +74,7 @@ class CopiedRepository {
 
   /** Stages these paths, and tells the index the new times of files that came back. */
   async stage(paths: string[], edited: Set<string>): Promise<void> {
-    const unwatched = paths.filter((file) => isUnwatched(this.entries?.get(file)));
+    const unwatched = paths.filter((file) => isUnwatched(this.lookup?.(file)));
     for (const flag of unwatched.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
       await git(this, ['update-index', flag, '-z', '--stdin'], joinNul(unwatched));
     }

@@ -34,13 +34,6 @@ const typeOf = ({ mode }: Entry): number => mode & fs.constants.S_IFMT;
 export const isFolder = (entry: Entry): boolean => typeOf(entry) === fs.constants.S_IFDIR;
 export const isFile = (entry: Entry): boolean => typeOf(entry) === fs.constants.S_IFREG;
 
-export const stampOf = (stats: fs.Stats): Pick<Entry, 'mode' | 'inode' | 'changedAt' | 'modifiedAt'> => ({
-  mode: stats.mode,
-  inode: stats.ino,
-  changedAt: stats.ctimeMs,
-  modifiedAt: stats.mtimeMs,
-});
-
 /** Nothing for what cannot be copied, such as a socket or a link that has just gone. */
 function entryOf(file: string, from: string, stats: fs.Stats, kept: boolean): Entry | undefined {
   const { mode, size, ino: inode, ctimeMs: changedAt, mtimeMs: modifiedAt } = stats;

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { native } from '../../base/paths.js';
 import type { FoundFile } from '../snapshot.js';
-import { type Entry, stampOf } from './listing.js';
+import type { Entry } from './listing.js';
 
 const CHUNK = 1024 * 1024;
 // It may have become a link or a pipe since it was listed.
@@ -43,9 +43,11 @@ export class Originals {
       // Afterwards, so that a write in the meantime shows in its times.
       const stats = fs.fstatSync(fd);
       if (!stats.isFile()) return undefined;
-      const content = hash.digest('base64');
-      this.found.set(entry.path, { mode: stats.mode, content, inode: stats.ino, changedAt: stats.ctimeMs });
-      return { ...entry, ...stampOf(stats), savedAt, size: this.written + this.buffered - savedAt };
+      const { mode, ino: inode, ctimeMs: changedAt, mtimeMs: modifiedAt } = stats;
+      const { path, kept, holdsPaths } = entry;
+      this.found.set(path, { mode, content: hash.digest('base64'), inode, changedAt });
+      const size = this.written + this.buffered - savedAt;
+      return { path, mode, size, inode, changedAt, modifiedAt, kept, holdsPaths, savedAt };
     } finally {
       fs.closeSync(fd);
     }
