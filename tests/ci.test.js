@@ -94,6 +94,12 @@ const CASES = {
       /eslint/,
       'npm run lint',
     ],
+    'a script of the root under nx': [
+      {
+        ...step('nx affected -t lint'),
+        'package.json': { scripts: { lint: './verify.sh' }, nx: { includedScripts: ['lint'] } },
+      },
+    ],
     'all of its stages': [
       {
         ...steps({ run: 'npm run lint' }, { run: 'npx tsc' }),

@@ -85,6 +85,8 @@ for (const [script, reason] of [
   ['sh tools/go.sh', /publishes/],
   ['bash -c "git push"', /publishes/],
   ['node scripts/deploy.js', /publishes/],
+  ['hash mylint; if [ $? -ne 0 ]; then go get mylint; fi; mylint', /installs/],
+  ['sh -c mylint || eslint --fix', /rewrites/],
   ['sudo mylint', /root/],
   ['rm -rf ~/.cache', /outside the repository/],
   ['echo "Error: no test specified" && exit 1', /placeholder/],
@@ -192,6 +194,22 @@ test('a verify script with logic is one stage, read through links, functions and
     ['verify', 1, './verify.sh', ['shellcheck'], ['shellcheck', 'jsonok', 'grep'], ['verify.sh', 'checks/b']],
   );
   assert.match(script, /marker/);
+});
+
+test("a Python project's checks are taken out of tox, or from its settings", async (t) => {
+  const found = await discover(t, {
+    ...workflow(['tox -e style']),
+    'tox.ini': '[testenv:style]\ncommands =\n  {envpython} -m flake8 \\\n    {posargs:src}\n',
+    'pyproject.toml': '[tool.mypy]\nstrict = true\n[tool.pytest.ini_options]\nfiles = 1\n',
+  });
+  assert.deepEqual(
+    found.gates.map(({ run, source }) => [run, source]),
+    [
+      ['python -m flake8 src', 'tox.ini:3'],
+      ['pytest', 'pyproject.toml:3'],
+    ],
+  );
+  assert.match(reasonsOf(found)['tox -e style'], /installs/);
 });
 
 test('hook configurations give gates', async (t) => {

@@ -1,7 +1,9 @@
+import { unique } from '../base/collections.js';
 import type { Place } from '../base/paths.js';
 import { isEveryday, isInstall } from '../discover/purpose.js';
 import { ownModules, STARTS_PROGRAMS, survey } from '../discover/survey.js';
 import { toolsOf } from '../discover/tools.js';
+import { cached } from '../shell/cached.js';
 import { type Program, taskKey } from '../shell/follow.js';
 import { programName } from '../shell/tasks/launchers.js';
 import type { RepoFiles } from '../shell/repo-files.js';
@@ -21,15 +23,16 @@ interface Doubt {
 const RUNNERS =
   /^(just|task|mise|tox|nox|hatch|poe|invoke|pixi|gulp|grunt|wireit|nps|moon|rush|mage|rake|bazel|bazelisk|ninja|meson|ctest|gradlew?|mvnw?|lefthook|lint-staged|make|turbo|nx|lerna|(docker|podman|docker-compose|nix) (run|exec|compose|up|develop|flake)|cargo (xtask|make))( |$)/;
 
-function mentions(text: string, { names }: Target): boolean {
-  const words = new Set(text.split(/[^\w:.-]+/).flatMap((word) => [word, ...word.split(/-(?=action)|(?<=action)-/)]));
-  return names.some((name) => words.has(name));
-}
+/** `action-shellcheck` names shellcheck. */
+const wordsOf = cached((text) => new Set(text.split(/[^\w:.-]+|-?\baction\b-?/)));
+
+const mentions = (text: string, { names }: Pick<Target, 'names'>): boolean =>
+  names.some((name) => wordsOf(text).has(name));
 
 /** Why a program that a pipeline runs might be running the target. */
 function doubtOfProgram(program: Program, target: Target, files: RepoFiles): string | undefined {
   const { argv, cwd, place } = program;
-  const command = `\`${showCommand(argv.join(' '))}\``;
+  const command = `\`${showCommand((isKnown(argv[0]!) ? argv : program.written).join(' '))}\``;
   if (target.programs.some((own) => kindOf(own) === kindOf(program))) {
     return `no job runs it as it is written, and ${command} in ${files.relative(cwd)} may or may not cover it`;
   }
@@ -47,10 +50,10 @@ function doubtOfProgram(program: Program, target: Target, files: RepoFiles): str
   const isRunner = RUNNERS.test([programName(argv[0]!), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
   // As in `retry ./verify.sh`, or a script that is run in a folder that the repository does not hold.
   const mayPassOn =
-    toolsOf(program).length === 0 && (!isEveryday(program) || argv[0] === 'find') && !isInstall(program);
+    toolsOf(program).length === 0 && (!isEveryday(program) || argv.includes('-exec')) && !isInstall(program);
   const isNamed = mayPassOn && mentions(argv.join(' '), target);
   const isUnread = !isKnown(programName(argv[0]!)) || (startShell(argv)?.rest.length ?? 0) > 0;
-  return isRunner || isNamed || isUnread || mentions(texts.join('\n'), target)
+  return isRunner || isNamed || isUnread || texts.some((text) => mentions(text, target))
     ? `no job is seen to run it, but ${command} may`
     : undefined;
 }
@@ -62,6 +65,17 @@ export function doubtAbout(target: Target, overviews: Overview[], files: RepoFil
       const other = seen.tasks.find((task) => target.task && taskKey(task) === taskKey(target.task));
       if (other) {
         return { place: step.place, reason: `a job runs \`${showCommand(other.command)}\`, with other arguments` };
+      }
+      const graph = unique(seen.tasks.flatMap((task) => task.files)).find(
+        (file) =>
+          /\/(turbo|nx)\.json$/.test(file) &&
+          mentions(files.text(file)!, { names: target.task ? [target.task.name] : [] }),
+      );
+      if (graph) {
+        return {
+          place: step.place,
+          reason: `no job is seen to run it, but a task in ${files.relative(graph)} may depend on it`,
+        };
       }
       if ((seen.problem ?? step.foreignShell) && mentions(step.text, target)) {
         return {

@@ -138,8 +138,8 @@ export class Simulation {
     return { pipeline, jobs, steps, outside: [...outside.values()], filters: [...filters.values()] };
   }
 
-  /** Each way in which the pipeline can turn out when the target fails. Without `changed`, every file has changed. */
-  failing(overview: Overview, target: Target, changed?: string): Attempt<Run>[] {
+  /** Each way in which the pipeline can turn out when the target fails. Without `touches`, every file has changed. */
+  failing(overview: Overview, target: Target, touches: World['touches'] = () => true): Attempt<Run>[] {
     const steps = [...overview.steps.values()];
     const reaching = steps.filter(({ step, seen }) => mayReach(step, seen, target));
     if (reaching.length === 0) return [];
@@ -152,7 +152,7 @@ export class Simulation {
         decide,
         bearsOn: reaching.map(({ step }) => step.job),
         isIdle: (position, place) => !bearing.has(placeKey(position.job, place)) && before(position).length === 0,
-        touches: (filter) => changed === undefined || filter.matches(changed),
+        touches,
         forgiven: ({ job }, setting, place) => forgiven.push({ job, setting, place }),
         outside: (one) => one.judges && before(one).length > 0 && decide(`${one.what} fails the job`),
         step: (step) => {

@@ -5,7 +5,7 @@ import type { Step, StepResult } from '../discover/pipelines/pipeline.js';
 import { isEveryday, titleOf } from '../discover/purpose.js';
 import { ownModules } from '../discover/survey.js';
 import { matchesPattern } from '../shell/expand.js';
-import { follow, type Program, type Watcher } from '../shell/follow.js';
+import { type Budget, follow, type Program, type Watcher } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand, type ShellOptions, Unfollowable } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
@@ -59,6 +59,7 @@ function attempt(
   { files, target, earlierOutputs, seesResults, options }: Situation,
   decide: Decide,
   seen: Seen,
+  budget: Budget,
 ) {
   const written = new Map<string, string>();
   const commands: Reach['commands'] = [];
@@ -142,7 +143,7 @@ function attempt(
   };
   let failed: boolean;
   try {
-    failed = follow(step, files, watcher) !== 0;
+    failed = follow(step, files, watcher, budget) !== 0;
     if (reach && !failed && step.foreignShell) failed = decide(`${step.foreignShell} fails the step`);
   } catch (error) {
     if (!(error instanceof Unfollowable)) throw error;
@@ -177,13 +178,14 @@ export const difference = (one: Attempt<unknown>, other: Attempt<unknown>): stri
 /** The ways in which a step can turn out. Until the target has failed, the pipeline is taken to be green. */
 export function outcomesOf(step: Step, situation: Situation): { outcomes: Outcome[]; seen: Seen } {
   const seen: Seen = { programs: [], tasks: [], sourced: new Set() };
-  const all = explore((decide) => attempt(step, situation, decide, seen));
+  const budget = { left: 100_000 };
+  const all = explore((decide) => attempt(step, situation, decide, seen, budget));
   const likely = all.filter(({ result }) => !result.failed || result.reach || situation.earlierOutputs);
   const groups = [...groupBy(likely, ({ result }) => `${result.failed} ${Boolean(result.reach)}`).values()];
   const outcomes = groups.map((group, index) => ({
     ...group[0]!.result,
     written: mergeWritten(group.map(({ result }) => result)),
-    question: difference(group[0]!, groups[index + 1]?.[0] ?? group[0]!),
+    question: seen.problem ?? difference(group[0]!, groups[index + 1]?.[0] ?? group[0]!),
   }));
   const distinct = <T>(items: T[], keyOf: (item: T) => string) => [
     ...new Map(items.map((item) => [keyOf(item), item])).values(),

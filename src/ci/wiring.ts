@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../base/collections.js';
 import { type Place, toRepoPath } from '../base/paths.js';
 import { listed } from '../base/words.js';
-import type { JobRun } from '../discover/pipelines/pipeline.js';
+import type { JobRun, PathFilter } from '../discover/pipelines/pipeline.js';
 import { isEveryday } from '../discover/purpose.js';
 import type { Overview, Simulation } from './simulation.js';
 import { chainOf, type Route } from './status.js';
@@ -26,16 +27,21 @@ export function untriggered(routes: Route[], watched: string[], simulation: Simu
   const alike = groupBy(watched, (file) =>
     filters.map(({ matches }) => Number(matches(toRepoPath(location, file)))).join(''),
   );
-  const starts = (file: string) =>
-    routes.some(({ overview, target }) =>
-      simulation.failing(overview, target, toRepoPath(location, file)).some(({ result }) => result.reaches.length > 0),
+  const starts = (file: string, lifted?: PathFilter) => {
+    const touches = (filter: PathFilter) =>
+      filter.matches(toRepoPath(location, file)) ||
+      isDeepStrictEqual([filter.place, filter.name], [lifted?.place, lifted?.name]);
+    return routes.some(({ overview, target }) =>
+      simulation.failing(overview, target, touches).some(({ result }) => result.reaches.length > 0),
     );
+  };
   const files = [...alike.values()]
     .filter(([file]) => !starts(file!))
     .flat()
     .sort();
   if (files.length === 0) return [];
-  const filter = filters.find(({ matches }) => !matches(toRepoPath(location, files[0]!))) ?? filters[0]!;
+  const closed = filters.filter(({ matches }) => !matches(toRepoPath(location, files[0]!)));
+  const filter = closed.find((one) => starts(files[0]!, one)) ?? closed[0]!;
   const chain = chainOf(routes[0]!, routes[0]!.runs[0]!.reaches[0]!);
   const reason = `${chain}: a change to ${listed(files)} starts no job that runs it`;
   return [

@@ -6,7 +6,7 @@ import { expandBraces } from '../shell/expand.js';
 import { scriptTask } from '../shell/tasks/packages.js';
 import type { Package, RepoFiles } from '../shell/repo-files.js';
 import { sequenceOf } from '../shell/sequence.js';
-import type { Script } from '../shell/state.js';
+import { placeAt, type Script } from '../shell/state.js';
 import { isKnown, UNKNOWN } from '../shell/unknown.js';
 import type { Configs } from './config.js';
 import { after, type Context, offline, type Piece, piecesOf, piecesOfItem, wholePiece } from './pieces.js';
@@ -65,6 +65,18 @@ export function makeTargets(files: RepoFiles): Candidate[] {
   const rules = files.makefileIn(projectRoot)?.rules;
   const names = [...(rules?.keys() ?? [])].filter((name) => /^\w[\w:-]*$/.test(name));
   return byRank(names).map((name) => offered(`make -k ${name}`, projectRoot, rules!.get(name)!.place, files));
+}
+
+/** Python projects often run these only through tox or nox, which install. With these settings they need no arguments. */
+export function configuredTools(files: RepoFiles): Candidate[] {
+  const { projectRoot } = files.location;
+  const source = files.source(path.join(projectRoot, 'pyproject.toml'));
+  return Object.entries({ pytest: /^\[tool\.pytest/m, mypy: /^\[tool\.mypy\]\n(?:(?!\[).*\n)*?files *=/m }).flatMap(
+    ([tool, setting]) => {
+      const at = source?.text.search(setting) ?? -1;
+      return at < 0 ? [] : offered(tool, projectRoot, placeAt(source!, at), files);
+    },
+  );
 }
 
 export function verifyScripts(files: RepoFiles): Candidate[] {

@@ -39,7 +39,7 @@ const judgesNothing = ({ survey, needs }: Piece): boolean =>
 const isCheckByItself = ({ survey: { tools, tasks, programs } }: Piece): boolean =>
   tools.length > 0 ||
   tasks.map(nameOfTask).some(isCheckName) ||
-  programs.some((one) => /lint|check|test|coverage/.test(titleOf(one)));
+  programs.some((one) => /(lint|check|test)\b|^coverage /.test(titleOf(one)));
 
 function whyNoGate({ whole, pieces }: Candidate, checks: Piece[]): string | undefined {
   const refusal = whole.survey.hazard ?? pieces.find((piece) => piece.refusal)?.refusal;
@@ -86,14 +86,14 @@ export class Choice {
     else if (checks.length > 1) addEach();
   }
 
-  /** A package's own script adds nothing where a gate runs the same tool from a folder above it. */
-  considerInPackage(candidate: Candidate): void {
+  /** Takes nothing where a gate runs the same tool in its folder or above. */
+  considerIfNewTool(candidate: Candidate): void {
     const { whole } = candidate;
     const programs = this.gates.flatMap(({ checks }) => checks).flatMap(({ survey }) => survey.programs);
-    const above = unique(programs.filter(({ cwd }) => cwd !== whole.cwd && isInside(cwd, whole.cwd)).flatMap(toolsOf));
+    const above = unique(programs.filter(({ cwd }) => isInside(cwd, whole.cwd)).flatMap(toolsOf));
     const { tools } = whole.survey;
-    if (tools.length > 0 && tools.every((tool) => above.includes(tool) || isCoverage(tool))) {
-      this.refused.push([whole, 'a gate runs the same tool from a folder above']);
+    if (tools.length > 0 && !this.runs(whole) && tools.every((tool) => above.includes(tool) || isCoverage(tool))) {
+      this.refused.push([whole, 'a gate already runs the same tool there']);
     } else if (whole.isCheck || isCheckName(whole.name ?? '')) {
       this.consider(candidate);
     }
@@ -107,13 +107,17 @@ export class Choice {
     this.gates = [...this.gates.filter(({ keys }) => !isCovered(keys, [gate])), gate];
   }
 
+  private runs({ name, cwd, run }: Piece): boolean {
+    return this.gates.some(
+      ({ whole, checks }) =>
+        whole.survey.tasks.some((task) => task.name === name && task.cwd === cwd) ||
+        checks.some((one) => one.run === run && one.cwd === cwd),
+    );
+  }
+
   /** The commands that no gate runs, each with the reason. */
   leftOut(): [Piece, reason: string][] {
-    const tasks = this.gates.flatMap(({ whole }) => whole.survey.tasks);
-    const isRun = ({ name, cwd, run }: Piece) =>
-      tasks.some((task) => task.name === name && task.cwd === cwd) ||
-      this.gates.some(({ checks }) => checks.some((one) => one.run === run));
-    const repeats = this.offered.filter((piece) => !isRun(piece));
+    const repeats = this.offered.filter((piece) => !this.runs(piece));
     return [...this.refused, ...repeats.map((piece): [Piece, string] => [piece, 'other gates run the same tools'])];
   }
 }

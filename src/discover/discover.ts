@@ -4,7 +4,15 @@ import { isInside, type Location } from '../base/paths.js';
 import { kebab } from '../base/words.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { showUnknown } from '../shell/unknown.js';
-import { givenCommand, hooks, makeTargets, packageScripts, pipelineSteps, verifyScripts } from './candidates.js';
+import {
+  configuredTools,
+  givenCommand,
+  hooks,
+  makeTargets,
+  packageScripts,
+  pipelineSteps,
+  verifyScripts,
+} from './candidates.js';
 import { Choice, type Gate } from './choice.js';
 import { Configs } from './config.js';
 import { readPipelines } from './pipelines/read.js';
@@ -81,8 +89,9 @@ export async function discoverGates(location: Location): Promise<{ gates: FoundG
   const offered = [...verifyScripts(files), ...(root ? packageScripts(root, files) : []), ...makeTargets(files)];
   for (const candidate of offered) choice.consider(candidate);
   const packages = files.workspacesOf(projectRoot).filter(({ folder }) => !SAMPLES.test(files.relative(folder)));
-  for (const candidate of packages.flatMap((one) => packageScripts(one, files))) choice.considerInPackage(candidate);
+  for (const candidate of packages.flatMap((one) => packageScripts(one, files))) choice.considerIfNewTool(candidate);
   for (const candidate of hooks(files, configs)) choice.consider(candidate);
+  for (const candidate of configuredTools(files)) choice.considerIfNewTool(candidate);
 
   const firsts = [...groupBy(choice.leftOut(), ([{ cwd, run }]) => `${cwd} ${run}`).values()].map(([first]) => first!);
   const names = namesFor(choice.gates, files);

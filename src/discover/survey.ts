@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
+import { cached } from '../shell/cached.js';
 import { follow, type Program, taskKey } from '../shell/follow.js';
 import { programName } from '../shell/tasks/launchers.js';
 import type { RepoFiles } from '../shell/repo-files.js';
@@ -92,26 +93,40 @@ function hooksOf(
   };
 }
 
+/** Whether a script may do other things when this call fails. */
+const isWatched = ({ tested, place }: Call, files: RepoFiles): boolean =>
+  (tested && tested !== 'chain') || looksAtStatus(files.text(place.file) ?? '$?');
+
+const looksAtStatus = cached((text) => /\$\?|\btrap\b.*\bERR\b/.test(text));
+
 function trace(script: Script, files: RepoFiles) {
   const [programs, tasks] = [new Map<string, Program>(), new Map<string, Task>()];
   const [calls, sourced] = [new Map<string, Call & { isOwn: boolean }>(), new Set<string>()];
   const keyOf = ({ cwd, argv }: Call) => [cwd, ...argv].join('\0');
+  const budget = { left: 300_000 };
   let problem: string | undefined;
   try {
     explore(
       (decide) =>
-        follow(script, files, {
-          decide,
-          sourced: (file) => files.text(file) && sourced.add(file),
-          call: (call, trail) =>
-            calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
-          task: (task, enter) => (tasks.set(taskKey(task), task), enter()),
-          program(program, _trail, ask) {
-            programs.set(keyOf(program), program);
-            // A script may do other things once a check has failed.
-            return (program.tested || toolsOf(program).length > 0) && !ask(keyOf(program)) ? 1 : 0;
+        follow(
+          script,
+          files,
+          {
+            decide,
+            sourced: (file) => files.text(file) && sourced.add(file),
+            call: (call, trail) =>
+              calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
+            task(task, enter, _trail, call) {
+              tasks.set(taskKey(task), task);
+              return enter() || (isWatched(call, files) && !decide(keyOf(call)) ? 1 : 0);
+            },
+            program(program, _trail, ask) {
+              programs.set(keyOf(program), program);
+              return isWatched(program, files) && !ask(keyOf(program)) ? 1 : 0;
+            },
           },
-        }),
+          budget,
+        ),
       4,
     );
   } catch (error) {

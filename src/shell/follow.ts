@@ -21,12 +21,17 @@ export interface Watcher {
   /** Gives the exit status of a program that is not the project's own shell text. */
   program(program: Program, trail: Task[], decide: Decide): number;
   /** Gives a task's exit status. Calling `enter` works that out from its text. */
-  task(task: Task, enter: () => number, trail: Task[]): number;
+  task(task: Task, enter: () => number, trail: Task[], call: Call): number;
   /** Sees each command as it is written, before its launchers and tasks are looked through. */
   call?(call: Call, trail: Task[]): void;
   statusOf?(text: string, cwd: string, place: () => Place, trail: Task[]): number | undefined;
   sourced?(file: string): void;
   write?(file: string, text: string): void;
+}
+
+/** How many more commands may be followed, over all the ways in which one script is tried. */
+export interface Budget {
+  left: number;
 }
 
 const MOST_COMMANDS = 20_000;
@@ -42,7 +47,7 @@ export function withoutLaunchers(call: Call, launchers: string[] = []): Program 
 export const taskKey = ({ kind, name, place }: Task): string => `${kind}\0${place.file}\0${name}`;
 
 /** Works out a script's exit status through the package scripts, make targets and shell scripts that it calls. */
-export function follow(first: Script, files: RepoFiles, watcher: Watcher): number {
+export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget: Budget): number {
   let [commands, questions] = [0, 0];
 
   function decide(question: string): boolean {
@@ -67,7 +72,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
     const found = tasksOf(program, files);
     if (!found) return watcher.program(program, trail, decide);
     for (const task of found.tasks) {
-      const status = watcher.task(task, () => enter(task, call, trail), trail);
+      const status = watcher.task(task, () => enter(task, call, trail), trail, call);
       if (status !== 0 && !found.ignoresFailure) return status;
     }
     return 0;
@@ -86,7 +91,9 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher): numbe
     },
     write: (file, text) => watcher.write?.(file, text),
     tick() {
-      if (++commands > MOST_COMMANDS) throw new Unfollowable('a script loops, or is too long to follow');
+      if (++commands > MOST_COMMANDS || budget.left-- < 0) {
+        throw new Unfollowable('a script loops, or is too long to follow');
+      }
     },
   });
 

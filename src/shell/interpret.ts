@@ -156,7 +156,9 @@ class Interpreter extends Variables {
       case 'AndOr':
         return node.commands.reduce((status, command, index) => {
           if (index > 0 && (node.operators[index - 1] === '&&') !== (status === 0)) return status;
-          return index < node.operators.length ? this.tested(state.tested || 'list', command) : this.run(command);
+          if (index === node.operators.length) return this.run(command);
+          const how = node.operators.includes('||') ? 'list' : 'chain';
+          return this.tested(state.tested && state.tested !== 'chain' ? state.tested : how, command);
         }, 0);
       case 'Pipeline':
         return this.pipeline(node);
@@ -213,7 +215,12 @@ class Interpreter extends Variables {
     if (!isNegated(node)) return body();
     // Bash shields a negated command from `set -e` only if that is on when the command starts.
     const isShielded = state.options.errexit || commands[0]?.type === 'Command';
-    return this.within({ tested: state.tested || (isShielded ? 'list' : false) }, body) === 0 ? 1 : 0;
+    return this.within(
+      { tested: state.tested === 'condition' ? state.tested : (state.tested || isShielded) && 'list' },
+      body,
+    ) === 0
+      ? 1
+      : 0;
   }
 
   private cases({ word, items }: Ast.Case): number {

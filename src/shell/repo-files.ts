@@ -37,10 +37,10 @@ export class RepoFiles {
     return stat?.isFile() && stat.size <= LARGEST_FILE ? fs.readFileSync(file, 'utf8') : undefined;
   });
 
-  source(file: string): Source | undefined {
+  readonly source = cached((file): Source | undefined => {
     const text = this.text(file);
     return text === undefined ? undefined : { text, place: { file, line: 1 } };
-  }
+  });
 
   /** The files that match, in order. */
   find(folder: string, globs: string[]): string[] {
@@ -105,14 +105,14 @@ export class RepoFiles {
       .filter((one) => one.folder !== folder);
   });
 
-  managerIn(folder: string): string {
+  readonly managerIn = cached((folder): string => {
     for (const one of this.upwards(folder)) {
       const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(this.packageIn(one)?.manifest.packageManager))?.[1];
       const found = declared ?? Object.entries(LOCK_FILES).find(([file]) => this.stat(path.join(one, file)))?.[1];
       if (found) return found;
     }
     return 'npm';
-  }
+  });
 
   readonly makefile = cached((file): Makefile | undefined => readMakefile(file, this.text));
 

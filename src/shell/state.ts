@@ -37,8 +37,8 @@ export interface Call {
   cwd: string;
   env: Record<string, string>;
   place: Place;
-  /** The script branches on its exit status: with `if` or `while`, or in a list with `&&`, `||` or `!`. */
-  tested: false | 'condition' | 'list';
+  /** How the script branches on its exit status: by `if` or `while`, by `||` or `!`, or only by `&&`. */
+  tested: false | 'condition' | 'list' | 'chain';
   /** The files that its input and output are redirected to. The commands of a pipe share a name that starts with `|`. */
   redirected: string[];
 }
@@ -77,12 +77,19 @@ export const parseShell = cached((text): ParsedScript => parse(text));
 
 export const showCommand = (text: string): string => shorten(showUnknown(text.trim().replace(/\s+/g, ' ')), 80);
 
-const lineEndsOf = cached((text) => Array.from(text.matchAll(/\n|$/g), ({ index }) => index));
+const lineEnds = new WeakMap<Source, number[]>();
 
-export const placeAt = ({ text, place: { file, line, isFolded } }: Source, offset: number): Place => ({
-  file,
-  line: line === null || isFolded ? line : line + lineEndsOf(text).findIndex((end) => end >= offset),
-});
+export function placeAt(source: Source, offset: number): Place {
+  const { file, line, isFolded } = source.place;
+  if (line === null || isFolded || offset === 0) return { file, line };
+  if (!lineEnds.has(source)) {
+    lineEnds.set(
+      source,
+      Array.from(source.text.matchAll(/\n|$/g), ({ index }) => index),
+    );
+  }
+  return { file, line: line + lineEnds.get(source)!.findIndex((end) => end >= offset) };
+}
 
 /** All that a shell process remembers. */
 export interface State {

@@ -63,6 +63,14 @@ export interface Launched {
 /** The command that a launcher starts, if this is one. */
 export function launchedBy([program = '', ...args]: string[]): Launched | undefined {
   const name = programName(program);
+  const script = name === 'node' ? readArguments(args, '-r --require --import --loader', 0).rest : [];
+  if (script[0]?.includes('node_modules/')) {
+    return {
+      launcher: name,
+      argv: [path.basename(script[0]).replace(/\.[cm]?js$/, ''), ...script.slice(1)],
+      folder: '.',
+    };
+  }
   const words =
     name === 'python'
       ? args.slice(

@@ -144,12 +144,18 @@ function acrossPackages(
   call: Call,
   files: RepoFiles,
 ): Tasks | undefined {
-  const text = files
+  const configs = files
     .upwards(call.cwd)
-    .flatMap((folder) => files.text(path.join(folder, config)) ?? [])
-    .join();
+    .map((folder) => path.join(folder, config))
+    .filter(files.text);
+  const text = configs.map(files.text).join();
   const root = files.packageAround(call.cwd);
-  const rootNames = names.filter((name) => text.includes(`"//#${name}"`) || name.startsWith('//#'));
+  const rootNames = names.filter(
+    (name) =>
+      text.includes(`"//#${name}"`) ||
+      name.startsWith('//#') ||
+      JSON.stringify(root?.manifest.nx ?? '').includes(`"${name}"`),
+  );
   const tasks = [
     ...tasksIn(
       root ? [root] : [],
@@ -157,7 +163,7 @@ function acrossPackages(
       files,
     ),
     ...tasksIn(selected(call.cwd, filters, files), names, files),
-  ];
+  ].map((task) => ({ ...task, files: [...task.files, ...configs] }));
   const waits = names.some((name) =>
     text
       .split(`"${name}":`)
