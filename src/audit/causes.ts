@@ -1,33 +1,24 @@
 // The likely cause of a finding. These are guesses from the settings, and no verdict rests on them.
 import path from 'node:path';
 import { groupBy, unique } from '../base/collections.js';
-import { ignoreErrno } from '../base/errors.js';
-import { ancestors, type Place, readText, showPlace } from '../base/paths.js';
+import { ancestors, type Place, showPlace } from '../base/paths.js';
 import { quote } from '../base/words.js';
 import { git, joinNul, splitNul } from '../git/git.js';
 import type { Project } from '../project/project.js';
-import { namesIn } from '../workspace/files.js';
 import type { StageResult } from './measure.js';
 import type { Plant } from './plants.js';
-import { type Stage, toolsFor } from './stages.js';
+import { readSettings, settingsOf, type Stage, toolsFor } from './stages.js';
 
 export interface Cause {
   hint: string;
   place?: Place;
 }
 
-const SHARED_SETTINGS = /^(package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
 const SWITCHED_OFF =
   /@ts-nocheck|eslint-disable\s*\*\/|biome-ignore-all|(ruff|flake8): *noqa *$|mypy: *ignore-errors|fmt: *off|shellcheck disable=all/m;
-const THRESHOLD = /check-coverage|[tT]hresholds?\b|fail[-_]under|--100\b|--test-coverage-(lines|branches|functions)/;
 
 export class Causes {
   constructor(private readonly project: Project) {}
-
-  hasCoverageThreshold(stage: Stage): boolean {
-    const settings = this.settingsOf(stage, [...stage.tools, 'c8', 'nyc', 'coverage', 'vite'], true);
-    return [stage.script, ...settings.map((file) => this.read(file))].some((text) => THRESHOLD.test(text));
-  }
 
   /** The cause that most of the files share. */
   async of(kind: 'blind' | 'dead' | 'unenforced', result: StageResult, plants: Plant[]): Promise<Cause> {
@@ -47,7 +38,7 @@ export class Causes {
       };
     }
     const tools = toolsFor(stage, plants[0]!.probe);
-    const settings = this.settingsOf(stage, tools.length > 0 ? tools : stage.tools);
+    const settings = settingsOf(this.project, stage.cwd, tools.length > 0 ? tools : stage.tools);
     const ignored = await this.ignoredBy(
       settings.filter((file) => file.endsWith('ignore')),
       plants,
@@ -120,18 +111,6 @@ export class Causes {
     );
   }
 
-  /** The files in a stage's folder that are named for one of its tools. */
-  private settingsOf({ cwd }: Stage, tools: string[], withShared = false): string[] {
-    const stems = tools.map((tool) => (tool.endsWith('tsc') ? 'tsconfig' : tool.split(' ')[0]!));
-    const isSettings = (name: string) =>
-      stems.some((stem) => name.replace(/^\./, '').startsWith(stem)) ||
-      name === 'pyproject.toml' ||
-      (withShared && SHARED_SETTINGS.test(name));
-    return namesIn(path.resolve(this.project.projectRoot, cwd))
-      .filter((name) => /\./.test(name) && isSettings(name))
-      .map((name) => path.join(cwd, name));
-  }
-
   /** File → the line of an ignore file that matches it, as git reads such files. */
   private async ignoredBy(ignoreFiles: string[], plants: Plant[]): Promise<Map<string, Cause>> {
     const causes = new Map<string, Cause>();
@@ -173,6 +152,6 @@ export class Causes {
   }
 
   private read(file: string): string {
-    return ignoreErrno(['EISDIR'], () => readText(path.resolve(this.project.projectRoot, file))) ?? '';
+    return readSettings(this.project, file);
   }
 }

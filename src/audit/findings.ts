@@ -45,7 +45,7 @@ export interface FindingsInput {
 }
 
 /** One fault's blind spots, dead tools and unenforced complaints. */
-function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: FindingsInput, causes: Causes): Spot[] {
+function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: FindingsInput): Spot[] {
   const all = mapped.map(({ plant }) => plant);
   const open = (wanted: Mapped['verdict']) =>
     mapped.filter(({ verdict, excuse }) => verdict === wanted && !excuse).map(({ plant }) => plant);
@@ -63,7 +63,7 @@ function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: Findi
     const its = mapped.filter(({ plant }) => reads(tools, plant.language) && result.seen.has(plant));
     if (all.some((plant) => reactsTo(result, plant) || verdictAt(result, plant) === 'undecided')) return [];
     // Many projects measure coverage and never meant it to fail.
-    if (probe === 'coverage' && !causes.hasCoverageThreshold(result.stage)) return [];
+    if (probe === 'coverage' && !result.stage.hasThreshold) return [];
     const unguarded = its.filter(({ plant }) => missed.has(plant));
     const isRedundant =
       !partial &&
@@ -164,7 +164,7 @@ export async function findingsOf(
 ): Promise<{ findings: AuditFinding[]; atFault: Set<Plant> }> {
   const causes = new Causes(input.project);
   const byProbe = groupBy(input.mapped, ({ plant }) => plant.probe);
-  const spots = probes.flatMap((probe) => spotsOf(probe, byProbe.get(probe) ?? [], input, causes));
+  const spots = probes.flatMap((probe) => spotsOf(probe, byProbe.get(probe) ?? [], input));
   // A file that no linter or compiler reads has its finding already.
   const reported = new Set(
     spots.flatMap(({ plants }) => plants.filter(({ probe }) => probe !== 'syntax').map(({ file }) => file)),

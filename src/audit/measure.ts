@@ -1,10 +1,12 @@
 // The trials of an audit, in order: the baselines, each stage's sweeps, the whole gates, and the closing baselines.
 import { groupBy, unique } from '../base/collections.js';
-import { GateRunner, RedBaseline } from '../engine/gate-runner.js';
+import { GateRunner, newJobs, RedBaseline } from '../engine/gate-runner.js';
+import { arrange, type Jobs } from '../engine/jobs.js';
 import type { Session } from '../engine/session.js';
 import { Conditions } from '../prove/conditions.js';
 import type { ProbeName } from '../table/schema.js';
 import { reportedChecks } from '../verdict/coverage.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Plant } from './plants.js';
 import type { Sightings } from './probe-sweep.js';
 import { getsThrough, hideTools, samplesOf, sweepProbe, type ToolTrial } from './stage-trials.js';
@@ -35,18 +37,20 @@ type Opened =
   | { stage: Stage; runner: GateRunner }
   | { stage: Stage; runner?: undefined; baseline: 'red' | 'skipped'; reason: string };
 
-async function open(session: Session, stage: Stage, { timeout }: MeasureOptions): Promise<Opened> {
+async function open(
+  session: Session,
+  stage: Stage,
+  workspaces: Workspace[],
+  timeout?: number,
+  jobs?: Jobs,
+): Promise<Opened> {
   const { gate } = stage;
-  const [site] = session.workspaces.all;
-  const conditions = new Conditions(session.shell, site, gate, gate.columns[0]);
+  const conditions = new Conditions(session.shell, workspaces[0]!, gate, gate.columns[0]);
   const reason = await conditions.whySkipped(gate.when);
-  if (conditions.ranCommands) await site.restore();
+  if (conditions.ranCommands) await workspaces[0]!.restore();
   if (reason) return { stage, baseline: 'skipped', reason };
   try {
-    return {
-      stage,
-      runner: await GateRunner.open(session, { gate, timeout, baselineRuns: 1 }, [...session.workspaces.all]),
-    };
+    return { stage, runner: await GateRunner.open(session, { gate, timeout, baselineRuns: 1 }, workspaces, jobs) };
   } catch (error) {
     if (error instanceof RedBaseline) return { stage, baseline: 'red', reason: error.message };
     throw error;
@@ -57,6 +61,8 @@ async function open(session: Session, stage: Stage, { timeout }: MeasureOptions)
 function plantsToShow(stage: Stage, plants: Plant[], caught: Set<Plant>, { forced }: MeasureOptions): Plant[] {
   const { probe } = plants[0]!;
   const role = roleOf(stage, probe);
+  // Coverage with no threshold is measured, and was never meant to fail.
+  if (probe === 'coverage' && !stage.unknown && !stage.hasThreshold && !forced.includes(probe)) return [];
   // Nearly every tool parses, and none is there for that alone.
   if (role === 'own' && probe !== 'syntax') return plants;
   const open = plants.filter((plant) => !caught.has(plant));
@@ -70,8 +76,11 @@ const sum = (numbers: number[]): number => numbers.reduce((total, number) => tot
 
 class Measurement {
   private readonly byProbe: Plant[][];
-  private readonly caught = new Set<Plant>();
   private readonly opened = new Map<Stage, Opened>();
+  /** The stages of a group run at the same time. */
+  private readonly groups: Stage[][] = [];
+  private readonly seen = new Map<Stage, Sightings>();
+  private readonly caught = new Set<Plant>();
   /** In milliseconds of the stages' own runs. */
   private readonly progress = { done: 0, total: 0 };
 
@@ -83,28 +92,62 @@ class Measurement {
     this.byProbe = [...groupBy(plants, ({ probe }) => probe).values()];
   }
 
-  /** Runs the baselines of a gate's stages, and gives those that are to be swept. */
-  async openStages({ whole, stages }: AuditGate): Promise<Stage[]> {
-    const wanted = stages.filter((stage) => this.workOf(stage).length > 0);
-    const needy: Stage[] = [];
-    for (const stage of wanted) if (!(await this.open(stage)).runner && stage !== whole) needy.push(stage);
-    // A stage may need what an earlier one leaves behind. Then only the whole gate can stand for it.
-    const viaWhole = needy.length > 0 && (await this.open(whole)).runner;
-    return viaWhole ? [...wanted.filter((stage) => !needy.includes(stage)), whole] : wanted;
+  /** Runs the baselines, and gives the stages that are to be swept. */
+  async openStages(gates: AuditGate[]): Promise<Stage[]> {
+    const wanted = inSweepOrder(unique(gates.flatMap(({ stages }) => stages))).filter(
+      (stage) => this.workOf(stage).length > 0,
+    );
+    // The few trials of a known tool follow one another, so it needs one copy, and another stage can have the rest.
+    await this.open(wanted.map((stage) => ({ stage, trials: stage.unknown ? Infinity : 1 })));
+    const stages = new Set(wanted);
+    for (const { whole, stages: parts } of gates) {
+      // A stage may need what an earlier one leaves behind. Then only the whole gate can stand for it.
+      const needy = parts.filter(
+        (stage) => stage !== whole && this.opened.get(stage)?.runner === undefined && stages.has(stage),
+      );
+      if (needy.length === 0) continue;
+      await this.open([{ stage: whole, trials: Infinity }]);
+      if (!this.runnerOf(whole)) continue;
+      for (const stage of needy) stages.delete(stage);
+      stages.add(whole);
+    }
+    return [...stages];
   }
 
-  /** Adds the work that is to come to the progress: sweeps and a closing baseline, and three runs of each split gate. */
+  /** Adds the work that is to come to the progress: the sweeps, the trials of split gates, and the closing baselines. */
   expect(stages: Stage[], split: AuditGate[]): void {
-    const ofStages = stages.map(
-      (stage) => this.msOf(stage) + sum(this.workOf(stage).map((own) => this.costOf(stage, own))),
-    );
+    const ofStages = stages.map((stage) => this.msOf(stage) + this.costOf(stage, this.workOf(stage)));
     this.progress.total += sum(ofStages) + sum(split.map((gate) => this.wholeCostOf(gate)));
   }
 
-  async sweep(stage: Stage): Promise<StageResult> {
-    const { session, options } = this;
-    const opened = await this.open(stage);
+  /** First each tool is shown its own faults. What none of them caught is then shown to the stages that might. */
+  async sweep(stages: Stage[]): Promise<void> {
+    const parser = stages.find((stage) => !stage.unknown && roleOf(stage, 'syntax') === 'own');
+    const comesFirst = (stage: Stage, { probe }: Plant) =>
+      probe === 'syntax' ? stage === parser : !stage.unknown && roleOf(stage, probe) === 'own';
+    const planned = new Map(stages.map((stage) => [stage, this.workOf(stage)]));
+    for (const first of [true, false]) {
+      for (const group of this.groups.map((all) => all.filter((stage) => planned.has(stage) && this.runnerOf(stage)))) {
+        const inPass = (stage: Stage, work: Plant[][]) => work.filter(([plant]) => comesFirst(stage, plant!) === first);
+        const work = group.map((stage) => ({ stage, own: inPass(stage, this.workOf(stage)) }));
+        const phases = work.flatMap(({ stage, own }) =>
+          own.length > 0 ? `${own.map(([plant]) => plant!.probe).join(', ')}: ${stage.shown}` : [],
+        );
+        if (phases.length > 0) this.session.emit({ type: 'phase', text: phases.join(' · ') });
+        this.advance(0);
+        await this.session.shell.together(
+          work.flatMap(({ stage, own }) => own.map((plants) => this.sweepOne(stage, plants))),
+        );
+        this.advance(sum(group.map((stage) => this.costOf(stage, inPass(stage, planned.get(stage)!)))));
+      }
+    }
+  }
+
+  /** What a stage has shown, once it has also been tried without its programs. */
+  async resultOf(stage: Stage): Promise<StageResult> {
+    const opened = this.opened.get(stage)!;
     const { runner } = opened;
+    const seen = this.seen.get(stage) ?? new Map();
     if (!runner)
       return {
         stage,
@@ -112,23 +155,12 @@ class Measurement {
         reason: opened.reason,
         durationMs: 0,
         checks: [],
-        seen: new Map(),
+        seen,
         toolTrials: [],
       };
-    const work = this.workOf(stage);
-    session.emit({ type: 'phase', text: `${work.map(([first]) => first!.probe).join(', ')}: ${stage.shown}` });
-    this.advance(0);
-    const sweeps = work.map(async (own) => {
-      const found = await runner.follow(sweepProbe(stage, runner, own, options.deadline), (sightings) => [
-        ...sightings,
-      ]);
-      this.advance(this.costOf(stage, own));
-      return found;
-    });
-    const seen: Sightings = new Map((await session.shell.together(sweeps)).flat());
-    for (const [plant, { verdict }] of seen) if (verdict === 'caught') this.caught.add(plant);
-    const [site] = session.workspaces.all;
-    const hiding = options.hidesTools && this.inTime && hideTools(stage, runner, seen, site.env.PATH, site.projectRoot);
+    const [site] = this.session.workspaces.all;
+    const hiding =
+      this.options.hidesTools && this.inTime && hideTools(stage, runner, seen, site.env.PATH, site.projectRoot);
     const toolTrials = hiding ? await runner.follow(hiding, (found) => found) : [];
     return {
       stage,
@@ -145,8 +177,10 @@ class Measurement {
     const { session } = this;
     const own = results.filter(({ stage }) => gate.stages.includes(stage));
     const catching = own.filter(({ seen }) => samplesOf(seen).length > 0);
-    const canRun = catching.length > 0 && own.every(({ baseline }) => baseline === 'green');
-    const runner = canRun ? (await this.open(gate.whole)).runner : undefined;
+    if (catching.length > 0 && own.every(({ baseline }) => baseline === 'green')) {
+      await this.open([{ stage: gate.whole, trials: catching.length >> 1 }]);
+    }
+    const runner = this.runnerOf(gate.whole);
     if (runner) session.emit({ type: 'phase', text: `the whole gate: ${gate.whole.shown}` });
     this.advance(0);
     const asking = catching.map(async ({ seen }) => runner?.follow(getsThrough(runner, seen), (answer) => answer));
@@ -165,14 +199,15 @@ class Measurement {
   /** Runs the closing baselines, and gives the stages that they void, with the reason. */
   async confirm(): Promise<Map<Stage, string>> {
     const voided = new Map<Stage, string>();
-    for (const { stage, runner } of this.opened.values()) {
-      await runner
+    const close = async (stage: Stage) => {
+      await this.runnerOf(stage)
         ?.confirm()
         .catch((error: Error) =>
           error instanceof RedBaseline ? voided.set(stage, error.message) : Promise.reject(error),
         );
       this.advance(this.msOf(stage));
-    }
+    };
+    for (const group of this.groups) await this.session.shell.together(group.map(close));
     return voided;
   }
 
@@ -180,30 +215,55 @@ class Measurement {
     return Date.now() < this.options.deadline;
   }
 
-  private async open(stage: Stage): Promise<Opened> {
-    const late = { stage, baseline: 'skipped', reason: 'the budget had run out' } as const;
-    if (!this.opened.has(stage))
-      this.opened.set(stage, this.inTime ? await open(this.session, stage, this.options) : late);
-    return this.opened.get(stage)!;
+  private async open(loads: { stage: Stage; trials: number }[]): Promise<void> {
+    const { session, options } = this;
+    const fresh = loads
+      .filter(({ stage }) => !this.opened.has(stage))
+      .map((load) => ({ ...load, parallel: Math.min(load.trials, 2 * session.workspaces.all.length) }));
+    for (const group of arrange(fresh, session.workspaces.all)) {
+      const jobs = group.length > 1 ? newJobs(session) : undefined;
+      const opening = group.map(async ([{ stage }, workspaces]): Promise<Opened> =>
+        this.inTime
+          ? open(session, stage, workspaces, options.timeout, jobs)
+          : { stage, baseline: 'skipped', reason: 'the budget had run out' },
+      );
+      for (const opened of await session.shell.together(opening)) this.opened.set(opened.stage, opened);
+      this.groups.push(group.map(([{ stage }]) => stage));
+    }
   }
 
-  /** The plants that a stage is still to see, by probe. */
+  private async sweepOne(stage: Stage, plants: Plant[]): Promise<void> {
+    const runner = this.runnerOf(stage)!;
+    const found = await runner.follow(
+      sweepProbe(stage, runner, plants, this.options.deadline),
+      (sightings) => sightings,
+    );
+    this.seen.set(stage, new Map([...(this.seen.get(stage) ?? []), ...found]));
+    for (const [plant, { verdict }] of found) if (verdict === 'caught') this.caught.add(plant);
+  }
+
+  /** The plants that a stage is to see, by probe. */
   private workOf(stage: Stage): Plant[][] {
     return this.byProbe
       .map((own) => plantsToShow(stage, own, this.caught, this.options))
       .filter((own) => own.length > 0);
   }
 
-  private msOf(stage: Stage): number {
-    return this.opened.get(stage)?.runner?.baselineMs ?? 0;
+  private runnerOf(stage: Stage): GateRunner | undefined {
+    return this.opened.get(stage)?.runner;
   }
 
-  private costOf(stage: Stage, plants: Plant[]): number {
-    return this.msOf(stage) * (roleOf(stage, plants[0]!.probe) === 'own' ? 2 : 1);
+  private msOf(stage: Stage): number {
+    return this.runnerOf(stage)?.baselineMs ?? 0;
+  }
+
+  private costOf(stage: Stage, work: Plant[][]): number {
+    const isOwn = ({ probe }: Plant) => probe !== 'syntax' && roleOf(stage, probe) === 'own';
+    return this.msOf(stage) * sum(work.map(([plant]) => (isOwn(plant!) ? 3 : 1)));
   }
 
   private wholeCostOf({ stages }: AuditGate): number {
-    return 3 * sum(stages.map((stage) => this.msOf(stage)));
+    return 4 * sum(stages.map((stage) => this.msOf(stage)));
   }
 
   private advance(ms: number): void {
@@ -220,16 +280,21 @@ export async function measure(
   options: MeasureOptions,
 ): Promise<StageResult[]> {
   const measurement = new Measurement(session, plants, options);
-  const opened: Stage[] = [];
-  for (const gate of gates) opened.push(...(await measurement.openStages(gate)));
-  const stages = inSweepOrder(unique(opened));
+  const stages = await measurement.openStages(gates);
   const split = gates.filter((gate) => gate.stages.length > 1 && !stages.includes(gate.whole));
   measurement.expect(stages, split);
+  await measurement.sweep(stages);
 
   const results: StageResult[] = [];
-  for (const stage of stages) results.push(await measurement.sweep(stage));
+  for (const stage of stages) results.push(await measurement.resultOf(stage));
   const lost = new Map<AuditGate, Stage[]>();
-  for (const gate of split) lost.set(gate, await measurement.stagesLostBy(gate, results));
+  for (const gate of split) {
+    // A stage that one gate enforces need not be shown again with the next.
+    const unsettled = results.filter(({ stage }) =>
+      [...lost].every(([other, its]) => !other.stages.includes(stage) || its.includes(stage)),
+    );
+    lost.set(gate, await measurement.stagesLostBy(gate, unsettled));
+  }
   const voided = await measurement.confirm();
 
   return results.map((result): StageResult => {

@@ -86,13 +86,13 @@ function lessCovered(fault: Reading, baseline: Trial): string[] {
     .map(([file]) => file);
 }
 
-/** `splitsUpset` says that a failure of the twin which names no file is worth narrowing down. */
+/** `unknown` says that the stage may run any tool, so that nothing but a twin tells what a failure is about. */
 export function* probeSweep(
   plants: Plant[],
   baseline: Baseline,
   baselineTrial: Trial,
   limits: SweepLimits,
-  splitsUpset: boolean,
+  unknown: boolean,
 ): Strategy<Sightings> {
   const isCoverage = plants[0]!.probe === 'coverage';
   /** Every later group is part of the first, so a clean twin need not be tried again. */
@@ -113,9 +113,23 @@ export function* probeSweep(
     if (cutShort(fault.trial)) return single ? allAre(group, { verdict: 'undecided', labels: [] }) : new Map();
     if (fault.isClean) return allAre(group, { verdict: 'missed', labels: [] });
 
-    const twins = twinIsClean ? [] : group.flatMap(({ twin }) => twin ?? []);
+    const usualLabels = new Map(
+      unique(group.flatMap(({ label }) => label ?? [])).map((label) => [
+        label,
+        names.namedBy(baseline.complaints(fault.trial, label), fault.trial.repoRoot),
+      ]),
+    );
+    const hasUsualLabel = (plant: Plant) =>
+      usualLabels
+        .get(plant.label!)
+        ?.get(fileOf(plant))
+        ?.some(({ status }) => status === 'failed');
+    const complainedOf = group.filter((plant) => fault.byFile.has(fileOf(plant)));
+    // A known tool that fails with the very check that the fault is made for leaves nothing for a twin to tell.
+    const isPlain = !unknown && fault.red && complainedOf.length > 0 && complainedOf.every(hasUsualLabel);
+    const twins = twinIsClean || isPlain ? [] : group.flatMap(({ twin }) => twin ?? []);
     const twin = twins.length > 0 ? yield* read(twins, names) : undefined;
-    twinIsClean ||= group.length === plants.length && (twin?.isClean ?? true);
+    twinIsClean ||= group.length === plants.length && twin?.isClean === true;
     const newChecks = fault.failedChecks.filter((check) => !twin?.failedChecks.includes(check));
     const anyFailed = fault.complaints.some(({ status }) => status === 'failed');
     /** The complaints about a file that its twin did not draw. Beside a failure, a warning fails nothing. */
@@ -126,19 +140,13 @@ export function* probeSweep(
         (one) => !harmless.has(kindOf(one)) && (!fault.red || one.status === 'failed' || !(anyFailed || twin?.red)),
       );
     };
-    const usualLabels = new Map(
-      unique(group.flatMap(({ label }) => label ?? [])).map((label) => [
-        label,
-        names.namedBy(baseline.complaints(fault.trial, label), fault.trial.repoRoot),
-      ]),
-    );
     const sighting = (plant: Plant, verdict: Sighting['verdict']): [Plant, Sighting] => {
       const own = ownOf(plant);
       const isUsual = usualLabels
         .get(plant.label!)
         ?.get(fileOf(plant))
         ?.some(({ line }) => own.some((one) => one.line === line));
-      const checks = plant.probe === 'test' ? [] : own.map(({ check }) => check);
+      const checks = plant.probe === 'test' || isPlain ? [] : own.map(({ check }) => check);
       // A gate's own names for its checks come without a file, so they count only where there is no doubt whose they are.
       const named =
         single || newChecks.length === 1
@@ -177,7 +185,7 @@ export function* probeSweep(
       );
       caught = single ? group : group.filter((plant) => files.has(fileOf(plant)) && !fault.byFile.has(fileOf(plant)));
     }
-    if (caught.length + upset.length === 0 && twinFailsAlike && (single || !splitsUpset)) {
+    if (caught.length + upset.length === 0 && twinFailsAlike && (single || !unknown)) {
       return allAre(group, { verdict: 'upset', labels: [] });
     }
     return new Map([

@@ -1,7 +1,8 @@
 // The gates of an audit, split into stages, and what each stage is there to catch.
 import path from 'node:path';
 import { unique } from '../base/collections.js';
-import { CannotMeasure, UsageError } from '../base/errors.js';
+import { CannotMeasure, ignoreErrno, UsageError } from '../base/errors.js';
+import { readText } from '../base/paths.js';
 import { kebab } from '../base/words.js';
 import {
   describeGate,
@@ -16,6 +17,7 @@ import type { Project } from '../project/project.js';
 import { toGate } from '../table/gate.js';
 import type { Gate, Table } from '../table/model.js';
 import type { GateDefinition, ProbeName } from '../table/schema.js';
+import { namesIn } from '../workspace/files.js';
 
 /** A command that is swept on its own. */
 export interface Stage extends FoundStage {
@@ -26,6 +28,8 @@ export interface Stage extends FoundStage {
   definition?: GateDefinition;
   /** It runs something that we do not know, which may catch anything. */
   unknown: boolean;
+  /** Its command or its settings name a least coverage. */
+  hasThreshold: boolean;
 }
 
 export interface AuditGate {
@@ -69,6 +73,27 @@ export function inSweepOrder(stages: Stage[]): Stage[] {
   const rank = (stage: Stage) =>
     stage.unknown ? order.length - 1.5 : order.findLastIndex((probe) => toolsFor(stage, probe).length > 0);
   return stages.toSorted((a, b) => rank(a) - rank(b));
+}
+
+const SHARED_SETTINGS = /^(package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
+const THRESHOLD = /check-coverage|[tT]hresholds?\b|fail[-_]under|--100\b|--test-coverage-(lines|branches|functions)/;
+
+export const readSettings = ({ projectRoot }: Project, file: string): string =>
+  ignoreErrno(['EISDIR'], () => readText(path.resolve(projectRoot, file))) ?? '';
+
+/** The files in a folder that are named for one of some tools, or that many tools share. */
+export function settingsOf({ projectRoot }: Project, cwd: string, tools: string[]): string[] {
+  const stems = tools.map((tool) => (tool.endsWith('tsc') ? 'tsconfig' : tool.split(' ')[0]!));
+  const isSettings = (name: string) =>
+    stems.some((stem) => name.replace(/^\./, '').startsWith(stem)) || SHARED_SETTINGS.test(name);
+  return namesIn(path.resolve(projectRoot, cwd))
+    .filter((name) => name.includes('.') && isSettings(name))
+    .map((name) => path.join(cwd, name));
+}
+
+function hasThreshold(project: Project, { script, cwd, tools }: FoundStage): boolean {
+  const settings = settingsOf(project, cwd, [...tools, 'c8', 'nyc', 'coverage', 'vite']);
+  return [script, ...settings.map((file) => readSettings(project, file))].some((text) => THRESHOLD.test(text));
 }
 
 const isOwnProgram = (file: string): boolean =>
@@ -128,9 +153,10 @@ class Stages {
       ...(parent?.git && { git: parent.git }),
     };
     const shown = run.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
+    const described = { ...found, shown, unknown, hasThreshold: hasThreshold(this.project, found) };
     const stage = same
-      ? { ...found, shown, unknown, gate: same }
-      : { ...found, shown, unknown, definition, gate: this.toGate(name, definition) };
+      ? { ...described, gate: same }
+      : { ...described, definition, gate: this.toGate(name, definition) };
     this.byCommand.set(key, stage);
     return stage;
   }
