@@ -205,3 +205,16 @@ test("a pipeline that loses the gate's failure is among the findings", async (t)
     [['unenforced', null, 6]],
   );
 });
+
+test("an audit of a table's chain of stages adds gates, and the rows that were there keep theirs", async (t) => {
+  const table = {
+    gate: './lint src && ./lint lib',
+    rows: [{ label: 'no-debugger', files: 'src/a.js', mutation: { append: 'debugger;\n' } }],
+  };
+  const box = sandbox(t, { lint: LINT, 'src/a.js': ONE, 'lib/b.js': ONE, table });
+  assert.equal(
+    (await box.report(['audit', '--probe', 'lint', '--write'], 0, WRITES)).written.file,
+    'mutations/audit.yaml',
+  );
+  assert.equal((await box.expect(['proven', 'proven', 'proven'])).results.at(-1).gate, 'gate');
+});

@@ -2,10 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { EXIT, UsageError } from '../base/errors.js';
-import { ancestors } from '../base/paths.js';
 import { count, listed } from '../base/words.js';
-import { findRepoRoot } from '../git/repository.js';
-import { locate, recoverProject } from '../project/project.js';
+import { locateOrStart, recoverProject } from '../project/project.js';
 import { oneLine } from '../report/text.js';
 import { addCommand } from '../results/findings.js';
 import { FIRST_TABLE } from '../setup/draft-table.js';
@@ -16,13 +14,6 @@ import { findTableFiles } from '../table/find.js';
 import { type Context, showProgress } from './context.js';
 
 const MOST_LISTED = 40;
-
-/** The nearest folder in which later commands will look for a table. */
-function newRoot(): string {
-  const repoRoot = findRepoRoot(process.cwd());
-  const isRoot = (folder: string) => folder === repoRoot || fs.existsSync(path.join(folder, 'package.json'));
-  return repoRoot === undefined ? '.' : [...ancestors(process.cwd())].find(isRoot)!;
-}
 
 function nextSteps({ name, gate, needed }: WrittenGate): string[] {
   // Without the setting of PATH that a stage of a package script starts with.
@@ -54,10 +45,8 @@ function paragraphsOf(file: string, { gates, red, leftOut, warning }: Initialise
 
 export async function initCommand(context: Context): Promise<number> {
   const { flags, signal, out } = context;
-  const found = await locate({ root: flags.C });
-  const hasTable = async (projectRoot: string) => findTableFiles(projectRoot, []);
-  const project = (await hasTable(found.projectRoot)).length > 0 ? found : await locate({ root: flags.C ?? newRoot() });
-  const existing = await hasTable(project.projectRoot);
+  const project = await locateOrStart({ root: flags.C });
+  const existing = await findTableFiles(project.projectRoot, []);
   if (flags.gate?.trim() === '') throw new UsageError('--gate needs a command.');
   if (flags.hook && !project.repository) throw new UsageError('--hook needs a git repository. Run git init first.');
   if (existing.length > 0) {

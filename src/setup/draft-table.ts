@@ -2,14 +2,13 @@ import { UsageError } from '../base/errors.js';
 import type { Location } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import type { Session } from '../engine/session.js';
-import { TABLE_FOLDER } from '../table/find.js';
+import { AUDIT_TABLE, TABLE_FOLDER } from '../table/find.js';
 import type { Table } from '../table/model.js';
 import type { GateDefinition, RowDefinition } from '../table/schema.js';
 import { draftFile, type TableDraft } from './table-file.js';
 import { type Additions, rowText, tableText, withAdditions } from './table-text.js';
 
 export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
-const AUDIT_TABLE = `${TABLE_FOLDER}/audit.yaml`;
 
 function draftAdditions(project: Location, file: string, additions: Additions, byHand: (cause: string) => Error) {
   const edit = async (content: string) =>

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { toBytes, toText } from '../base/bytes.js';
 import { type FileState, fingerprint, readState } from '../base/edit.js';
-import { ancestors, isInside, type Location, resolveLinks } from '../base/paths.js';
+import { ancestors, isInside, type Location, readText, resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import { describeGate } from '../discover/discover.js';
 import { TOOLS } from '../discover/tools.js';
@@ -14,7 +14,7 @@ import { excerpt } from '../output/output.js';
 import { isSettings } from '../select/settings.js';
 import type { Gate } from '../table/model.js';
 import { whyRed } from '../verdict/baseline.js';
-import { create } from '../workspace/files.js';
+import { create, namesIn } from '../workspace/files.js';
 
 /** A table file as it is to be. */
 export interface TableDraft {
@@ -30,7 +30,10 @@ const PRETTIER_MS = 60_000;
 /** The text as the project's own Prettier would have it, if there is one and it would change only what is new. */
 async function formatted(project: Location, file: string, before: string, text: string): Promise<string> {
   const folders = [...ancestors(project.projectRoot)].filter((folder) => isInside(project.repoRoot, folder));
-  const prettier = folders.map((folder) => `${folder}/node_modules/.bin/prettier`).find((bin) => fs.existsSync(bin));
+  const installed = folders.map((folder) => `${folder}/node_modules/.bin/prettier`).find((bin) => fs.existsSync(bin));
+  // One on the PATH counts only in a project that speaks of it.
+  const spoken = [text, ...namesIn(project.projectRoot), readText(`${project.projectRoot}/package.json`) ?? ''];
+  const prettier = installed ?? (spoken.some((one) => one.includes('prettier')) ? 'prettier' : undefined);
   if (!prettier) return text;
   // Given its text as input, Prettier writes no file, so it needs no copy.
   const options = {

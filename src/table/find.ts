@@ -7,6 +7,8 @@ import { ancestors } from '../base/paths.js';
 import { quote } from '../base/words.js';
 
 export const TABLE_FOLDER = 'mutations';
+/** What `audit --write` adds to a table that exists. */
+export const AUDIT_TABLE = `${TABLE_FOLDER}/audit.yaml`;
 
 const holds = (folder: string, name: string): boolean => fs.existsSync(path.join(folder, name));
 

@@ -1,6 +1,7 @@
 import { asList, isRecord, unique } from '../base/collections.js';
 import { showPlace } from '../base/paths.js';
 import { didYouMean, kebab, listed, quote } from '../base/words.js';
+import { AUDIT_TABLE } from './find.js';
 import { checkPaths, type Reading } from './gate.js';
 import { definitionOf, type Gate, labelsOf, normalName, type Row } from './model.js';
 import type { Problems } from './problems.js';
@@ -25,8 +26,11 @@ function writtenTargets({ label, gate }: RowDefinition, reading: RowReading): [s
     return Object.entries(label).map(([name, labels]) => [normalName(name), names(labels)]);
   }
   if (gate) return [[normalName(gate), names(label)]];
+  // The gates that an audit has added do not make the rows that were there ambiguous.
+  const written = [...gates].filter(([, one]) => gates.size === 1 || one?.place.file !== AUDIT_TABLE);
+  if (written.length === 1) return [[written[0]![0], names(label)]];
   if (gates.size > 1) complain([], `needs "gate", as there are several: ${listed([...gates.keys()])}`);
-  return gates.size === 1 ? [[[...gates.keys()][0]!, names(label)]] : [];
+  return [];
 }
 
 function targetsOf(row: RowDefinition, reading: RowReading): Row['targets'] {
