@@ -14,6 +14,8 @@ test('in SARIF only a new, unsuppressed error fails, by its own level or its rul
   const rules = ['by-rule', 'CA5350'].map((id) => ({ id, defaultConfiguration: { level: 'error' } }));
   const results = [
     { ruleIndex: 0, locations: [{ physicalLocation: { artifactLocation: { uri: 'file:///my%20repo/a.txt' } } }] },
+    { ruleId: 'CA5350', kind: 'pass' },
+    { ruleId: 'by-rule', kind: 'pass' },
     { ruleId: 'CA5350/md5' },
     { ruleId: 'by-default' },
     { ruleId: 'suppressed', level: 'error', suppressions: [{ kind: 'inSource' }] },

@@ -57,6 +57,8 @@ Failed checks:\n  - types\n  - lint
 check failed: lint
 ❌ lint
 ❌ lint failed
+✗ check "lint" failed
+FAIL [lint] a tab
 [lint] error: a tab
 [lint] a tab is in a.txt
 check "lint" failed
@@ -96,6 +98,12 @@ test('a script that plainly says that a check failed names it, whatever else fai
     SAY_IT_FAILED.filter((line) => verdictOn('lint', line, { exitCode: 0 }) !== 'unenforced'),
     [],
   );
+});
+
+test("a script's own headings and arrows hide none of its marks, though a tool draws the like", () => {
+  const above = ['=== FAILURES ===', '=== warnings summary ===', '  1 failing', 'lint ━━━━━━\n', '✗ a\n    → why'];
+  for (const heading of above) assert.equal(verdictOn('lint', `${heading}\n✖ lint`), 'proven', heading);
+  assert.equal(verdictOn('lint', 'checks ━━━━━━\n\n  ✖ lint'), 'proven');
 });
 
 test('a name may hold spaces and colons, and a check may speak when it passes too', () => {
@@ -148,6 +156,7 @@ Error: Cannot find module 'lint'
     at lint (/p/lint.js:3:1)
   3 | test('lint', () => {});
 Expected: "FAIL lint"
+  "lint": "error",
 > lint
 @@ -1,2 +1,2 @@\n  FAIL lint\n-a\n+b
 {"check":"lint","status":"passed","error":null}
@@ -195,7 +204,13 @@ test('a quote of the broken file or its path names nothing', () => {
 });
 
 test('a failure that is a line of the broken file is a quote, however it is shown', () => {
-  for (const source of ['FAIL links', 'links failed', 'b.js:1: error: dead [links]', 'web:lint: FAIL links']) {
+  for (const source of [
+    'FAIL links',
+    'links failed',
+    'b.js:1: error: dead [links]',
+    'web:lint: FAIL links',
+    'make: *** [links] Error 1',
+  ]) {
     for (const red of [source, `    ${source}`, `a.txt:2:${source}`, `a.txt:2: ${source}`, `- ${source}`]) {
       assert.equal(verdictOn('links', red, appended(source)), 'wrong-red', red);
       assert.equal(verdictOn('links', red, appended('x', `${source}\n`)), 'wrong-red', red);

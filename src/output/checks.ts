@@ -46,13 +46,15 @@ const keyOf = (diagnostic: Diagnostic): string =>
 
 const RANK: Record<Status, number> = { skipped: 0, passed: 1, warned: 2, failed: 3 };
 /** Past this many names, only those that a row is about are kept. */
-const MOST_NAMES = 50_000;
-const MOST_FOR_A_LABEL = 1000;
+const MOST = { complaints: 10_000, others: 50_000 };
+const MOST_FOR_A_LABEL = 10_000;
 
 /** The checks that a trial named. Of two diagnostics of one check, the worse counts. */
 export class Checks {
   private readonly byKey = new Map<string, Check>();
   private readonly byLabel = new Map<string, Check[]>();
+
+  private readonly counts = { complaints: 0, others: 0 };
 
   constructor(private readonly labels: ReadonlySet<string>) {}
 
@@ -89,7 +91,8 @@ export class Checks {
       const fresh = { idle: false, killed: false, tolerated: false };
       return void Object.assign(known, worse && { ...fresh, ...detached(diagnostic) }, { passes, listed });
     }
-    if (this.byKey.size >= MOST_NAMES && !this.isOfInterest(diagnostic)) return;
+    const sort = isComplaint(diagnostic) ? 'complaints' : 'others';
+    if (++this.counts[sort] > MOST[sort] && !this.isOfInterest(diagnostic)) return;
     const kept = detached(diagnostic);
     const check = Object.assign(kept, { name: kept.check, passes });
     this.byKey.set(keyOf(check), check);
@@ -97,15 +100,17 @@ export class Checks {
   }
 
   private isOfInterest(diagnostic: Diagnostic): boolean {
-    if (isComplaint(diagnostic) && this.byKey.size < MOST_NAMES + MOST_FOR_A_LABEL) return true;
     return labelsOf(diagnostic).some((one) => this.labels.has(one) && this.matching(one).length < MOST_FOR_A_LABEL);
   }
 }
 
+/** `normalName`, with a short cut for the many names that it would not change. */
+export const normalised = (name: string): string => (/[^ -~]|^ | {2}| $/.test(name) ? normalName(name) : name);
+
 /** A diagnostic with its names spaced and composed as labels are. */
 export function withNormalNames(diagnostic: Diagnostic): Diagnostic {
   const { check, id, aliases } = diagnostic;
-  const name = /^[!-~]*$/.test(check) ? check : normalName(check);
+  const name = normalised(check);
   if (name === check && id === undefined && !aliases) return diagnostic;
   return { ...diagnostic, check: name, id: id && normalName(id), aliases: aliases?.map(normalName) };
 }

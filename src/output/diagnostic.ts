@@ -68,11 +68,13 @@ const LONGEST_NAME = 2000;
 const detachName = (name: string): string => detach(name, LONGEST_NAME);
 
 /** A copy that may be kept: it holds no slice of a block of output. */
-export const detached = (diagnostic: Diagnostic): Diagnostic => ({
-  ...diagnostic,
-  check: detachName(diagnostic.check),
-  line: detach(diagnostic.line),
-  file: diagnostic.file && detachName(diagnostic.file),
-  id: diagnostic.id && detachName(diagnostic.id),
-  aliases: diagnostic.aliases?.map(detachName),
-});
+export function detached(diagnostic: Diagnostic): Diagnostic {
+  const { check, line, file, id, aliases } = diagnostic;
+  const copy = { ...diagnostic };
+  copy.check = detachName(check);
+  copy.line = detach(line);
+  if (file) copy.file = detachName(file);
+  if (id) copy.id = detachName(id);
+  if (aliases) copy.aliases = aliases.map(detachName);
+  return copy;
+}

@@ -45,7 +45,7 @@ export function quoteTest(broken: Broken): (diagnostic: Diagnostic) => boolean {
     const isQuote = (part: string) => part !== text && sources.has(part) && (part !== check || kind === 'rule');
     if (isQuote(text.trimStart()) || isQuote(text.replace(GUTTER, ''))) return true;
     // A linter or grep quotes after a colon.
-    const nameAt = kind === 'rule' ? Math.min(text.indexOf(check), LONGEST_LEAD) : -1;
+    const nameAt = Math.min(text.indexOf(check), LONGEST_LEAD);
     for (let at = text.indexOf(':'); at !== -1 && at < nameAt; at = text.indexOf(':', at + 1)) {
       if (isQuote(text.slice(at + 1).trimStart())) return true;
     }

@@ -3,9 +3,9 @@ import { quote } from '../base/words.js';
 import { type Check, identityOf, labelsOf, matches, stemsOf, wholeNamesOf } from '../output/checks.js';
 import { type Diagnostic, isResult } from '../output/diagnostic.js';
 import { cutShort, type Observation, type Reader } from '../output/observation.js';
-import { type Counted, countComplaints, withoutOld } from './complaints.js';
-import { candidatesOf, weigh, type Weighed } from './evidence.js';
+import { countComplaints, type Counted, withoutOld } from './complaints.js';
 import { Echoes } from './echoes.js';
+import { candidatesOf, weigh, type Weighed } from './evidence.js';
 
 const CANNOT_RUN = [126, 127];
 

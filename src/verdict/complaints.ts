@@ -8,7 +8,9 @@ export interface Counted {
   times: number;
 }
 
-const MOST = 150_000;
+/** A sweep that gives more of them names the remaining files in its next trial. */
+const MOST = 100_000;
+
 const MOST_FOLDERS = 30;
 
 /** The same for a complaint in any trial. A remark's status depends on what is broken, and a warning's on its tool. */
@@ -45,7 +47,7 @@ function endsOf(diagnostic: Diagnostic): string[] {
 /** The complaints that are left when each of the baseline's has cancelled the one that is most like it. */
 export function withoutOld(made: Counted[], old: Counted[]): Diagnostic[] {
   const topics = new Set(old.map(({ diagnostic }) => topicOf(diagnostic)));
-  const left = made.map((one) => ({ ...one }));
+  const left = made.map((one) => (topics.has(topicOf(one.diagnostic)) ? { ...one } : one));
   const byEnd = new Map<string, Counted[]>();
   for (const one of left) {
     if (topics.has(topicOf(one.diagnostic))) for (const end of endsOf(one.diagnostic)) pushTo(byEnd, end, one);

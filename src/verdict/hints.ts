@@ -60,7 +60,9 @@ function whyNoFailure(label: string, { kind, status, line }: Check, others: stri
   if (kind === 'remark') {
     return `${shown} is no failure, as the check says such things when it passes too; have it print "FAIL ${label}"`;
   }
-  if (kind === 'rule') return `${shown} comes from a tool, and the gate's own ${quote(label)} did not report`;
+  if (kind === 'rule' && status !== 'passed') {
+    return `${shown} comes from a tool, and the gate's own ${quote(label)} did not report`;
+  }
   const how = status === 'passed' ? 'passed' : 'was skipped or never ran';
   return `${quote(label)} ${how}${others && `, and ${others} failed`}; aim the mutation at what it alone checks`;
 }

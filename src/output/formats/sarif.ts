@@ -62,7 +62,7 @@ function diagnosticOf(found: Result, inRun: Run): Diagnostic | undefined {
   const line = `${name}: ${found.message?.text ?? ''}`;
   const aliases = rule?.id && rule.id !== name && rule.id === parentId ? [rule.id] : undefined;
   const named = { ...finding(name, 'passed', line, fileOf(found, inRun)), aliases };
-  if (found.kind === 'pass') return { ...named, kind: 'mark', listed: true };
+  if (found.kind === 'pass') return { ...named, listed: true };
 
   const suppressed = found.suppressions?.some(({ status }) => (status ?? 'accepted') === 'accepted');
   const isOld = found.baselineState === 'absent' || found.baselineState === 'unchanged';

@@ -17,9 +17,9 @@ import { jest, vitest } from '../runners/jest.js';
 import { mocha } from '../runners/mocha.js';
 import { nodeTest } from '../runners/node.js';
 import { pytest, unittest } from '../runners/python.js';
+import { failedLists, records } from '../scripts/lists.js';
 import { labelledTargets } from '../scripts/make.js';
 import { marks } from '../scripts/marks.js';
-import { failedLists, records } from '../scripts/lists.js';
 import { statementIn, statements } from '../scripts/statements.js';
 
 /** Shapes that span lines come first, so that the source and captured output inside them reach no other reader. */

@@ -11,20 +11,23 @@ export const biome: Shape = () => {
   let header: RegExpExecArray | null = null;
   let inBody = false;
   return {
-    read(line) {
+    read(line, next) {
       inBody &&= line === '' || line.startsWith('  ');
       if (!inBody) {
-        header = line.endsWith('━') ? HEADER.exec(line) : null;
+        header = next === '' && line.endsWith('━') && !line.startsWith('━') ? HEADER.exec(line) : null;
         inBody = header !== null;
         return inBody ? TAKEN : undefined;
       }
       const [, sign, message] = MESSAGE.exec(line) ?? [];
-      if (!header || !sign) return TAKEN;
+      if (!header || line === '') return TAKEN;
+      // A script may draw such a rule over its own marks.
+      inBody = sign !== undefined && (header[1] !== undefined || message!.startsWith('Some '));
+      if (!sign || !inBody) return undefined;
       const [title, file, category] = header;
       header = null;
       if (message!.startsWith('Some warnings were emitted')) return warnings.asFailed();
       if (message!.startsWith('Some errors were emitted')) return warnings.asTolerated();
-      const isUnread = file === undefined || message!.includes('aborted due to parsing errors');
+      const isUnread = message!.includes('aborted due to parsing errors');
       const name = isUnread ? '' : category === 'parse' ? PARSE_ERROR : category!;
       const aliases = isUnread ? undefined : endsOf(category!.split('/'), '/');
       const diagnostic = { ...finding(name, statusOfSeverity(sign), title.replace(/ *━+$/, ''), file), aliases };

@@ -1,6 +1,7 @@
 import { pushTo } from '../../base/collections.js';
 import { detached, type Diagnostic, finding } from '../diagnostic.js';
-import { MOST_HELD } from '../line-reader.js';
+
+const MOST_HELD = 10_000;
 
 /** A test that never ran has not failed, but something has. */
 export const neverRan = (test: Diagnostic): Diagnostic[] => [

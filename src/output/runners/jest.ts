@@ -72,21 +72,22 @@ export const jest: Shape = (_, failures) => {
 };
 
 const VITEST_SECTION = /^⎯+ Failed (Suites|Tests) \d+ ⎯+$/;
-/** An error's message under a mark, or what a test logged. */
-const VITEST_ASIDE = /^ {3,}→ |^std(?:out|err) \| /;
+const VITEST_LOG = /^std(?:out|err) \| \S+\.\w+/;
 const VITEST_TEST = /^ FAIL {2}(?:\S+ +)?(\S+\.\w+)(?: > (.+)| \[ .* \])$/;
 
 export const vitest: Shape = (_, failures) => {
   const shown = new Shown(failures);
   let section: string | undefined;
   let inBody = false;
+  // In what a test logged, or in an error's message under its mark.
   let inAside = false;
   return {
     read(line, next) {
-      if (inAside || VITEST_ASIDE.test(line)) {
+      if (inAside || VITEST_LOG.test(line)) {
         inAside = !/^$|^ +[✓×↓❯] /.test(next);
         return TAKEN;
       }
+      inAside = /^ +→ /.test(next) && /^ +× .* \d+ms$/.test(line);
       if (line.startsWith('⎯')) {
         section = VITEST_SECTION.exec(line)?.[1] ?? section;
         inBody = false;

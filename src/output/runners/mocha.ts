@@ -32,6 +32,8 @@ export const mocha: Shape = () => {
       const tally = TALLY.exec(line)?.[1];
       if (tally) [listing, toCome] = [true, Number(tally)];
       if (tally || !listing) return tally ? TAKEN : undefined;
+      // A script may print such a tally with no list.
+      if (titles.length === 0 && line !== '' && !NUMBER.test(line)) return void (listing = false);
       if (NUMBER.test(line)) [titles, isTitled, file, toCome] = [[], false, undefined, toCome - 1];
       if (!isTitled && line !== '' && titles.length < MOST_SUITES) {
         isTitled = line.endsWith(':');

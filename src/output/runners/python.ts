@@ -13,8 +13,9 @@ const RESULTS = [
 ];
 const UNCOLLECTED = /^ERROR (\S+\.py)(?: - .*)?$/;
 const SECTION = /^=+ (.+) =+$|^\d+ (?:failed|passed|errors?|warnings?)\b.* in [\d.]+s/;
-/** These show source, captured output and the names of tests that passed. */
-const SHOWN = ['FAILURES', 'ERRORS', 'warnings summary', 'PASSES', 'XFAILURES'];
+/** Under a test's heading, these show source and captured output. */
+const SHOWN = ['FAILURES', 'ERRORS', 'PASSES', 'XFAILURES'];
+const WARNED = /^(?: {2}|[^\s:]+\.py(?:::\S+)?(?:: \d+ warnings?)?$)/;
 const HEADING = /^_+ (\S.*?) _+$/;
 
 /** A parameter may hold `::` and dots. */
@@ -26,6 +27,7 @@ function partsOf(path: string, separator: string): string[] {
 
 export const pytest: Shape = ({ isLabel }) => {
   let section = '';
+  let showing = false;
   // The headings of failures stand in for the summary lines, which `-r` can turn off.
   const headings = new Map<string, Diagnostic>();
   const summarised = new Set<string>();
@@ -51,8 +53,10 @@ export const pytest: Shape = ({ isLabel }) => {
   return {
     read(line) {
       const title = SECTION.exec(line);
-      if (title) section = title[1] ?? '';
-      if (SHOWN.includes(section)) {
+      if (title) [section, showing] = [title[1] ?? '', false];
+      if (section === 'warnings summary' && WARNED.test(line)) return TAKEN;
+      showing ||= SHOWN.includes(section) && HEADING.test(line);
+      if (showing) {
         const name = section === 'FAILURES' && headings.size < MOST_HELD && HEADING.exec(line)?.[1];
         if (name && !name.startsWith('_ ')) {
           const [check, aliases] = [detach(name), endsOf(partsOf(detach(name), '.'), '.')];

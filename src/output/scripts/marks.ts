@@ -1,6 +1,5 @@
 // Lines that start with a status word: a script's own `FAIL lint`, TAP, and most test runners' lists.
-import { normalName } from '../../table/model.js';
-import { stemsOf } from '../checks.js';
+import { normalised, stemsOf } from '../checks.js';
 import { detached, type Diagnostic, type Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import { type Shape, TAKEN } from '../line-reader.js';
@@ -32,8 +31,8 @@ const DURATION = / (\([\d.]+ ?m?s\)|(in )?[\d.]+ms|· <?[\d.]+m?s)$/;
 const TAP_DIRECTIVE = / # (TODO|SKIP)\b.*/i;
 /** What node:test puts after the time of a TODO or a skip. */
 const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
-/** `✗ lint failed` says it twice. */
-const VERDICT_AGAIN = / (check )?(failed|passed)[.!]?$/i;
+/** `✗ lint failed`, `✗ check "lint" failed` and `FAIL [lint] why` hold more than the name. */
+const NAME_AMONG_WORDS = /^(?:check )?["'`]?(.+?)["'`]? (?:check )?(?:failed|passed)(?:[.!]?$|: | \()|^\[([^\]]+)\]/i;
 const NOT_RUN =
   /(?: \(|: | - )(?:not run|did not run|never ran|skipped|cancell?ed)(?:$|[):,;]| (?:because|as|since) )/i;
 /** node:test's time, after which Node 20 shows the error, indented. */
@@ -58,7 +57,7 @@ function markOf(line: string): Mark | undefined {
 }
 
 function nameOf({ word, rest }: Mark, { isLabel }: Names): string | undefined {
-  const written = /[^ -~]| {2}| $/.test(rest) ? normalName(rest) : rest;
+  const written = normalised(rest);
   if (isLabel(written)) return written;
   const name = written.replace(DURATION, '').replace(/:$/, '');
   if (stemsOf(name).some(isLabel)) return name;
@@ -66,8 +65,8 @@ function nameOf({ word, rest }: Mark, { isLabel }: Names): string | undefined {
   const isTap = word === '# Subtest' || (word.endsWith('ok') && /^\d+ /.test(name));
   const bare = (word.endsWith('ok') ? name.replace(/^\d+ /, '') : name).replace(/^- /, '');
   if (isTap) return bare.replace(/\\([#\\])/g, '$1');
-  const once = bare.replace(VERDICT_AGAIN, '');
-  return once !== bare && isLabel(once) ? once : bare;
+  const inner = /ed\b|^\[/i.test(bare) ? NAME_AMONG_WORDS.exec(bare)?.slice(1).find(Boolean) : undefined;
+  return inner !== undefined && isLabel(inner) ? inner : bare;
 }
 
 function diagnosticOf(line: string, check: string, { rest, status }: Mark, names: Names): Diagnostic {

@@ -10,10 +10,11 @@ import { isWrapperLine } from './wrappers.js';
 const WHOLE_GATE = String.raw`${NOUN}s?|verify|verification|validation|ci|command|run|commit|pre-commit|husky|all|\S+\.sh`;
 const IS_WHOLE_GATE = new RegExp(`^(?:${WHOLE_GATE})$`, 'i');
 
-/** Rules, bullets, counters, and the name of the script that speaks. */
+/** Times, rules, bullets and counters. */
 const ORNAMENT = new RegExp(
   String.raw`^\s*(?:(?:[\d-]{10}[T ])?\d\d:\d\d:[\d.,:+Z]+ +)?(?:(?:[=*#>!-]{2,}|[*•|│→▶-]|\[?\d+/\d+\]?:?|\d+[.)]|npm (?:error|ERR!) Lifecycle) +)?`,
 );
+/** `verify.sh: lint failed` */
 const SPEAKER = new RegExp(`^(?:${WHOLE_GATE}): +`, 'i');
 const LEADS: [Status, RegExp][] = [
   [
@@ -77,6 +78,7 @@ function reading(text: string, names: Names): Reading | undefined {
   // `warning: lint failed` is a warning.
   if (verdict) return { subject, status: verdict === 'failed' && lead ? lead : verdict, kind: 'statement' };
   if (lead) {
+    // A name that no row has must follow a lead in capitals, as `Error: boom` names no check.
     const isPlain = isLabel ? STANDS_ALONE.test(rest) : rest === '' && !/^\W*[A-Za-z][a-z]/.test(text);
     return isPlain ? { subject, status: lead, kind: 'statement' } : undefined;
   }

@@ -52,6 +52,8 @@ export function statusOfVerdict(rest: string): Status | undefined {
 /** A remark that tells what is being done, or what the reader might do. */
 const NARRATION =
   /^(?:(?:re-?)?(?:check|scann?|runn?|lint|test|read|look|us|start|process|load|validat|verify|inspect|analy[sz]|examin|format|build|compil|writ|watch|finish|complet|search|consider|visit|select|open)(?:ing|ed)|checks|runs|scans|ran|read|wrote|will|would|see|run|try|use|to|for|if|you|please)\b/i;
+/** A value in an object that is being shown. */
+const DATA = /^["'`{[].*["'`,{[]$/;
 const ALL_WELL = new RegExp(`(?:^|\\W)(?<!not )(?:${PASSED}|${SKIPPED}|unchanged)(?: found)?\\W*$`, 'iu');
 const DID_NOT_RUN = new RegExp(`\\b(?:${SKIPPED})\\b`, 'i');
 const DENIAL = /\b(?:no|0|zero|none|nothing|without)\b/i;
@@ -63,7 +65,9 @@ const COMPLAINT =
  * of `brokenFile`. If they might mean either, they count as a warning does.
  */
 export function statusOfRemark(said: string, brokenFile: string | undefined): Status | undefined {
-  if (NARRATION.test(said) || ALL_WELL.test(said) || (!brokenFile && DID_NOT_RUN.test(said))) return undefined;
+  if (NARRATION.test(said) || DATA.test(said) || ALL_WELL.test(said) || (!brokenFile && DID_NOT_RUN.test(said))) {
+    return undefined;
+  }
   if (DENIAL.test(said.replace(/\bno-/g, '')) || /\bwarn/i.test(said)) return 'warned';
   const isSentence = brokenFile !== undefined && /\p{L}{2}/u.test(said.replace(brokenFile, '').replace(/\(.*\)/, ''));
   return isSentence || COMPLAINT.test(said) ? 'failed' : 'warned';
