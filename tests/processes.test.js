@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LIMITS } from '../dist/lib/base/limits.js';
+import { run } from '../dist/lib/index.js';
 import { removeLeftovers, Scratch } from '../dist/lib/workspace/scratch.js';
 import { intact, watched } from './support/gates.js';
 import { eventually, isRunning, PAUSE, paused } from './support/processes.js';
@@ -48,8 +50,8 @@ test('a child that leaves the process group and holds the pipe is ended, not wai
 });
 
 test('a gate that dies of a signal has crashed, also behind a shell', async (t) => {
-  for (const run of [['./verify.sh'], './verify.sh && true']) {
-    await sandbox(t, watched(['a'], { gate: { run }, last: whenBroken('kill -9 $$') })).expect(['crashed']);
+  for (const command of [['./verify.sh'], './verify.sh && true']) {
+    await sandbox(t, watched(['a'], { gate: { run: command }, last: whenBroken('kill -9 $$') })).expect(['crashed']);
   }
 });
 
@@ -83,11 +85,13 @@ test('memory stays under 200 MB while a gate prints 200 MB', async (t) => {
 });
 
 test('a gate that passes the output limit has crashed', async (t) => {
-  const { results } = await sandbox(
-    t,
-    watched(['a'], { last: whenBroken('cat /dev/zero'), gate: { timeout: 200 } }),
-  ).expect(['crashed']);
-  assert.match(results[0].reason, /256 MB/);
+  const { outputBytes } = LIMITS;
+  LIMITS.outputBytes = 2 * 1024 * 1024;
+  t.after(() => (LIMITS.outputBytes = outputBytes));
+  const box = sandbox(t, watched(['a'], { last: whenBroken('cat /dev/zero') }));
+  const [{ verdict, reason }] = (await box.inProcess(() => run({ cwd: box.dir }))).results;
+  assert.equal(verdict, 'crashed');
+  assert.match(reason, /256 MB/);
 });
 
 test('a gate that collides with itself drops to one job', async (t) => {
