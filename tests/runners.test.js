@@ -219,14 +219,17 @@ test('make: an ignored failure is none, and a recipe that is killed has crashed'
   assertVerdicts({ format: 'make', ...run('make lenient') }, { unenforced: ['soft'] });
 });
 
-test("prek's hooks, indented under each project", installed('@j178/prek'), (t) => {
+test("prek's hooks, indented under each project", installed('@j178/prek-linux-x64-gnu'), (t) => {
   const hooks = (...lines) =>
     `repos:\n- repo: local\n  hooks:\n${lines.map((line) => `  - { language: system, ${line} }\n`).join('')}`;
   const run = toolBox(t, {
     '.pre-commit-config.yaml': hooks('id: a, name: fine, entry: "true"'),
     'sub/.pre-commit-config.yaml': hooks('id: b, name: "no todo...", entry: "false"'),
   });
-  const outputs = { format: 'pre-commit', ...run('git init -q && git add -A && prek run --all-files') };
+  const outputs = {
+    format: 'pre-commit',
+    ...run(`git init -q && git add -A && '${TOOL_MODULES}/@j178/prek-linux-x64-gnu/prek' run --all-files`),
+  };
   assertVerdicts(outputs, { proven: ['no todo...'], 'wrong-red': ['fine'] });
 });
 
