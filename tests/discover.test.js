@@ -66,7 +66,7 @@ test('a build stays with the tests but not with the linter, and is a check if it
 });
 
 test('a script is a check by its name or by its tools, and a variant of one is dropped', async (t) => {
-  const scripts = { 'test:coverage': 'vitest run --coverage', test: 'vitest', lint: 'mylint', typecheck: 'exit 1' };
+  const scripts = { 'test:coverage': 'vitest run --coverage', test: 'vitest', lint: 'mylint && no-debug && check-release-notes', typecheck: 'exit 1' };
   const found = await discover(t, withScripts({ ...scripts, style: 'prettier -c .', docs: 'typedoc' }));
   assert.deepEqual(found.gates.map(({ name }) => name).sort(), ['lint', 'style', 'test', 'typecheck']);
   assert.match(reasonsOf(found)['npm run docs'], /not known to be a check/);
@@ -87,7 +87,8 @@ for (const [script, reason] of [
   ['node scripts/deploy.js', /publishes/],
   ['hash mylint; if [ $? -ne 0 ]; then go get mylint; fi; mylint', /installs/],
   ['sh -c mylint || eslint --fix', /rewrites/],
-  ['sudo mylint', /root/],
+  ['check-and-publish-all', /publishes/],
+['sudo mylint', /root/],
   ['rm -rf ~/.cache', /outside the repository/],
   ['echo "Error: no test specified" && exit 1', /placeholder/],
   ['gate-mutate --staged', /gate-mutate itself/],
@@ -150,7 +151,9 @@ test('a drift check keeps its generator, and is left out without one', async (t)
   const scripts = withScripts({ generate: 'node gen.js', format: 'prettier --write .' });
   const found = await discover(t, { ...scripts, ...workflow(['npm run generate', 'git diff --exit-code']) });
   assert.deepEqual(Object.keys(stagesOf(found)), ['npm run generate && git diff --exit-code']);
-  assert.deepEqual((await discover(t, { ...scripts, ...workflow(['npm run format', 'git diff --quiet']) })).gates, []);
+  for (const steps of [['npm run format', 'git diff --quiet'], ['npm run generate', 'git diff --quiet || echo changed']]) {
+ assert.deepEqual((await discover(t, { ...scripts, ...workflow(steps) })).gates, []);
+}
 });
 
 test("a workspace's packages are stages, unless the runner orders them by a graph", async (t) => {

@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.js';
-import type { Place } from '../base/paths.js';
+import { isInside, type Place } from '../base/paths.js';
 import { isEveryday, isInstall } from '../discover/purpose.js';
 import { ownModules, STARTS_PROGRAMS, survey } from '../discover/survey.js';
 import { toolsOf } from '../discover/tools.js';
@@ -11,7 +11,6 @@ import { showCommand } from '../shell/state.js';
 import { startShell } from '../shell/tasks/resolve.js';
 import { isKnown } from '../shell/unknown.js';
 import type { Overview } from './simulation.js';
-
 import { kindOf, ownArguments, type Target } from './target.js';
 
 interface Doubt {
@@ -29,31 +28,34 @@ const wordsOf = cached((text) => new Set(text.split(/[^\w:.-]+|-?\baction\b-?/))
 const mentions = (text: string, { names }: Pick<Target, 'names'>): boolean =>
   names.some((name) => wordsOf(text).has(name));
 
+/** The project's files from which a program takes commands that are not followed. */
+function commandTextsOf(program: Program, files: RepoFiles): string[] {
+  const { cwd, place } = program;
+  const tools = toolsOf(program);
+  if (tools.includes('pre-commit run')) return survey({ text: 'pre-commit run', cwd, place, options: {} }, files).texts.slice(1);
+  const modules = tools.length > 0 ? [] : ownModules(program, files);
+  return modules.map((file) => files.text(file)!).filter((text) => STARTS_PROGRAMS.test(text));
+}
+
 /** Why a program that a pipeline runs might be running the target. */
 function doubtOfProgram(program: Program, target: Target, files: RepoFiles): string | undefined {
-  const { argv, cwd, place } = program;
+  const { argv, cwd } = program;
   const command = `\`${showCommand((isKnown(argv[0]!) ? argv : program.written).join(' '))}\``;
-  if (target.programs.some((own) => kindOf(own) === kindOf(program))) {
+  const overlaps = (own: Program) => isInside(cwd, own.cwd) || isInside(own.cwd, cwd) || !files.stat(cwd);
+ if (target.programs.some((own) => kindOf(own) === kindOf(program) && overlaps(own))) {
     return `no job runs it as it is written, and ${command} in ${files.relative(cwd)} may or may not cover it`;
   }
   if (target.isInTable && ownArguments(program)?.some((arg) => /^--(changed|staged)/.test(arg))) {
     return `no job runs it, but ${command} does when a change selects one of its rows`;
   }
-  const isHooks = toolsOf(program).includes('pre-commit run');
-  const texts = isHooks
-    ? survey({ text: 'pre-commit run', cwd, place, options: {} }, files).texts.slice(1)
-    : toolsOf(program).length === 0
-      ? ownModules(program, files)
-          .map((file) => files.text(file)!)
-          .filter((text) => STARTS_PROGRAMS.test(text))
-      : [];
+  
   const isRunner = RUNNERS.test([programName(argv[0]!), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
   // As in `retry ./verify.sh`, or a script that is run in a folder that the repository does not hold.
   const mayPassOn =
-    toolsOf(program).length === 0 && (!isEveryday(program) || argv.includes('-exec')) && !isInstall(program);
+    toolsOf(program).length === 0 && (!isEveryday(program) || argv.includes('-exec')) && !isInstall(program) && argv[0] !== 'git';
   const isNamed = mayPassOn && mentions(argv.join(' '), target);
   const isUnread = !isKnown(programName(argv[0]!)) || (startShell(argv)?.rest.length ?? 0) > 0;
-  return isRunner || isNamed || isUnread || texts.some((text) => mentions(text, target))
+  return isRunner || isNamed || isUnread || commandTextsOf(program, files).some((text) => mentions(text, target))
     ? `no job is seen to run it, but ${command} may`
     : undefined;
 }
@@ -69,7 +71,7 @@ export function doubtAbout(target: Target, overviews: Overview[], files: RepoFil
       const graph = unique(seen.tasks.flatMap((task) => task.files)).find(
         (file) =>
           /\/(turbo|nx)\.json$/.test(file) &&
-          mentions(files.text(file)!, { names: target.task ? [target.task.name] : [] }),
+          mentions(String(files.text(file)!.match(/"dependsOn":\s*\[[^\]]*/g)), { names: target.task ? [target.task.name] : [] }),
       );
       if (graph) {
         return {

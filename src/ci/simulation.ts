@@ -96,7 +96,7 @@ export class Simulation {
   private outcomes(step: Step, { steps }: Overview, target: Target, earlierOutputs?: string[]): Outcome[] {
     const known = this.red.get(target) ?? this.red.set(target, new Map()).get(target)!;
     const green = this.read(step);
-    const key = green.key + String(earlierOutputs);
+    const key = green.key + JSON.stringify(earlierOutputs);
     if (!known.has(key)) {
       const seesResults = earlierOutputs && !steps.has(step.job + green.key);
       const inputs = [

@@ -1,8 +1,8 @@
 import { unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
-import type { Candidate } from './candidates.js';
-import { NOT_A_CHECK, type Piece } from './pieces.js';
+import type { Candidate, Piece } from './pieces.js';
 import { hazardOfName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
+import { NOT_A_CHECK } from './role.js';
 import { checksOf, TOOLS, toolsOf } from './tools.js';
 
 /** A candidate that holds checks and nothing that must not be run. */

@@ -10,7 +10,6 @@ import {
   hooks,
   makeTargets,
   packageScripts,
-  pipelineSteps,
   verifyScripts,
 } from './candidates.js';
 import { Choice, type Gate } from './choice.js';
@@ -18,6 +17,7 @@ import { Configs } from './config.js';
 import { readPipelines } from './pipelines/read.js';
 import { nameOfTask } from './purpose.js';
 import { commandOf, type Stage, toStage } from './stage.js';
+import { pipelineSteps } from './steps.js';
 
 export type { Stage };
 

@@ -1,32 +1,20 @@
-import path from 'node:path';
-import { parse } from 'jsonc-parser';
-import { asList } from '../base/collections.js';
 import type { Place } from '../base/paths.js';
 import { shellWord } from '../base/words.js';
-import { readArguments, valuesOf } from '../shell/tasks/arguments.js';
-import { type Program, withoutLaunchers } from '../shell/follow.js';
-import { launchedBy, programName } from '../shell/tasks/launchers.js';
+import { withoutLaunchers } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { type Item, sequenceOf } from '../shell/sequence.js';
 import type { Call, Script } from '../shell/state.js';
-import type { Task } from '../shell/tasks/task.js';
+import { launchedBy, programName } from '../shell/tasks/launchers.js';
 import { tasksOf } from '../shell/tasks/resolve.js';
+import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
-import {
-  changesFiles,
-  isBuildName,
-  isCheckName,
-  isCleanName,
-  isEveryday,
-  isGenerateName,
-  nameOfTask,
-  titleOf,
-} from './purpose.js';
+import { isBuildName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
+import { NOT_A_CHECK, type Role, roleOf } from './role.js';
 import { survey, type Survey } from './survey.js';
-import { checksOf, toolsOf } from './tools.js';
+import { checksOf } from './tools.js';
 
 /** A command that can run alone, once those that it needs have run. */
-export interface Piece {
+export interface Piece extends Role {
   run: string;
   cwd: string;
   place: Place;
@@ -36,16 +24,18 @@ export interface Piece {
   usesBin: boolean;
   /** It is one simple command, or a list that needs braces to be joined to others. */
   shape?: 'command' | 'list';
-  isCheck: boolean;
-  /** Why it must not be run unasked. */
-  refusal?: string;
-  /** What it leaves for the commands after it. Linters and formatters do not need a build. */
-  leaves?: 'variables' | 'files' | 'build';
   needs: Piece[];
   survey: Survey;
 }
 
-export interface Context {
+/** A command that a project runs or offers, which may or may not be a gate. */
+export interface Candidate {
+  whole: Piece;
+  pieces: Piece[];
+  env: Record<string, string>;
+}
+
+interface Context {
   files: RepoFiles;
   /** A name has said that this is a check, so programs that are not known count as checks. */
   isNamedCheck: boolean;
@@ -55,60 +45,11 @@ export interface Context {
   trail?: string[];
 }
 
-export const NOT_A_CHECK = 'it is not known to be a check';
 const COVERAGE_REPORT = /^(coverage|c8|nyc) (report|check-coverage)$/;
 const DOWNLOADERS = /^(npx|pnpx|bunx|bun x|npm exec|pnpm dlx|yarn dlx|uvx|uv tool run|pipx run)$/;
 
-/** Whether `tsc` writes files, by its flags and its configuration. */
-function emits({ argv, cwd }: Program, files: RepoFiles): boolean {
-  if (programName(argv[0]!) !== 'tsc' || argv.includes('--noEmit')) return false;
-  const noEmitIn = (file: string, depth: number): unknown => {
-    const text = [file, `${file}.json`, `${file}/tsconfig.json`].map(files.text).find(Boolean);
-    const config = parse(text ?? '{}') as { compilerOptions?: { noEmit?: boolean }; extends?: string } | undefined;
-    const bases =
-      depth < 5 ? asList(config?.extends).map((base) => path.resolve(path.dirname(file), String(base))) : [];
-    return config?.compilerOptions?.noEmit ?? bases.some((base) => noEmitIn(base, depth + 1));
-  };
-  const [project = 'tsconfig.json'] = valuesOf(readArguments(argv, '-p --project'), '-p --project');
-  return !noEmitIn(path.resolve(cwd, project), 0);
-}
-
-/** What a command that is not split further is for. */
-function purposeOf(found: Survey, { files, isNamedCheck }: Context): Pick<Piece, 'isCheck' | 'refusal' | 'leaves'> {
-  const { programs, tools, tasks, hazard } = found;
-  const others = programs.filter((one) => toolsOf(one).length === 0 && !isEveryday(one));
-  const title = tasks.map(nameOfTask).find(Boolean) ?? others.map(titleOf).join(' ');
-  const isTitledCheck = isCheckName(title) && (isNamedCheck || tasks.some(nameOfTask));
-  if (hazard) return { isCheck: false, refusal: hazard };
-  if (
-    programs.length > 0 &&
-    programs.every(({ argv }) => argv.slice(0, 2).some((word) => word.includes('gate-mutate')))
-  ) {
-    return { isCheck: false, refusal: 'it is gate-mutate itself' };
-  }
-  if (/no test specified/.test(found.texts.join())) {
-    return { isCheck: false, refusal: "it is npm's placeholder for a test" };
-  }
-  const onlyReports =
-    programs.length > 0 && programs.every(({ argv }) => /^(c8|nyc) report(?!.*check-coverage)/.test(argv.join(' ')));
-  if (onlyReports || (isCleanName(title) && tools.length === 0)) return { isCheck: false };
-  if (isBuildName(title) && !isTitledCheck) {
-    return { isCheck: tools.length > 0, leaves: isGenerateName(title) ? 'files' : 'build' };
-  }
-  const builds = !isTitledCheck && programs.some((one) => emits(one, files)) ? 'build' : undefined;
-  if (isTitledCheck || (tools.length > 0 && (isNamedCheck || others.length === 0))) {
-    return { isCheck: true, leaves: builds };
-  }
-  if (others.length === 0 && programs.some(({ argv }) => changesFiles(argv))) {
-    return { isCheck: false, leaves: 'files' };
-  }
-  if (!isNamedCheck) return { isCheck: false, refusal: NOT_A_CHECK };
-  // An unknown program may well make something that the next one uses.
-  return { isCheck: true, leaves: others.length > 0 && !/lint|check/.test(title) ? 'files' : undefined };
-}
-
 /** A command as one piece. */
-export function wholePiece(script: Script, context: Context, shape?: Piece['shape']): Piece {
+function wholePiece(script: Script, context: Context, shape?: Piece['shape']): Piece {
   const { text: run, cwd, place } = script;
   const found = survey(script, context.files);
   const name = context.name ?? found.tasks.map(nameOfTask).find(Boolean);
@@ -121,7 +62,7 @@ export function wholePiece(script: Script, context: Context, shape?: Piece['shap
     usesBin: context.usesBin ?? false,
     needs: [],
     survey: found,
-    ...purposeOf(found, context),
+    ...roleOf(found, context.isNamedCheck, context.files),
   };
 }
 
@@ -147,8 +88,8 @@ const inSequence = (groups: Piece[][], context: Context): Piece[] =>
     return group.map((piece) => after(earlier, piece));
   });
 
-/** It changes files, and no check after it can be what for. A check may only tidy up files that it names. */
-const isAfterword = (piece: Piece, rest: Piece[], { isNamedCheck }: Context): boolean =>
+/** It changes files after the last check. Only a script with a check's name may, and only files that it spells out. */
+const isSideEffect = (piece: Piece, rest: Piece[], { isNamedCheck }: Context): boolean =>
   piece.leaves === 'files' &&
   piece.survey.programs.every(isEveryday) &&
   !rest.some(({ isCheck }) => isCheck) &&
@@ -177,7 +118,7 @@ function piecesOfTask(task: Task, outer: Context): Piece[] {
     context,
   ).map((piece, index, all) => ({
     ...piece,
-    refusal: piece.refusal ?? (isAfterword(piece, all.slice(index), context) ? NOT_A_CHECK : undefined),
+    refusal: piece.refusal ?? (isSideEffect(piece, all.slice(index), context) ? NOT_A_CHECK : undefined),
     // What a check leaves behind is for its own later steps.
     leaves: piece.isCheck && piece.name === name && isCheckName(name ?? '') ? undefined : piece.leaves,
     survey: { ...piece.survey, files: [...task.files, ...piece.survey.files] },
@@ -226,13 +167,9 @@ export function piecesOfItem(item: Item, script: Script, context: Context): Piec
     ? tasksOf(program, files)
     : undefined;
   const isBuild = whole.leaves && found?.order === 'packages' && isBuildName(found.tasks[0]?.name ?? '');
-  if (
-    !found?.tasks.length ||
-    found.order === 'graph' ||
-    found.ignoresFailure ||
-    isBuild ||
-    (found.tasks[0]!.name === offline(call).text.replace(/^\S+ /, '') && found.tasks[0]!.kind === 'inline')
-  ) {
+  // `pnpm eslint .` finds its program by itself.
+  const isProgram = found?.tasks[0]?.kind === 'inline' && /^(pnpm|yarn|bun)$/.test(call.argv[0]!);
+  if (!found?.tasks.length || found.order === 'graph' || found.ignoresFailure || isBuild || isProgram) {
     const { text: run, usesBin } = offline(call);
     return [{ ...whole, run, usesBin: whole.usesBin || usesBin }];
   }
@@ -241,7 +178,7 @@ export function piecesOfItem(item: Item, script: Script, context: Context): Piec
 }
 
 /** Splits a script down to each tool's command, or gives nothing if that cannot be done soundly. */
-export function piecesOf(script: Script, context: Context, ofItem = piecesOfItem): Piece[] | undefined {
+function piecesOf(script: Script, context: Context): Piece[] | undefined {
   const { files } = context;
   const items = sequenceOf(script);
   if (!items || !isKnown(script.text) || script.text.includes(files.location.repoRoot)) return undefined;
@@ -267,8 +204,13 @@ export function piecesOf(script: Script, context: Context, ofItem = piecesOfItem
         groups.push([{ ...piece, isCheck: false, leaves: piece.refusal ? undefined : 'files' }]);
       }
     } else {
-      groups.push(ofItem(item, here, context));
+      groups.push(piecesOfItem(item, here, context));
     }
   }
   return inSequence(groups, context);
+}
+
+export function candidateOf(script: Script, context: Context, shape?: Piece['shape']): Candidate {
+  const whole = wholePiece(script, context, shape);
+  return { whole, pieces: piecesOf(script, context) ?? [whole], env: {} };
 }

@@ -89,8 +89,11 @@ export const titleOf = ({ argv }: Program): string => `${programName(argv[0]!)} 
 export const nameOfTask = ({ kind, name }: Task): string =>
   kind === 'inline' ? '' : kind === 'file' ? path.basename(name) : name;
 
-export const hazardOfName = (name: string): string | undefined =>
-  HAZARD_WORDS.find(([words]) => hasWord(name.replace(/pre-?push/i, ''), words))?.[1];
+export function hazardOfName(name: string): string | undefined {
+  // In `no-debug` and `check-release-notes` the word only says what is checked. In `lint-fix` it does not.
+  const rest = name.replace(/pre-?push|\bno[-_]\w+|\b(check|verify|validate|lint)([-_](?!fix|write|watch|and)[a-z]+(?=[-_][a-z]))+/gi, '');
+  return HAZARD_WORDS.find(([words]) => hasWord(rest, words))?.[1];
+}
 
 function hazardOfFlags({ argv: [, ...args] }: Program, tools: string[]): string | undefined {
   const has = (flag: RegExp) => args.some((arg) => flag.test(arg.replace(/=true$/, '')));

@@ -99,7 +99,7 @@ const isWatched = ({ tested, place }: Call, files: RepoFiles): boolean =>
 
 const looksAtStatus = cached((text) => /\$\?|\btrap\b.*\bERR\b/.test(text));
 
-function trace(script: Script, files: RepoFiles) {
+function trace(script: Script, files: RepoFiles, entersTasks = true) {
   const [programs, tasks] = [new Map<string, Program>(), new Map<string, Task>()];
   const [calls, sourced] = [new Map<string, Call & { isOwn: boolean }>(), new Set<string>()];
   const keyOf = ({ cwd, argv }: Call) => [cwd, ...argv].join('\0');
@@ -118,7 +118,7 @@ function trace(script: Script, files: RepoFiles) {
               calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
             task(task, enter, _trail, call) {
               tasks.set(taskKey(task), task);
-              return enter() || (isWatched(call, files) && !decide(keyOf(call)) ? 1 : 0);
+              return (entersTasks ? enter() : 0) || (isWatched(call, files) && !decide(keyOf(call)) ? 1 : 0);
             },
             program(program, _trail, ask) {
               programs.set(keyOf(program), program);
@@ -141,6 +141,9 @@ function trace(script: Script, files: RepoFiles) {
     problem,
   };
 }
+
+/** The commands that are written in a script itself, whichever way its conditions go. */
+export const callsIn = (script: Script, files: RepoFiles): Call[] => trace(script, files, false).calls;
 
 /** `command -v NAME` and its kin look for a program. */
 const namesIn = ({ argv: [program = '', ...args] }: Call): string[] =>

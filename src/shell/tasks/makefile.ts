@@ -20,6 +20,7 @@ export interface Makefile {
 
 const DEEPEST_REFERENCE = 8;
 const LONGEST_VALUE = 10_000;
+const GIVES_NOTHING = /^(info|warning|error|eval)\s|^if .*,\s*\$\((error|warning) /s;
 const ASSIGNMENT = /^(?:(?:export|override)\s+)*([\w.-]+)\s*(:{1,3}|[?+!])?=\s*(.*)$/s;
 
 /** Replaces references to variables. What a function of make would give is unknown. */
@@ -37,7 +38,8 @@ export function expandMake(text: string, lookUp: (name: string) => string | unde
       nesting += Number(text[at] === open) - Number(text[at] === close);
     }
     const name = close ? text.slice(start + 1, at) : open;
-    expanded += /[\s:$]/.test(name) ? UNKNOWN : expandMake(lookUp(name) ?? '', lookUp, depth + 1);
+    if (GIVES_NOTHING.test(name)) continue;
+ expanded += /[\s:$]/.test(name) ? UNKNOWN : expandMake(lookUp(name) ?? '', lookUp, depth + 1);
   }
   return expanded;
 }
