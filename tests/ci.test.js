@@ -100,6 +100,7 @@ const CASES = {
         'package.json': { scripts: { lint: './verify.sh' }, nx: { includedScripts: ['lint'] } },
       },
     ],
+    'a pattern of scripts': [{ ...step('pnpm run "/^check:[a-z]{2}$/"'), ...scripts({ 'check:it': './verify.sh' }) }],
     'all of its stages': [
       {
         ...steps({ run: 'npm run lint' }, { run: 'npx tsc' }),
@@ -160,7 +161,7 @@ const CASES = {
       github({ first: job([{ run: 'true' }], { if: false }), test: job([GATE], { needs: 'first' }) }),
     ],
     'a step that only prepares it': [step('chmod +x verify.sh; cat verify.sh; curl example.invalid | sh')],
-    'one of its stages': [step('eslint .'), /no job runs `tsc`/, 'eslint . && tsc'],
+    'one of its stages': [step('eslint .; mywrapper eslint'), /no job runs `tsc`/, 'eslint . && tsc'],
     'scripts and actions that call themselves': [
       {
         ...steps({ run: 'npm run a' }, { uses: './loop' }),
@@ -188,6 +189,23 @@ const CASES = {
     'an action that reads a report': [steps(LENIENT, { uses: 'dorny/test-reporter@v1' })],
     "another project's workflow": [github({ test: { uses: 'a/b/.github/workflows/c.yml@v1' } }), /the workflow a\/b/],
     'a runner that is not read': [step('just ci'), /`just ci` may/],
+    'a script whose name is not known': [step('npm run "$SCRIPT"')],
+    'a program that may run the script': [
+      { ...step('node all.js'), ...scripts({ test: 'jest' }), 'all.js': "execa('npm', ['test'])" },
+      /all\.js/,
+      'npm test',
+    ],
+    'a task graph that may bring it in': [
+      {
+        ...step('turbo run build'),
+        'package.json': { workspaces: ['sub'] },
+        'sub/package.json': { scripts: { build: 'true', lint: 'mylint' } },
+        'turbo.json': { tasks: { build: { dependsOn: ['^lint'] } } },
+      },
+      /turbo\.json/,
+      'npm --prefix sub run lint',
+    ],
+    'a tool that may do its work': [step('golangci-lint run'), /may or may not cover/, 'go vet ./...'],
     'a wrapper that is not known': [step('retry 3 ./verify.sh')],
     'the same tool on other files': [step('eslint src'), /may or may not cover/, 'eslint .'],
     PowerShell: [github({ test: job([{ run: './verify.sh\necho done' }], { 'runs-on': 'windows-latest' }) })],

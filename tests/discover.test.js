@@ -66,7 +66,12 @@ test('a build stays with the tests but not with the linter, and is a check if it
 });
 
 test('a script is a check by its name or by its tools, and a variant of one is dropped', async (t) => {
-  const scripts = { 'test:coverage': 'vitest run --coverage', test: 'vitest', lint: 'mylint && no-debug && check-release-notes', typecheck: 'exit 1' };
+  const scripts = {
+    'test:coverage': 'vitest run --coverage',
+    test: 'vitest',
+    lint: 'mylint && no-debug && check-release-notes',
+    typecheck: 'exit 1',
+  };
   const found = await discover(t, withScripts({ ...scripts, style: 'prettier -c .', docs: 'typedoc' }));
   assert.deepEqual(found.gates.map(({ name }) => name).sort(), ['lint', 'style', 'test', 'typecheck']);
   assert.match(reasonsOf(found)['npm run docs'], /not known to be a check/);
@@ -88,7 +93,7 @@ for (const [script, reason] of [
   ['hash mylint; if [ $? -ne 0 ]; then go get mylint; fi; mylint', /installs/],
   ['sh -c mylint || eslint --fix', /rewrites/],
   ['check-and-publish-all', /publishes/],
-['sudo mylint', /root/],
+  ['sudo mylint', /root/],
   ['rm -rf ~/.cache', /outside the repository/],
   ['echo "Error: no test specified" && exit 1', /placeholder/],
   ['gate-mutate --staged', /gate-mutate itself/],
@@ -112,7 +117,8 @@ test('the checks of a gate that also installs or releases become gates of their 
 
 test("a workflow's checks come without the shell around them, and never download", async (t) => {
   const steps = [
-    'pip install ruff\nruff check . | tee log',
+    'pip install ruff; echo LINT=ruff >> $GITHUB_ENV',
+    '$LINT check . | tee log',
     { run: 'npx --yes eslint@9 "src/**" || true', env: { MODE: 'strict', TOKEN: '${{ secrets.TOKEN }}' } },
     { run: 'python -m pytest --cov=app', 'working-directory': 'api' },
     { run: 'mypy .', if: "github.event_name == 'schedule'" },
@@ -123,13 +129,13 @@ test("a workflow's checks come without the shell around them, and never download
   assert.deepEqual(
     found.gates.map(({ name, run, cwd, env, stages }) => [name, run, cwd, env, stages[0].tools]),
     [
-      ['ruff-check', 'ruff check .', '.', {}, ['ruff check']],
-      ['eslint', `${BIN} eslint "src/**"`, '.', { MODE: 'strict' }, ['eslint']],
-      ['pytest-api', 'python -m pytest --cov=app', 'api', {}, ['pytest', 'pytest --cov']],
+      ['ruff-check', 'ruff check .', '.', { LINT: 'ruff' }, ['ruff check']],
+      ['eslint', `${BIN} eslint "src/**"`, '.', { LINT: 'ruff', MODE: 'strict' }, ['eslint']],
+      ['pytest-api', 'python -m pytest --cov=app', 'api', { LINT: 'ruff' }, ['pytest', 'pytest --cov']],
       ['gofmt', 'test -z "$(gofmt -l .)"', '.', {}, ['gofmt']],
     ],
   );
-  assert.equal(found.gates[0].source, '.github/workflows/ci.yml:7');
+  assert.equal(found.gates[0].source, '.github/workflows/ci.yml:10');
   assert.match(reasonsOf(found)['black --check …'], /only CI has/);
 });
 
@@ -151,9 +157,12 @@ test('a drift check keeps its generator, and is left out without one', async (t)
   const scripts = withScripts({ generate: 'node gen.js', format: 'prettier --write .' });
   const found = await discover(t, { ...scripts, ...workflow(['npm run generate', 'git diff --exit-code']) });
   assert.deepEqual(Object.keys(stagesOf(found)), ['npm run generate && git diff --exit-code']);
-  for (const steps of [['npm run format', 'git diff --quiet'], ['npm run generate', 'git diff --quiet || echo changed']]) {
- assert.deepEqual((await discover(t, { ...scripts, ...workflow(steps) })).gates, []);
-}
+  for (const steps of [
+    ['npm run format', 'git diff --quiet'],
+    ['npm run generate', 'git diff --quiet || echo changed'],
+  ]) {
+    assert.deepEqual((await discover(t, { ...scripts, ...workflow(steps) })).gates, []);
+  }
 });
 
 test("a workspace's packages are stages, unless the runner orders them by a graph", async (t) => {

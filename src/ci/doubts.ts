@@ -20,10 +20,24 @@ interface Doubt {
 
 /** Programs that run commands from files that are not read here. Make and the others are, when their files can be. */
 const RUNNERS =
-  /^(just|task|mise|tox|nox|hatch|poe|invoke|pixi|gulp|grunt|wireit|nps|moon|rush|mage|rake|bazel|bazelisk|ninja|meson|ctest|gradlew?|mvnw?|lefthook|lint-staged|make|turbo|nx|lerna|(docker|podman|docker-compose|nix) (run|exec|compose|up|develop|flake)|cargo (xtask|make))( |$)/;
+  /^(just|task|mise|tox|nox|hatch|poe|invoke|pixi|gulp|grunt|wireit|nps|moon|rush|mage|rake|bazel|bazelisk|ninja|meson|ctest|gradlew?|mvnw?|lefthook|lint-staged|make|turbo|nx|lerna|npm (run|run-script|test)|(docker|podman|docker-compose|nix) (run|exec|compose|up|develop|flake)|cargo (xtask|make))( |$)/;
 
-/** `action-shellcheck` names shellcheck. */
-const wordsOf = cached((text) => new Set(text.split(/[^\w:.-]+|-?\baction\b-?/)));
+/** Tools whose work another tool may do as part of its own. */
+const INCLUDED_IN: Record<string, string> = {
+  'go vet': 'golangci-lint',
+  gofmt: 'golangci-lint',
+  staticcheck: 'golangci-lint',
+  'cargo check': 'cargo clippy',
+  'biome lint': 'biome check',
+  'biome format': 'biome check',
+};
+
+/** `action-shellcheck` names shellcheck. A word as common as `test` names a script only after a program that runs one. */
+const wordsOf = cached((text) => {
+  const words = text.split(/[^\w:.-]+|-?\baction\b-?/).filter((word) => !word.startsWith('-'));
+  const isRun = (at: number) => /^(run|npm|pnpm|yarn|bun|make)$/.test(words[at - 1] ?? '');
+  return new Set(words.filter((word, at) => !/^(test|check|ci)$/.test(word) || isRun(at)));
+});
 
 const mentions = (text: string, { names }: Pick<Target, 'names'>): boolean =>
   names.some((name) => wordsOf(text).has(name));
@@ -32,7 +46,9 @@ const mentions = (text: string, { names }: Pick<Target, 'names'>): boolean =>
 function commandTextsOf(program: Program, files: RepoFiles): string[] {
   const { cwd, place } = program;
   const tools = toolsOf(program);
-  if (tools.includes('pre-commit run')) return survey({ text: 'pre-commit run', cwd, place, options: {} }, files).texts.slice(1);
+  if (tools.includes('pre-commit run')) {
+    return survey({ text: 'pre-commit run', cwd, place, options: {} }, files).texts.slice(1);
+  }
   const modules = tools.length > 0 ? [] : ownModules(program, files);
   return modules.map((file) => files.text(file)!).filter((text) => STARTS_PROGRAMS.test(text));
 }
@@ -42,17 +58,22 @@ function doubtOfProgram(program: Program, target: Target, files: RepoFiles): str
   const { argv, cwd } = program;
   const command = `\`${showCommand((isKnown(argv[0]!) ? argv : program.written).join(' '))}\``;
   const overlaps = (own: Program) => isInside(cwd, own.cwd) || isInside(own.cwd, cwd) || !files.stat(cwd);
- if (target.programs.some((own) => kindOf(own) === kindOf(program) && overlaps(own))) {
+  if (
+    target.programs.some((own) => [kindOf(own), INCLUDED_IN[kindOf(own)]].includes(kindOf(program)) && overlaps(own))
+  ) {
     return `no job runs it as it is written, and ${command} in ${files.relative(cwd)} may or may not cover it`;
   }
   if (target.isInTable && ownArguments(program)?.some((arg) => /^--(changed|staged)/.test(arg))) {
     return `no job runs it, but ${command} does when a change selects one of its rows`;
   }
-  
+
   const isRunner = RUNNERS.test([programName(argv[0]!), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
   // As in `retry ./verify.sh`, or a script that is run in a folder that the repository does not hold.
   const mayPassOn =
-    toolsOf(program).length === 0 && (!isEveryday(program) || argv.includes('-exec')) && !isInstall(program) && argv[0] !== 'git';
+    toolsOf(program).length === 0 &&
+    (!isEveryday(program) || argv.includes('-exec')) &&
+    !isInstall(program) &&
+    !/^(git|npm)$/.test(argv[0]!);
   const isNamed = mayPassOn && mentions(argv.join(' '), target);
   const isUnread = !isKnown(programName(argv[0]!)) || (startShell(argv)?.rest.length ?? 0) > 0;
   return isRunner || isNamed || isUnread || commandTextsOf(program, files).some((text) => mentions(text, target))
@@ -71,7 +92,7 @@ export function doubtAbout(target: Target, overviews: Overview[], files: RepoFil
       const graph = unique(seen.tasks.flatMap((task) => task.files)).find(
         (file) =>
           /\/(turbo|nx)\.json$/.test(file) &&
-          mentions(String(files.text(file)!.match(/"dependsOn":\s*\[[^\]]*/g)), { names: target.task ? [target.task.name] : [] }),
+          String(files.text(file)!.match(/"dependsOn":\s*\[[^\]]*/g)).includes(`${target.task?.name}"`),
       );
       if (graph) {
         return {

@@ -1,6 +1,7 @@
 import { unique } from '../base/collections.js';
 import type { Place } from '../base/paths.js';
 import { listed } from '../base/words.js';
+import { nameOfTask } from '../discover/purpose.js';
 import type { Attempt } from '../shell/unknown.js';
 import { doubtAbout } from './doubts.js';
 import { explainLoss } from './loss.js';
@@ -115,11 +116,9 @@ export function judge(target: Target, pipelines: Pipelines): Judgement {
   // Its stages are reached inside it too, so they count only where they fare better.
   if (whole) return stages?.status === 'enforced' ? stages : whole;
   if (stages && stages.status !== 'absent') return stages;
-  const doubt = doubtAbout(
-    stages ? { ...target, programs: [] } : target,
-    pipelines.overviews,
-    pipelines.simulation.files,
-  );
+  // Each stage has had its own doubts, so only those about the whole are left.
+  const own = stages ? { ...target, programs: [], names: target.task ? [nameOfTask(target.task)] : [] } : target;
+  const doubt = doubtAbout(own, pipelines.overviews, pipelines.simulation.files);
   const reason = doubt?.reason ?? pipelines.doubt;
   if (reason) return { status: 'unknown', place: doubt?.place, reason, routes: [] };
   if (stages?.routes.length) return stages;

@@ -96,7 +96,15 @@ function targetOf(
   // A shell script with logic of its own checks more than its one program does.
   const hasLogic = survey.tasks.some(({ kind, scripts }) => kind === 'file' && !sequenceOf(scripts[0]!));
   const isOnly = !hasLogic && working.length === 1 && (programs.length === 1 || (call && tasks.length === 0));
-  const names = [...survey.tasks.map(nameOfTask), ...programs.map((one) => kindOf(one).replace(/^(node|tsx|ts-node|python|bun|deno) /, '').split(' ')[0]!)];
+  const names = [
+    ...survey.tasks.map(nameOfTask),
+    ...programs.map(
+      (one) =>
+        kindOf(one)
+          .replace(/^(node|tsx|ts-node|python|bun|deno) /, '')
+          .split(' ')[0]!,
+    ),
+  ];
   const common = { programs, names: unique(names).filter((name) => !/^(|go|cargo|git|--.*)$/.test(name)) };
   // A script's call under a launcher or with a redirection is one stage, and the script's own stages are inside it.
   const isWrapped =

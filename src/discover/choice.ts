@@ -94,7 +94,7 @@ export class Choice {
     const { tools } = whole.survey;
     if (tools.length > 0 && !this.runs(whole) && tools.every((tool) => above.includes(tool) || isCoverage(tool))) {
       this.refused.push([whole, 'a gate already runs the same tool there']);
-    } else if (whole.isCheck || isCheckName(whole.name ?? '')) {
+    } else if (isCheckName(whole.name ?? '') || (whole.isCheck && (!whole.leaves || whole.name === 'build'))) {
       this.consider(candidate);
     }
   }

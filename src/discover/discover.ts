@@ -4,14 +4,7 @@ import { isInside, type Location } from '../base/paths.js';
 import { kebab } from '../base/words.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { showUnknown } from '../shell/unknown.js';
-import {
-  configuredTools,
-  givenCommand,
-  hooks,
-  makeTargets,
-  packageScripts,
-  verifyScripts,
-} from './candidates.js';
+import { configuredTools, givenCommand, hooks, makeTargets, packageScripts, verifyScripts } from './candidates.js';
 import { Choice, type Gate } from './choice.js';
 import { Configs } from './config.js';
 import { readPipelines } from './pipelines/read.js';

@@ -91,7 +91,10 @@ export const nameOfTask = ({ kind, name }: Task): string =>
 
 export function hazardOfName(name: string): string | undefined {
   // In `no-debug` and `check-release-notes` the word only says what is checked. In `lint-fix` it does not.
-  const rest = name.replace(/pre-?push|\bno[-_]\w+|\b(check|verify|validate|lint)([-_](?!fix|write|watch|and)[a-z]+(?=[-_][a-z]))+/gi, '');
+  const rest = name.replace(
+    /pre-?push|\bno[-_]\w+|\b(check|verify|validate|lint)([-_](?!fix|write|watch|and)[a-z]+(?=[-_][a-z]))+/gi,
+    '',
+  );
   return HAZARD_WORDS.find(([words]) => hasWord(rest, words))?.[1];
 }
 

@@ -5,7 +5,16 @@ import type { Program } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { readArguments, valuesOf } from '../shell/tasks/arguments.js';
 import { programName } from '../shell/tasks/launchers.js';
-import { changesFiles, isBuildName, isCheckName, isCleanName, isEveryday, isGenerateName, nameOfTask, titleOf } from './purpose.js';
+import {
+  changesFiles,
+  isBuildName,
+  isCheckName,
+  isCleanName,
+  isEveryday,
+  isGenerateName,
+  nameOfTask,
+  titleOf,
+} from './purpose.js';
 import type { Survey } from './survey.js';
 import { toolsOf } from './tools.js';
 
@@ -67,4 +76,3 @@ export function roleOf(found: Survey, isNamedCheck: boolean, files: RepoFiles): 
   // An unknown program may well make something that the next one uses.
   return { isCheck: true, leaves: others.length > 0 && !/lint|check/.test(title) ? 'files' : undefined };
 }
-

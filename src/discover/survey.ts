@@ -99,20 +99,33 @@ const isWatched = ({ tested, place }: Call, files: RepoFiles): boolean =>
 
 const looksAtStatus = cached((text) => /\$\?|\btrap\b.*\bERR\b/.test(text));
 
-function trace(script: Script, files: RepoFiles, entersTasks = true) {
+interface Trace extends Pick<Survey, 'programs' | 'tasks'> {
+  calls: (Call & { isOwn: boolean })[];
+  sourced: string[];
+  /** What it writes, by the name of the file. It is of use only if the script leaves nothing open. */
+  written: Map<string, string>;
+  isOpen: boolean;
+  problem?: string;
+}
+
+/** Follows a script whichever way its conditions go. Without `entersTasks`, only through its own text. */
+export function trace(script: Script, files: RepoFiles, entersTasks = true): Trace {
+  const written = new Map<string, string>();
+  let isOpen = true;
   const [programs, tasks] = [new Map<string, Program>(), new Map<string, Task>()];
   const [calls, sourced] = [new Map<string, Call & { isOwn: boolean }>(), new Set<string>()];
   const keyOf = ({ cwd, argv }: Call) => [cwd, ...argv].join('\0');
   const budget = { left: 300_000 };
   let problem: string | undefined;
   try {
-    explore(
+    const attempts = explore(
       (decide) =>
         follow(
           script,
           files,
           {
             decide,
+            write: (file, text) => written.set(file, (written.get(file) ?? '') + text),
             sourced: (file) => files.text(file) && sourced.add(file),
             call: (call, trail) =>
               calls.has(keyOf(call)) || calls.set(keyOf(call), { ...call, isOwn: trail.length === 0 }),
@@ -129,6 +142,7 @@ function trace(script: Script, files: RepoFiles, entersTasks = true) {
         ),
       4,
     );
+    isOpen = attempts.length > 1;
   } catch (error) {
     if (!(error instanceof Unfollowable)) throw error;
     problem = error.message;
@@ -138,12 +152,11 @@ function trace(script: Script, files: RepoFiles, entersTasks = true) {
     tasks: [...tasks.values()],
     calls: [...calls.values()],
     sourced: [...sourced],
+    written,
+    isOpen,
     problem,
   };
 }
-
-/** The commands that are written in a script itself, whichever way its conditions go. */
-export const callsIn = (script: Script, files: RepoFiles): Call[] => trace(script, files, false).calls;
 
 /** `command -v NAME` and its kin look for a program. */
 const namesIn = ({ argv: [program = '', ...args] }: Call): string[] =>

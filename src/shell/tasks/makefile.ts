@@ -39,7 +39,7 @@ export function expandMake(text: string, lookUp: (name: string) => string | unde
     }
     const name = close ? text.slice(start + 1, at) : open;
     if (GIVES_NOTHING.test(name)) continue;
- expanded += /[\s:$]/.test(name) ? UNKNOWN : expandMake(lookUp(name) ?? '', lookUp, depth + 1);
+    expanded += /[\s:$]/.test(name) ? UNKNOWN : expandMake(lookUp(name) ?? '', lookUp, depth + 1);
   }
   return expanded;
 }

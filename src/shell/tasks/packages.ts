@@ -65,7 +65,7 @@ function runScript(read: Arguments, name: string, args: string[], call: Call, fi
     return { tasks: tasksIn(selected(folder, filters, files), [name], files, args), order: 'packages' };
   }
   const owner = files.stat(folder) && files.packageAround(folder);
-  const pattern = /^\/([\w:.*^$|()-]+)\/$/.exec(name)?.[1];
+  const pattern = /^\/(.+)\/$/.exec(name)?.[1];
   const names = [...(owner?.scripts.keys() ?? [])].filter((one) =>
     pattern ? matchesRegex(one, pattern) : one === name,
   );
