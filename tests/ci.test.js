@@ -74,6 +74,10 @@ const CASES = {
       }),
     ],
     'a loop that tries again': [step('n=0; until ./verify.sh; do ((++n < 3)) || exit 1; done')],
+    'bad settings of an action beside it': [
+      steps({ id: 'f', uses: 'dorny/paths-filter@v3', with: { filters: 'a: *b' } }, GATE),
+    ],
+    'a bad glob beside it': [gitlab({ include: '{1..99999}', test: SCRIPT })],
     'a huge matrix': [github({ test: job([GATE], { strategy: { matrix: axes } }) })],
     'a condition that an everyday change meets': [
       step('./verify.sh', { if: "!github.event.pull_request.draft && github.repository == 'a/b'" }),

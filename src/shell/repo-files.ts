@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import { type Node, parseTree, findNodeAtLocation } from 'jsonc-parser';
-import { parseDocument } from 'yaml';
+import { parse } from 'yaml';
 import { asList, isRecord } from '../base/collections.js';
 import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
 import { ancestors, isInside, type Location, type Place, resolveLinks, showPlace } from '../base/paths.js';
@@ -20,6 +20,15 @@ export interface Package {
 const LARGEST_FILE = 1_000_000;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
+
+/** The value of a YAML text. A bad one has none, and the tool that it is for will say so. */
+export function tryYaml(text: string): unknown {
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch {
+    return undefined;
+  }
+}
 
 /** The files of a repository that hold commands, each read once. All paths are absolute. */
 export class RepoFiles {
@@ -50,10 +59,15 @@ export class RepoFiles {
   private readonly found = cached((key) => {
     const [cwd, ...globs] = key.split('\0');
     const options = { cwd, dot: true, suppressErrors: true, ignore: ['**/node_modules/**', '**/.git/**'] };
-    return glob
-      .sync(globs, options)
-      .sort()
-      .map((file) => path.resolve(cwd!, file));
+    try {
+      return glob
+        .sync(globs, options)
+        .sort()
+        .map((file) => path.resolve(cwd!, file));
+    } catch {
+      // A glob that the library refuses, such as a huge range, matches nothing.
+      return [];
+    }
   });
 
   relative(file: string): string {
@@ -95,11 +109,10 @@ export class RepoFiles {
   /** The packages of the workspace whose root is this folder. */
   readonly workspacesOf = cached((folder): Package[] => {
     const listed = (value: unknown) => asList(isRecord(value) ? value.packages : value);
-    const pnpm = parseDocument(this.text(path.join(folder, 'pnpm-workspace.yaml')) ?? '');
-    const globs = [
-      ...listed(this.packageIn(folder)?.manifest.workspaces),
-      ...(pnpm.errors.length > 0 ? [] : listed(pnpm.toJS())),
-    ].map((one) => path.join(String(one), 'package.json'));
+    const pnpm = tryYaml(this.text(path.join(folder, 'pnpm-workspace.yaml')) ?? '');
+    const globs = [...listed(this.packageIn(folder)?.manifest.workspaces), ...listed(pnpm)].map((one) =>
+      path.join(String(one), 'package.json'),
+    );
     return this.find(folder, globs)
       .flatMap((file) => this.packageIn(path.dirname(file)) ?? [])
       .filter((one) => one.folder !== folder);

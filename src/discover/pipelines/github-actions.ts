@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
-import { parseDocument } from 'yaml';
 import { asList, isRecord } from '../../base/collections.js';
 import type { Place } from '../../base/paths.js';
+import { tryYaml } from '../../shell/repo-files.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { PathFilter } from './pipeline.js';
 
@@ -11,7 +11,7 @@ type Inputs = Record<string, string | undefined>;
 
 function allsGreen(inputs: Inputs): string {
   const { jobs = '', 'allowed-failures': mayFail = '', 'allowed-skips': maySkip = '' } = inputs;
-  const results: unknown = parseDocument(jobs).toJS();
+  const results = tryYaml(jobs);
   const lists = (names: string, id: string) => names.split(/[\s,"[\]]+/).includes(id);
   const isRed = ([id, job]: [string, unknown]) => {
     const result = isRecord(job) && job.result;
@@ -63,8 +63,7 @@ export const ALL_FILES_CHANGED = {
 /** The outputs of `dorny/paths-filter`, each with the files that make it true. */
 export function pathFiltersOf(action: string, inputs: Inputs, place: Place): [string, PathFilter][] | undefined {
   const { filters = '', 'predicate-quantifier': quantifier } = inputs;
-  const document = action === 'dorny/paths-filter' && isKnown(filters) ? parseDocument(filters) : undefined;
-  const named: unknown = document?.errors.length === 0 && document.toJS();
+  const named = action === 'dorny/paths-filter' && isKnown(filters) && tryYaml(filters);
   if (!isRecord(named)) return undefined;
   return Object.entries(named).map(([name, rules]) => {
     const globs = asList(rules)
