@@ -13,7 +13,7 @@ const OPEN = '[ -n "$MAYBE" ]';
 const simple = fc.constantFrom(
   ...Array(8).fill('./gate'),
   ...['true', 'false', 'echo x >/dev/null', 'cat /dev/null', 'exit 0', 'exit 3', 'exit', 'f', 'wait', OPEN],
-  ...['set -e', 'set +e', 'set -o pipefail', 'set +o pipefail', 'set -eu', 'shopt -s inherit_errexit'],
+  ...['set -e', 'set +e', 'set -o pipefail', 'set +o pipefail', 'set -Eeu', 'shopt -s inherit_errexit'],
   ...['rc=$?', 'rc=1', 'rc=$((rc + $?))', 'exit $rc', '[ "$rc" -eq 0 ]', '[[ $? != 0 ]]', '((rc++))'],
   ...['exit "${PIPESTATUS[0]}"', 'exec ./gate', "trap 'exit 0' EXIT", "trap 'rc=1' ERR", "trap 'exit $rc' EXIT"],
   ...["bash -c './gate; true'", "sh -ec './gate; true'", "eval './gate'", 'A=1 ./gate >/dev/null 2>&1'],

@@ -214,13 +214,11 @@ class Interpreter extends Variables {
     };
     if (!isNegated(node)) return body();
     // Bash shields a negated command from `set -e` only if that is on when the command starts.
-    const isShielded = state.options.errexit || commands[0]?.type === 'Command';
-    return this.within(
-      { tested: state.tested === 'condition' ? state.tested : (state.tested || isShielded) && 'list' },
-      body,
-    ) === 0
-      ? 1
-      : 0;
+    const isShielded = state.options.errexit || /Command$/.test(commands[0]?.type ?? '');
+    const tested = state.tested === 'condition' ? state.tested : (state.tested || isShielded) && 'list';
+    const status = this.within({ tested }, body) === 0 ? 1 : 0;
+    // For these two alone, PIPESTATUS holds the negated status.
+    return commands.length === 1 && /^(Test|Arithmetic)Command$/.test(commands[0]!.type) ? this.alone(status) : status;
   }
 
   private cases({ word, items }: Ast.Case): number {
@@ -333,9 +331,12 @@ class Interpreter extends Variables {
   private callFunction({ body }: Ast.Function, source: Source, args: string[]): number {
     const { state } = this;
     const hidden: State['hidden'] = new Map();
+    const onError = state.traps.get('ERR');
+    if (!state.options.errtrace) state.traps.delete('ERR');
     try {
       return this.nested({ source, hidden, argv: [state.argv[0]!, ...args] }, () => this.run(body));
     } finally {
+      if (onError && !state.traps.has('ERR')) state.traps.set('ERR', onError);
       for (const [name, values] of hidden) {
         if (values) state.variables.set(name, values);
         else state.variables.delete(name);

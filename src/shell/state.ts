@@ -14,6 +14,8 @@ export interface Source {
 export interface ShellOptions {
   errexit?: boolean;
   pipefail?: boolean;
+  /** Whether functions and subshells keep the ERR trap. */
+  errtrace?: boolean;
   /** Whether `$(…)` keeps `errexit`, as it does in every shell but bash. */
   inheritErrexit?: boolean;
 }
@@ -147,7 +149,7 @@ export const forkState = (state: State): State => ({
   exported: new Set(state.exported),
 
   hidden: new Map(),
-  traps: new Map(),
+  traps: new Map([...state.traps].filter(([signal]) => signal === 'ERR' && state.options.errtrace)),
   jobs: [],
 });
 
@@ -160,6 +162,7 @@ export function applyFlags(args: string[], options: ShellOptions): string[] {
     if (flag.startsWith('--')) continue;
     const name = flag.includes('o') ? rest.shift() : undefined;
     if (flag.includes('e') || name === 'errexit') options.errexit = flag[0] === '-';
+    if (flag.includes('E') || name === 'errtrace') options.errtrace = flag[0] === '-';
     if (name === 'pipefail') options.pipefail = flag[0] === '-';
   }
   return rest;
