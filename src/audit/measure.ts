@@ -9,7 +9,7 @@ import { reportedChecks } from '../verdict/coverage.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Plant } from './plants.js';
 import type { Sightings } from './probe-sweep.js';
-import { getsThrough, hideTools, samplesOf, sweepProbe, type ToolTrial } from './stage-trials.js';
+import { firstCaughtBy, getsThrough, hideTools, sweepProbe, type ToolTrial } from './stage-trials.js';
 import { type AuditGate, inSweepOrder, reads, roleOf, type Stage } from './stages.js';
 
 export interface StageResult {
@@ -62,7 +62,7 @@ function plantsToShow(stage: Stage, plants: Plant[], caught: Set<Plant>, { force
   const { probe } = plants[0]!;
   const role = roleOf(stage, probe);
   // Coverage with no threshold is measured, and was never meant to fail.
-  if (probe === 'coverage' && !stage.unknown && !stage.hasThreshold && !forced.includes(probe)) return [];
+  if (probe === 'coverage' && !stage.hasThreshold && !forced.includes(probe)) return [];
   // Nearly every tool parses, and none is there for that alone.
   if (role === 'own' && probe !== 'syntax') return plants;
   const open = plants.filter((plant) => !caught.has(plant));
@@ -176,14 +176,20 @@ class Measurement {
   async stagesLostBy(gate: AuditGate, results: StageResult[]): Promise<Stage[]> {
     const { session } = this;
     const own = results.filter(({ stage }) => gate.stages.includes(stage));
-    const catching = own.filter(({ seen }) => samplesOf(seen).length > 0);
+    const seenBefore = (stage: Stage) =>
+      gate.stages.slice(0, gate.stages.indexOf(stage)).flatMap((one) => this.seen.get(one) ?? []);
+    const catching = own
+      .map(({ stage, seen }) => ({ stage, samples: firstCaughtBy(seen, seenBefore(stage)) }))
+      .filter(({ samples }) => samples.length > 0);
     if (catching.length > 0 && own.every(({ baseline }) => baseline === 'green')) {
       await this.open([{ stage: gate.whole, trials: catching.length >> 1 }]);
     }
     const runner = this.runnerOf(gate.whole);
     if (runner) session.emit({ type: 'phase', text: `the whole gate: ${gate.whole.shown}` });
     this.advance(0);
-    const asking = catching.map(async ({ seen }) => runner?.follow(getsThrough(runner, seen), (answer) => answer));
+    const asking = catching.map(async ({ samples }) =>
+      runner?.follow(getsThrough(runner, samples), (answer) => answer),
+    );
     const answers = await session.shell.together(asking);
     this.advance(this.wholeCostOf(gate));
     const answered = (answer?: boolean) =>

@@ -7,7 +7,7 @@ import type { FileState } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
 import { LIMITS } from '../base/limits.js';
-import { type Location, native, resolveFolder, toRepoPath } from '../base/paths.js';
+import { ancestors, type Location, native, resolveFolder, toRepoPath } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
 import { git, joinNul, splitNul } from '../git/git.js';
 import { type Mutation, toChange } from '../mutate/change.js';
@@ -16,6 +16,7 @@ import { excuseFor, planted, snippetFor } from '../probes/plant.js';
 import { isShipped, type Language, readSource, type SourceFile } from '../probes/source-file.js';
 import type { Project } from '../project/project.js';
 import type { ProbeName } from '../table/schema.js';
+import { namesIn } from '../workspace/files.js';
 
 /** One probe in one file. */
 export interface Plant {
@@ -83,18 +84,21 @@ export async function plantsFor(
   ownScripts: Set<string>,
 ): Promise<Plant[]> {
   const marked = await markedByGit(project, files);
-  const configs = unique([
-    'tsconfig.json',
-    'jsconfig.json',
-    ...files.filter((file) => /(^|\/)[tj]sconfig[^/]*\.json$/.test(file)),
-  ]);
-  const compilesJavaScript = configs.some((file) =>
-    /^[^/\n]*"(allow|check)Js"\s*:\s*true/m.test(readSource(site.projectRoot, file)?.text ?? ''),
+  const takesJavaScript = (config: string) =>
+    /^[^/\n]*"(allow|check)Js"\s*:\s*true/m.test(readSource(site.projectRoot, config)?.text ?? '');
+  const folders = unique(files.flatMap((file) => [...ancestors(path.dirname(file))]));
+  const compiling = new Set(
+    folders.filter((folder) =>
+      namesIn(path.resolve(site.projectRoot, folder)).some(
+        (name) => /^[tj]sconfig.*\.json$/.test(name) && takesJavaScript(path.join(folder, name)),
+      ),
+    ),
   );
   return files.flatMap((file) => {
     const full = path.resolve(site.projectRoot, file);
     const source = resolveFolder(full) === full ? readSource(site.projectRoot, file) : undefined;
     if (!source) return [];
+    const compilesJavaScript = [...ancestors(path.dirname(file))].some((folder) => compiling.has(folder));
     const before: FileState = {
       kind: 'file',
       mode: fs.statSync(native(full)).mode & 0o7777,

@@ -46,7 +46,7 @@ export function* sweepProbe(stage: Stage, runner: GateRunner, plants: Plant[], d
 }
 
 /** Plants that a stage was seen to catch alone, one for each way in which it failed. */
-export function samplesOf(seen: Sightings): [Plant, Sighting][] {
+function samplesOf(seen: Sightings): [Plant, Sighting][] {
   const alone = [...seen].filter(([, { verdict, alone }]) => verdict === 'caught' && alone);
   const order: ProbeName[] = ['test', 'type', 'lint', 'format'];
   const rank = ({ probe }: Plant) => (order.includes(probe) ? order.indexOf(probe) : order.length);
@@ -87,14 +87,23 @@ export function* hideTools(
   });
 }
 
-/** Whether a stage's failure gets through its whole gate. Nothing if each try failed for some other reason. */
-export function* getsThrough({ baseline }: GateRunner, seen: Sightings): Strategy<boolean | undefined> {
-  for (const [plant, { alone }] of samplesOf(seen).slice(0, 2)) {
+/** Whether a stage's failure on one of these plants gets through its whole gate. Nothing if each try failed otherwise. */
+export function* getsThrough({ baseline }: GateRunner, samples: [Plant, Sighting][]): Strategy<boolean | undefined> {
+  for (const [plant, { alone = [], labels }] of samples) {
     const [trial] = yield [{ mutations: [plant.mutation] }];
     if (cutShort(trial!)) continue;
     if (!baseline.isRed(trial!, false)) return false;
     const failed = baseline.newFailures(trial!).map(({ name }) => baseline.knownName(name));
-    if (failed.some((check) => alone!.includes(check)) || failed.length + alone!.length === 0) return true;
+    const isNamed = labels.some((label) => baseline.evidence(label, trial!) !== undefined);
+    if (isNamed || failed.some((check) => alone.includes(check)) || failed.length + alone.length + labels.length === 0)
+      return true;
   }
   return undefined;
+}
+
+/** One plant for each of two probes that this stage catches, and no stage before it, which would stop the gate first. */
+export function firstCaughtBy(seen: Sightings, before: Sightings[]): [Plant, Sighting][] {
+  const caught = [...samplesOf(seen), ...[...seen].filter(([, { verdict }]) => verdict === 'caught')];
+  const own = caught.filter(([plant]) => !before.some((other) => other.get(plant)?.verdict === 'caught'));
+  return [...groupBy(own, ([{ probe }]) => probe).values()].slice(0, 2).map(([first]) => first!);
 }

@@ -5,7 +5,8 @@ import type { Gate, Row } from '../table/model.js';
 import type { Baseline } from './baseline.js';
 
 /** gate-mutate's own hook does nothing under gate-mutate, so it cannot be made to fail. */
-const isOwnCheck = (name: string): boolean => /^(npx )?gate-mutate( --staged)?$/.test(stemsOf(name).at(-1)!);
+const isOwnCheck = (name: string): boolean =>
+  /^(npx )?gate-mutate( --staged)?( --allow-edits)?$/.test(stemsOf(name).at(-1)!);
 
 const provingRows = (gate: Gate, rows: Row[]): Row[] =>
   rows.filter((row) => row.targets.has(gate.name) && !row.control);
