@@ -1,5 +1,6 @@
 // Which misses are findings, and in what order they matter.
-import { groupBy, unique } from '../base/collections.js';
+import path from 'node:path';
+import { asList, groupBy, unique } from '../base/collections.js';
 import { count, listed, shellWord } from '../base/words.js';
 import { familyOf, isShipped } from '../probes/source-file.js';
 import type { Project } from '../project/project.js';
@@ -126,7 +127,10 @@ async function describe(
       : `${fault} goes unnoticed in ${some}, though it is caught in ${caught.length}`,
     unenforced: `${tool} reports ${fault} in ${some}, and the gate exits 0`,
   }[kind];
-  const contrast = caught.slice(0, 1).map(({ file }) => file);
+  const nearby = caught.filter(({ excuse }) => !excuse);
+  const contrast = asList(
+    nearby.find(({ file }) => path.dirname(file) === path.dirname(files[0]!)) ?? nearby[0] ?? caught[0],
+  ).map(({ file }) => file);
   return {
     ...{ kind, probe, gate: stage.gate.name, files, reason },
     ...(await causes.of(kind, result, plants)),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { asList } from '../base/collections.js';
 import type { Edit, GitMode } from '../base/edit.js';
 import { CannotMeasure } from '../base/errors.js';
 import { isGlob } from '../base/globs.js';
@@ -24,6 +25,8 @@ export interface TrialSpec {
   mutations: Mutation[];
   git: GitMode;
 }
+
+const KEPT_OF_OVERFLOW = 1024 * 1024;
 
 function brokenBy(edits: Edit[], workspace: Workspace): Broken {
   let texts: ReturnType<Broken['texts']> | undefined;
@@ -94,6 +97,10 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
   } finally {
     await workspace.restore();
   }
+  // Output past the limit is no evidence, and would take long to read.
+  if (ending.how === 'overflow')
+    for (const file of [log, ...asList(stdout)])
+      fs.truncateSync(file, Math.min(fs.statSync(file).size, KEPT_OF_OVERFLOW));
   const read = (file?: string) => (file === undefined ? undefined : outputOf(file));
   const broken = brokenBy(edits, workspace);
   return {

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { CannotMeasure, ignoreErrno } from '../base/errors.js';
 import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
+import { cacheFolder } from '../base/start-cache.js';
 import { type Identity, isRunning, self } from '../process/identity.js';
 import { stopAll } from '../process/stop.js';
 import { namesIn, remove } from './files.js';
@@ -41,10 +42,8 @@ function temporaryFolder(repoRoot: string): string {
 
 /** Where warm copies are kept, if the user has a home. */
 export function warmFolder(): string | undefined {
-  const { XDG_CACHE_HOME = '', HOME = '' } = process.env;
-  const usual = path.join(HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  const cache = [XDG_CACHE_HOME, usual].find((folder) => path.isAbsolute(folder));
-  return cache && resolveLinks(path.join(cache, 'gate-mutate', 'copies'));
+  const cache = cacheFolder();
+  return cache && resolveLinks(path.join(cache, 'copies'));
 }
 
 /** A private folder that the next run removes, should this process be killed. */
