@@ -10,9 +10,9 @@ const MEET = `meet() { touch "$OUTSIDE/at-$1-$$"; n=0
 const SHARED_SCRATCH = `${MEET}
   : >"$OUTSIDE/lint"; meet start; grep -H BROKEN src/* >>"$OUTSIDE/lint"; meet written; sleep 0.1; rm -f "$OUTSIDE"/at-*-$$`;
 
-for (const [how, print, note] of [
-  ["names the other job's file", 'cat "$OUTSIDE/lint"', /named src\/a, which another job had broken/],
-  ['names no file', ':', /fails beside a broken copy/],
+for (const [how, print] of [
+  ["names the other job's file", 'cat "$OUTSIDE/lint"'],
+  ['names no file', ':'],
 ]) {
   test(`a failure that leaks from another job proves nothing, where it ${how}`, async (t) => {
     const files = { 'src/a': '', 'lib/b': '' };
@@ -21,7 +21,10 @@ for (const [how, print, note] of [
       ...watched([], { checks, first: `${SHARED_SCRATCH}\n${print}`, rows: [row('lint', Object.keys(files))] }),
       ...files,
     });
-    assert.match((await box.expect(['proven', 'survived'], { args: ['-j', '2'] })).notes.join(), note);
+    assert.match(
+      (await box.expect(['proven', 'survived'], { args: ['-j', '2'] })).notes.join(),
+      /broken.*so it gets one job/,
+    );
   });
 }
 

@@ -375,3 +375,22 @@ test('the labels that a trial suggests are those that it would prove', () => {
     assert.deepEqual(failedLabels(baseline, trial), labels);
   }
 });
+
+test('a label of several words may be the complaint itself, about the broken file', () => {
+  const verdictOf = (red, label = 'missing header') => judgedAlone(label, { red }).verdict;
+  const proofs = ['ERROR: missing header in a.txt', 'a.txt: missing header', 'a.txt:2: missing header.'];
+  const noise = [
+    'missing header in b.txt',
+    'no missing header in a.txt',
+    'skipped: missing header in a.txt',
+    'missing header',
+  ];
+  assert.deepEqual(
+    [...proofs, ...noise].filter((red) => verdictOf(red) === 'proven'),
+    proofs,
+  );
+  assert.equal(
+    verdictOf('[warn] a.txt\n[warn] Code style issues found in the above file.', 'Code style issues'),
+    'proven',
+  );
+});

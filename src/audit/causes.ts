@@ -68,8 +68,9 @@ export class Causes {
       return { hint: 'the shell reads an unquoted ** as *, so it reaches one depth only; put the glob in quotes' };
     }
 
-    if (!path.extname(file))
+    if (!path.extname(file)) {
       return { hint: 'most tools pass over a file with no extension unless it is named to them' };
+    }
 
     const configs = settings.filter((one) => !one.endsWith('ignore'));
     const named = configs.filter((one) => stage.script.includes(path.basename(one)));

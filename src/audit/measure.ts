@@ -148,7 +148,7 @@ class Measurement {
     const opened = this.opened.get(stage)!;
     const { runner } = opened;
     const seen = this.seen.get(stage) ?? new Map();
-    if (!runner)
+    if (!runner) {
       return {
         stage,
         baseline: opened.baseline,
@@ -158,6 +158,7 @@ class Measurement {
         seen,
         toolTrials: [],
       };
+    }
     const [site] = this.session.workspaces.all;
     const hiding =
       this.options.hidesTools && this.inTime && hideTools(stage, runner, seen, site.env.PATH, site.projectRoot);
@@ -197,8 +198,9 @@ class Measurement {
     const unshown = answered(undefined)
       .map(({ shown }) => shown)
       .join('; ');
-    if (unshown)
+    if (unshown) {
       session.emit({ type: 'note', text: `It was not shown that ${gate.whole.shown} fails when these do: ${unshown}` });
+    }
     return answered(false);
   }
 
@@ -305,8 +307,9 @@ export async function measure(
 
   return results.map((result): StageResult => {
     const { stage } = result;
-    if (voided.has(stage))
+    if (voided.has(stage)) {
       return { ...result, baseline: 'red', reason: voided.get(stage), seen: new Map(), toolTrials: [] };
+    }
     const holders = gates.filter((gate) => gate.stages.includes(stage));
     const isLost = holders.length > 0 && holders.every((gate) => lost.get(gate)?.includes(stage));
     return { ...result, lostBy: isLost ? holders[0]!.whole.shown : undefined };

@@ -95,8 +95,13 @@ export function* getsThrough({ baseline }: GateRunner, samples: [Plant, Sighting
     if (!baseline.isRed(trial!, false)) return false;
     const failed = baseline.newFailures(trial!).map(({ name }) => baseline.knownName(name));
     const isNamed = labels.some((label) => baseline.evidence(label, trial!) !== undefined);
-    if (isNamed || failed.some((check) => alone.includes(check)) || failed.length + alone.length + labels.length === 0)
+    if (
+      isNamed ||
+      failed.some((check) => alone.includes(check)) ||
+      failed.length + alone.length + labels.length === 0
+    ) {
       return true;
+    }
   }
   return undefined;
 }

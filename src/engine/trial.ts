@@ -98,9 +98,11 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
     await workspace.restore();
   }
   // Output past the limit is no evidence, and would take long to read.
-  if (ending.how === 'overflow')
-    for (const file of [log, ...asList(stdout)])
+  if (ending.how === 'overflow') {
+    for (const file of [log, ...asList(stdout)]) {
       fs.truncateSync(file, Math.min(fs.statSync(file).size, KEPT_OF_OVERFLOW));
+    }
+  }
   const read = (file?: string) => (file === undefined ? undefined : outputOf(file));
   const broken = brokenBy(edits, workspace);
   return {

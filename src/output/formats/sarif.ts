@@ -56,7 +56,7 @@ function diagnosticOf(found: Result, inRun: Run): Diagnostic | undefined {
   const id = found.ruleId ?? found.rule?.id;
   // A result's id may be its rule's and one more part, as `CA5350/md5`.
   const parentId = id?.replace(/\/[^/]*$/, '');
-  const withId = (wanted?: string) => rules.find((one) => one.id === wanted);
+  const withId = (wanted?: string | null) => rules.find((one) => one.id === wanted);
   const rule = rules[found.ruleIndex ?? found.rule?.index ?? -1] ?? withId(id) ?? withId(parentId);
   const name = id ?? rule?.id ?? '';
   const line = `${name}: ${found.message?.text ?? ''}`;

@@ -23,6 +23,8 @@ export const formatters: Shape = () => ({
 
 const UNFORMATTED = /^\[warn\] (\S+|.*\.\w+)$/;
 const VERDICT = /^(?:\[warn\] )?(?:Code style issues found|Error occurred when checking code style)/;
+/** Its own words for this failure, which a row may have as its label. */
+const PRETTIER_WORDS = ['Code style issues', 'Code style issues found'];
 const CODE_FRAME = /^\[error\] [ >]+\d* *\|/;
 
 /** `[warn] FILE` is a failure once Prettier has said that it found style issues. */
@@ -32,11 +34,13 @@ export const prettier: Shape = () => {
     read(line) {
       if (VERDICT.test(line)) return files.asFailed();
       const file = UNFORMATTED.exec(line)?.[1];
-      if (file !== undefined && /[./]/.test(file)) return files.hold(finding('prettier', 'warned', line, file));
+      if (file !== undefined && /[./]/.test(file)) {
+        return files.hold({ ...finding('prettier', 'warned', line, file), aliases: PRETTIER_WORDS });
+      }
       return CODE_FRAME.test(line) ? TAKEN : undefined;
     },
     // Any logger may have written those that are left.
-    end: () => files.asTolerated().map((warning) => ({ ...warning, check: '' })),
+    end: () => files.asTolerated().map((warning) => ({ ...warning, check: '', aliases: undefined })),
   };
 };
 

@@ -57,7 +57,7 @@ function labelFirst(message: string, { labelAt }: Names): string | undefined {
   const label = labelAt(message);
   if (label === undefined) return undefined;
   const rest = message.slice(label.length);
-  return /^(?:$|: | - )/.test(rest) || (/^\S+[-/_]\S+$/.test(label) && /^ +[A-Z"'(]/.test(rest)) ? label : undefined;
+  return /^(?:\.?$|: | - )/.test(rest) || (/^\S+[-/_]\S+$/.test(label) && /^ +[A-Z"'(]/.test(rest)) ? label : undefined;
 }
 
 function diagnose(line: string, file: string | undefined, said: string, names: Names): Diagnostic {

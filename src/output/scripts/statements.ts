@@ -86,6 +86,20 @@ function reading(text: string, names: Names): Reading | undefined {
   return said === undefined ? undefined : remark(subject, said, names);
 }
 
+/** `ERROR: missing header in a.txt`, `a.txt: missing header`: the label is the complaint itself, and has several words. */
+function complaint(text: string, names: Names, isFileFirst: boolean): Reading | undefined {
+  const [lead, shape] = LEADS.find(([, one]) => one.test(text)) ?? [];
+  const said = shape ? text.replace(shape, '') : text;
+  const name = names.labelAt(said);
+  if (!name?.includes(' ')) return undefined;
+  const rest = said.slice(name.length);
+  const [, file] = /^(?: found)? in (\S+?)[.!]?$/.exec(rest) ?? [];
+  const isAboutBroken = file === undefined ? isFileFirst && /^[.!]?$/.test(rest) : names.isBroken(file);
+  return isAboutBroken
+    ? { subject: { name, isLabel: true, rest }, status: lead ?? 'failed', kind: 'remark' }
+    : undefined;
+}
+
 function remark(subject: Subject, said: string, names: Names): Reading | undefined {
   const { name, isLabel } = subject;
   // `types: lint failed first` is about another check.
@@ -112,7 +126,8 @@ export function statementIn(line: string, names: Names): Diagnostic | undefined 
   const isFileFirst = file !== undefined && names.isBroken(file) && names.labelAt(text.slice(file.length + 2));
   const unspoken = isFileFirst ? text.slice(file.length + 2) : text.replace(SPEAKER, '');
   const spoken = names.labelAt(text) === undefined ? unspoken : text;
-  const { subject, status, kind } = reading(spoken, names) ?? readingFromEnd(spoken, names) ?? {};
+  const { subject, status, kind } =
+    reading(spoken, names) ?? readingFromEnd(spoken, names) ?? complaint(spoken, names, Boolean(isFileFirst)) ?? {};
   if (!subject || !(subject.isLabel || isLikeCheck(subject, line))) return undefined;
   return {
     check: subject.name,

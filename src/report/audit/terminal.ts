@@ -36,8 +36,10 @@ const findingInFull = (screen: Screen, finding: AuditFinding, verbose: boolean):
   `  ${screen.prose(finding.reason, 2)}`,
   ...(verbose ? finding.files.map((file) => `    ${oneLine(file)}`) : screen.folders(finding.files)),
   ...(finding.hint ? [`  ${screen.paint.dim('hint:')} ${screen.prose(finding.hint, '  hint: '.length)}`] : []),
-  // The hint of a probe's finding starts with its place.
-  ...screen.field('at', finding.probe === null ? finding.place && showPlace(finding.place) : undefined),
+  ...screen.field(
+    'at',
+    finding.place && !finding.hint.startsWith(showPlace(finding.place)) ? showPlace(finding.place) : undefined,
+  ),
   ...screen.field('reproduce', finding.reproduce),
 ];
 
