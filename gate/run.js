@@ -28,6 +28,6 @@ const outcomes = names.map(async (name) => CHECKS[name]?.() ?? [`the checks are 
 for (const [index, outcome] of outcomes.map((one) => one.catch((error) => [error.stack])).entries()) {
   const problems = await outcome;
   console.log(`${problems.length > 0 ? 'FAIL' : 'ok  '}  ${names[index]}`);
-  for (const line of problems.flatMap((problem) => problem.split('\n'))) console.log(`    | ${line}`);
+  for (const problem of problems) console.log(problem);
   if (problems.length > 0) process.exitCode = 1;
 }
