@@ -84,12 +84,7 @@ async function auditIn(
   if (plants.length === 0) {
     throw new CannotMeasure(`No probe suits any of the ${count(files.length, 'file')}, so nothing could be measured.`);
   }
-  const forced = named.filter(
-    (probe) =>
-      !gates.some(({ stages }) =>
-        stages.some((stage) => roleOf(stage, probe) && (probe !== 'coverage' || stage.hasThreshold)),
-      ),
-  );
+  const forced = named.filter((probe) => !gates.some(({ stages }) => stages.some((stage) => roleOf(stage, probe))));
   const results = await measure(session, gates, plants, {
     forced,
     hidesTools: probes.includes('tool'),

@@ -60,11 +60,9 @@ function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: Findi
   );
 
   const dead = results.flatMap((result): Spot[] => {
-    const tools = probe === 'syntax' ? [] : toolsFor(result.stage, probe);
+    const tools = probe === 'syntax' || roleOf(result.stage, probe) !== 'own' ? [] : toolsFor(result.stage, probe);
     const its = mapped.filter(({ plant }) => reads(tools, plant.language) && result.seen.has(plant));
     if (all.some((plant) => reactsTo(result, plant) || verdictAt(result, plant) === 'undecided')) return [];
-    // Many projects measure coverage and never meant it to fail.
-    if (probe === 'coverage' && !result.stage.hasThreshold) return [];
     const unguarded = its.filter(({ plant }) => missed.has(plant));
     const isRedundant =
       !partial &&

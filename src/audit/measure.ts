@@ -9,8 +9,8 @@ import { reportedChecks } from '../verdict/coverage.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Plant } from './plants.js';
 import type { Sightings } from './probe-sweep.js';
-import { firstCaughtBy, getsThrough, hideTools, sweepProbe, type ToolTrial } from './stage-trials.js';
-import { type AuditGate, inSweepOrder, reads, roleOf, type Stage } from './stages.js';
+import { firstCaughtBy, getsThrough, hideTools, plantsToShow, sweepProbe, type ToolTrial } from './stage-trials.js';
+import { type AuditGate, inSweepOrder, roleOf, type Stage } from './stages.js';
 
 export interface StageResult {
   stage: Stage;
@@ -55,21 +55,6 @@ async function open(
     if (error instanceof RedBaseline) return { stage, baseline: 'red', reason: error.message };
     throw error;
   }
-}
-
-/** The plants of one probe that a stage is to see: all for its own fault, else those that no stage has caught yet. */
-function plantsToShow(stage: Stage, plants: Plant[], caught: Set<Plant>, { forced }: MeasureOptions): Plant[] {
-  const { probe } = plants[0]!;
-  const role = roleOf(stage, probe);
-  // Coverage with no threshold is measured, and was never meant to fail.
-  if (probe === 'coverage' && !stage.hasThreshold && !forced.includes(probe)) return [];
-  // Nearly every tool parses, and none is there for that alone.
-  if (role === 'own' && probe !== 'syntax') return plants;
-  const open = plants.filter((plant) => !caught.has(plant));
-  const mayRead = ({ language }: Plant) =>
-    stage.unknown || (reads(stage.tools, language) && !(probe === 'type' && language === 'javascript'));
-  const isWorthATrial = role === undefined ? forced.includes(probe) : open.some(mayRead);
-  return isWorthATrial ? open : [];
 }
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
@@ -120,14 +105,17 @@ class Measurement {
     this.progress.total += sum(ofStages) + sum(split.map((gate) => this.wholeCostOf(gate)));
   }
 
-  /** First each tool is shown its own faults. What none of them caught is then shown to the stages that might. */
+  /** First each tool is shown its own faults. What none of them caught is then shown to each stage that might, in turn. */
   async sweep(stages: Stage[]): Promise<void> {
     const parser = stages.find((stage) => !stage.unknown && roleOf(stage, 'syntax') === 'own');
     const comesFirst = (stage: Stage, { probe }: Plant) =>
       probe === 'syntax' ? stage === parser : !stage.unknown && roleOf(stage, probe) === 'own';
     const planned = new Map(stages.map((stage) => [stage, this.workOf(stage)]));
+    const inTurn = stages.map((stage) => [stage]);
     for (const first of [true, false]) {
-      for (const group of this.groups.map((all) => all.filter((stage) => planned.has(stage) && this.runnerOf(stage)))) {
+      for (const group of (first ? this.groups : inTurn).map((all) =>
+        all.filter((stage) => planned.has(stage) && this.runnerOf(stage)),
+      )) {
         const inPass = (stage: Stage, work: Plant[][]) => work.filter(([plant]) => comesFirst(stage, plant!) === first);
         const work = group.map((stage) => ({ stage, own: inPass(stage, this.workOf(stage)) }));
         const phases = work.flatMap(({ stage, own }) =>
@@ -253,7 +241,7 @@ class Measurement {
   /** The plants that a stage is to see, by probe. */
   private workOf(stage: Stage): Plant[][] {
     return this.byProbe
-      .map((own) => plantsToShow(stage, own, this.caught, this.options))
+      .map((own) => plantsToShow(stage, own, this.caught, this.options.forced))
       .filter((own) => own.length > 0);
   }
 

@@ -7,7 +7,7 @@ import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { ProbeName } from '../table/schema.js';
 import type { Plant } from './plants.js';
 import { probeSweep, type Sighting, type Sightings } from './probe-sweep.js';
-import { type Role, roleOf, type Stage } from './stages.js';
+import { reads, type Role, roleOf, type Stage } from './stages.js';
 
 /** A fault that a stage catches, shown to it again with one of its programs off the PATH. */
 export interface ToolTrial {
@@ -23,6 +23,19 @@ const MOST_TOOL_TRIALS = 24;
 /** Every system has these, so nothing is learnt by hiding one. */
 const ALWAYS_THERE =
   /^(\[|awk|basename|bash|cat|chmod|cmp|cp|cut|date|diff|dirname|echo|env|expr|false|find|git|[ef]?grep|head|ln|ls|make|mkdir|mktemp|mv|node|np[mx]|printf|pwd|rm|sed|seq|sh|sleep|sort|tail|tee|test|touch|tr|true|uniq|wc|which|xargs)$/;
+
+/** The plants of one probe that a stage is to see: all for its own fault, else those that no stage has caught yet. */
+export function plantsToShow(stage: Stage, plants: Plant[], caught: Set<Plant>, forced: ProbeName[]): Plant[] {
+  const { probe } = plants[0]!;
+  const role = roleOf(stage, probe);
+  // Nearly every tool parses, and none is there for that alone.
+  if (role === 'own' && probe !== 'syntax') return plants;
+  const open = plants.filter((plant) => !caught.has(plant));
+  const mayRead = ({ language }: Plant) =>
+    stage.unknown || (reads(stage.tools, language) && !(probe === 'type' && language === 'javascript'));
+  const isWorthATrial = role === undefined ? forced.includes(probe) : open.some(mayRead);
+  return isWorthATrial ? open : [];
+}
 
 /** A generated file is guarded only if its removal is caught as well as an edit. */
 export function* sweepProbe(stage: Stage, runner: GateRunner, plants: Plant[], deadline: number): Strategy<Sightings> {

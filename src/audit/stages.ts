@@ -28,8 +28,8 @@ export interface Stage extends FoundStage {
   definition?: GateDefinition;
   /** It runs something that we do not know, which may catch anything. */
   unknown: boolean;
-  /** Its command or its settings name a least coverage. */
-  hasThreshold: boolean;
+  /** The text of its command and of its tools' settings. */
+  settings: string;
 }
 
 export interface AuditGate {
@@ -42,15 +42,16 @@ export interface AuditGate {
 /** `own`: a tool for this fault. `maybe`: it is for something else, and can catch this too. */
 export type Role = 'own' | 'maybe';
 
-/** Linters have plug-ins for layout and secrets, and tests load, compile and compare files. */
-const ALSO_CAUGHT_BY: Partial<Record<ProbeName, ProbeName[]>> = {
-  syntax: ['type', 'lint', 'format', 'test'],
-  type: ['test'],
-  format: ['lint'],
-  secret: ['lint'],
-  coverage: ['test'],
-  drift: ['test'],
+/** Linters have plug-ins, and tests load, compile and compare files. A run is spent on that only `if` the settings hint at it. */
+const ALSO_CAUGHT_BY: Partial<Record<ProbeName, { kinds: ProbeName[]; if?: RegExp }>> = {
+  syntax: { kinds: ['type', 'lint', 'format', 'test'] },
+  type: { kinds: ['test'], if: /ts-jest|ts-node|ts-mocha|--typecheck|typecheck: *[{t]|pytest-mypy|--mypy/ },
+  format: { kinds: ['lint'] },
+  secret: { kinds: ['lint'], if: /secret|bandit|gosec/i },
+  coverage: { kinds: ['test'] },
+  drift: { kinds: ['test'] },
 };
+const THRESHOLD = /check-coverage|[tT]hresholds?\b|fail[-_]under|--100\b|--test-coverage-(lines|branches|functions)/;
 
 export const toolsFor = ({ tools }: Stage, probe: ProbeName): string[] =>
   tools.filter((tool) => (TOOLS[tool]?.checks as ProbeName[] | undefined)?.includes(probe));
@@ -61,10 +62,12 @@ export function reads(tools: string[], language: Language): boolean {
 }
 
 export function roleOf(stage: Stage, probe: ProbeName): Role | undefined {
+  // Coverage with no threshold is measured, and was never meant to fail.
+  if (probe === 'coverage' && !THRESHOLD.test(stage.settings)) return undefined;
   if (toolsFor(stage, probe).length > 0) return 'own';
-  return stage.unknown || ALSO_CAUGHT_BY[probe]?.some((other) => toolsFor(stage, other).length > 0)
-    ? 'maybe'
-    : undefined;
+  const { kinds = [], if: hint } = ALSO_CAUGHT_BY[probe] ?? {};
+  const mayCatch = kinds.some((kind) => toolsFor(stage, kind).length > 0) && (hint?.test(stage.settings) ?? true);
+  return stage.unknown || mayCatch ? 'maybe' : undefined;
 }
 
 /** Quick tools first, so that the slow ones see only what those have missed. */
@@ -76,7 +79,6 @@ export function inSweepOrder(stages: Stage[]): Stage[] {
 }
 
 const SHARED_SETTINGS = /^(package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
-const THRESHOLD = /check-coverage|[tT]hresholds?\b|fail[-_]under|--100\b|--test-coverage-(lines|branches|functions)/;
 
 export const readSettings = ({ projectRoot }: Project, file: string): string =>
   ignoreErrno(['EISDIR'], () => readText(path.resolve(projectRoot, file))) ?? '';
@@ -91,9 +93,9 @@ export function settingsOf({ projectRoot }: Project, cwd: string, tools: string[
     .map((name) => path.join(cwd, name));
 }
 
-function hasThreshold(project: Project, { script, cwd, tools }: FoundStage): boolean {
-  const settings = settingsOf(project, cwd, [...tools, 'c8', 'nyc', 'coverage', 'vite']);
-  return [script, ...settings.map((file) => readSettings(project, file))].some((text) => THRESHOLD.test(text));
+function settingsText(project: Project, { script, cwd, tools }: FoundStage): string {
+  const files = settingsOf(project, cwd, [...tools, 'c8', 'nyc', 'coverage', 'vite']);
+  return [script, ...files.map((file) => readSettings(project, file))].join('\n');
 }
 
 const isOwnProgram = (file: string): boolean =>
@@ -153,7 +155,7 @@ class Stages {
       ...(parent?.git && { git: parent.git }),
     };
     const shown = run.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
-    const described = { ...found, shown, unknown, hasThreshold: hasThreshold(this.project, found) };
+    const described = { ...found, shown, unknown, settings: settingsText(this.project, found) };
     const stage = same
       ? { ...described, gate: same }
       : { ...described, definition, gate: this.toGate(name, definition) };
