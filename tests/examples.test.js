@@ -13,8 +13,8 @@ function example(t, name) {
 test('the shell example prints what the README shows', async (t) => {
   const box = example(t, 'shell');
   const untimed = (text) => text.trim().replace(/[\d.]+ s\)/, '');
-  assert.equal(`# mutations/gate.yaml\n${box.read('mutations/gate.yaml')}`, fromDocs('README.md', 'gate-mutate'));
-  assert.equal(untimed((await box.cli([], 0)).stdout), untimed(fromDocs('README.md', 'gate-mutate', 'text')));
+  assert.equal(`# mutations/gate.yaml\n${box.read('mutations/gate.yaml')}`, fromDocs('README.md', 'A table'));
+  assert.equal(untimed((await box.cli([], 0)).stdout), untimed(fromDocs('README.md', 'A table', 'text')));
 });
 
 test('the TypeScript example is proven by Prettier, ESLint, tsc and node:test', async (t) => {

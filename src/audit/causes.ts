@@ -97,7 +97,7 @@ export class Causes {
         : undefined;
     };
     const mention = () => {
-      for (const part of [...ancestors(file)].filter((one) => one !== '.')) {
+      for (const part of [...ancestors(file), `*${path.extname(file)}`].filter((one) => one !== '.')) {
         const escaped = part.replace(/[^\w/]/g, '\\$&');
         const place = find(new RegExp(`(ignore|exclude|omit|!)[^\\]]{0,300}?["'!/]${escaped}(/[*/]*)?["']`, 'i'));
         if (place) return at(place, `leaves out ${part}`);

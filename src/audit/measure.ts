@@ -122,11 +122,17 @@ class Measurement {
           own.length > 0 ? `${own.map(([plant]) => plant!.probe).join(', ')}: ${stage.shown}` : [],
         );
         if (phases.length > 0) this.session.emit({ type: 'phase', text: phases.join(' · ') });
-        this.advance(0);
+        // What earlier stages have caught is work saved.
+        this.advance(
+          sum(
+            work.map(
+              ({ stage, own }) => this.costOf(stage, inPass(stage, planned.get(stage)!)) - this.costOf(stage, own),
+            ),
+          ),
+        );
         await this.session.shell.together(
           work.flatMap(({ stage, own }) => own.map((plants) => this.sweepOne(stage, plants))),
         );
-        this.advance(sum(group.map((stage) => this.costOf(stage, inPass(stage, planned.get(stage)!)))));
       }
     }
   }
@@ -236,6 +242,7 @@ class Measurement {
     );
     this.seen.set(stage, new Map([...(this.seen.get(stage) ?? []), ...found]));
     for (const [plant, { verdict }] of found) if (verdict === 'caught') this.caught.add(plant);
+    this.advance(this.costOf(stage, [plants]));
   }
 
   /** The plants that a stage is to see, by probe. */

@@ -97,7 +97,7 @@ class GateCommand {
     const { how, exitCode } = ending;
     if (how === 'timeout') return ['Raise "timeout" or --timeout, or remove it.'];
     if (exitCode === 126) return ['The command is not executable: try chmod +x.'];
-    if (exitCode === 127) return [`A command was not found. Check "run" in ${this.reader.gate.place.file}, and PATH.`];
+    if (exitCode === 127) return ['A command was not found. Install it, or mend the command or PATH.'];
     if (output.includes(`${TABLE_FOLDER}/`)) {
       return [
         `The output names ${TABLE_FOLDER}/, so the table itself may trip the gate: format it, or reword the mutation.`,
