@@ -26,13 +26,13 @@ export default defineTable({
       mutation: { probe: 'type' },
       gap: 'only the source is type-checked',
     },
-    {
-      id: 'format-gap',
+    ...(['syntax', 'format'] as const).map((probe) => ({
+      id: `${probe}-gap`,
       label: 'format',
       files: 'tests/stored/**/*.json',
       together: true,
-      mutation: { probe: 'format' },
-      gap: 'these are kept byte for byte as releases wrote them',
-    },
+      mutation: { probe },
+      gap: 'these are kept byte for byte as releases wrote them, and only the tests read them',
+    })),
   ],
 });

@@ -190,6 +190,13 @@ for (const [language, { options, gate, files, probes }] of Object.entries(LANGUA
   });
 }
 
+test('a formatter that would also lay out the twin anew still catches bad layout', needs('ruff'), async (t) => {
+  // A stub file may have one blank line where a module may have two.
+  const box = sandbox(t, { 'a.py': 'ONE = 1\n', 'a.pyi': 'ONE: int\n' });
+  const report = await box.report(['audit', '--gate', 'ruff format --check .', '--probe', 'format'], 0);
+  assert.deepEqual(mapOf(report, 'format').caught, ['a.py', 'a.pyi']);
+});
+
 test("a pipeline that loses the gate's failure is among the findings", async (t) => {
   const workflow =
     'on: push\njobs:\n  lint:\n    runs-on: ubuntu-latest\n    steps:\n      - run: npm run lint | tee log\n';

@@ -71,7 +71,12 @@ function verdicts(files, gate, { probe = 'type', unknown = true } = {}) {
     twin: appending(file, 'twin'),
   }));
   const seen = follow(
-    probeSweep(plants, baseline, baselineTrial, { smallest: 1, goOn: (tried) => tried < 40 }, unknown),
+    probeSweep(
+      plants,
+      { baseline, baselineTrial },
+      { smallest: 1, goOn: (tried) => tried < 40 },
+      { unknown, needsTwin: true },
+    ),
   );
   return plants.map((one) => seen.get(one)?.verdict);
 }

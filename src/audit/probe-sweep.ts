@@ -89,10 +89,9 @@ function lessCovered(fault: Reading, baseline: Trial): string[] {
 /** `unknown` says that the stage may run any tool, so that nothing but a twin tells what a failure is about. */
 export function* probeSweep(
   plants: Plant[],
-  baseline: Baseline,
-  baselineTrial: Trial,
+  { baseline, baselineTrial }: { baseline: Baseline; baselineTrial: Trial },
   limits: SweepLimits,
-  unknown: boolean,
+  { unknown, needsTwin }: { unknown: boolean; needsTwin: boolean },
 ): Strategy<Sightings> {
   const isCoverage = plants[0]!.probe === 'coverage';
   /** Every later group is part of the first, so a clean twin need not be tried again. */
@@ -127,7 +126,7 @@ export function* probeSweep(
     const complainedOf = group.filter((plant) => fault.byFile.has(fileOf(plant)));
     // A known tool that fails with the very check that the fault is made for leaves nothing for a twin to tell.
     const isPlain = !unknown && fault.red && complainedOf.length > 0 && complainedOf.every(hasUsualLabel);
-    const twins = twinIsClean || isPlain ? [] : group.flatMap(({ twin }) => twin ?? []);
+    const twins = twinIsClean || isPlain || !needsTwin ? [] : group.flatMap(({ twin }) => twin ?? []);
     const twin = twins.length > 0 ? yield* read(twins, names) : undefined;
     twinIsClean ||= group.length === plants.length && twin?.isClean === true;
     const newChecks = fault.failedChecks.filter((check) => !twin?.failedChecks.includes(check));

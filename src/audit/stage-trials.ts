@@ -7,7 +7,7 @@ import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { ProbeName } from '../table/schema.js';
 import type { Plant } from './plants.js';
 import { probeSweep, type Sighting, type Sightings } from './probe-sweep.js';
-import { reads, type Role, roleOf, type Stage } from './stages.js';
+import { onlyFormats, reads, type Role, roleOf, type Stage } from './stages.js';
 
 /** A fault that a stage catches, shown to it again with one of its programs off the PATH. */
 export interface ToolTrial {
@@ -44,8 +44,10 @@ export function* sweepProbe(stage: Stage, runner: GateRunner, plants: Plant[], d
     deadline === Infinity
       ? tried < LEAST_TRIALS || runner.timeFor(tried) + tried * 50 < SWEEP_MS[role]
       : Date.now() + runner.timeFor(tried === 0 ? 2 : 1) < deadline;
+  // Whatever a plain formatter says of a file is about its layout, even if it would say the same of the twin.
+  const needsTwin = plants[0]!.probe !== 'format' || !onlyFormats(stage);
   const sweep = (some: Plant[]) =>
-    probeSweep(some, runner.baseline, runner.baselineTrial, { smallest: 1, goOn }, stage.unknown);
+    probeSweep(some, runner, { smallest: 1, goOn }, { unknown: stage.unknown, needsTwin });
   const seen = yield* sweep(plants);
   const edited = plants.filter((plant) => plant.removal && seen.get(plant)?.verdict === 'caught');
   const removals = edited.map((plant) => ({ ...plant, mutation: plant.removal! }));

@@ -56,6 +56,9 @@ const THRESHOLD = /check-coverage|[tT]hresholds?\b|fail[-_]under|--100\b|--test-
 export const toolsFor = ({ tools }: Stage, probe: ProbeName): string[] =>
   tools.filter((tool) => (TOOLS[tool]?.checks as ProbeName[] | undefined)?.includes(probe));
 
+export const onlyFormats = (stage: Stage): boolean =>
+  !stage.unknown && toolsFor(stage, 'format').length === stage.tools.length && toolsFor(stage, 'lint').length === 0;
+
 export function reads(tools: string[], language: Language): boolean {
   const names = ['any', language === 'declarations' ? 'typescript' : language, familyOf(language)];
   return tools.some((tool) => TOOLS[tool]?.languages.some((one) => names.includes(one)));
