@@ -1,3 +1,4 @@
+import type { Diagnostic } from './diagnostic.js';
 import type { Names } from './format.js';
 
 const LONGEST_LABEL = 300;
@@ -48,3 +49,9 @@ export function namesInSuites(suites: string[], name: string): { id: string; ali
   const parts = [...suites, name];
   return { id: parts.join(' > '), aliases: [...endsOf(parts, ' > '), ...endsOf(parts, '.')] };
 }
+
+/** A test that a runner reported inside a suite is told by it from others of its name. */
+export const qualified = (test: Diagnostic): Diagnostic => ({
+  ...test,
+  ...namesInSuites(test.within!.toReversed(), test.check),
+});

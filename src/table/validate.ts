@@ -32,7 +32,7 @@ const KINDS: Record<string, string> = {
   record: 'a map',
 };
 
-const valueAt = (value: unknown, at: KeyPath): unknown =>
+export const valueAt = (value: unknown, at: KeyPath): unknown =>
   at.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], value);
 
 function describe(value: unknown): string {

@@ -1,7 +1,7 @@
 import { Parser, type Result } from 'tap-parser';
 import type { Diagnostic } from '../diagnostic.js';
 import { type Format, type Names, NoReport } from '../format.js';
-import { namesInSuites } from '../names.js';
+import { qualified } from '../names.js';
 import { linesOf, PerTask } from '../prefixes.js';
 import { inSuite } from '../runners/failures.js';
 import { noted, type Notes, titleIn } from '../runners/tap-notes.js';
@@ -65,13 +65,15 @@ class Streams {
   }
 }
 
-const qualified = (test: Diagnostic): Diagnostic =>
-  test.check && test.within ? { ...test, ...namesInSuites(test.within.toReversed(), test.check) } : test;
+const listed = (test: Diagnostic): Diagnostic => ({
+  ...(test.check && test.within ? qualified(test) : test),
+  listed: true,
+});
 
 export const tap: Format = {
   *read(input) {
     const tasks = new PerTask(() => new Streams(input));
-    const taken = ({ points }: Streams) => points.splice(0).map((test) => ({ ...qualified(test), listed: true }));
+    const taken = ({ points }: Streams) => points.splice(0).map(listed);
     for (const line of linesOf(input.output)) {
       const task = tasks.of(line);
       task.write(line.text);

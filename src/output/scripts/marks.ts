@@ -3,7 +3,7 @@ import { normalised, stemsOf } from '../checks.js';
 import { detached, type Diagnostic, type Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import { type Shape, TAKEN } from '../line-reader.js';
-import { endsOf, fileIn, namesInSuites } from '../names.js';
+import { endsOf, fileIn, qualified } from '../names.js';
 import { detach } from '../output.js';
 import { inSuite } from '../runners/failures.js';
 import { TapNotes } from '../runners/tap-notes.js';
@@ -80,11 +80,6 @@ function diagnosticOf(line: string, check: string, { rest, status }: Mark, names
   // A check may well be named after the file that it watches, so only a detail names one.
   const stem = stemsOf(check).at(-1)!;
   return { ...mark, file: fileIn(/^\S+\.\w+$/.test(stem) ? check : check.slice(stem.length), names) };
-}
-
-/** A test that a runner reported inside a suite is told by it from others of its name. */
-function qualified(test: Diagnostic): Diagnostic {
-  return { ...test, ...namesInSuites(test.within!.toReversed(), test.check) };
 }
 
 export const marks: Shape = (names, failures) => {
