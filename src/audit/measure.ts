@@ -1,5 +1,5 @@
 // The trials of an audit, in order: the baselines, each stage's sweeps, the whole gates, and the closing baselines.
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy, sumOf, unique } from '../base/collections.js';
 import { GateRunner, newJobs, RedBaseline } from '../engine/gate-runner.js';
 import { arrange, type Jobs } from '../engine/jobs.js';
 import type { Session } from '../engine/session.js';
@@ -9,6 +9,7 @@ import { reportedChecks } from '../verdict/coverage.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Plant } from './plants.js';
 import type { Sightings } from './probe-sweep.js';
+import { Progress } from './progress.js';
 import { firstCaughtBy, getsThrough, hideTools, plantsToShow, sweepProbe, type ToolTrial } from './stage-trials.js';
 import { type AuditGate, inSweepOrder, roleOf, type Stage } from './stages.js';
 
@@ -57,8 +58,6 @@ async function open(
   }
 }
 
-const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
-
 class Measurement {
   private readonly byProbe: Plant[][];
   private readonly opened = new Map<Stage, Opened>();
@@ -66,8 +65,7 @@ class Measurement {
   private readonly groups: Stage[][] = [];
   private readonly seen = new Map<Stage, Sightings>();
   private readonly caught = new Set<Plant>();
-  /** In milliseconds of the stages' own runs. */
-  private readonly progress = { done: 0, total: 0 };
+  private readonly progress: Progress;
 
   constructor(
     private readonly session: Session,
@@ -75,6 +73,7 @@ class Measurement {
     private readonly options: MeasureOptions,
   ) {
     this.byProbe = [...groupBy(plants, ({ probe }) => probe).values()];
+    this.progress = new Progress(session, (stage) => this.runnerOf(stage)?.baselineMs ?? 0);
   }
 
   /** Runs the baselines, and gives the stages that are to be swept. */
@@ -101,12 +100,14 @@ class Measurement {
 
   /** Adds the work that is to come to the progress: the sweeps, the trials of split gates, and the closing baselines. */
   expect(stages: Stage[], split: AuditGate[]): void {
-    const ofStages = stages.map((stage) => this.msOf(stage) + this.costOf(stage, this.workOf(stage)));
-    this.progress.total += sum(ofStages) + sum(split.map((gate) => this.wholeCostOf(gate)));
+    const { progress } = this;
+    progress.expect(sumOf(stages, (stage) => progress.msOf(stage) + progress.costOf(stage, this.workOf(stage))));
+    progress.expect(sumOf(split, (gate) => progress.wholeCostOf(gate)));
   }
 
   /** First each tool is shown its own faults. What none of them caught is then shown to each stage that might, in turn. */
   async sweep(stages: Stage[]): Promise<void> {
+    const { progress } = this;
     const parser = stages.find((stage) => !stage.unknown && roleOf(stage, 'syntax') === 'own');
     const comesFirst = (stage: Stage, { probe }: Plant) =>
       probe === 'syntax' ? stage === parser : !stage.unknown && roleOf(stage, probe) === 'own';
@@ -123,11 +124,11 @@ class Measurement {
         );
         if (phases.length > 0) this.session.emit({ type: 'phase', text: phases.join(' · ') });
         // What earlier stages have caught is work saved.
-        this.advance(
-          sum(
-            work.map(
-              ({ stage, own }) => this.costOf(stage, inPass(stage, planned.get(stage)!)) - this.costOf(stage, own),
-            ),
+        progress.advance(
+          sumOf(
+            work,
+            ({ stage, own }) =>
+              progress.costOf(stage, inPass(stage, planned.get(stage)!)) - progress.costOf(stage, own),
           ),
         );
         await this.session.shell.together(
@@ -181,12 +182,12 @@ class Measurement {
     }
     const runner = this.runnerOf(gate.whole);
     if (runner) session.emit({ type: 'phase', text: `the whole gate: ${gate.whole.shown}` });
-    this.advance(0);
+    this.progress.advance(0);
     const asking = catching.map(async ({ samples }) =>
       runner?.follow(getsThrough(runner, samples), (answer) => answer),
     );
     const answers = await session.shell.together(asking);
-    this.advance(this.wholeCostOf(gate));
+    this.progress.advance(this.progress.wholeCostOf(gate));
     const answered = (answer?: boolean) =>
       catching.filter((_, index) => answers[index] === answer).map(({ stage }) => stage);
     const unshown = answered(undefined)
@@ -207,7 +208,7 @@ class Measurement {
         .catch((error: Error) =>
           error instanceof RedBaseline ? voided.set(stage, error.message) : Promise.reject(error),
         );
-      this.advance(this.msOf(stage));
+      this.progress.advance(this.progress.msOf(stage));
     };
     for (const group of this.groups) await this.session.shell.together(group.map(close));
     return voided;
@@ -242,7 +243,7 @@ class Measurement {
     );
     this.seen.set(stage, new Map([...(this.seen.get(stage) ?? []), ...found]));
     for (const [plant, { verdict }] of found) if (verdict === 'caught') this.caught.add(plant);
-    this.advance(this.costOf(stage, [plants]));
+    this.progress.advance(this.progress.costOf(stage, [plants]));
   }
 
   /** The plants that a stage is to see, by probe. */
@@ -254,25 +255,6 @@ class Measurement {
 
   private runnerOf(stage: Stage): GateRunner | undefined {
     return this.opened.get(stage)?.runner;
-  }
-
-  private msOf(stage: Stage): number {
-    return this.runnerOf(stage)?.baselineMs ?? 0;
-  }
-
-  private costOf(stage: Stage, work: Plant[][]): number {
-    const isOwn = ({ probe }: Plant) => probe !== 'syntax' && roleOf(stage, probe) === 'own';
-    return this.msOf(stage) * sum(work.map(([plant]) => (isOwn(plant!) ? 3 : 1)));
-  }
-
-  private wholeCostOf({ stages }: AuditGate): number {
-    return 4 * sum(stages.map((stage) => this.msOf(stage)));
-  }
-
-  private advance(ms: number): void {
-    const { progress } = this;
-    progress.done = Math.min(progress.total, progress.done + ms);
-    this.session.emit({ type: 'progress', ...progress });
   }
 }
 

@@ -3,6 +3,9 @@ export const asList = <T>(value: T | readonly T[] | null | undefined): T[] =>
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
+export const sumOf = <T>(items: readonly T[], valueOf: (item: T) => number): number =>
+  items.reduce((sum, item) => sum + valueOf(item), 0);
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) pushTo(groups, keyOf(item), item);

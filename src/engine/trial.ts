@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { asList } from '../base/collections.js';
+import { asList, sumOf } from '../base/collections.js';
 import type { Edit, GitMode } from '../base/edit.js';
 import { CannotMeasure } from '../base/errors.js';
 import { isGlob } from '../base/globs.js';
@@ -55,7 +55,7 @@ function versionOf(file: string): string | undefined {
 /** Joins report files into one that outlasts the restore. */
 function keepReports(shell: Shell, files: string[]): string | undefined {
   if (files.length === 0) return undefined;
-  if (files.reduce((bytes, file) => bytes + fs.statSync(file).size, 0) > LIMITS.outputBytes) {
+  if (sumOf(files, (file) => fs.statSync(file).size) > LIMITS.outputBytes) {
     throw new CannotMeasure(
       `The gate wrote more than the limit of ${megabytes(LIMITS.outputBytes)} to its "reportFile". Make it report less.`,
     );

@@ -1,3 +1,4 @@
+import { sumOf } from '../base/collections.js';
 import type { GitMode } from '../base/edit.js';
 import { kebab } from '../base/words.js';
 import type { Session } from '../engine/session.js';
@@ -85,7 +86,7 @@ export class Ledger {
     private readonly session: Session,
     private readonly options: RunOptions,
   ) {
-    this.total = tasks.reduce((sum, task) => sum + resultCount(task), 0);
+    this.total = sumOf(tasks, resultCount);
   }
 
   /** False once `--bail` has seen a finding. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.js';
+import { groupBy, sumOf } from '../base/collections.js';
 import { REPORT_MARK } from '../base/report-file.js';
 import type { AnyReport } from './about.js';
 import { markup, oneLine } from './text.js';
@@ -23,7 +23,7 @@ export function errorCases({ error, exitCode }: AnyReport): TestCase[] {
 
 const attribute = (text: string): string => markup(oneLine(text));
 
-const seconds = (cases: TestCase[]): string => (cases.reduce((sum, one) => sum + one.durationMs, 0) / 1000).toFixed(3);
+const seconds = (cases: TestCase[]): string => (sumOf(cases, (one) => one.durationMs) / 1000).toFixed(3);
 
 const tally = (cases: TestCase[], outcome: TestCase['outcome']): number =>
   cases.filter((one) => one.outcome === outcome).length;

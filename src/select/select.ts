@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { unique } from '../base/collections.js';
+import { sumOf, unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { isFileOrLink, resolveFolder, showPlace } from '../base/paths.js';
 import { untilAborted } from '../base/promises.js';
@@ -56,7 +56,7 @@ async function namedRows(table: Table, written: string[], finder: FileFinder, op
 async function weightOf(row: Row, table: Table, finder: FileFinder, only?: Set<string>): Promise<number> {
   const sets = only ? [...only] : await fileSets(row, finder);
   const gates = [...row.targets.keys()].map((name) => table.gates.get(name)!);
-  const perSet = gates.reduce((sum, gate) => sum + gate.columns.length * (row.trials ?? gate.trials), 0);
+  const perSet = sumOf(gates, (gate) => gate.columns.length * (row.trials ?? gate.trials));
   return perSet * (Array.isArray(sets) ? sets.length : 1);
 }
 

@@ -1,3 +1,4 @@
+import { sumOf } from '../base/collections.js';
 import type { Baseline } from '../verdict/baseline.js';
 import { judge, overTrials } from '../verdict/judge.js';
 import { type Claim, type Outcome, shownOutput, type Strategy, type Trial, withOpening } from './strategy.js';
@@ -6,7 +7,7 @@ import { type Claim, type Outcome, shownOutput, type Strategy, type Trial, withO
 export function* full(claim: Claim, baseline: Baseline, strict = false): Strategy<Outcome[]> {
   const trials: Trial[] = [];
   while (trials.length < claim.trials) trials.push(...(yield [{ mutations: [claim.mutation] }]));
-  const durationMs = trials.reduce((sum, { ending }) => sum + ending.durationMs, 0);
+  const durationMs = sumOf(trials, ({ ending }) => ending.durationMs);
   return (claim.labels.length > 0 ? claim.labels : [null]).map((label) => {
     const judgements = trials.map((trial) => judge(label, { expected: claim, baseline, trial, strict }));
     const { caught, shown, ...judgement } = overTrials(judgements);

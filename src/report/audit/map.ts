@@ -1,5 +1,5 @@
 // The map of an audit: what became of each probe in each file and folder, rolled up into a few rows.
-import { groupBy } from '../../base/collections.js';
+import { groupBy, sumOf } from '../../base/collections.js';
 import type { ProbeMap } from '../../results/audit.js';
 import type { Tone } from '../about.js';
 import { folderOf } from '../folders.js';
@@ -57,7 +57,7 @@ const tallyFrom = (countOf: (state: State) => number): Tally => ({
   excused: countOf('excused'),
 });
 
-export const sizeOf = (tally: Tally): number => STATES.reduce((sum, state) => sum + tally[state], 0);
+export const sizeOf = (tally: Tally): number => sumOf(STATES, (state) => tally[state]);
 
 /** For each probe, how many of the files are in each state. There must be a file. */
 export function talliesOf(files: MappedFile[]): Tally[] {

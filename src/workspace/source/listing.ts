@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toText } from '../../base/bytes.js';
-import { pushTo, unique } from '../../base/collections.js';
+import { pushTo, sumOf, unique } from '../../base/collections.js';
 import { ABSENT, CannotMeasure, ignoreErrno, UsageError } from '../../base/errors.js';
 import { LIMITS, megabytes } from '../../base/limits.js';
 import { lstat, native } from '../../base/paths.js';
@@ -144,7 +144,7 @@ const BLOCK = 4096;
 const HEADROOM = 1.1;
 
 export const sizeOf = (entries: Entry[]): Size => ({
-  bytes: entries.reduce((sum, { size }) => sum + Math.ceil(size / BLOCK) * BLOCK, 0),
+  bytes: sumOf(entries, ({ size }) => Math.ceil(size / BLOCK) * BLOCK),
   files: entries.length,
 });
 
