@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { setImmediate as turn } from 'node:timers/promises';
+import { CannotMeasure, TreeChanged } from '../../dist/lib/base/errors.js';
+import { toWorkflowCommands } from '../../dist/lib/report/github.js';
+import { annotationsOf, testCasesOf, toHtml, toMarkdown } from '../../dist/lib/report/run/formats.js';
+import { Terminal } from '../../dist/lib/report/run/terminal.js';
+import { faultyRun, filesIn, recorder, result, runReport } from '../support/reports.js';
+
+function shown(report, verbose) {
+  const screen = recorder();
+  const terminal = new Terminal(screen, verbose);
+  for (const one of report.results) terminal.onEvent({ type: 'result', result: one });
+  terminal.finish(report);
+  return screen.text;
+}
+
+const everywhere = (report) => [shown(report), toMarkdown(report), toHtml(report)];
+const commandsOf = (report) => toWorkflowCommands(report, annotationsOf(report)).trimEnd().split('\n');
+
+test('81 findings from 5 checks lead with 5 lines, and --verbose shows them all', () => {
+  const text = shown(faultyRun());
+  assert.deepEqual(text.split('\n\n')[1].split('\n'), [
+    '5 checks at fault',
+    '  survived    no-debugger  52 files in tools/, scripts/ci/',
+    '  survived    links resolve  20 files in docs/',
+    '  unenforced  no-unused-vars  7 files in old/',
+    '  false-alarm a blank line is fine  src/a.js',
+    '  uncovered   spelling',
+  ]);
+  assert.match(text, /^81 findings in 5 checks: 685 results, .* 80 failed, 0 skipped; 1 uncovered check /m);
+  assert.deepEqual(
+    [text, shown(faultyRun(), true)].map((all) => all.match(/^ {2}hint: /gm).length),
+    [5, 81],
+  );
+  assert.equal(toMarkdown(faultyRun()).match(/<details>/g).length, 5);
+  assert.equal(commandsOf(faultyRun()).length, 5);
+});
+
+test('a check that fails for two causes shows an example of each', () => {
+  const results = filesIn('src/', 9).map((file, index) =>
+    result('lint', file, 'survived', { hint: `cause ${index >> 3}` }),
+  );
+  for (const text of everywhere(runReport(results))) assert.match(text, /cause 0[^]*cause 1/);
+});
+
+test('a sweep takes one line, which claims no more than its weakest result', () => {
+  const swept = (gate) => (file, index) => result('lint', file, index === 0 ? 'proven' : 'noticed', { gate });
+  const files = filesIn('src/', 5000);
+  const report = runReport(files.map(swept('gate')));
+  assert.match(
+    shown(report),
+    /^✓ noticed {5}lint {2}5,000 files in src\/ \(pooled\)\n\n.*caused or enabled it\.\nPassed/,
+  );
+  assert.match(toMarkdown(report), /--- \|\n\| ✓ noticed \| lint \| 5,000 files in src\/ \| pooled \|\n\n/);
+  assert.equal(toHtml(report).match(/✓ noticed/g).length, 2);
+  assert.ok(toHtml(report).includes('f4999.js'));
+
+  const plants = runReport(
+    ['a', 'b'].flatMap((gate) => files.map(swept(gate)).map((one) => ({ ...one, consumer: true }))),
+  );
+  assert.match(shown(plants), /consumers +a +b\nlint \(5,000 files\) +noticed +noticed\n\n/);
+});
+
+test('results of full trials show as they come, but for many failures of one row', async () => {
+  const screen = recorder();
+  const terminal = new Terminal(screen);
+  const results = filesIn('src/', 10).map((file, index) => result('lint', file, index < 2 ? 'proven' : 'survived'));
+  const lines = [];
+  for (const one of results) {
+    terminal.onEvent({ type: 'result', result: one });
+    await turn();
+    lines.push(screen.text.split('\n').length - 1);
+  }
+  assert.deepEqual(lines, [1, 2, 3, 4, 5, 5, 5, 5, 5, 5]);
+  terminal.finish(runReport(results));
+  assert.match(screen.text, /f4\.js\n✗ survived +lint {2}5 more files in src\/\n/);
+});
+
+test('an unenforced result with a gap is a known gap', () => {
+  const report = runReport([result('lint', 'a.js', 'unenforced', { ok: true, gap: 'until 2.0' })]);
+  for (const text of everywhere(report)) assert.match(text, /- unenforced[^]*known gap: until 2\.0/);
+  assert.match(shown(report), /1 passed \(1 known gap\)/);
+  assert.equal(testCasesOf(report)[0].outcome, 'skipped');
+});
+
+test('a changed tree does not bury the findings, and one that was allowed is no failure', () => {
+  const tree = { unchanged: false, changes: ['notes.md'] };
+  const facts = { tree, uncovered: [{ gate: 'gate', check: 'spelling' }] };
+  const report = runReport([result('lint', 'a.js', 'survived')], facts, [new TreeChanged('notes.md was edited')]);
+  for (const text of everywhere(report)) {
+    assert.match(text, /2 findings, and the working tree is not as it was found/);
+    assert.match(text, /stayed green[^]*spelling.* has no row/);
+  }
+  for (const text of [toMarkdown(report), toHtml(report)]) assert.match(text, /has no row[^]*notes\.md was edited/);
+  for (const text of everywhere({ ...runReport([result('lint', 'a.js')]), tree })) {
+    assert.match(text, /Passed/);
+    assert.doesNotMatch(text, /as it was found|tree unchanged/);
+  }
+});
+
+test('a run that was refused before any gate ran shows its results', () => {
+  const report = runReport([result('lint', 'a.js', 'unapplied', { reason: 'the anchor is missing' })], { gates: [] });
+  for (const text of everywhere(report)) assert.match(text, /the anchor is missing/);
+  assert.match(shown(report), /^1 finding: 1 result/m);
+});
+
+test('annotations keep within the ten of each level that GitHub shows, and the last names the rest', () => {
+  const failing = (name, advisory) =>
+    filesIn(name, 12, '').map((label) => result(label, 'a.js', 'survived', { advisory }));
+  const commands = commandsOf(
+    runReport([...failing('e', false), ...failing('w', true)], {}, [new CannotMeasure('No.')]),
+  );
+  assert.deepEqual(
+    ['::error ', '::warning '].map((level) => commands.filter((line) => line.startsWith(level)).length),
+    [10, 10],
+  );
+  assert.equal(commands[0], '::error title=gate-mutate::No.');
+  assert.match(commands[9], /4 more findings::survived: ef8 .*ef11/);
+});
+
+test('Markdown stays within the size of a step summary', () => {
+  const long = { diff: '界'.repeat(5000), output: '界'.repeat(5000) };
+  const text = toMarkdown(runReport(filesIn('', 60).map((label) => result(label, 'a.js', 'survived', long))));
+  assert.ok(Buffer.byteLength(text) < 2 ** 20);
+  assert.match(text, /<\/details>\n\nThe rest is left out/);
+});
