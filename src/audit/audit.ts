@@ -215,7 +215,7 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
     errors: [explain(error)],
   }));
   const { tree, instrument } = emptyReport();
-  const report = { tree, instrument, gates: [], leftOut: [], findings: [], probes: [], ...facts, notes };
+  const report = { tree, instrument, gates: [], stages: [], leftOut: [], findings: [], probes: [], ...facts, notes };
   const outcome = outcomeOf(
     report.tree,
     report.findings.length > 0,

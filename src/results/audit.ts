@@ -51,11 +51,22 @@ export interface AuditedGate {
   stages: AuditedStage[];
 }
 
+/** One command of a gate, and what became of it. */
+export interface StageSummary {
+  /** With package scripts spelled out. */
+  command: string;
+  /** Whether any trial made it fail. */
+  shown: boolean;
+  /** Why it was not shown to fail. */
+  reason?: string;
+}
+
 export interface AuditReport extends Pick<
   Report,
   'version' | 'ok' | 'exitCode' | 'error' | 'notes' | 'tree' | 'instrument' | 'durationMs'
 > {
   gates: AuditedGate[];
+  stages: StageSummary[];
   /** Commands that were seen and not run. */
   leftOut: { command: string; source: string; reason: string }[];
   /** The most important first. */
