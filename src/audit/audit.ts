@@ -10,7 +10,8 @@ import { gatesToCheck } from '../ci/gates.js';
 import { inSession, type Session } from '../engine/session.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
 import { locateOrStart, originOf, type Project, readTableIfAny, recoverProject } from '../project/project.js';
-import type { AuditedGate, AuditFinding, AuditReport } from '../results/audit.js';
+import type { AuditedGate, AuditReport } from '../results/audit.js';
+import type { Finding } from '../results/finding.js';
 import { emptyReport, outcomeOf } from '../results/findings.js';
 import type { RunEvent } from '../results/report.js';
 import { draftTable } from '../setup/draft-table.js';
@@ -136,7 +137,7 @@ async function pipelineFindings(
   project: Project,
   commands: string[],
   note: (text: string) => void,
-): Promise<AuditFinding[]> {
+): Promise<Finding[]> {
   const checked = checkPipelines(project, await gatesToCheck(project, commands));
   const reproduce = ['npx', 'gate-mutate', 'ci', ...commands.flatMap((command) => ['--gate', command])]
     .map(shellWord)
@@ -215,7 +216,19 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
     errors: [explain(error)],
   }));
   const { tree, instrument } = emptyReport();
-  const report = { tree, instrument, gates: [], stages: [], leftOut: [], findings: [], probes: [], ...facts, notes };
+  const report = {
+    tree,
+    instrument,
+    gates: [],
+    stages: [],
+    leftOut: [],
+    findings: [],
+    notices: [],
+    accepted: [],
+    probes: [],
+    ...facts,
+    notes,
+  };
   const outcome = outcomeOf(
     report.tree,
     report.findings.length > 0,

@@ -4,7 +4,7 @@ import { asList, groupBy, unique } from '../base/collections.js';
 import { count, listed, shellWord } from '../base/words.js';
 import { familyOf, isShipped } from '../probes/source-file.js';
 import type { Project } from '../project/project.js';
-import type { AuditFinding } from '../results/audit.js';
+import type { Finding } from '../results/finding.js';
 import type { Row } from '../table/model.js';
 import type { ProbeName } from '../table/schema.js';
 import { Causes } from './causes.js';
@@ -111,7 +111,7 @@ async function describe(
   { kind, result, plants, caught }: Spot,
   input: FindingsInput,
   causes: Causes,
-): Promise<AuditFinding> {
+): Promise<Finding> {
   const { stage } = result;
   const { probe } = plants[0]!;
   const files = plants.map(({ file }) => file).sort((a, b) => Number(isShipped(b)) - Number(isShipped(a)));
@@ -130,13 +130,13 @@ async function describe(
     nearby.find(({ file }) => path.dirname(file) === path.dirname(files[0]!)) ?? nearby[0] ?? caught[0],
   ).map(({ file }) => file);
   return {
-    ...{ kind, probe, gate: stage.gate.name, files, reason },
+    ...{ kind, subject: tool, probe, gate: stage.gate.name, files, reason },
     ...(await causes.of(kind, result, plants)),
     reproduce: commandFor(unique([files[0]!, ...contrast]), probe, input),
   };
 }
 
-function failingOpen(input: FindingsInput): AuditFinding[] {
+function failingOpen(input: FindingsInput): Finding[] {
   const isKnown = (program: string) =>
     input.gaps.some(([row]) => row.steps.some((step) => [step.hide].flat().includes(program)));
   return input.results.flatMap(({ stage, toolTrials }) => {
@@ -144,10 +144,10 @@ function failingOpen(input: FindingsInput): AuditFinding[] {
       toolTrials.filter(({ failsOpen, program }) => failsOpen && !isKnown(program)),
       ({ program }) => program,
     );
-    return Array.from(byProgram, ([program, trials]): AuditFinding => {
+    return Array.from(byProgram, ([program, trials]): Finding => {
       const files = unique(trials.map(({ plant }) => plant.file));
       return {
-        ...{ kind: 'fail-open', probe: 'tool', gate: stage.gate.name, files },
+        ...{ kind: 'fail-open', subject: program, probe: 'tool', gate: stage.gate.name, files },
         reason: `without ${program} on the PATH, ${stage.shown} passes ${FAULTS[trials[0]!.plant.probe]} and says nothing`,
         hint: `make it fail where ${program} is missing, or have it print that the check is skipped`,
         reproduce: commandFor(files.slice(0, 1), 'tool', input),
@@ -163,7 +163,7 @@ function failingOpen(input: FindingsInput): AuditFinding[] {
 export async function findingsOf(
   probes: ProbeName[],
   input: FindingsInput,
-): Promise<{ findings: AuditFinding[]; atFault: Set<Plant> }> {
+): Promise<{ findings: Finding[]; atFault: Set<Plant> }> {
   const causes = new Causes(input.project);
   const byProbe = groupBy(input.mapped, ({ plant }) => plant.probe);
   const spots = probes.flatMap((probe) => spotsOf(probe, byProbe.get(probe) ?? [], input));
@@ -181,7 +181,7 @@ export async function findingsOf(
     ...(await Promise.all(distinct.map((spot) => describe(spot, input, causes)))),
     ...failingOpen(input),
   ];
-  const rank = ({ kind, probe, files }: AuditFinding) =>
+  const rank = ({ kind, probe, files }: Finding) =>
     (kind === 'dead' ? 0 : kind === 'fail-open' || probe === 'test' || files.some(isShipped) ? 100 : 200) +
     Object.keys(FAULTS).indexOf(probe!);
   return {

@@ -6,7 +6,7 @@ import { ancestors } from '../base/paths.js';
 import { count, kebab } from '../base/words.js';
 import { familyOf } from '../probes/source-file.js';
 import type { Project } from '../project/project.js';
-import type { AuditFinding } from '../results/audit.js';
+import type { Finding } from '../results/finding.js';
 import { sourcesFor } from '../setup/sources.js';
 import type { Table } from '../table/model.js';
 import type { GateDefinition, ProbeName, RowDefinition } from '../table/schema.js';
@@ -86,7 +86,7 @@ function rowsOfProbe(
   probe: ProbeName,
   mapped: Mapped[],
   results: StageResult[],
-  findings: AuditFinding[],
+  findings: Finding[],
   partial: boolean,
 ) {
   const plants = mapped.map(({ plant }) => plant).filter(({ exempt }) => !exempt);
@@ -197,7 +197,7 @@ export async function draftRows(
   table: Table | undefined,
   mapped: Mapped[],
   results: StageResult[],
-  findings: AuditFinding[],
+  findings: Finding[],
   partial: boolean,
 ): Promise<Draft> {
   const notes: string[] = [];

@@ -2,9 +2,11 @@ import type { Location, Place } from '../base/paths.js';
 import { Configs } from '../discover/config.js';
 import { readPipelines } from '../discover/pipelines/read.js';
 import { toolsOf } from '../discover/tools.js';
+import type { GateStatus } from '../results/ci.js';
+import type { Finding } from '../results/finding.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { Simulation } from './simulation.js';
-import { judge, type Status } from './status.js';
+import { judge } from './status.js';
 import { ownArguments, targetOfGate } from './target.js';
 import { aggregator, untriggered } from './wiring.js';
 
@@ -21,25 +23,9 @@ export interface PipelineGate {
   advisory?: boolean;
 }
 
-export interface GateStatus {
-  gate: string;
-  status: Status;
-  place: Place | null;
-  reason: string;
-}
-
-export interface PipelineFinding {
-  kind: 'unenforced' | 'absent' | 'untriggered' | 'aggregator';
-  gate: string;
-  files: string[];
-  place: Place;
-  reason: string;
-  hint: string;
-}
-
 export interface PipelineReport {
   gates: GateStatus[];
-  findings: PipelineFinding[];
+  findings: Finding[];
   notes: string[];
   /** For each configuration file that could not be read, a message with its line. The notes do not repeat these. */
   errors: string[];
@@ -83,6 +69,7 @@ export function checkPipelines(location: Location, gates: PipelineGate[]): Pipel
           : [];
     const findings = faults.map(({ kind, ...fault }) => ({
       kind,
+      subject: gate.name,
       gate: gate.name,
       ...fault,
       place: shown(fault.place),

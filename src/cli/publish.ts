@@ -1,17 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { EXIT, messageOf, UsageError } from '../base/errors.js';
-import { isInside, lstat, resolveLinks } from '../base/paths.js';
+import { isInside, type Location, lstat, resolveLinks } from '../base/paths.js';
 import { isOwnReport, REPORT_KINDS } from '../base/report-file.js';
 import { findRepoRoot } from '../git/repository.js';
 import type { AnyReport } from '../report/about.js';
 import { Progress } from '../report/audit/progress.js';
+import { print } from '../report/ci.js';
 import { type Formats, render, type ReportKind } from '../report/formats.js';
 import { toWorkflowCommands } from '../report/github.js';
 import { Terminal } from '../report/run/terminal.js';
 import { Status } from '../report/status.js';
 import { oneLine, toJson, visible } from '../report/text.js';
 import type { AuditReport } from '../results/audit.js';
+import type { CiReport } from '../results/ci.js';
+import type { CompareReport } from '../results/compare.js';
 import type { Report, RunEvent } from '../results/report.js';
 import type { Context } from './context.js';
 
@@ -69,7 +72,7 @@ function publish<R extends AnyReport>(context: Context, report: R, formats: Form
 }
 
 /** Shows a run's events as they come, and then publishes its report. */
-export class Publisher {
+class RunPublisher {
   private readonly terminal?: Terminal;
 
   constructor(private readonly context: Context) {
@@ -121,4 +124,32 @@ export class AuditPublisher {
     const formats = await import('../report/audit/formats.js');
     return publish(this.context, report, formats, () => formats.showAudit(out, report, flags.verbose));
   }
+}
+
+interface Reports {
+  run: Report;
+  audit: AuditReport;
+  ci: CiReport;
+  compare: CompareReport;
+}
+
+export interface Publisher<R> {
+  onEvent: (event: RunEvent) => void;
+  /** Gives the exit code. `location` is for a report that does not say where its project is. */
+  finish(report: R, location?: Location): Promise<number>;
+}
+
+/** Call it before the work starts, as it refuses a `--report` that cannot be written. */
+export function publisherFor<C extends keyof Reports>(command: C, context: Context): Publisher<Reports[C]> {
+  if (command === 'run') return new RunPublisher(context) as Publisher<Reports[C]>;
+  if (command === 'audit') return new AuditPublisher(context) as Publisher<Reports[C]>;
+  return {
+    onEvent: () => {},
+    async finish(report) {
+      if (context.flags.json) process.stdout.write(toJson(report));
+      else print({ gates: [], ...report } as CiReport, context.out);
+      if (report.error) context.err.say(report.error);
+      return report.exitCode;
+    },
+  };
 }

@@ -5,7 +5,7 @@ import { mergeReports } from '../results/merge.js';
 import type { Report } from '../results/report.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
-import { Publisher } from './publish.js';
+import { publisherFor } from './publish.js';
 
 /** Adds what only the command knows: its arguments, and which signal stopped it. */
 export function asInvoked<R extends Pick<Report, 'exitCode' | 'instrument'>>(report: R, signal: AbortSignal): R {
@@ -20,7 +20,7 @@ export function asInvoked<R extends Pick<Report, 'exitCode' | 'instrument'>>(rep
 
 export async function runCommand(context: Context): Promise<number> {
   const { args, flags, signal } = context;
-  const publisher = new Publisher(context);
+  const publisher = publisherFor('run', context);
   const report = await run({ ...toOptions(flags, args, signal), onEvent: publisher.onEvent });
   return publisher.finish(asInvoked(report, signal));
 }
@@ -28,7 +28,7 @@ export async function runCommand(context: Context): Promise<number> {
 export async function reportCommand(context: Context): Promise<number> {
   const { report, merged } = mergeReports(context.args);
   if (merged) await refuseStale(report, { root: context.flags.C });
-  const publisher = new Publisher(context);
+  const publisher = publisherFor('run', context);
   for (const text of report.notes) publisher.onEvent({ type: 'note', text });
   for (const result of report.results) publisher.onEvent({ type: 'result', result });
   return publisher.finish(report);

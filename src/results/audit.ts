@@ -1,22 +1,5 @@
-import type { Place } from '../base/paths.js';
+import type { Findings } from './finding.js';
 import type { Report } from './report.js';
-
-export interface AuditFinding {
-  /** The last three come from reading the CI configuration, as may `unenforced`. */
-  kind: 'blind' | 'dead' | 'unenforced' | 'fail-open' | 'absent' | 'untriggered' | 'aggregator';
-  /** Null for a finding about the pipeline. */
-  probe: string | null;
-  gate: string;
-  /** Relative to the project root. */
-  files: string[];
-  reason: string;
-  /** The likely cause, or the way out. */
-  hint: string;
-  /** A command that shows it again. */
-  reproduce?: string;
-  /** The line that is likely at fault. */
-  place?: Place;
-}
 
 /** What became of one probe in each file that it suits. */
 export interface ProbeMap {
@@ -61,16 +44,15 @@ export interface StageSummary {
   reason?: string;
 }
 
-export interface AuditReport extends Pick<
-  Report,
-  'version' | 'ok' | 'exitCode' | 'error' | 'notes' | 'tree' | 'instrument' | 'durationMs'
-> {
+/** What an audit found, the most important first. The kinds are `blind`, `dead`, `unenforced`, `fail-open` and those of `ci`. */
+export interface AuditReport
+  extends
+    Findings,
+    Pick<Report, 'version' | 'ok' | 'exitCode' | 'error' | 'notes' | 'tree' | 'instrument' | 'durationMs'> {
   gates: AuditedGate[];
   stages: StageSummary[];
   /** Commands that were seen and not run. */
   leftOut: { command: string; source: string; reason: string }[];
-  /** The most important first. */
-  findings: AuditFinding[];
   probes: ProbeMap[];
   /** What `--write` saved. */
   written?: { file: string; rows: number };

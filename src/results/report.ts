@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { VERDICTS } from '../verdict/verdicts.js';
+import type { Finding } from './finding.js';
 
 const strings = z.array(z.string());
 const place = z.object({ file: z.string(), line: z.nullable(z.number()) });
@@ -103,7 +104,9 @@ export type RunEvent =
   | { type: 'note'; text: string }
   /** What the run is busy with. */
   | { type: 'phase'; text: string }
-  /** Counted in results. */
+  /** A run counts results, and an audit or a comparison counts milliseconds of expected work. */
   | { type: 'progress'; done: number; total: number }
+  /** From an audit, as soon as a stage is done. It is in the report too. */
+  | { type: 'finding'; finding: Finding }
   /** Given in table order. A red closing baseline voids those that were given. */
   | { type: 'result'; result: Result };

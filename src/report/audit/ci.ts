@@ -1,12 +1,13 @@
 // An audit for a CI service: as annotations, and as test cases.
 import { showPlace } from '../../base/paths.js';
-import type { AuditFinding, AuditReport } from '../../results/audit.js';
+import type { AuditReport } from '../../results/audit.js';
+import type { Finding } from '../../results/finding.js';
 import { folderLines } from '../folders.js';
 import type { Annotation } from '../github.js';
 import { errorCases, type TestCase } from '../junit.js';
 import { mappedProbes, stageName, titleOf, toollessProbes, unmeasuredStages, whyUnmeasured } from './summary.js';
 
-function detailsOf({ reason, files, hint, place, reproduce }: AuditFinding): string {
+function detailsOf({ reason, files, hint, place, reproduce }: Finding): string {
   const lines = [
     reason,
     ...folderLines(files).map(({ name, holds }) => `  ${name}  ${holds}`.trimEnd()),

@@ -1,7 +1,8 @@
 import { groupBy } from '../../base/collections.js';
 import { showPlace } from '../../base/paths.js';
 import { count } from '../../base/words.js';
-import type { AuditFinding, AuditReport } from '../../results/audit.js';
+import type { AuditReport } from '../../results/audit.js';
+import type { Finding } from '../../results/finding.js';
 import { filesInBrief, folderOf } from '../folders.js';
 import { block, command, entry, fileList, legend, page, paragraph, scrolling } from '../html.js';
 import { duration, markup } from '../text.js';
@@ -27,7 +28,7 @@ const MOST_OPEN = 3;
 /** Past this a browser labours, so files in which every probe was caught get no line of their own. */
 const MOST_FILES = 20_000;
 
-function findingEntry(finding: AuditFinding, index: number): string {
+function findingEntry(finding: Finding, index: number): string {
   const { kind, files, reason, hint, place, reproduce } = finding;
   const heading = { kind: `✗ ${kind}`, title: titleOf(finding), remark: filesInBrief(files), open: index < MOST_OPEN };
   return entry({ tone: 'bad', ...heading }, [

@@ -1,6 +1,7 @@
 import { showPlace } from '../../base/paths.js';
 import { count } from '../../base/words.js';
-import type { AuditFinding, AuditReport } from '../../results/audit.js';
+import type { AuditReport } from '../../results/audit.js';
+import type { Finding } from '../../results/finding.js';
 import { filesInBrief } from '../folders.js';
 import { andMore, entry, fenced, folderTable, inline, list, MOST_ENTRIES, page, section, table } from '../markdown.js';
 import { cellOf, mappedFiles, rollUp, talliesOf } from './map.js';
@@ -19,7 +20,7 @@ import {
   whyUnmeasured,
 } from './summary.js';
 
-function findingEntry(finding: AuditFinding): string {
+function findingEntry(finding: Finding): string {
   const { kind, files, reason, hint, place, reproduce } = finding;
   return entry(
     `✗ ${kind}`,

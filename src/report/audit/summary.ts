@@ -1,7 +1,8 @@
 // What every kind of report says of an audit.
 import { groupBy, unique } from '../../base/collections.js';
 import { count } from '../../base/words.js';
-import type { AuditedStage, AuditFinding, AuditReport, ProbeMap } from '../../results/audit.js';
+import type { AuditedStage, AuditReport, ProbeMap } from '../../results/audit.js';
+import type { Finding } from '../../results/finding.js';
 import { headline, type Tone } from '../about.js';
 import { filesInBrief } from '../folders.js';
 import { filesByState, MARKS, type State } from './map.js';
@@ -49,7 +50,7 @@ export const unmeasuredStages = ({ gates }: AuditReport): AuditedStage[] => {
 export const whyUnmeasured = ({ baseline }: AuditedStage): string =>
   baseline === 'red' ? 'fails with no fault planted, so it was not measured' : 'was not measured';
 
-export const titleOf = ({ probe, gate }: AuditFinding): string => [probe, gate].filter(Boolean).join(' · ');
+export const titleOf = ({ probe, gate }: Finding): string => [probe, gate].filter(Boolean).join(' · ');
 
 /** The misses that are no finding, by their reason. */
 export function excusesOf(report: AuditReport): { reason: string; probes: string[]; files: string[] }[] {

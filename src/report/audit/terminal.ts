@@ -1,6 +1,7 @@
 import { showPlace } from '../../base/paths.js';
 import { count } from '../../base/words.js';
-import type { AuditedStage, AuditFinding, AuditReport } from '../../results/audit.js';
+import type { AuditedStage, AuditReport } from '../../results/audit.js';
+import type { Finding } from '../../results/finding.js';
 import { filesInBrief } from '../folders.js';
 import type { Screen } from '../screen.js';
 import { abridged, duration, oneLine } from '../text.js';
@@ -28,17 +29,17 @@ const MOST_DETAILED = 5;
 const MOST_LISTED = 15;
 const MOST_OUTPUT_LINES = 12;
 
-const headOf = (screen: Screen, finding: AuditFinding): string =>
+const headOf = (screen: Screen, finding: Finding): string =>
   screen.paint.bold(`${screen.tint('bad', `✗ ${finding.kind}`)}  ${oneLine(titleOf(finding))}`);
 
-const findingInFull = (screen: Screen, finding: AuditFinding, verbose: boolean): string[] => [
+const findingInFull = (screen: Screen, finding: Finding, verbose: boolean): string[] => [
   headOf(screen, finding),
   `  ${screen.prose(finding.reason, 2)}`,
   ...(verbose ? finding.files.map((file) => `    ${oneLine(file)}`) : screen.folders(finding.files)),
   ...(finding.hint ? [`  ${screen.paint.dim('hint:')} ${screen.prose(finding.hint, '  hint: '.length)}`] : []),
   ...screen.field(
     'at',
-    finding.place && !finding.hint.startsWith(showPlace(finding.place)) ? showPlace(finding.place) : undefined,
+    finding.place && !finding.hint?.startsWith(showPlace(finding.place)) ? showPlace(finding.place) : undefined,
   ),
   ...screen.field('reproduce', finding.reproduce),
 ];
