@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
+import { ignoreErrno } from '../base/errors.js';
 
 export const HAS_PROC = fs.existsSync('/proc/self/stat');
 
@@ -57,8 +58,12 @@ export function isRunning({ pid, started, host }: Identity): boolean | undefined
   return host === self().host ? inspect(pid)?.started === started : undefined;
 }
 
-export function isAncestor({ pid, host }: Identity): boolean {
-  if (host !== self().host) return false;
-  for (let next = process.ppid; next > 0; next = inspect(next)?.parent ?? 0) if (next === pid) return true;
-  return false;
+/** Our parent, its parent, and so on, as far as we may look. */
+export function ownAncestors(): number[] {
+  const found: number[] = [];
+  const parentOf = (pid: number) => ignoreErrno(GONE_OR_NOT_OURS, () => inspect(pid))?.parent ?? 0;
+  for (let next = process.ppid; next > 0 && !found.includes(next); next = parentOf(next)) found.push(next);
+  return found;
 }
+
+export const isAncestor = ({ pid, host }: Identity): boolean => host === self().host && ownAncestors().includes(pid);

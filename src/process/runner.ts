@@ -4,7 +4,8 @@ import path from 'node:path';
 import { CannotMeasure, messageOf } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { Capture } from './capture.js';
-import { stopAll, withMark } from './stop.js';
+import { commandMark, withMark } from './marks.js';
+import { stopAll } from './stop.js';
 
 /** How a command came to its end. */
 export interface Ending {
@@ -143,7 +144,7 @@ export class Runner {
     const out = new Capture(this.nextFifo(), writeTo([log, stdout]));
     const err = new Capture(this.nextFifo(), writeTo([log]));
 
-    const mark = `${this.mark}${this.serial++};`;
+    const mark = commandMark(this.mark, this.serial++);
     const started = performance.now();
     const { pid, exit } = start(job, mark, [out.fd, err.fd]);
     const timer = afterWaking(job.timeoutMs, () => cutShort('timeout'));

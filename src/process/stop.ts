@@ -1,20 +1,13 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoreErrno } from '../base/errors.js';
-import { GONE_OR_NOT_OURS, HAS_PROC, inspect, processIds, ps } from './identity.js';
-
-/** Every descendant inherits this variable, so even one that leaves the process group can be found. */
-const MARKS = 'GATE_MUTATE_MARKS';
+import { GONE_OR_NOT_OURS, HAS_PROC, inspect, ownAncestors, processIds, ps } from './identity.js';
+import { carriesMark, withoutSpared } from './marks.js';
 
 /** Time for the likes of `exec > >(tee log)` to pass on the last of the output. */
 const LINGER_MS = 250;
 const GRACE_MS = 1000;
 const GIVE_UP_MS = 10_000;
-
-export const withMark = (env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEnv => ({
-  ...env,
-  [MARKS]: `${env[MARKS] ?? ''}${mark}`,
-});
 
 const signal = (pid: number, name: NodeJS.Signals | 0) => ignoreErrno(GONE_OR_NOT_OURS, () => process.kill(pid, name));
 
@@ -40,22 +33,26 @@ function survivors(mark: string, group?: Group): number[] {
       .split('\n')
       .map((line) => ({ line, fields: line.trim().split(/\s+/, 3) }))
       .filter(
-        ({ line, fields }) => !fields[2]?.startsWith('Z') && (Number(fields[1]) === group?.id || line.includes(mark)),
+        ({ line, fields }) =>
+          !fields[2]?.startsWith('Z') && (Number(fields[1]) === group?.id || carriesMark(line.split(' '), mark)),
       )
       .map(({ fields }) => Number(fields[0]));
   }
   const groupExists = group !== undefined && signal(-group.id, 0);
-  const isMarked = (pid: number) =>
-    ignoreErrno(GONE_OR_NOT_OURS, () => fs.readFileSync(`/proc/${pid}/environ`, 'latin1'))?.includes(mark);
+  const environmentOf = (pid: number) =>
+    ignoreErrno(GONE_OR_NOT_OURS, () => fs.readFileSync(`/proc/${pid}/environ`, 'latin1'))?.split('\0') ?? [];
+  const isInGroup = (pid: number) =>
+    groupExists && ignoreErrno(GONE_OR_NOT_OURS, () => inspect(pid))?.group === group.id;
   const [all, first] = [processIds(), firstId(group)];
-  return all.filter((pid) => pid >= first && (isMarked(pid) || (groupExists && inspect(pid)?.group === group.id)));
+  return all.filter((pid) => pid >= first && (carriesMark(environmentOf(pid), mark) || isInGroup(pid)));
 }
 
 /** Ends a process group and all that carries a mark, and waits until they are gone. They may first `linger` a while. */
 export async function stopAll(mark: string, group?: Group, linger = false): Promise<void> {
   const asked = new Set<number>();
   for (const start = Date.now() + (linger ? LINGER_MS : 0); Date.now() - start < GIVE_UP_MS; await sleep(10)) {
-    const alive = survivors(mark, group).filter((pid) => pid !== process.pid);
+    const found = survivors(mark, group);
+    const alive = found.length === 0 ? [] : withoutSpared(found, [process.pid, ...ownAncestors()]);
     if (alive.length === 0) return;
     if (Date.now() < start) continue;
     const patient = Date.now() - start < GRACE_MS;

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,6 +6,7 @@ import { CannotMeasure, ignoreErrno } from '../base/errors.js';
 import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
 import { cacheFolder } from '../base/start-cache.js';
 import { type Identity, isRunning, self } from '../process/identity.js';
+import { isRunMark, newRunMark } from '../process/marks.js';
 import { stopAll } from '../process/stop.js';
 import { namesIn, remove } from './files.js';
 
@@ -79,7 +79,7 @@ async function sweep(parent: string): Promise<void> {
     const owner = ownerOf(folder);
     try {
       if (LOGS.test(name) && age > KEEP_LOGS_MS && lstat(path.join(folder, LOGS_TAG))) remove(folder);
-      if (!owner?.mark || (isRunning(owner) ?? age < DAY_MS)) continue;
+      if (!owner || !isRunMark(owner.mark) || (isRunning(owner) ?? age < DAY_MS)) continue;
       await stopAll(owner.mark);
       discard(folder);
     } catch {
@@ -92,7 +92,7 @@ async function sweep(parent: string): Promise<void> {
 export class Scratch {
   readonly folder: string;
   /** What each process of the run carries. */
-  readonly mark = `run-${randomBytes(8).toString('hex')}-`;
+  readonly mark = newRunMark();
   private logs?: string;
 
   constructor(repoRoot: string) {

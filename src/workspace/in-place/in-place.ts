@@ -5,7 +5,7 @@ import { ABSENT, CannotMeasure, codeOf, ignoreErrno, TreeChanged } from '../../b
 import { type Location, lstat } from '../../base/paths.js';
 import { type Checkout, headOf, withoutRepository } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
-import { withMark } from '../../process/stop.js';
+import { withMark } from '../../process/marks.js';
 import { create, missingFolders, remove, touch } from '../files.js';
 import type { Scratch } from '../scratch.js';
 import type { TrialState, Workspace } from '../workspace.js';

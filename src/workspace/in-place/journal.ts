@@ -6,6 +6,7 @@ import { type Edit, type FileState, fingerprint } from '../../base/edit.js';
 import { CannotMeasure, ignoreErrno, TreeChanged } from '../../base/errors.js';
 import { readText } from '../../base/paths.js';
 import type { Repository } from '../../git/repository.js';
+import { isRunMark } from '../../process/marks.js';
 import { create, flush, remove } from '../files.js';
 import { stateFolder } from './lock.js';
 
@@ -27,7 +28,7 @@ const stagedSchema = z.object({
 const firstVersion = z.object({
   version: z.literal(1),
   /** What the run's processes carry, so that recovery can end them. */
-  mark: z.string().check(z.minLength(8)),
+  mark: z.string().check(z.refine(isRunMark)),
   /** The index file that the run used. */
   index: z.nullable(z.string()),
   /** The commit that HEAD was. */
@@ -50,7 +51,7 @@ const secondVersion = z.extend(firstVersion, {
 export type JournalEntry = z.infer<typeof secondVersion>;
 export type Staged = z.infer<typeof stagedSchema>;
 
-function parseEntry(text: string): JournalEntry {
+export function parseEntry(text: string): JournalEntry {
   const entry = z.union([firstVersion, secondVersion]).parse(JSON.parse(text));
   if (entry.version === 2) return entry;
   return { ...entry, version: 2, index: entry.index && path.basename(entry.index), packs: [] };
