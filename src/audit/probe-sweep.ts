@@ -28,7 +28,7 @@ export type Sightings = Map<Plant, Sighting>;
 const fileOf = ({ mutation }: Plant): string => pathsOf(mutation)[0]!;
 const allAre = (group: Plant[], sighting: Sighting): Sightings => new Map(group.map((plant) => [plant, sighting]));
 /** What two complaints share if they are the same complaint. */
-const kindOf = ({ check, line }: Diagnostic): string => check || line.replace(/\d+/g, '');
+const kindOf = ({ check, text }: Diagnostic): string => check || text.replace(/\d+/g, '');
 
 /** What a trial says of a group of files. */
 class Reading {
@@ -144,7 +144,7 @@ export function* probeSweep(
       const isUsual = usualLabels
         .get(plant.label!)
         ?.get(fileOf(plant))
-        ?.some(({ line }) => own.some((one) => one.line === line));
+        ?.some(({ text }) => own.some((one) => one.text === text));
       const checks = plant.probe === 'test' || isPlain ? [] : own.map(({ check }) => check);
       // A gate's own names for its checks come without a file, so they count only where there is no doubt whose they are.
       const named =

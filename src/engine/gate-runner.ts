@@ -85,7 +85,7 @@ class GateCommand {
   }
 
   redBaseline(headline: string, trial: Trial, advice: string[]): RedBaseline {
-    const failures = trial.checks.failed.map(({ line }) => line);
+    const failures = trial.checks.failed.map(({ text }) => text);
     const log = this.session.shell.scratch.keep(trial.log, kebab(`baseline ${this.reader.gate.name}`));
     const output = indent(excerpt(trial.output, failures, SHOWN_LINES) || '(no output)', '  │ ');
     return new RedBaseline(

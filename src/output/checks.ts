@@ -17,11 +17,11 @@ export const matches = (name: string, label: string): boolean =>
   name.startsWith(label) && stemsOf(name).includes(label);
 
 /** A check as a trial reported it: the worst of its diagnostics. */
-export interface Check extends Diagnostic {
+export type Check = Diagnostic & {
   name: string;
   /** How many of them said that it passed. */
   passes: number;
-}
+};
 
 /** The whole names of a diagnostic's check. Those of a test hold with and without its parameters. */
 export function wholeNamesOf({ check, id, aliases, kind }: Diagnostic): string[] {
@@ -37,7 +37,7 @@ export function labelsOf(diagnostic: Diagnostic): string[] {
 }
 
 /** What a test has in common with its runs on other parameters, and with no other check. */
-export const identityOf = ({ check, id = check, kind }: Diagnostic): string =>
+export const identityOf = ({ check, id = check, kind }: Pick<Diagnostic, 'check' | 'id' | 'kind'>): string =>
   kind === 'test' ? withoutParameters(id) : id;
 
 /** A script's words about a check are kept apart from its result, which outranks them. */
@@ -88,7 +88,7 @@ export class Checks {
       const listed = known.listed || diagnostic.listed;
       const worse = RANK[diagnostic.status] > RANK[known.status];
       // The fields that only some diagnostics have must not outlive theirs.
-      const fresh = { idle: false, killed: false, tolerated: false };
+      const fresh = { skip: undefined, warning: undefined, tool: undefined, place: undefined };
       return void Object.assign(known, worse && { ...fresh, ...detached(diagnostic) }, { passes, listed });
     }
     const sort = isComplaint(diagnostic) ? 'complaints' : 'others';
@@ -112,5 +112,8 @@ export function withNormalNames(diagnostic: Diagnostic): Diagnostic {
   const { check, id, aliases } = diagnostic;
   const name = normalised(check);
   if (name === check && id === undefined && !aliases) return diagnostic;
-  return { ...diagnostic, check: name, id: id && normalName(id), aliases: aliases?.map(normalName) };
+  const copy = { ...diagnostic, check: name };
+  if (id) copy.id = normalName(id);
+  if (aliases) copy.aliases = aliases.map(normalName);
+  return copy;
 }

@@ -2,47 +2,90 @@ import { detach } from './output.js';
 
 export type Status = 'passed' | 'skipped' | 'warned' | 'failed';
 
-/**
- * How a check was reported:
- * - `mark`: in the gate's own list of checks, as `FAIL lint`, a hook or a target
- * - `test`: by a test runner
- * - `rule`: by a linter, a compiler or a formatter
- * - `statement`: in a script's words, as `lint failed`
- * - `remark`: after its name and with no verdict, as `no-secrets: a key is in a.txt`
- */
-export type Kind = 'mark' | 'test' | 'rule' | 'statement' | 'remark';
+/** Where a fault is. The file is as the tool printed it: relative, absolute, or in a header above. */
+export interface Place {
+  file: string;
+  line?: number;
+}
 
-/** One thing that a gate said of one check. */
-export interface Diagnostic {
+interface Said {
   /** Empty where something is wrong and no name is given. */
   check: string;
   status: Status;
-  kind: Kind;
-  /** What reported it, for people to read. */
-  line: string;
-  /** As the tool printed it: relative, absolute, or in a header above. */
-  file?: string;
+  /** What was printed, for people to read. */
+  text: string;
+  place?: Place;
   /** The package or folder that a task runner's prefix or banner gives. */
   scope?: string;
+}
+
+/** An entry in the gate's own list of checks: a script's `FAIL lint`, a hook, or a target. */
+interface MarkFields extends Said {
+  kind: 'mark';
+  /** The gate lists it, so it needs a row. Not so for a mark that a task runner only relays. */
+  listed?: boolean;
+  /** The targets around it, which fail when it does. */
+  within?: string[];
+  /** Why it was skipped: it had no files to check, a signal ended it, or something that it needs had failed. */
+  skip?: 'no-files' | 'killed' | 'blocked';
+  /** It failed, and the gate said that it ignores this. */
+  warning?: 'tolerated';
+}
+
+/** The result of a test or a suite, from a test runner. */
+interface TestFields extends Said {
+  kind: 'test';
+  tool?: string;
+  /** The gate lists it, so it needs a row. */
+  listed?: boolean;
   /** What tells it from other tests of its name, such as `class.name`. */
   id?: string;
   /** Other names by which a label may mean it. */
   aliases?: string[];
-  /** The suites or targets around it, which fail when it does. */
+  /** The suites around it, which fail when it does. */
   within?: string[];
-  /** It is such a suite, and needs no row of its own. */
+  /** It is a suite, and needs no row of its own. */
   parent?: boolean;
-  /** It is one of the checks that the gate lists, which need a row unless the table says otherwise. */
-  listed?: boolean;
-  /** It was skipped only for want of files, so a planted one can wake it. */
-  idle?: boolean;
-  /** It was skipped in that a signal ended it. */
-  killed?: boolean;
-  /** A warning for which its tool does not fail. */
-  tolerated?: boolean;
-  /** A warning that counts as failed, since its tool said that it fails for its warnings. */
-  promoted?: boolean;
+  /** Why it did not run to its end: a signal ended it, or its set-up failed. */
+  skip?: 'killed' | 'blocked';
 }
+
+/** A finding of a linter, a compiler or a formatter. */
+interface RuleFields extends Said {
+  kind: 'rule';
+  tool?: string;
+  /** It comes from the gate's report, where the rules are the checks. */
+  listed?: boolean;
+  /** Other names by which a label may mean it. */
+  aliases?: string[];
+  /** The name of a step that fails when it does, such as its tool's. */
+  within?: string[];
+  /** For a warning, whether its tool fails for it, if that is known. A `fatal` one has the status `failed`. */
+  warning?: 'tolerated' | 'fatal';
+}
+
+/** A script's verdict in its own words, as in `lint failed`. */
+interface StatementFields extends Said {
+  kind: 'statement';
+}
+
+/** Words after a check's name that give no verdict, as in `no-secrets: a key is in a.txt`. */
+interface RemarkFields extends Said {
+  kind: 'remark';
+}
+
+/** A field of another kind cannot be set, and reads as undefined. */
+type Only<T> = T & { [Key in Exclude<keyof MarkFields | keyof TestFields | keyof RuleFields, keyof T>]?: undefined };
+
+export type Mark = Only<MarkFields>;
+export type Test = Only<TestFields>;
+export type Rule = Only<RuleFields>;
+export type Statement = Only<StatementFields>;
+export type Remark = Only<RemarkFields>;
+
+/** One thing that a gate said of one check. */
+export type Diagnostic = Mark | Test | Rule | Statement | Remark;
+export type Kind = Diagnostic['kind'];
 
 export const PARSE_ERROR = 'parse error';
 
@@ -52,12 +95,24 @@ export const isComplaint = ({ status }: Pick<Diagnostic, 'status'>): boolean =>
 /** A mark or a test, which also says when it passes. */
 export const isResult = ({ kind }: Pick<Diagnostic, 'kind'>): boolean => kind === 'mark' || kind === 'test';
 
-export const finding = (check: string, status: Status, line: string, file?: string): Diagnostic => ({
+export function placeAt(file: string | undefined, line?: string | number | null): Place | undefined {
+  if (file === undefined) return undefined;
+  return Number(line) > 0 ? { file, line: Number(line) } : { file };
+}
+
+export const finding = (
+  tool: string | undefined,
+  check: string,
+  status: Status,
+  text: string,
+  place?: Place,
+): Rule => ({
+  kind: 'rule',
+  tool,
   check,
   status,
-  kind: 'rule',
-  line,
-  file,
+  text,
+  place,
 });
 
 /** An error where there is no severity, as most tools that give none mean that. */
@@ -68,12 +123,12 @@ const LONGEST_NAME = 2000;
 const detachName = (name: string): string => detach(name, LONGEST_NAME);
 
 /** A copy that may be kept: it holds no slice of a block of output. */
-export function detached(diagnostic: Diagnostic): Diagnostic {
-  const { check, line, file, id, aliases } = diagnostic;
+export function detached<T extends Diagnostic>(diagnostic: T): T {
+  const { check, text, place, id, aliases } = diagnostic;
   const copy = { ...diagnostic };
   copy.check = detachName(check);
-  copy.line = detach(line);
-  if (file) copy.file = detachName(file);
+  copy.text = detach(text);
+  if (place) copy.place = { ...place, file: detachName(place.file) };
   if (id) copy.id = detachName(id);
   if (aliases) copy.aliases = aliases.map(detachName);
   return copy;

@@ -1,4 +1,4 @@
-import { detached, type Diagnostic } from './diagnostic.js';
+import { detached, type Diagnostic, type Rule } from './diagnostic.js';
 import type { Names } from './format.js';
 import type { Failures } from './runners/failures.js';
 
@@ -20,20 +20,20 @@ export const MOST_HELD = 50_000;
 
 /** Warnings that wait for their tool to say whether it fails for them. */
 export class Warnings {
-  private held: Diagnostic[] = [];
+  private held: Rule[] = [];
 
   /** Gives back what there is no room for. */
-  hold(warning: Diagnostic): Diagnostic[] {
-    if (this.held.length >= MOST_HELD) return [{ ...warning, tolerated: true }];
+  hold(warning: Rule): Diagnostic[] {
+    if (this.held.length >= MOST_HELD) return [{ ...warning, warning: 'tolerated' }];
     this.held.push(detached(warning));
     return TAKEN;
   }
 
-  asFailed(): Diagnostic[] {
-    return this.held.splice(0).map((warning) => ({ ...warning, status: 'failed', promoted: true }));
+  asFailed(): Rule[] {
+    return this.held.splice(0).map((warning) => ({ ...warning, status: 'failed', warning: 'fatal' }));
   }
 
-  asTolerated(): Diagnostic[] {
-    return this.held.splice(0).map((warning) => ({ ...warning, tolerated: true }));
+  asTolerated(): Rule[] {
+    return this.held.splice(0).map((warning) => ({ ...warning, warning: 'tolerated' }));
   }
 }

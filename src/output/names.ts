@@ -1,4 +1,4 @@
-import type { Diagnostic } from './diagnostic.js';
+import type { Test } from './diagnostic.js';
 import type { Names } from './format.js';
 
 const LONGEST_LABEL = 300;
@@ -51,7 +51,7 @@ export function namesInSuites(suites: string[], name: string): { id: string; ali
 }
 
 /** A test that a runner reported inside a suite is told by it from others of its name. */
-export const qualified = (test: Diagnostic): Diagnostic => ({
+export const qualified = (test: Test): Test => ({
   ...test,
   ...namesInSuites(test.within!.toReversed(), test.check),
 });

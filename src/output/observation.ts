@@ -1,7 +1,7 @@
 import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
 import { Checks, withNormalNames } from './checks.js';
-import { type Diagnostic, isComplaint } from './diagnostic.js';
+import { type Diagnostic, isComplaint, placeAt } from './diagnostic.js';
 import { type Format, type FormatInput, type Names, NoReport, Unreadable } from './format.js';
 import { text, unreadLines } from './formats/text.js';
 import { fileIn, namesOf } from './names.js';
@@ -49,7 +49,7 @@ function* byPatterns({ patterns }: Gate, input: FormatInput): Generator<Diagnost
       const check = (pattern.exec(line) ?? pattern.exec(withoutPrefix(line)))?.slice(1).find(Boolean);
       if (check === undefined) continue;
       const file = status === 'failed' ? fileIn(line.replace(check, ' '), input) : undefined;
-      yield { check, status, kind: 'mark', line, file, listed: pattern.test(line) };
+      yield { check, status, kind: 'mark', text: line, place: placeAt(file), listed: pattern.test(line) };
       break;
     }
   }
@@ -65,7 +65,7 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
   function* unquoted(diagnostics: Iterable<Diagnostic>): Generator<Diagnostic> {
     for (const one of diagnostics) {
       if (!isComplaint(one) || !one.check || !isQuote(one)) yield withNormalNames(one);
-      else if (one.kind === 'rule' && one.file && names.isBroken(one.file)) {
+      else if (one.kind === 'rule' && one.place && names.isBroken(one.place.file)) {
         yield { ...one, check: '', aliases: undefined };
       }
     }
@@ -97,7 +97,7 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
   for (const diagnostic of patterned()) checks.add(diagnostic);
   if (gate.format === 'exit') {
     const status = ending.exitCode === 0 ? 'passed' : 'failed';
-    checks.add({ check: gate.name, status, kind: 'mark', line: `exit ${ending.exitCode}`, listed: true });
+    checks.add({ check: gate.name, status, kind: 'mark', text: `exit ${ending.exitCode}`, listed: true });
   }
 
   function* diagnostics(): Generator<Diagnostic> {

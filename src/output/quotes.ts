@@ -35,7 +35,7 @@ function sourcesOf(broken: Broken): Map<string, boolean> {
 /** Gives a test of whether a diagnostic's name is only there because its line repeats one of a broken file. */
 export function quoteTest(broken: Broken): (diagnostic: Diagnostic) => boolean {
   let known: Map<string, boolean> | undefined;
-  return ({ check, kind, line }) => {
+  return ({ check, kind, text: line }) => {
     if (broken.paths.length === 0) return false;
     const sources = (known ??= sourcesOf(broken));
     const text = line.trimEnd();

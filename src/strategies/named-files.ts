@@ -50,8 +50,8 @@ export class FileNames {
     const named = new Map<string, Diagnostic[]>();
     const doubtful: [string[], Diagnostic][] = [];
     for (const diagnostic of diagnostics) {
-      const { file, line, scope } = diagnostic;
-      const places = file === undefined ? this.inLine(line, repoRoot, scope) : [this.candidates(file, repoRoot, scope)];
+      const { place, text, scope } = diagnostic;
+      const places = place ? [this.candidates(place.file, repoRoot, scope)] : this.inLine(text, repoRoot, scope);
       const [files, ...more] = places;
       if (!files || more.some((others) => others.join() !== files.join())) continue;
       if (files.length === 1) pushTo(named, files[0]!, diagnostic);

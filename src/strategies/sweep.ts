@@ -99,14 +99,14 @@ function readTrial<C extends Claim>(group: C[], baseline: Baseline, trial: Trial
     const failures = all.filter(({ status }) => status === 'failed');
     const counted = red && !named ? [] : red && failures.length > 0 ? failures : all;
     const byFile = names.namedBy(counted, trial.repoRoot);
-    const saysIt = ({ line }: Diagnostic) => line.includes(says!);
+    const saysIt = ({ text }: Diagnostic) => text.includes(says!);
     const saidPerFile = says !== undefined && counted.some(saysIt);
     const unsaid = says !== undefined && (baseline.trial.output.includes(says) || !trial.output.includes(says));
     return ({ mutation }) => {
       const own = pathsOf(mutation).flatMap((file) => byFile.get(file) ?? []);
       const output = own
         .slice(0, 3)
-        .map(({ line }) => line)
+        .map(({ text }) => text)
         .join('\n');
       if (red) {
         if (own.length === 0 || unsaid || (saidPerFile && !own.some(saysIt))) return undefined;

@@ -62,8 +62,8 @@ export class Baseline {
   /** The verdict on a label whose check is skipped here. A planted file can wake one that only lacked files. */
   skipOf(label: string, plantsFile: boolean): { verdict: 'skipped'; reason: string } | undefined {
     const check = this.checkOf(label);
-    if (check?.status !== 'skipped' || (check.idle && plantsFile)) return undefined;
-    return { verdict: 'skipped', reason: `the baseline skips it: ${check.line.trim()}` };
+    if (check?.status !== 'skipped' || (check.skip === 'no-files' && plantsFile)) return undefined;
+    return { verdict: 'skipped', reason: `the baseline skips it: ${check.text.trim()}` };
   }
 
   /** The checks that a label could mean, if that is more than one, each by a name that tells it apart. */
@@ -99,7 +99,7 @@ export class Baseline {
 
   /** The line by which a trial names a label as failed. */
   evidence(label: string, trial: Observation): string | undefined {
-    return this.weigh(label, trial).evidence?.line;
+    return this.weigh(label, trial).evidence?.text;
   }
 
   isRed(trial: Observation, named: boolean): boolean {

@@ -36,7 +36,7 @@ export function collateralOf(labels: string[], baseline: Baseline, trial: Observ
 /** Whether nothing but a label's own check can have turned the gate red. Of two warnings, either may have. */
 export function failedAlone(label: string, evidence: Check, baseline: Baseline, trial: Observation): boolean {
   if (failedBeside([label], baseline, trial).length > 0) return false;
-  if (evidence.status !== 'warned' && !evidence.promoted) return true;
+  if (evidence.status !== 'warned' && evidence.warning !== 'fatal') return true;
   const own = new Set(baseline.complaints(trial, label));
   return baseline.complaints(trial).every((one) => own.has(one) || one.kind !== 'rule' || !one.check);
 }

@@ -14,12 +14,13 @@ const MOST = 100_000;
 const MOST_FOLDERS = 30;
 
 /** The same for a complaint in any trial. A remark's status depends on what is broken, and a warning's on its tool. */
-function topicOf({ check, id = check, kind, status, promoted }: Diagnostic): string {
-  return `${id}\n${kind === 'remark' || promoted ? 'warned' : status}`;
+function topicOf({ check, id = check, kind, status, warning }: Diagnostic): string {
+  return `${id}\n${kind === 'remark' || warning === 'fatal' ? 'warned' : status}`;
 }
 
 /** A scope is a package's name, or a folder in the workspace at hand. */
-function placeOf({ file = '', scope = '' }: Diagnostic): string {
+function placeOf({ place, scope = '' }: Diagnostic): string {
+  const file = place?.file ?? '';
   return file.startsWith('/') || !file ? file : `${scope}/${file}`;
 }
 

@@ -5,8 +5,8 @@ import type { Observation } from '../output/observation.js';
 const MOST = 100_000;
 
 /** A failing test names its own file, whichever file was broken, so it cannot be told from its echo. */
-const keyOf = ({ check, file, line, kind }: Diagnostic): string | undefined =>
-  file === undefined || kind === 'test' ? undefined : `${check}\n${path.basename(file)}\n${line}`;
+const keyOf = ({ check, place, text, kind }: Diagnostic): string | undefined =>
+  !place || kind === 'test' ? undefined : `${check}\n${path.basename(place.file)}\n${text}`;
 
 /** The failures that trials drew in the files that they broke. A gate that keeps its logs may print them again. */
 export class Echoes {
@@ -14,12 +14,12 @@ export class Echoes {
 
   remember(failure: Diagnostic, trial: Observation): void {
     const key = keyOf(failure);
-    if (key && this.seen.size < MOST && trial.isBroken(failure.file!)) this.seen.add(key);
+    if (key && this.seen.size < MOST && trial.isBroken(failure.place!.file)) this.seen.add(key);
   }
 
   /** Whether a failure repeats one of them, in a file that is whole in this trial. */
   repeats(failure: Diagnostic, trial: Observation): boolean {
     const key = keyOf(failure);
-    return key !== undefined && this.seen.has(key) && !trial.isBroken(failure.file!);
+    return key !== undefined && this.seen.has(key) && !trial.isBroken(failure.place!.file);
   }
 }

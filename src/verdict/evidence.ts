@@ -24,13 +24,13 @@ export function candidatesOf(label: string, baseline: Baseline, trial: Observati
   });
 }
 
-const shown = ({ line }: Pick<Check, 'line'>): string => quote(line.trim());
+const shown = ({ text }: Pick<Check, 'text'>): string => quote(text.trim());
 
 /** Whether all of a check's failures repeat an earlier trial's, while something else accounts for this one. */
 function isEcho(failure: Check, label: string, baseline: Baseline, trial: Observation): boolean {
   if (!baseline.echoes.repeats(failure, trial)) return false;
   const own = baseline.complaints(trial, label);
-  const isOnlyThere = own.every(({ file, status }) => status !== 'failed' || !(file && trial.isBroken(file)));
+  const isOnlyThere = own.every(({ place, status }) => status !== 'failed' || !(place && trial.isBroken(place.file)));
   return isOnlyThere && otherCause(failure, baseline, trial) !== undefined;
 }
 
@@ -58,7 +58,9 @@ function weighFailure(
   }
   if (isEcho(failure, label, baseline, trial)) {
     const wayOut = 'if the gate prints old logs, have it clear them first';
-    return { doubt: `${shown(failure)} repeats a trial that broke ${failure.file}, which this one did not; ${wayOut}` };
+    return {
+      doubt: `${shown(failure)} repeats a trial that broke ${failure.place?.file}, which this one did not; ${wayOut}`,
+    };
   }
   baseline.echoes.remember(failure, trial);
   return { evidence: failure };
@@ -69,11 +71,11 @@ function weighWarning(warning: Check, label: string, baseline: Baseline, trial: 
   const isRemark = warning.kind === 'remark';
   const what = `${shown(warning)} ${isRemark ? 'does not say that the check failed' : 'is only a warning'}`;
   const wayOut = isRemark ? `have it print "FAIL ${label}"` : 'make it an error';
-  if (warning.tolerated) return { doubt: `${what}, for which its tool does not fail; ${wayOut}` };
+  if (warning.warning === 'tolerated') return { doubt: `${what}, for which its tool does not fail; ${wayOut}` };
   if (baseline.trial.checks.of(warning)) return { doubt: `${what}, and the baseline passes with one; ${wayOut}` };
   const other = otherCause(warning, baseline, trial);
   if (other === undefined) return { evidence: warning };
-  return { doubt: `${what}, and ${shown({ line: other })} may be what failed; narrow the mutation, or ${wayOut}` };
+  return { doubt: `${what}, and ${shown({ text: other })} may be what failed; narrow the mutation, or ${wayOut}` };
 }
 
 export function weigh(label: string, baseline: Baseline, trial: Observation): Weighed {

@@ -31,7 +31,7 @@ function unknownLabel(label: string, baseline: Baseline, trial: Observation): st
 export function whySurvived(label: string, baseline: Baseline, trial: Observation): string {
   const failure = baseline.newFailures(trial).find(({ kind }) => kind !== 'remark');
   if (failure) {
-    return `the gate exits 0 after printing ${quote(failure.line.trim())}; a pipe or "|| true" may lose its exit code`;
+    return `the gate exits 0 after printing ${quote(failure.text.trim())}; a pipe or "|| true" may lose its exit code`;
   }
   return (
     unknownLabel(label, baseline, trial) ??
@@ -55,8 +55,8 @@ function lineHolding(label: string, baseline: Baseline, trial: Observation): str
   return first;
 }
 
-function whyNoFailure(label: string, { kind, status, line }: Check, others: string): string {
-  const shown = quote(line.trim());
+function whyNoFailure(label: string, { kind, status, text }: Check, others: string): string {
+  const shown = quote(text.trim());
   if (kind === 'remark') {
     return `${shown} is no failure, as the check says such things when it passes too; have it print "FAIL ${label}"`;
   }

@@ -45,7 +45,7 @@ function judgeControl({ expected, baseline, trial }: Case): Judgement {
   const isNamed = collateral.some((name) => baseline.reader.labels.has(name));
   if (!baseline.isRed(trial, isNamed)) return { verdict: 'quiet', reason: 'the gate stayed green' };
   const hint = 'a gate that fails on anything proves nothing; mend the check, or make the control harmless';
-  const lines = baseline.newFailures(trial).map(({ line }) => line);
+  const lines = baseline.newFailures(trial).map(({ text }) => text);
   return { verdict: 'false-alarm', reason: 'the gate failed on a harmless change', hint, collateral, lines };
 }
 
@@ -61,12 +61,12 @@ export function judge(label: string | null, subject: Case): Judgement {
   const reports = [...(evidence ? [evidence] : []), ...own.slice(0, 5), ...baseline.newFailures(trial).slice(0, 5)];
   const facts = {
     collateral: collateralOf([...expected.labels, ...expected.also], baseline, trial),
-    lines: unique(reports.map(({ line }) => line)).slice(0, 5),
+    lines: unique(reports.map(({ text }) => text)).slice(0, 5),
     ...(evidence && { alone: failedAlone(label, evidence, baseline, trial) }),
   };
-  const killed = !evidence && own.find((check) => check.killed);
+  const killed = !evidence && own.find((check) => check.skip === 'killed');
   if (killed) {
-    return { ...facts, verdict: 'crashed', reason: `${quote(label)} died of a signal: ${killed.line.trim()}` };
+    return { ...facts, verdict: 'crashed', reason: `${quote(label)} died of a signal: ${killed.text.trim()}` };
   }
   if (!baseline.isRed(trial, evidence !== undefined)) {
     if (evidence === undefined) {

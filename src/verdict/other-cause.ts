@@ -47,7 +47,7 @@ export function otherCause(own: Check, baseline: Baseline, trial: Observation): 
     status === 'failed' || (own.kind === 'remark' && kind !== 'remark');
   const isApart = (one: Diagnostic) => trial.checks.of(one) !== own && !own.within?.includes(one.check);
   const other = baseline.complaints(trial).find((one) => outweighs(one) && isApart(one));
-  if (other) return other.line;
+  if (other) return other.text;
   if (!unexplained.has(trial)) unexplained.set(trial, unexplainedLine(baseline, trial));
   return unexplained.get(trial);
 }

@@ -52,7 +52,7 @@ const MOST_LINES = 2000;
 function* tellingLines(baseline: Baseline, trial: Observation): Generator<string> {
   const failures = baseline.complaints(trial).filter(({ status, parent }) => status === 'failed' && !parent);
   const suites = new Set(failures.flatMap(({ within }) => within ?? []));
-  for (const { line, check } of failures.slice(0, MOST)) if (!suites.has(check)) yield line;
+  for (const { text, check } of failures.slice(0, MOST)) if (!suites.has(check)) yield text;
   let seen = 0;
   for (const { text } of linesOf(trial.output)) {
     if (++seen > MOST_LINES) return;

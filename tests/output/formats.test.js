@@ -203,7 +203,7 @@ test('lines of tasks that run at once are read apart, each with its scope', () =
   ];
   const { baseline, trial } = reading({ red: red.join('\n') });
   assert.deepEqual(
-    baseline.complaints(trial, 'no-var').map(({ scope, file, line }) => [scope, file, line]),
+    baseline.complaints(trial, 'no-var').map(({ scope, place, text }) => [scope, place.file, text]),
     [
       ['a', 'x.js', '  1:1  error  No  no-var'],
       ['packages/b', 'y.js', '  1:1  error  No  no-var'],

@@ -117,11 +117,13 @@ test('a sweep never settles a file otherwise than a full trial would', () => {
 test('a printed path names a file only beyond doubt', () => {
   const names = new FileNames(['src/index.ts', 'packages/a/src/index.ts', 'lib/b.js']);
   const named = (...diagnostics) => [...names.namedBy(diagnostics, '/a copy').keys()];
-  assert.deepEqual(named({ file: 'src/index.ts' }), []);
-  assert.deepEqual(named({ file: 'src/index.ts', scope: '@acme/a' }), ['packages/a/src/index.ts']);
-  assert.deepEqual(named({ file: '/a copy/src/index.ts' }, { file: '/elsewhere/lib/b.js' }), ['src/index.ts']);
-  assert.deepEqual(named({ line: 'no-secrets: a key is in /a copy/lib/b.js.' }), ['lib/b.js']);
-  assert.deepEqual(named({ line: 'FAIL lint: checked lib/b.js, packages/a/src/index.ts' }), []);
+  assert.deepEqual(named({ place: { file: 'src/index.ts' } }), []);
+  assert.deepEqual(named({ place: { file: 'src/index.ts' }, scope: '@acme/a' }), ['packages/a/src/index.ts']);
+  assert.deepEqual(named({ place: { file: '/a copy/src/index.ts' } }, { place: { file: '/elsewhere/lib/b.js' } }), [
+    'src/index.ts',
+  ]);
+  assert.deepEqual(named({ text: 'no-secrets: a key is in /a copy/lib/b.js.' }), ['lib/b.js']);
+  assert.deepEqual(named({ text: 'FAIL lint: checked lib/b.js, packages/a/src/index.ts' }), []);
 });
 
 test('a pool never credits a row whose label a full trial would not name', () => {

@@ -40,7 +40,7 @@ export function reading({ green = '', red, exitCode = 1, labels = [], broken = B
     const complaints = (label) =>
       baseline
         .complaints(trial, label)
-        .map(({ status, check, file }) => [status, check, file].filter(Boolean).join(' '));
+        .map(({ status, check, place }) => [status, check, place?.file].filter(Boolean).join(' '));
     return { baseline, trial, judged, complaints, after };
   }
   return after(red, broken, exitCode);

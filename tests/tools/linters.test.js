@@ -9,7 +9,7 @@ import { needs, TOOL_MODULES } from '../support/tools.js';
 function assertRead(outputs, failed, unproven = []) {
   const read = assertVerdicts(outputs, { proven: Object.keys(failed), 'wrong-red': unproven });
   for (const [check, file] of Object.entries(failed)) {
-    const files = read.baseline.complaints(read.trial, check).map((one) => one.file?.replace(/.*\//, ''));
+    const files = read.baseline.complaints(read.trial, check).map((one) => one.place?.file.replace(/.*\//, ''));
     assert.deepEqual([...new Set(files)], [file], check);
   }
   return read;

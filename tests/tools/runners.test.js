@@ -11,7 +11,7 @@ function assertAlone(outputs, label, file, suggested = label) {
   const { judged, baseline, trial } = reading({ ...outputs, labels: [label] });
   const { verdict, alone, collateral, hint } = judged(label, { strict: true });
   assert.deepEqual([verdict, alone, collateral], ['proven', true, []], `${hint}\n${outputs.red}`);
-  const files = baseline.complaints(trial, label).flatMap((one) => one.file?.replace(/.*\//, '') ?? []);
+  const files = baseline.complaints(trial, label).flatMap((one) => one.place?.file.replace(/.*\//, '') ?? []);
   if (file) assert.deepEqual([...new Set(files)], [file]);
   const fresh = reading(outputs);
   assert.deepEqual(failedLabels(fresh.baseline, fresh.trial), [suggested]);
@@ -258,7 +258,7 @@ for (const [name, command, scope] of [
     const outputs = toolBox(t, WORKSPACE)(command);
     const { baseline, trial } = assertVerdicts(outputs, { proven: ['eqeqeq'], 'wrong-red': ['no-var'] });
     const [complaint] = baseline.complaints(trial, 'eqeqeq');
-    assert.deepEqual([complaint.file, complaint.line], ['x.js', '  2:9  error  Use === here  eqeqeq']);
+    assert.deepEqual([complaint.place.file, complaint.text], ['x.js', '  2:9  error  Use === here  eqeqeq']);
     assert.match(complaint.scope, scope);
 
     const whole = reading({ ...outputs, format: 'exit' });

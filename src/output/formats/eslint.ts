@@ -6,6 +6,7 @@ import { reportsIn } from './json.js';
 const message = z.object({
   ruleId: z.nullish(z.string()),
   severity: z.number(),
+  line: z.nullish(z.number()),
   fatal: z.optional(z.boolean()),
   message: z.optional(z.string()),
 });
@@ -21,7 +22,8 @@ export const eslint: Format = {
     for (const one of reportsIn(output, OPENING, isReport, 'ESLint JSON').flat().flatMap(eslintDiagnostics)) {
       if (one.status === 'failed') yield { ...one, listed: true };
       else {
-        yield { ...one, tolerated: (tolerated ??= !log.has(new RegExp(`^ESLint ${TOO_MANY_WARNINGS.source}`, 'm'))) };
+        tolerated ??= !log.has(new RegExp(`^ESLint ${TOO_MANY_WARNINGS.source}`, 'm'));
+        yield { ...one, warning: tolerated ? 'tolerated' : undefined };
       }
     }
   },

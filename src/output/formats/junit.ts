@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import type { Diagnostic } from '../diagnostic.js';
+import { type Diagnostic, placeAt, type Test } from '../diagnostic.js';
 import { type Format, type Names, NoReport, Unreadable } from '../format.js';
 import { endsOf, namesInSuites } from '../names.js';
 import { neverRan } from '../runners/failures.js';
@@ -32,19 +32,33 @@ function* reportsIn(text: string): Generator<string> {
 const NOT_ITS_OWN = /^(failed on (setup|teardown)|collection failure|worker '.*' crashed)/;
 const isPath = (name: string): boolean => /\.(?:[cm]?[jt]sx?|py|rb|php)$/.test(name);
 
-function testOf(name: string, { classname, file }: Record<string, string>, suites: string[]): Diagnostic {
+function testOf(name: string, { classname, file, line }: Record<string, string>, suites: string[]): Test {
   const within = [...suites, ...(/^Test\w*\//.test(name) ? goParents(name) : [])];
-  const test: Diagnostic = { check: name, status: 'passed', kind: 'test', line: `passed: ${name}`, listed: true };
+  const test: Test = {
+    check: name,
+    status: 'passed',
+    kind: 'test',
+    tool: 'junit',
+    text: `passed: ${name}`,
+    listed: true,
+  };
   // node:test gives every test the class `test`, and nests its suites instead.
-  if (!classname || classname === 'test') return { ...test, within, file, ...namesInSuites(suites, name) };
+  if (!classname || classname === 'test')
+    return { ...test, within, place: placeAt(file, line), ...namesInSuites(suites, name) };
   const aliases = [...endsOf([...classname.split('.'), name], '.'), ...endsOf(name.split(' > '), ' > ')];
-  return { ...test, within, id: `${classname}.${name}`, aliases, file: file ?? [classname].find(isPath) };
+  return {
+    ...test,
+    within,
+    id: `${classname}.${name}`,
+    aliases,
+    place: placeAt(file ?? [classname].find(isPath), line),
+  };
 }
 
 function testsIn(report: string): Diagnostic[] {
   const tests: Diagnostic[] = [];
   const suites: string[] = [];
-  let current: Diagnostic | undefined;
+  let current: Test | undefined;
   let ran = true;
   const parser = new SaxesParser({ fragment: true, xmlns: false });
   parser.on('opentag', ({ name: tag, attributes }) => {
@@ -57,7 +71,7 @@ function testsIn(report: string): Diagnostic[] {
     const { type = '', message = '' } = attributes;
     if (current.status === 'passed') ran = !NEVER_RAN.test(type) && !NOT_ITS_OWN.test(message);
     current.status = tag === 'skipped' ? 'skipped' : 'failed';
-    current.line = `${current.status}: ${current.check}${message && `: ${message.split('\n')[0]}`}`;
+    current.text = `${current.status}: ${current.check}${message && `: ${message.split('\n')[0]}`}`;
   });
   parser.on('closetag', ({ name: tag }) => {
     if (tag === 'testsuite') suites.pop();
@@ -74,11 +88,11 @@ function testsIn(report: string): Diagnostic[] {
 }
 
 /** A test with subtests is written as a suite, so a label may mean one. */
-function* labelledSuites(tests: Diagnostic[], { isLabel }: Names): Generator<Diagnostic> {
+function* labelledSuites(tests: Diagnostic[], { isLabel }: Names): Generator<Test> {
   const taken = new Set(tests.flatMap(({ check, aliases = [] }) => [check, ...aliases]));
-  for (const { within = [], status, line, file } of tests) {
+  for (const { within = [], status, text, place, tool } of tests.filter((one) => one.kind === 'test')) {
     for (const check of within) {
-      if (isLabel(check) && !taken.has(check)) yield { check, status, kind: 'test', line, file, parent: true };
+      if (isLabel(check) && !taken.has(check)) yield { check, status, kind: 'test', tool, text, place, parent: true };
     }
   }
 }

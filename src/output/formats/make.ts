@@ -10,6 +10,6 @@ export const make: Format = {
       for (const line of linesOf(output)) yield* tasks.of(line).read(line.text, '') ?? [];
       for (const task of tasks.all) yield* task.end!();
     }
-    for (const target of read()) yield { ...target, listed: target.status === 'failed' };
+    for (const target of read()) if (target.kind === 'mark') yield { ...target, listed: target.status === 'failed' };
   },
 };

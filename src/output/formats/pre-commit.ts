@@ -1,4 +1,4 @@
-import type { Diagnostic, Status } from '../diagnostic.js';
+import type { Diagnostic, Mark, Status } from '../diagnostic.js';
 import type { Format, FormatInput } from '../format.js';
 import { Output } from '../output.js';
 import { type Line, linesOf } from '../prefixes.js';
@@ -9,35 +9,31 @@ const HOOK = /^( *)(\S.{0,500}?)(?<!\.)(\.+)(?:\([^()]*\))?(Passed|Failed|Skippe
 const MOST_DOTS_IN_A_NAME = 4;
 const MOST_OUTPUT = 8 * 1024 * 1024;
 
-function hookOf(
-  [line, , name, dots, status]: RegExpExecArray,
-  { scope, prefix }: Line,
-  input: FormatInput,
-): Diagnostic {
+function hookOf([line, , name, dots, status]: RegExpExecArray, { scope, prefix }: Line, input: FormatInput): Mark {
   // A name may end in full stops, which the dots swallow.
   const longer = Array.from(dots!.slice(0, MOST_DOTS_IN_A_NAME), (_, count) => name + '.'.repeat(count + 1));
   return {
     check: longer.findLast(input.isLabel) ?? name!,
     status: status!.toLowerCase() as Status,
     kind: 'mark',
-    line,
+    text: line,
     scope,
     listed: !prefix,
-    idle: line.includes('(no files to check)'),
+    skip: line.includes('(no files to check)') ? 'no-files' : undefined,
   };
 }
 
 /** A failed hook's output follows it, so the files that its tool faults are the hook's too. */
-function* inFiles(hook: Diagnostic | undefined, printed: string, input: FormatInput): Generator<Diagnostic> {
-  for (const { status, file } of hook ? text.read({ ...input, output: new Output(() => [printed]) }) : []) {
-    if (status === 'failed' && file !== undefined) yield { ...hook!, file };
+function* inFiles(hook: Mark | undefined, printed: string, input: FormatInput): Generator<Diagnostic> {
+  for (const { status, place } of hook ? text.read({ ...input, output: new Output(() => [printed]) }) : []) {
+    if (status === 'failed' && place) yield { ...hook!, place };
   }
 }
 
 export const preCommit: Format = {
   *read(input) {
     let indent: number | undefined;
-    let failed: Diagnostic | undefined;
+    let failed: Mark | undefined;
     let printed = '';
     for (const line of linesOf(input.output)) {
       const match = line.text.endsWith('ed') ? HOOK.exec(line.text) : null;

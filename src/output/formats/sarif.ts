@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import * as z from 'zod/mini';
-import { type Diagnostic, finding } from '../diagnostic.js';
+import { type Diagnostic, finding, type Place, placeAt } from '../diagnostic.js';
 import type { Format } from '../format.js';
 import { reportsIn } from './json.js';
 
@@ -11,8 +11,12 @@ const reference = z.object({
   index: z.nullish(z.number()),
   toolComponent: z.nullish(z.object({ index: z.nullish(z.number()) })),
 });
-const component = z.object({ rules: z.nullish(z.array(z.object({ id: text, defaultConfiguration: configuration }))) });
+const component = z.object({
+  name: text,
+  rules: z.nullish(z.array(z.object({ id: text, defaultConfiguration: configuration }))),
+});
 const artifact = z.object({ uri: text, index: z.nullish(z.number()) });
+const region = z.nullish(z.object({ startLine: z.nullish(z.number()) }));
 const result = z.object({
   ruleId: text,
   ruleIndex: z.nullish(z.number()),
@@ -22,7 +26,7 @@ const result = z.object({
   baselineState: text,
   message: z.nullish(z.object({ text })),
   locations: z.nullish(
-    z.array(z.object({ physicalLocation: z.nullish(z.object({ artifactLocation: z.nullish(artifact) })) })),
+    z.array(z.object({ physicalLocation: z.nullish(z.object({ artifactLocation: z.nullish(artifact), region })) })),
   ),
   suppressions: z.nullish(z.array(z.object({ status: text }))),
 });
@@ -44,10 +48,12 @@ const schema = z.object({ runs: z.array(run) });
 type Result = z.infer<typeof result>;
 type Run = z.infer<typeof run>;
 
-function fileOf({ locations }: Result, { artifacts }: Run): string | undefined {
-  const location = locations?.[0]?.physicalLocation?.artifactLocation;
+const toolOf = ({ tool }: Run): string | undefined => tool?.driver?.name?.toLowerCase();
+
+function placeOf({ locations }: Result, { artifacts }: Run): Place | undefined {
+  const { artifactLocation: location, region } = locations?.[0]?.physicalLocation ?? {};
   const uri = location?.uri ?? artifacts?.[location?.index ?? -1]?.location?.uri;
-  return uri ? unescape(uri.replace(/^file:(\/\/)?/, '')) : undefined;
+  return uri ? placeAt(unescape(uri.replace(/^file:(\/\/)?/, '')), region?.startLine) : undefined;
 }
 
 function diagnosticOf(found: Result, inRun: Run): Diagnostic | undefined {
@@ -61,7 +67,7 @@ function diagnosticOf(found: Result, inRun: Run): Diagnostic | undefined {
   const name = id ?? rule?.id ?? '';
   const line = `${name}: ${found.message?.text ?? ''}`;
   const aliases = rule?.id && rule.id !== name && rule.id === parentId ? [rule.id] : undefined;
-  const named = { ...finding(name, 'passed', line, fileOf(found, inRun)), aliases };
+  const named = { ...finding(toolOf(inRun), name, 'passed', line, placeOf(found, inRun)), aliases };
   if (found.kind === 'pass') return { ...named, listed: true };
 
   const suppressed = found.suppressions?.some(({ status }) => (status ?? 'accepted') === 'accepted');
@@ -86,7 +92,7 @@ export const sarif: Format = {
         if (diagnostic) yield diagnostic;
       }
       const died = one.invocations?.some(({ executionSuccessful }) => executionSuccessful === false);
-      if (died) yield finding('', 'failed', 'the tool did not run to its end');
+      if (died) yield finding(toolOf(one), '', 'failed', 'the tool did not run to its end');
     }
   },
 };

@@ -1,5 +1,5 @@
 import { Parser, type Result } from 'tap-parser';
-import type { Diagnostic } from '../diagnostic.js';
+import type { Diagnostic, Test } from '../diagnostic.js';
 import { type Format, type Names, NoReport } from '../format.js';
 import { qualified } from '../names.js';
 import { linesOf, PerTask } from '../prefixes.js';
@@ -24,7 +24,7 @@ function collect(parser: Parser, into: Diagnostic[], names: Names): () => void {
     endChild?.();
     for (const test of inner) into.push(inSuite(test, check, excused));
     const status = excused ? 'skipped' : ok ? 'passed' : 'failed';
-    const point: Diagnostic = { check, status, kind: 'test', line: line.trimEnd(), parent: inner.length > 0 };
+    const point: Test = { check, status, kind: 'test', tool: 'tap', text: line.trimEnd(), parent: inner.length > 0 };
     into.push(...noted(point, (diag ?? {}) as Notes, inner, title));
     [inner, endChild] = [[], undefined];
   });
@@ -65,10 +65,8 @@ class Streams {
   }
 }
 
-const listed = (test: Diagnostic): Diagnostic => ({
-  ...(test.check && test.within ? qualified(test) : test),
-  listed: true,
-});
+const listed = (test: Diagnostic): Diagnostic =>
+  test.kind === 'test' ? { ...(test.within ? qualified(test) : test), listed: true } : test;
 
 export const tap: Format = {
   *read(input) {

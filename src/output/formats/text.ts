@@ -76,11 +76,8 @@ class Task {
 }
 
 /** What a task runner relays is its tasks' output, and not the gate's own list of checks. */
-const placed = (diagnostic: Diagnostic, { prefix, scope }: Line): Diagnostic => ({
-  ...diagnostic,
-  scope,
-  listed: diagnostic.listed && !prefix,
-});
+const placed = (diagnostic: Diagnostic, { prefix, scope }: Line): Diagnostic =>
+  diagnostic.listed && prefix ? { ...diagnostic, scope, listed: false } : { ...diagnostic, scope };
 
 function* finish(task: Task): Generator<Diagnostic[] | string> {
   const { last } = task;

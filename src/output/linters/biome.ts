@@ -1,8 +1,8 @@
-import { finding, PARSE_ERROR, statusOfSeverity } from '../diagnostic.js';
+import { finding, PARSE_ERROR, placeAt, statusOfSeverity } from '../diagnostic.js';
 import { type Shape, TAKEN, Warnings } from '../line-reader.js';
 import { endsOf } from '../names.js';
 
-const HEADER = /^(?:(\S.*?)(?::\d+:\d+)? )?(\S+) +(?:[A-Z]+ +)*━+$/;
+const HEADER = /^(?:(\S.*?)(?::(\d+):\d+)? )?(\S+) +(?:[A-Z]+ +)*━+$/;
 const MESSAGE = /^ {2}([×✖!⚠iℹ]) (.*)/;
 
 /** `a.js:1:1 lint/group/rule ━━━`, and below it a sign for the severity. */
@@ -23,16 +23,19 @@ export const biome: Shape = () => {
       // A script may draw such a rule over its own marks.
       inBody = sign !== undefined && (header[1] !== undefined || message!.startsWith('Some '));
       if (!sign || !inBody) return undefined;
-      const [title, file, category] = header;
+      const [title, file, number, category] = header;
       header = null;
       if (message!.startsWith('Some warnings were emitted')) return warnings.asFailed();
       if (message!.startsWith('Some errors were emitted')) return warnings.asTolerated();
       const isUnread = message!.includes('aborted due to parsing errors');
       const name = isUnread ? '' : category === 'parse' ? PARSE_ERROR : category!;
       const aliases = isUnread ? undefined : endsOf(category!.split('/'), '/');
-      const diagnostic = { ...finding(name, statusOfSeverity(sign), title.replace(/ *━+$/, ''), file), aliases };
+      const diagnostic = {
+        ...finding('biome', name, statusOfSeverity(sign), title.replace(/ *━+$/, ''), placeAt(file, number)),
+        aliases,
+      };
       if (diagnostic.status === 'failed') return [diagnostic];
-      return /[!⚠]/.test(sign) ? warnings.hold(diagnostic) : [{ ...diagnostic, tolerated: true }];
+      return /[!⚠]/.test(sign) ? warnings.hold(diagnostic) : [{ ...diagnostic, warning: 'tolerated' }];
     },
     end: () => warnings.asTolerated(),
   };

@@ -1,4 +1,4 @@
-import { type Diagnostic, finding, PARSE_ERROR, statusOfSeverity } from '../diagnostic.js';
+import { type Diagnostic, finding, PARSE_ERROR, placeAt, type Rule, statusOfSeverity } from '../diagnostic.js';
 import { type Shape, TAKEN, Warnings } from '../line-reader.js';
 import { ruleNames } from './located.js';
 
@@ -6,7 +6,7 @@ import { ruleNames } from './located.js';
 export const TOO_MANY_WARNINGS = /found too many warnings|Max warnings exceeded|Exceeded maximum number of warnings/i;
 
 /** `1:5  error  Message  rule`. xo and tsd put a sign first. */
-const PROBLEM = /^[\s|│]*(?:\d+:\d+ +(error|warning|✖|⚠|‼)|(✖|⚠) +(\d+:\d+)) +(.*?) *$/;
+const PROBLEM = /^[\s|│]*(?:(\d+):\d+ +(error|warning|✖|⚠|‼)|(✖|⚠) +(\d+:\d+)) +(.*?) *$/;
 const RULE = / {2}\(?([@\w][\w@/-]*(?:\([\w/-]+\))?)\)?$/;
 const TALLY = /^[\s|│]*✖ \d+ problems? \(/;
 
@@ -17,7 +17,7 @@ export const stylish: Shape = ({ isLabel }) => {
   let tallied = false;
   return {
     read(line, next) {
-      const [, word, sign, position, message] = PROBLEM.exec(line) ?? [];
+      const [, number, word, sign, position, message] = PROBLEM.exec(line) ?? [];
       if (message === undefined) {
         if (TOO_MANY_WARNINGS.test(line)) return warnings.asFailed();
         if (TALLY.test(line)) return ((tallied = true), TAKEN);
@@ -30,7 +30,13 @@ export const stylish: Shape = ({ isLabel }) => {
       tallied = false;
       const last = message.slice(message.lastIndexOf(' ') + 1);
       const rule = RULE.exec(message)?.[1] ?? (/[-/]/.test(last) && isLabel(last) ? last : undefined);
-      const diagnostic = finding('', statusOfSeverity(word ?? sign), line, file);
+      const diagnostic = finding(
+        'eslint',
+        '',
+        statusOfSeverity(word ?? sign),
+        line,
+        placeAt(file, number ?? position?.split(':')[0]),
+      );
       if (rule) Object.assign(diagnostic, ruleNames(rule));
       else if (/^(Parsing error|Unexpected token)/.test(message)) diagnostic.check = PARSE_ERROR;
       // tsd has no rules, so its message is the name.
@@ -43,16 +49,16 @@ export const stylish: Shape = ({ isLabel }) => {
 
 export interface EslintResult {
   filePath: string;
-  messages: { ruleId?: string | null; severity: number; fatal?: boolean; message?: string }[];
+  messages: { ruleId?: string | null; severity: number; line?: number | null; fatal?: boolean; message?: string }[];
 }
 
 const ERROR = 2;
 
-export function eslintDiagnostics({ filePath, messages }: EslintResult): Diagnostic[] {
-  return messages.map(({ ruleId, severity, fatal, message = '' }) => {
+export function eslintDiagnostics({ filePath, messages }: EslintResult): Rule[] {
+  return messages.map(({ ruleId, severity, fatal, line, message = '' }) => {
     const name = ruleId ?? (fatal ? PARSE_ERROR : '');
-    const line = `${name && `${name}: `}${message} (${filePath})`;
-    return finding(name, severity === ERROR ? 'failed' : 'warned', line, filePath);
+    const text = `${name && `${name}: `}${message} (${filePath})`;
+    return finding('eslint', name, severity === ERROR ? 'failed' : 'warned', text, placeAt(filePath, line));
   });
 }
 
@@ -60,7 +66,7 @@ export function eslintDiagnostics({ filePath, messages }: EslintResult): Diagnos
 export function eslintJson(line: string): Diagnostic[] {
   try {
     const diagnostics = (JSON.parse(line) as EslintResult[]).flatMap(eslintDiagnostics);
-    return diagnostics.map((one) => ({ ...one, tolerated: one.status === 'warned' }));
+    return diagnostics.map((one) => ({ ...one, warning: one.status === 'warned' ? 'tolerated' : undefined }));
   } catch {
     return [];
   }

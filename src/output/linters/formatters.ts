@@ -1,21 +1,21 @@
-import { finding, PARSE_ERROR } from '../diagnostic.js';
+import { finding, PARSE_ERROR, placeAt } from '../diagnostic.js';
 import { type Shape, TAKEN, Warnings } from '../line-reader.js';
 
-/** The check, and a line whose group is the file. */
-const ONE_LINERS: [string, RegExp][] = [
-  ['ruff format', /^Would reformat: (.+)$/],
-  ['black', /^would reformat (.+)$/],
-  ['isort', /^ERROR: (.+) Imports are incorrectly sorted/],
-  [PARSE_ERROR, /^error: cannot format (.+?): Cannot parse/],
-  [PARSE_ERROR, /^error: Failed to parse (.+?):\d+:\d+: /],
-  [PARSE_ERROR, /^\[error\] (.+?): \w*SyntaxError/],
+/** The tool, the check, and a line whose groups are the place. */
+const ONE_LINERS: [string, string, RegExp][] = [
+  ['ruff', 'ruff format', /^Would reformat: (.+)$/],
+  ['black', 'black', /^would reformat (.+)$/],
+  ['isort', 'isort', /^ERROR: (.+) Imports are incorrectly sorted/],
+  ['black', PARSE_ERROR, /^error: cannot format (.+?): Cannot parse/],
+  ['ruff', PARSE_ERROR, /^error: Failed to parse (.+?):(\d+):\d+: /],
+  ['prettier', PARSE_ERROR, /^\[error\] (.+?): \w*SyntaxError/],
 ];
 
 export const formatters: Shape = () => ({
   read(line) {
-    for (const [check, shape] of /^[WwEe[]/.test(line) ? ONE_LINERS : []) {
-      const file = shape.exec(line)?.[1];
-      if (file !== undefined) return [finding(check, 'failed', line, file)];
+    for (const [tool, check, shape] of /^[WwEe[]/.test(line) ? ONE_LINERS : []) {
+      const [, file, number] = shape.exec(line) ?? [];
+      if (file !== undefined) return [finding(tool, check, 'failed', line, placeAt(file, number))];
     }
     return undefined;
   },
@@ -35,17 +35,17 @@ export const prettier: Shape = () => {
       if (VERDICT.test(line)) return files.asFailed();
       const file = UNFORMATTED.exec(line)?.[1];
       if (file !== undefined && /[./]/.test(file)) {
-        return files.hold({ ...finding('prettier', 'warned', line, file), aliases: PRETTIER_WORDS });
+        return files.hold({ ...finding('prettier', 'prettier', 'warned', line, { file }), aliases: PRETTIER_WORDS });
       }
       return CODE_FRAME.test(line) ? TAKEN : undefined;
     },
     // Any logger may have written those that are left.
-    end: () => files.asTolerated().map((warning) => ({ ...warning, check: '', aliases: undefined })),
+    end: () => files.asTolerated().map((warning) => ({ ...warning, tool: undefined, check: '', aliases: undefined })),
   };
 };
 
 const HUNK = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
-const RUSTFMT = /^Diff in (.+?)(?::\d+| at line \d+):$/;
+const RUSTFMT = /^Diff in (.+?)(?::| at line )(\d+):$/;
 const fileOfHeader = (line: string): string => line.slice(4).replace(/\t.*/, '');
 
 /** Formatters show a file against itself, or against a copy named `.orig`. */
@@ -68,12 +68,12 @@ export const diffs: Shape = () => {
       if (!/^[@D-]/.test(line)) return undefined;
       const hunk = HUNK.exec(line);
       if (hunk) [oldLines, newLines] = [Number(hunk[1] ?? 1), Number(hunk[2] ?? 1)];
-      const rust = RUSTFMT.exec(line)?.[1];
+      const [, rust, number] = RUSTFMT.exec(line) ?? [];
       if (rust) oldLines = Infinity;
-      if (rust) return [finding('rustfmt', 'failed', line, rust)];
+      if (rust) return [finding('rustfmt', 'rustfmt', 'failed', line, placeAt(rust, number))];
       const isHeader = line.startsWith('--- ') && next.startsWith('+++ ');
       const formatter = isHeader && formatterOf(fileOfHeader(line), fileOfHeader(next));
-      return formatter ? [finding(formatter, 'failed', line, fileOfHeader(next))] : undefined;
+      return formatter ? [finding(formatter, formatter, 'failed', line, placeAt(fileOfHeader(next)))] : undefined;
     },
   };
 };

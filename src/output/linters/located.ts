@@ -1,5 +1,5 @@
 // One-line diagnostics that start with a place or a severity: GNU style, as gcc, mypy, ruff and go print, and tsc's.
-import { type Diagnostic, finding, PARSE_ERROR, statusOfSeverity } from '../diagnostic.js';
+import { finding, PARSE_ERROR, type Place, placeAt, type Rule, statusOfSeverity } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import type { Shape } from '../line-reader.js';
 import { fileIn } from '../names.js';
@@ -8,16 +8,16 @@ const SEVERITY = 'fatal error|fatal|error|warning|warn|note|info|style|hint';
 const CODE = String.raw`[A-Z]{1,5}\d{2,5}`;
 const RULE = String.raw`[@\w-][\w@/.:=+-]*(?:\([\w/-]+\))?`;
 
-/** Each gives the file and what follows the place. Only a line at the margin may have spaces in its path. */
+/** Each gives the file, the line and what follows the place. Only a line at the margin may have spaces in its path. */
 const PLACES = [
-  /^(?:[\s|│]*|vet: )([^\s:(]+):\d+(?::\d+)?(?::| -(?= )|(?= )) *(\S.*)$/,
-  /^[\s|│]*([^\s:][^:]{0,300}?)\(\d+,\d+\): (\S.*)$/,
-  /^((?!at )[^\s:][^:]{0,300}\.\w+):\d+(?::\d+)?(?::| -) (\S.*)$/,
-  /^([^\s:][^:]{0,300}): line \d+, col \d+, (\S.*)$/,
-  new RegExp(String.raw`^\s*([^\s:]+\.\w+): ((?:${SEVERITY})\b.*)$`, 'i'),
+  /^(?:[\s|│]*|vet: )([^\s:(]+):(\d+)(?::\d+)?(?::| -(?= )|(?= )) *(\S.*)$/,
+  /^[\s|│]*([^\s:][^:]{0,300}?)\((\d+),\d+\): (\S.*)$/,
+  /^((?!at )[^\s:][^:]{0,300}\.\w+):(\d+)(?::\d+)?(?::| -) (\S.*)$/,
+  /^([^\s:][^:]{0,300}): line (\d+), col \d+, (\S.*)$/,
+  new RegExp(String.raw`^\s*([^\s:]+\.\w+)(): ((?:${SEVERITY})\b.*)$`, 'i'),
 ];
 /** A shell's own error. Its `lint: not found` is no failure of `lint`. */
-const SHELL = /^([^\s:][^:]{0,300}): (?:line )?\d+: (.*)$/;
+const SHELL = /^([^\s:][^:]{0,300}): (?:line )?(\d+): (.*)$/;
 const WITHOUT_PLACE = new RegExp(String.raw`^(?:${SEVERITY})(?:\[| ${CODE}:|: .*\]$)`, 'i');
 /** As Maven puts before a tool's line. */
 const LOG_LEVEL = /^\[(ERROR|WARN|WARNING)\] (?=\S+:\d)/;
@@ -42,7 +42,7 @@ const SYNTAX =
   /\bsyntax ?error|invalid.syntax|\bpars(?:e|ing) error|^(?:un)?expected (?:token|EOF|end|declaration|'.', found)|must (?:be followed by|end with)|reached EOF/i;
 
 /** The names of a rule as it was printed: `eslint(no-var)`, `MD013/line-length` and `-Werror=shadow` have several. */
-export function ruleNames(printed: string): Pick<Diagnostic, 'check' | 'aliases'> {
+export function ruleNames(printed: string): Pick<Rule, 'check' | 'aliases'> {
   if (printed === 'invalid-syntax') return { check: PARSE_ERROR, aliases: [printed] };
   const [, plugin, rule] = /^(.+)\((.+)\)$/.exec(printed) ?? [];
   if (rule) return { check: rule, aliases: [printed, `${plugin}/${rule}`] };
@@ -60,7 +60,19 @@ function labelFirst(message: string, { labelAt }: Names): string | undefined {
   return /^(?:\.?$|: | - )/.test(rest) || (/^\S+[-/_]\S+$/.test(label) && /^ +[A-Z"'(]/.test(rest)) ? label : undefined;
 }
 
-function diagnose(line: string, file: string | undefined, said: string, names: Names): Diagnostic {
+/** Codes and shapes that only one tool prints. */
+const TOOLS: [string, RegExp][] = [
+  ['tsc', /^TS\d+\n/],
+  ['shellcheck', /^SC\d{4}\n/],
+  ['markdownlint', /^MD\d{3}\n/],
+  ['pylint', /^[CRWEF]\d{4}\n/],
+  ['ruff', /^[A-Z]+\d+\n.*\.pyi?:\d+:\d+: /],
+  ['mypy', /\n.*\.pyi?:[\d:]+ (?:error|note): .*\]$/],
+];
+const toolOf = (check: string, line: string): string | undefined =>
+  TOOLS.find(([, sign]) => sign.test(`${check}\n${line}`))?.[0];
+
+function diagnose(line: string, place: Place | undefined, said: string, names: Names): Rule {
   const [lead = '', code, severity, bracketed, python] = LEAD.exec(said) ?? [];
   const message = said.slice(lead.length);
   const [, suffixSeverity, ...lasts] = RULE_LAST.exec(message) ?? [];
@@ -70,31 +82,46 @@ function diagnose(line: string, file: string | undefined, said: string, names: N
   const second = first && /^[CRWEF]\d{4}:/.test(message) ? last : undefined;
   const rule = (first && !/^[A-Z]+\d/.test(first) && lasts[0]) || first || last;
   const status = statusOfSeverity(severity ?? python ?? suffixSeverity);
-  if (rule === undefined) return finding(SYNTAX.test(said) ? PARSE_ERROR : '', status, line, file);
+  if (rule === undefined) return finding(undefined, SYNTAX.test(said) ? PARSE_ERROR : '', status, line, place);
   const { check, aliases } = ruleNames(rule);
-  return { check, status, kind: 'rule', line, file, aliases: second ? [second] : aliases };
+  return {
+    check,
+    status,
+    kind: 'rule',
+    tool: toolOf(check, line),
+    text: line,
+    place,
+    aliases: second ? [second] : aliases,
+  };
 }
 
-function annotation([line, severity, properties]: RegExpExecArray): Diagnostic {
+function annotation([line, severity, properties]: RegExpExecArray): Rule {
   const valueOf = (key: string) => new RegExp(`(?:^|,)${key}=([^,]*)`).exec(properties!)?.[1];
-  return { ...finding('', statusOfSeverity(severity), line, valueOf('file')), ...ruleNames(valueOf('title') ?? '') };
+  return {
+    ...finding(undefined, '', statusOfSeverity(severity), line, placeAt(valueOf('file'), valueOf('line'))),
+    ...ruleNames(valueOf('title') ?? ''),
+  };
 }
 
-function read(line: string, names: Names): Diagnostic | undefined {
+function read(line: string, names: Names): Rule | undefined {
   if (!line.includes(':')) return undefined;
-  for (const place of PLACES) {
-    const [, file, said] = place.exec(line) ?? [];
+  for (const shape of PLACES) {
+    const [, file, number, said] = shape.exec(line) ?? [];
     if (file === undefined || !(/[a-z].*[./]|[./].*[a-z]|file$/i.test(file) || names.isBroken(file))) continue;
-    if (NO_FAULT.test(said!)) return finding('', 'passed', line, file);
+    const place = placeAt(file, number);
+    if (NO_FAULT.test(said!)) return finding(undefined, '', 'passed', line, place);
     // grep puts no space before the line that it found.
     const isGrep = /^[^:]+:\d+:$/.test(line.slice(0, -said!.length).trim()) && line.at(-said!.length - 1) === ':';
-    return isGrep && !LEAD.test(said!) ? finding('', 'failed', line, file) : diagnose(line, file, said!, names);
+    return isGrep && !LEAD.test(said!)
+      ? finding(undefined, '', 'failed', line, place)
+      : diagnose(line, place, said!, names);
   }
-  const [, script, complaint] = SHELL.exec(line) ?? [];
-  if (script) return finding(SYNTAX.test(complaint!) ? PARSE_ERROR : '', 'failed', line, script);
+  const [, script, number, complaint] = SHELL.exec(line) ?? [];
+  if (script)
+    return finding(undefined, SYNTAX.test(complaint!) ? PARSE_ERROR : '', 'failed', line, placeAt(script, number));
   const annotated = ANNOTATION.exec(line);
   if (annotated) return annotation(annotated);
-  const unplaced = WITHOUT_PLACE.test(line) ? diagnose(line, fileIn(line, names), line, names) : undefined;
+  const unplaced = WITHOUT_PLACE.test(line) ? diagnose(line, placeAt(fileIn(line, names)), line, names) : undefined;
   return unplaced?.check ? unplaced : undefined;
 }
 
@@ -103,9 +130,11 @@ export const located: Shape = (names) => ({
     const [logged, level] = LOG_LEVEL.exec(line) ?? [''];
     const found = read(line.slice(logged.length), names);
     if (!found) return undefined;
-    const diagnostic = level ? { ...found, line, status: statusOfSeverity(level) } : found;
+    const diagnostic = level ? { ...found, text: line, status: statusOfSeverity(level) } : found;
     // shellcheck fails for a warning, and so does a step that is named after it.
     if (/^SC\d{4}$/.test(diagnostic.check)) return [{ ...diagnostic, within: ['shellcheck'] }];
-    return [diagnostic.status === 'warned' && NEVER_FATAL.test(line) ? { ...diagnostic, tolerated: true } : diagnostic];
+    return [
+      diagnostic.status === 'warned' && NEVER_FATAL.test(line) ? { ...diagnostic, warning: 'tolerated' } : diagnostic,
+    ];
   },
 });

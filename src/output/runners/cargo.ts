@@ -1,4 +1,4 @@
-import type { Diagnostic, Status } from '../diagnostic.js';
+import { placeAt, type Status, type Test } from '../diagnostic.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { endsOf } from '../names.js';
 import { detach } from '../output.js';
@@ -12,15 +12,16 @@ const RESULTS = [
 const CAPTURED = /^---- (.+) stdout ----$/;
 /** nextest shows a test's output indented, under such a heading. */
 const INDENTED = /^ {2}(?:stdout|stderr|output) ─+$/;
-const PANIC = /^ *thread '(.+?)'(?: \(\d+\))? panicked at (?:'.*', )?(.+?):\d+:\d+/;
+const PANIC = /^ *thread '(.+?)'(?: \(\d+\))? panicked at (?:'.*', )?(.+?):(\d+):\d+/;
 
-const test = (name: string, status: Status, line: string): Diagnostic => ({
+const test = (name: string, status: Status, text: string): Test => ({
   check: name,
   id: name,
   aliases: endsOf(name.split('::'), '::'),
   status,
   kind: 'test',
-  line,
+  tool: 'cargo',
+  text,
 });
 
 /** cargo test and nextest. A failure's file is where it panicked. */
@@ -30,9 +31,14 @@ export const cargoTest: Shape = (_, failures) => {
   const failed = new Set<string>();
   return {
     read(line, next) {
-      const [, thread, file] = PANIC.exec(line) ?? [];
+      const [, thread, file, number] = PANIC.exec(line) ?? [];
       if (thread && (failed.delete(thread) || thread === capturedOf)) {
-        return failures.detail({ ...test(thread, 'failed', line), file, marked: [thread], ran: true });
+        return failures.detail({
+          ...test(thread, 'failed', line),
+          place: placeAt(file, number),
+          marked: [thread],
+          ran: true,
+        });
       }
       capturedOf = CAPTURED.exec(line)?.[1] ?? capturedOf;
       if (capturedOf) {
@@ -45,7 +51,7 @@ export const cargoTest: Shape = (_, failures) => {
         if (name === undefined) continue;
         const result = test(name, STATUS[outcome!] ?? 'skipped', line);
         if (binary) result.aliases!.push(`${binary} ${name}`);
-        if (result.status !== 'failed') return [{ ...result, killed: outcome!.startsWith('SIG') }];
+        if (result.status !== 'failed') return [{ ...result, skip: outcome!.startsWith('SIG') ? 'killed' : undefined }];
         if (failed.size < 1000) failed.add(detach(name));
         return failures.hold(result) ? TAKEN : [result];
       }

@@ -1,23 +1,26 @@
 import { pushTo } from '../../base/collections.js';
-import { detached, type Diagnostic, finding } from '../diagnostic.js';
+import { detached, type Diagnostic, finding, type Test } from '../diagnostic.js';
 
 const MOST_HELD = 10_000;
 
 /** A test that never ran has not failed, but something has. */
-export const neverRan = (test: Diagnostic): Diagnostic[] => [
-  { ...test, status: 'skipped' },
-  finding('', 'failed', test.line, test.file),
+export const neverRan = (test: Test): Diagnostic[] => [
+  { ...test, status: 'skipped', skip: test.skip ?? 'blocked' },
+  finding(test.tool, '', 'failed', test.text, test.place),
 ];
 
 /** A test as part of a suite. If the suite is skipped or a TODO, so is the test, though Node 20 does not say so. */
-export const inSuite = (test: Diagnostic, suite: string, excused: boolean): Diagnostic => ({
-  ...test,
-  status: excused ? 'skipped' : test.status,
-  within: [...(test.within ?? []), suite],
-});
+export const inSuite = (test: Diagnostic, suite: string, excused: boolean): Diagnostic =>
+  test.kind === 'statement' || test.kind === 'remark'
+    ? test
+    : {
+        ...test,
+        status: excused ? 'skipped' : test.status,
+        within: [...(test.within ?? []), suite],
+      };
 
 /** What a runner says of a failed test further down, where it shows the error. */
-export interface Detail extends Diagnostic {
+export interface Detail extends Test {
   /** The names under which its mark may have been printed. */
   marked: string[];
   ran: boolean;
@@ -25,6 +28,9 @@ export interface Detail extends Diagnostic {
 
 /** The failed marks of a task. They are held to its end, so that a mark and its detail make one diagnostic. */
 export class Failures {
+  /** The runner that has announced itself and not yet finished, whose indented marks are tests. */
+  runner: string | undefined;
+
   private held: { test: Diagnostic; ran: boolean }[] = [];
   private readonly undetailed = new Map<string, number[]>();
   private readonly nextOf = new Map<string, number>();
@@ -45,12 +51,31 @@ export class Failures {
       if (index === undefined) continue;
       const { test } = this.held[index]!;
       this.nextOf.set(test.check, position + 1);
-      const { id = test.id, file = test.file, within = test.within, aliases = [] } = detached(detail);
+      const {
+        id = test.id,
+        place = test.place,
+        within = test.within,
+        aliases = [],
+        tool,
+        parent = test.parent,
+      } = detached(detail);
+      const { check, status, text, listed } = test;
       const names = [...(test.aliases ?? []), ...aliases, detail.check];
-      this.held[index] = { test: { ...test, kind: 'test', id, file, within, aliases: names }, ran };
+      this.held[index] = {
+        test: { kind: 'test', tool, check, status, text, listed, parent, id, place, within, aliases: names },
+        ran,
+      };
       return [];
     }
     return ran ? [detail] : neverRan(detail);
+  }
+
+  /** Says that a mark which is held is a runner's line for a whole suite. */
+  claimSuite(name: string, tool: string): void {
+    const one = this.held[this.undetailed.get(name)?.at(-1) ?? -1];
+    if (one?.test.kind !== 'mark') return;
+    const { check, status, text, place, listed } = one.test;
+    one.test = { kind: 'test', tool, check, status, text, place, listed, parent: true };
   }
 
   end(): Diagnostic[] {
@@ -63,6 +88,8 @@ export class Failures {
     const [withRun, withUnrun] = [suitesOf(true), suitesOf(false)];
     // A suite has not failed either, if none of its failed tests ran.
     const isHollow = ({ parent, check }: Diagnostic) => parent && withUnrun.has(check) && !withRun.has(check);
-    return held.flatMap(({ test, ran }) => (ran && !isHollow(test) ? [test] : neverRan(test)));
+    return held.flatMap(({ test, ran }) =>
+      test.kind !== 'test' || (ran && !isHollow(test)) ? [test] : neverRan(test),
+    );
   }
 }

@@ -1,10 +1,10 @@
-import { detached, type Diagnostic, finding, type Status } from '../diagnostic.js';
+import { detached, type Diagnostic, finding, type Place, placeAt, type Status, type Test } from '../diagnostic.js';
 import { MOST_HELD, type Shape, TAKEN } from '../line-reader.js';
 
 const STATUS: Record<string, Status> = { PASS: 'passed', ok: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 const TEST = /^ *--- (PASS|FAIL|SKIP): (\S+)(?: \([\d.]+s\))?$/;
 const RUNNING = /^=== (?:RUN|CONT|NAME|PAUSE) +(\S+)/;
-const LOG = /^ {4,}(\S+\.go):\d+: /;
+const LOG = /^ {4,}(\S+\.go):(\d+): /;
 const PACKAGE = /^(ok|FAIL) *\t(\S+)(?:\t(?:[\d.]+s|\(cached\))|( \[\w+ failed\]))/;
 
 /** `TestA/b/c` lies within `TestA/b` and `TestA`. */
@@ -13,18 +13,18 @@ export const goParents = (name: string): string[] =>
 
 export const goTest: Shape = () => {
   // Failures wait for the line of their package, which fails with them.
-  let failed: Diagnostic[] = [];
-  const files = new Map<string, string>();
+  let failed: Test[] = [];
+  const places = new Map<string, Place | undefined>();
   let current: string | undefined;
 
   function close(inPackage: string[] = []): Diagnostic[] {
     const tests = failed.map((test) => ({
       ...test,
-      file: files.get(test.check),
+      place: places.get(test.check),
       within: [...test.within!, ...inPackage],
     }));
     [failed, current] = [[], undefined];
-    files.clear();
+    places.clear();
     return tests;
   }
 
@@ -33,20 +33,31 @@ export const goTest: Shape = () => {
       const [, word, check] = TEST.exec(line) ?? [];
       if (check) {
         current = check;
-        const test: Diagnostic = { check, status: STATUS[word!]!, kind: 'test', line, within: goParents(check) };
+        const test: Test = {
+          check,
+          status: STATUS[word!]!,
+          kind: 'test',
+          tool: 'go',
+          text: line,
+          within: goParents(check),
+        };
         if (test.status !== 'failed' || failed.length >= MOST_HELD) return [test];
         failed.push(detached(test));
         return TAKEN;
       }
       const running = RUNNING.exec(line)?.[1];
       if (running) return ((current = running), TAKEN);
-      const file = current && LOG.exec(line)?.[1];
-      if (file && files.size < MOST_HELD) for (const name of [current!, ...goParents(current!)]) files.set(name, file);
+      const [, file, number] = (current && LOG.exec(line)) || [];
+      if (file && places.size < MOST_HELD)
+        for (const name of [current!, ...goParents(current!)]) places.set(name, placeAt(file, number));
       if (file) return TAKEN;
       const [, outcome, name, unbuilt] = PACKAGE.exec(line) ?? [];
       if (!name) return undefined;
-      if (unbuilt) return [finding('', 'failed', line)];
-      return [...close([name]), { check: name, status: STATUS[outcome!]!, kind: 'test', line, parent: true }];
+      if (unbuilt) return [finding('go', '', 'failed', line)];
+      return [
+        ...close([name]),
+        { check: name, status: STATUS[outcome!]!, kind: 'test', tool: 'go', text: line, parent: true },
+      ];
     },
     end: close,
   };

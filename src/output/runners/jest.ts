@@ -1,10 +1,11 @@
 // jest and vitest, which mark each test, and then show each failure with its whole name and a code frame.
-import { type Diagnostic, finding } from '../diagnostic.js';
+import { type Diagnostic, finding, placeAt } from '../diagnostic.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { namesInSuites } from '../names.js';
 import type { Detail, Failures } from './failures.js';
 
 const FRAME_LINE = /^ +(?:> )?\d+ ?\|/;
+const STACK_LINE = /^ +(?:at|❯) (?:.* \(?)?(\S+?):(\d+):\d+\)?$/;
 const CARET = /^ +\| *\^/;
 const BLOCK = /\b(?:(before(?:All|Each))|it|test)(?:\.\w+)*\(/g;
 
@@ -21,6 +22,8 @@ class Shown {
   }
 
   read(line: string, next: string): void {
+    const [, file, number] = STACK_LINE.exec(line) ?? [];
+    for (const { place } of file ? this.open : []) if (place?.file.endsWith(file!)) place.line ??= Number(number);
     if (this.pastCaret || !FRAME_LINE.test(line)) return;
     this.pastCaret = CARET.test(next);
     const source = this.pastCaret ? line.slice(0, next.indexOf('^')) : line;
@@ -51,7 +54,10 @@ export const jest: Shape = (_, failures) => {
           shown.read(line, next);
           return next === '' || next.startsWith('   ') ? TAKEN : shown.close();
         }
-        header = JEST_FILE.exec(line) ?? header;
+        const file = JEST_FILE.exec(line);
+        header = file ?? header;
+        if (file && /\.[cm]?[jt]sx?$/.test(file[2]!)) failures.runner ??= 'jest';
+        else if (failures.runner === 'jest' && /^\S/.test(line)) failures.runner = undefined;
         repeating = line === 'Summary of all failing tests' || (repeating && !line.startsWith('Test Suites:'));
         return undefined;
       }
@@ -59,12 +65,22 @@ export const jest: Shape = (_, failures) => {
       inBody = true;
       const [, suite, file] = header;
       if (repeating || title === 'Console') return TAKEN;
-      if (title === 'Test suite failed to run') return [finding('', 'failed', line, file)];
+      failures.claimSuite(suite!, 'jest');
+      if (title === 'Test suite failed to run') return [finding('jest', '', 'failed', line, placeAt(file))];
       const suites = title.split(' › ');
       const name = suites.pop()!;
       const { id, aliases } = namesInSuites(suites, name);
       const names = { check: name, id, aliases: [...aliases, title], marked: [name] };
-      shown.add({ ...names, status: 'failed', kind: 'test', line, file, within: [...suites, suite!], ran: true });
+      shown.add({
+        ...names,
+        status: 'failed',
+        kind: 'test',
+        tool: 'jest',
+        text: line,
+        place: placeAt(file),
+        within: [...suites, suite!],
+        ran: true,
+      });
       return TAKEN;
     },
     end: () => shown.close(),
@@ -83,6 +99,8 @@ export const vitest: Shape = (_, failures) => {
   let inAside = false;
   return {
     read(line, next) {
+      if (/^ RUN {2}v\d/.test(line)) failures.runner = 'vitest';
+      else if (/^ +Duration {2}/.test(line)) failures.runner = undefined;
       if (inAside || VITEST_LOG.test(line)) {
         inAside = !/^$|^ +[✓×↓❯] /.test(next);
         return TAKEN;
@@ -96,11 +114,19 @@ export const vitest: Shape = (_, failures) => {
       const [, file, title] = VITEST_TEST.exec(line) ?? [];
       if (file === undefined) return inBody ? (shown.read(line, next), TAKEN) : undefined;
       inBody = section !== undefined;
-      if (title === undefined) return [finding('', 'failed', line, file)];
+      if (title === undefined) return [finding('vitest', '', 'failed', line, placeAt(file))];
       const suites = title.split(' > ');
       const { id, aliases } = namesInSuites([file, ...suites.slice(0, -1)], suites.at(-1)!);
       const names = { check: title, id, aliases, marked: [title, id], within: [file] };
-      shown.add({ ...names, status: 'failed', kind: 'test', line, file, ran: section !== 'Suites' });
+      shown.add({
+        ...names,
+        status: 'failed',
+        kind: 'test',
+        tool: 'vitest',
+        text: line,
+        place: placeAt(file),
+        ran: section !== 'Suites',
+      });
       return TAKEN;
     },
     end: () => shown.close(),

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../diagnostic.js';
+import { type Diagnostic, type Place, placeAt, type Test } from '../diagnostic.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { namesInSuites } from '../names.js';
 import { neverRan } from './failures.js';
@@ -6,7 +6,7 @@ import { neverRan } from './failures.js';
 const TALLY = /^ {2}(\d+) failing$/;
 const NUMBER = /^ {2}\d+\) /;
 const HOOK = /^"(?:before|after) (?:all|each)" hook/;
-const OWN_FRAME = /^ +at (?:.* \()?(?:file:\/\/)?((?!node:)(?!.*node_modules)[^()]+?):\d+:\d+\)?$/;
+const OWN_FRAME = /^ +at (?:.* \()?(?:file:\/\/)?((?!node:)(?!.*node_modules)[^()]+?):(\d+):\d+\)?$/;
 const MOST_SUITES = 50;
 
 /** The numbered failures after mocha's tally: suites and test a line each, a colon, and the error. */
@@ -15,7 +15,7 @@ export const mocha: Shape = () => {
   let toCome = 0;
   let titles: string[] = [];
   let isTitled = false;
-  let file: string | undefined;
+  let place: Place | undefined;
 
   function close(): Diagnostic[] {
     const suites = titles.splice(0);
@@ -23,7 +23,7 @@ export const mocha: Shape = () => {
     if (name === undefined || !isTitled) return TAKEN;
     const { id, aliases } = namesInSuites(suites, name);
     const names = { check: name, id, aliases: [...aliases, [...suites, name].join(' ')], within: suites };
-    const test: Diagnostic = { ...names, status: 'failed', kind: 'test', line: `${name}:`, file };
+    const test: Test = { ...names, status: 'failed', kind: 'test', tool: 'mocha', text: `${name}:`, place };
     return HOOK.test(name) ? neverRan(test) : [test];
   }
 
@@ -34,13 +34,14 @@ export const mocha: Shape = () => {
       if (tally || !listing) return tally ? TAKEN : undefined;
       // A script may print such a tally with no list.
       if (titles.length === 0 && line !== '' && !NUMBER.test(line)) return void (listing = false);
-      if (NUMBER.test(line)) [titles, isTitled, file, toCome] = [[], false, undefined, toCome - 1];
+      if (NUMBER.test(line)) [titles, isTitled, place, toCome] = [[], false, undefined, toCome - 1];
       if (!isTitled && line !== '' && titles.length < MOST_SUITES) {
         isTitled = line.endsWith(':');
         titles.push(line.replace(NUMBER, '').trim().replace(/:$/, ''));
       }
       // The outermost frame is the test's.
-      file = OWN_FRAME.exec(line)?.[1] ?? file;
+      const [, file, number] = OWN_FRAME.exec(line) ?? [];
+      place = placeAt(file, number) ?? place;
       // A message may hold any lines, so the last error ends only with its stack, or with two blank lines.
       const isOver = (line === '' && next === '') || (/^ +at /.test(line) && !/^ +at /.test(next));
       listing = toCome > 0 || !isOver;

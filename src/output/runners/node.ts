@@ -1,18 +1,18 @@
-import type { Diagnostic } from '../diagnostic.js';
+import { type Diagnostic, type Place, placeAt } from '../diagnostic.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import type { Detail } from './failures.js';
 
 /** The values of `failureType` for a test whose own code did not fail. */
 export const NEVER_RAN = /^(cancelledByParent|hookFailed|testAborted|parentAlreadyFinished)$/;
 
-const PLACE = /^test at (.+?)(?::\d+:\d+)?$/;
+const PLACE = /^test at (.+?)(?::(\d+):\d+)?$/;
 const TEST = /^[✖⚠] (.+?)(?: \([\d.]+ms\)( # .*)?)?$/;
 const NOT_ITS_OWN = /^ +(?:'test did not finish before its parent|at (?:async )?TestHook\.run )/;
 
 /** The list that node:test's spec reporter ends with. It gives each failure's file, and whether the test ran. */
 export const nodeTest: Shape = (_, failures) => {
   let listing = false;
-  let file: string | undefined;
+  let place: Place | undefined;
   let open: Detail | undefined;
 
   function close(): Diagnostic[] {
@@ -29,13 +29,23 @@ export const nodeTest: Shape = (_, failures) => {
         if (open && NOT_ITS_OWN.test(line)) open.ran = false;
         return TAKEN;
       }
-      const place = PLACE.exec(line);
+      const [, file, number] = PLACE.exec(line) ?? [];
       const [, check, directive] = TEST.exec(line) ?? [];
-      listing = Boolean(place ?? check);
+      listing = Boolean(file ?? check);
       if (!listing) return undefined;
       const done = close();
-      if (check && !directive) open = { check, status: 'failed', kind: 'test', line, file, marked: [check], ran: true };
-      file = place?.[1];
+      if (check && !directive)
+        open = {
+          check,
+          status: 'failed',
+          kind: 'test',
+          tool: 'node:test',
+          text: line,
+          place,
+          marked: [check],
+          ran: true,
+        };
+      place = placeAt(file, number);
       return done;
     },
     end: close,

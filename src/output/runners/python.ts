@@ -1,4 +1,4 @@
-import { type Diagnostic, finding, type Status } from '../diagnostic.js';
+import { type Diagnostic, finding, placeAt, type Status, type Test } from '../diagnostic.js';
 import { MOST_HELD, type Shape, TAKEN } from '../line-reader.js';
 import { endsOf } from '../names.js';
 import { detach } from '../output.js';
@@ -42,12 +42,33 @@ export const pytest: Shape = ({ isLabel }) => {
     const [check, status] = [`${file}::${path}`, OUTCOMES[outcome!] ?? 'skipped'];
     const within = [file!, ...parts.slice(0, -1).flatMap((name) => [name, `${file}::${name}`])];
     const listed = line.startsWith('FAILED');
-    const test: Diagnostic = { check, id: check, aliases, status, kind: 'test', line, file, within, listed };
+    const test: Test = {
+      check,
+      id: check,
+      aliases,
+      status,
+      kind: 'test',
+      tool: 'pytest',
+      text: line,
+      place: placeAt(file),
+      within,
+      listed,
+    };
     if (outcome === 'ERROR') return neverRan(test);
     if (status !== 'failed') return [test];
     if (summarised.size < MOST_HELD) summarised.add(detach(parts.join('.')));
     const suites = within.filter(isLabel);
-    return [test, ...suites.map((suite): Diagnostic => ({ check: suite, status, kind: 'test', line, parent: true }))];
+    return [
+      test,
+      ...suites.map((suite): Diagnostic => ({
+        check: suite,
+        status,
+        kind: 'test',
+        tool: 'pytest',
+        text: line,
+        parent: true,
+      })),
+    ];
   }
 
   return {
@@ -60,7 +81,7 @@ export const pytest: Shape = ({ isLabel }) => {
         const name = section === 'FAILURES' && headings.size < MOST_HELD && HEADING.exec(line)?.[1];
         if (name && !name.startsWith('_ ')) {
           const [check, aliases] = [detach(name), endsOf(partsOf(detach(name), '.'), '.')];
-          headings.set(check, { check, aliases, status: 'failed', kind: 'test', line: detach(line) });
+          headings.set(check, { check, aliases, status: 'failed', kind: 'test', tool: 'pytest', text: detach(line) });
         }
         return TAKEN;
       }
@@ -69,7 +90,7 @@ export const pytest: Shape = ({ isLabel }) => {
         if (groups) return result(line, groups);
       }
       const file = UNCOLLECTED.exec(line)?.[1];
-      return file === undefined ? undefined : [finding('', 'failed', line, file)];
+      return file === undefined ? undefined : [finding('pytest', '', 'failed', line, placeAt(file))];
     },
     end() {
       const rest = summarised.size > 0 ? [] : [...headings.values()];
@@ -83,15 +104,21 @@ export const pytest: Shape = ({ isLabel }) => {
 const UNITTEST = String.raw`(?<name>\w+) \((?<suite>\w+(?:\.\w+)+)\)`;
 const UNITTEST_FAILURE = new RegExp(`^(?:FAIL|ERROR): ${UNITTEST}`);
 const UNITTEST_PROGRESS = new RegExp(String.raw`^${UNITTEST} \.\.\. (?<outcome>ok|skipped|FAIL|ERROR)`);
-const FRAME = /^ {2}File "(.+)", line \d+, in (\w+)$/;
+const FRAME = /^ {2}File "(.+)", line (\d+), in (\w+)$/;
 
-function unittestNames({ name, suite }: Record<string, string>): Pick<Diagnostic, 'check' | 'id' | 'aliases' | 'kind'> {
+function unittestNames({ name, suite }: Record<string, string>): Omit<Test, 'status' | 'text'> {
   const id = suite!.endsWith(`.${name}`) ? suite! : `${suite}.${name}`;
-  return { check: name!, id, aliases: [...endsOf(id.split('.'), '.'), `${name} (${suite})`], kind: 'test' };
+  return {
+    check: name!,
+    id,
+    aliases: [...endsOf(id.split('.'), '.'), `${name} (${suite})`],
+    kind: 'test',
+    tool: 'unittest',
+  };
 }
 
 export const unittest: Shape = () => {
-  let open: Diagnostic | undefined;
+  let open: Test | undefined;
   let ran = true;
 
   function close(): Diagnostic[] {
@@ -103,20 +130,20 @@ export const unittest: Shape = () => {
   return {
     read(line, next) {
       if (open) {
-        const [, file, method] = FRAME.exec(line) ?? [];
-        open.file ??= file;
+        const [, file, number, method] = FRAME.exec(line) ?? [];
+        open.place ??= placeAt(file, number);
         ran &&= !/^(async)?setUp/i.test(method ?? '');
         return next === '' ? close() : TAKEN;
       }
       const failure = /^-{20}/.test(next) && UNITTEST_FAILURE.exec(line)?.groups;
       if (failure) {
-        [open, ran] = [{ ...unittestNames(failure), status: 'failed', line }, true];
+        [open, ran] = [{ ...unittestNames(failure), status: 'failed', text: line }, true];
         return TAKEN;
       }
       const progress = UNITTEST_PROGRESS.exec(line)?.groups;
       if (!progress) return undefined;
       // A failure is read from its traceback, which shows whether the test ran.
-      return [{ ...unittestNames(progress), status: progress.outcome === 'ok' ? 'passed' : 'skipped', line }];
+      return [{ ...unittestNames(progress), status: progress.outcome === 'ok' ? 'passed' : 'skipped', text: line }];
     },
     end: close,
   };

@@ -1,23 +1,24 @@
-import type { Diagnostic } from '../diagnostic.js';
+import { type Diagnostic, placeAt, type Test } from '../diagnostic.js';
 import { neverRan } from './failures.js';
 import { NEVER_RAN } from './node.js';
 
 /** The keys of the YAML under a failed TAP point that bear on what failed. */
 export type Notes = Partial<Record<'failureType' | 'signal' | 'location' | 'at' | 'operator' | 'duration_ms', unknown>>;
 
-const PLACE = /(?:^|\()(?:file:\/\/)?([^()]+?):\d+:\d+\)?$/;
+const PLACE = /(?:^|\()(?:file:\/\/)?([^()]+?):(\d+):\d+\)?$/;
 const COMMENT = /^# (?!Subtest\b|(?:tests|pass|fail) +\d)(\S.*)/;
 
 /** The name that a comment gives to the points below it, as tape's do. */
 export const titleIn = (line: string): string | undefined => COMMENT.exec(line)?.[1];
 
 /** A point, by its notes. `inner` are its subtests, and `title` is the last comment above it. */
-export function noted(point: Diagnostic, notes: Notes, inner: Diagnostic[], title?: string): Diagnostic[] {
+export function noted(point: Test, notes: Notes, inner: Diagnostic[], title?: string): Diagnostic[] {
   if (point.status !== 'failed') return [point];
   const { failureType, signal, location, at, operator, duration_ms: duration } = notes;
   const place = [location, at].find((value) => typeof value === 'string');
-  const test = { ...point, file: (place && PLACE.exec(place)?.[1]) ?? point.file };
-  if (typeof signal === 'string' && signal.startsWith('SIG')) return neverRan({ ...test, killed: true });
+  const [, file, line] = PLACE.exec(place ?? '') ?? [];
+  const test = { ...point, place: placeAt(file, line) ?? point.place };
+  if (typeof signal === 'string' && signal.startsWith('SIG')) return neverRan({ ...test, skip: 'killed' });
   const isHollow = failureType === 'subtestsFailed' && !inner.some((one) => one.check && one.status === 'failed');
   if (isHollow || NEVER_RAN.test(String(failureType))) return neverRan(test);
   // tape's points are assertions, and its tests are the comments.
@@ -27,7 +28,7 @@ export function noted(point: Diagnostic, notes: Notes, inner: Diagnostic[], titl
 
 /** Reads those notes in TAP that is mixed with other text. */
 export class TapNotes {
-  private open: { point: Diagnostic; inner: Diagnostic[]; indent: string; notes: Notes } | undefined;
+  private open: { point: Test; inner: Diagnostic[]; indent: string; notes: Notes } | undefined;
   private title: string | undefined;
 
   get isOpen(): boolean {
@@ -39,7 +40,7 @@ export class TapNotes {
   }
 
   /** Takes a point if notes follow it. */
-  opens(point: Diagnostic, inner: Diagnostic[], next: string): boolean {
+  opens(point: Test, inner: Diagnostic[], next: string): boolean {
     const indent = /^( +)---$/.exec(next)?.[1];
     if (indent) this.open = { point, inner, indent, notes: {} };
     return this.isOpen;

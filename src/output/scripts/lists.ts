@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../diagnostic.js';
+import { type Diagnostic, placeAt } from '../diagnostic.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { NOUN, statusOfVerdict } from './wording.js';
 
@@ -12,7 +12,7 @@ const ITEM = /^(?:\s*[-*•] +|\s+)(\S.*)$/;
 export const failedLists: Shape = ({ isLabel }) => {
   let items: number | undefined;
   const failed = (line: string, checks: string[]) =>
-    checks.filter(isLabel).map((check): Diagnostic => ({ check, status: 'failed', kind: 'statement', line }));
+    checks.filter(isLabel).map((check): Diagnostic => ({ check, status: 'failed', kind: 'statement', text: line }));
   return {
     read(line) {
       if (items !== undefined) {
@@ -45,6 +45,6 @@ export const records: Shape = ({ isLabel }) => ({
     if (!/^(?:\{"|\w+=)/.test(line)) return undefined;
     const [check, outcome, file] = [NAME, STATUS, FILE].map((one) => one.exec(line)?.slice(1).find(Boolean));
     const status = check && outcome && isLabel(check) ? statusOfVerdict(`: ${outcome}`) : undefined;
-    return status && [{ check: check!, status, kind: 'statement', line, file }];
+    return status && [{ check: check!, status, kind: 'statement', text: line, place: placeAt(file) }];
   },
 });

@@ -1,4 +1,4 @@
-import { detached, type Diagnostic } from '../diagnostic.js';
+import { detached, type Diagnostic, type Mark } from '../diagnostic.js';
 import { type LineReader, MOST_HELD, type Shape, TAKEN } from '../line-reader.js';
 
 /** A shell reports a child that died of SIGILL, ABRT, BUS, FPE, KILL, SEGV or TERM with one of these. */
@@ -14,7 +14,7 @@ const EXIT_CODE = /^[^:\d]*(\d+)/;
 
 /** The targets that failed. They are held, as a target that runs make again is reported after those of that run. */
 export function targets(): LineReader {
-  const held: { target: Diagnostic; depth: number }[] = [];
+  const held: { target: Mark; depth: number }[] = [];
   const end = () => held.splice(0).map(({ target }) => target);
   return {
     read(line) {
@@ -24,11 +24,20 @@ export function targets(): LineReader {
       const inner = held.slice(held.findLastIndex((one) => one.depth <= depth) + 1).map(({ target }) => target);
       const code = EXIT_CODE.exec(ending!)?.[1];
       const diedItself = code === undefined || DEATH_CODES.includes(Number(code));
-      const killed = diedItself || (inner.some((one) => one.killed) && !inner.some((one) => one.status === 'failed'));
+      const killed =
+        diedItself || (inner.some((one) => one.skip === 'killed') && !inner.some((one) => one.status === 'failed'));
       const ignored = !stars || ending!.includes('(ignored)');
-      const target = detached({ check, status: killed ? 'skipped' : 'failed', kind: 'mark', line, killed, within: [] });
+      const target = detached<Mark>({
+        check,
+        status: killed ? 'skipped' : 'failed',
+        kind: 'mark',
+        text: line,
+        skip: killed ? 'killed' : undefined,
+        within: [],
+      });
       for (const one of inner) one.within!.push(target.check);
-      for (const one of ignored ? [...inner, target] : []) Object.assign(one, { status: 'warned', tolerated: true });
+      for (const one of ignored ? [...inner, target] : [])
+        Object.assign(one, { status: 'warned', warning: 'tolerated' });
       held.push({ target, depth });
       return held.length < MOST_HELD ? TAKEN : end();
     },

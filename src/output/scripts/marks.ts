@@ -1,6 +1,6 @@
 // Lines that start with a status word: a script's own `FAIL lint`, TAP, and most test runners' lists.
 import { normalised, stemsOf } from '../checks.js';
-import { detached, type Diagnostic, type Status } from '../diagnostic.js';
+import { detached, type Diagnostic, type Mark, placeAt, type Status, type Test } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { endsOf, fileIn, qualified } from '../names.js';
@@ -37,10 +37,11 @@ const NOT_RUN =
   /(?: \(|: | - )(?:not run|did not run|never ran|skipped|cancell?ed)(?:$|[):,;]| (?:because|as|since) )/i;
 /** node:test's time, after which Node 20 shows the error, indented. */
 const NODE_DURATION = / \(\d+\.\d{4,}ms\)$/;
+const TAP_START = /^(?:TAP version \d|1\.\.\d+$|# Subtest)/;
 const MOST_IN_A_SUITE = 10_000;
 const MOST_SUITES = 100;
 
-interface Mark {
+interface Marked {
   word: string;
   /** What follows the word, less a directive. */
   rest: string;
@@ -48,7 +49,7 @@ interface Mark {
   status?: Status;
 }
 
-function markOf(line: string): Mark | undefined {
+function markOf(line: string): Marked | undefined {
   const [, bracketed, bare, written] = MARKED.exec(line) ?? [];
   if (written === undefined) return undefined;
   const word = (bracketed ?? bare)!;
@@ -56,7 +57,7 @@ function markOf(line: string): Mark | undefined {
   return { word, rest, status: rest === written ? STATUS.get(word) : 'skipped' };
 }
 
-function nameOf({ word, rest }: Mark, { isLabel }: Names): string | undefined {
+function nameOf({ word, rest }: Marked, { isLabel }: Names): string | undefined {
   const written = normalised(rest);
   if (isLabel(written)) return written;
   const name = written.replace(DURATION, '').replace(/:$/, '');
@@ -69,23 +70,34 @@ function nameOf({ word, rest }: Mark, { isLabel }: Names): string | undefined {
   return inner !== undefined && isLabel(inner) ? inner : bare;
 }
 
-function diagnosticOf(line: string, check: string, { rest, status }: Mark, names: Names): Diagnostic {
-  const mark: Diagnostic = { check, status: status!, kind: 'mark', line, listed: true };
+function diagnosticOf(line: string, check: string, { rest, status }: Marked, names: Names, tool?: string): Mark | Test {
+  const said = { check, status: status!, text: line, listed: true };
+  let mark: Mark | Test = tool ? { ...said, kind: 'test', tool } : { ...said, kind: 'mark' };
   // vitest's `suite > test 3ms`
   if (check.includes(' > ') && DURATION.test(rest)) {
-    Object.assign(mark, { id: check, aliases: endsOf(check.split(' > '), ' > ') });
+    mark = { ...said, kind: 'test', tool: tool ?? 'vitest', id: check, aliases: endsOf(check.split(' > '), ' > ') };
   }
   if (status !== 'failed') return mark;
-  if (NOT_RUN.test(check) && !names.isLabel(check)) return { ...mark, status: 'skipped' };
+  if (NOT_RUN.test(check) && !names.isLabel(check)) return { ...mark, status: 'skipped', skip: 'blocked' };
   // A check may well be named after the file that it watches, so only a detail names one.
   const stem = stemsOf(check).at(-1)!;
-  return { ...mark, file: fileIn(/^\S+\.\w+$/.test(stem) ? check : check.slice(stem.length), names) };
+  return { ...mark, place: placeAt(fileIn(/^\S+\.\w+$/.test(stem) ? check : check.slice(stem.length), names)) };
 }
 
 export const marks: Shape = (names, failures) => {
   const suites: { name: string; inner: Diagnostic[] }[] = [];
   const notes = new TapNotes();
   let errorIndent: number | undefined;
+
+  let isTap = false;
+
+  /** The test runner that printed a mark, if the output shows that one did. */
+  function runnerOf({ word }: Marked, line: string, next: string): string | undefined {
+    if (word.endsWith('ok'))
+      return (isTap && /^\s*(?:not )?ok \d/.test(line)) || /^ +---$/.test(next) ? 'tap' : undefined;
+    if ('✔✖﹣'.includes(word) && / \(\d+\.\d{2,}ms\)(?: # .*)?$/.test(line)) return 'node:test';
+    return '✓✕×'.includes(word) && line.startsWith(' ') ? failures.runner : undefined;
+  }
 
   /** Into the open suite, or else out. */
   function place(found: Diagnostic[]): Diagnostic[] {
@@ -103,6 +115,7 @@ export const marks: Shape = (names, failures) => {
       if (line === '' || line.search(/\S/) > errorIndent) return TAKEN;
       errorIndent = undefined;
     }
+    isTap ||= TAP_START.test(line);
     const mark = markOf(line);
     if (!mark) return void notes.noteComment(line);
     const { word, rest, status } = mark;
@@ -116,13 +129,14 @@ export const marks: Shape = (names, failures) => {
     const inner = closes ? suites.pop()!.inner : [];
     const parent = inner.length > 0 && (DURATION.test(rest) || word.endsWith('ok'));
     const tests = inner.map((one) => inSuite(one, name, status === 'skipped'));
-    const found = parent ? tests.map(qualified) : tests;
+    const found = parent ? tests.map((one) => (one.kind === 'test' ? qualified(one) : one)) : tests;
     if (!status) return place(found);
-    const own = Object.assign(diagnosticOf(line, name, mark, names), { parent });
-    if (word.endsWith('ok') && notes.opens(own, found, next)) return place(found);
+    const own = diagnosticOf(line, name, mark, names, runnerOf(mark, line, next));
+    if (own.kind === 'test') own.parent = parent;
+    if (own.kind === 'test' && word.endsWith('ok') && notes.opens(own, found, next)) return place(found);
     const isCancelled = word === '✖' && /^ *'test did not finish before its parent/.test(next);
     if (word === '✖' && NODE_DURATION.test(rest)) errorIndent = line.search(/\S/);
-    return place([...found, isCancelled ? { ...own, status: 'skipped' } : own]);
+    return place([...found, isCancelled ? { ...own, status: 'skipped', skip: 'blocked' } : own]);
   }
 
   return {

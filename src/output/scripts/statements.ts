@@ -1,5 +1,5 @@
 // What a script says of a check in words of its own: `lint failed`, `ERROR: lint`, `no-secrets: a key is in a.txt`.
-import type { Diagnostic, Kind, Status } from '../diagnostic.js';
+import { type Diagnostic, placeAt, type Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import type { Shape } from '../line-reader.js';
 import { fileIn } from '../names.js';
@@ -58,7 +58,7 @@ const RULE_LIKE = /^[a-z][a-z\d]*(?:[-_:][a-z\d]+)*$/;
 interface Reading {
   subject: Subject;
   status: Status;
-  kind: Kind;
+  kind: 'statement' | 'remark';
 }
 
 /** `a key is in a.txt [no-secrets]`. In parentheses, a plain word may be any aside. */
@@ -133,8 +133,8 @@ export function statementIn(line: string, names: Names): Diagnostic | undefined 
     check: subject.name,
     status: status!,
     kind: kind!,
-    line,
-    file: isFileFirst ? file : fileIn(subject.rest, names),
+    text: line,
+    place: placeAt(isFileFirst ? file : fileIn(subject.rest, names)),
   };
 }
 
