@@ -5,8 +5,8 @@ import glob from 'fast-glob';
 /** The folders of src/, from the bottom up. Each may import those on the floors below its own, and any types. */
 const FLOORS = [
   ['base'],
-  ['files'],
   ['tools'],
+  ['files'],
   ['table', 'process', 'git', 'shell'],
   ['output', 'workspace', 'discover', 'probes'],
   ['mutate', 'verdict'],

@@ -2,7 +2,8 @@
 import path from 'node:path';
 import { asList, groupBy, unique } from '../base/collections.js';
 import { count, listed, shellWord } from '../base/words.js';
-import { familyOf, isShipped } from '../probes/source-file.js';
+import { isShipped } from '../files/kind.js';
+import { familyOf } from '../files/language.js';
 import type { Project } from '../project/project.js';
 import type { Finding } from '../results/finding.js';
 import type { Row } from '../table/model.js';
@@ -11,7 +12,8 @@ import { Causes } from './causes.js';
 import { type Mapped, verdictAt } from './map.js';
 import type { StageResult } from './measure.js';
 import type { Plant } from './plants.js';
-import { reads, roleOf, toolsFor } from './stages.js';
+import { reads } from '../tools/index.js';
+import { roleOf, toolsFor } from './stages.js';
 
 export const FAULTS: Record<ProbeName, string> = {
   type: 'a type error',

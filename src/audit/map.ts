@@ -7,7 +7,8 @@ import type { Row, Table } from '../table/model.js';
 import type { ProbeName } from '../table/schema.js';
 import type { StageResult } from './measure.js';
 import type { Plant } from './plants.js';
-import { reads, roleOf, toolsFor } from './stages.js';
+import { reads } from '../tools/index.js';
+import { roleOf, toolsFor } from './stages.js';
 
 export type PlantVerdict = 'caught' | 'missed' | 'unenforced' | 'undecided';
 

@@ -13,7 +13,9 @@ import { git, joinNul, splitNul } from '../git/git.js';
 import { type Mutation, toChange } from '../mutate/change.js';
 import { FileFinder } from '../mutate/files.js';
 import { excuseFor, planted, snippetFor } from '../probes/plant.js';
-import { isShipped, type Language, readSource, type SourceFile } from '../probes/source-file.js';
+import { isShipped } from '../files/kind.js';
+import { failsWith } from '../tools/index.js';
+import { type Language, readSource, type SourceFile } from '../files/language.js';
 import type { Project } from '../project/project.js';
 import type { ProbeName } from '../table/schema.js';
 import { namesIn } from '../workspace/files.js';
@@ -126,7 +128,7 @@ export async function plantsFor(
           mutation: mutation!,
           twin,
           removal,
-          label: snippet.label,
+          label: snippet.label ?? (probe === 'tool' ? undefined : failsWith(probe, source.language)),
           excuse,
           exempt: excuseFor(probe, source) !== undefined,
         },

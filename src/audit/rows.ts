@@ -4,7 +4,7 @@ import glob from 'fast-glob';
 import { groupBy, unique } from '../base/collections.js';
 import { ancestors } from '../base/paths.js';
 import { count, kebab } from '../base/words.js';
-import { familyOf } from '../probes/source-file.js';
+import { familyOf } from '../files/language.js';
 import type { Project } from '../project/project.js';
 import type { Finding } from '../results/finding.js';
 import { sourcesFor } from '../setup/sources.js';

@@ -7,7 +7,8 @@ import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { ProbeName } from '../table/schema.js';
 import type { Plant } from './plants.js';
 import { probeSweep, type Sighting, type Sightings } from './probe-sweep.js';
-import { onlyFormats, reads, type Role, roleOf, type Stage } from './stages.js';
+import { reads } from '../tools/index.js';
+import { onlyFormats, type Role, roleOf, type Stage } from './stages.js';
 
 /** A fault that a stage catches, shown to it again with one of its programs off the PATH. */
 export interface ToolTrial {

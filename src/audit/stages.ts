@@ -11,8 +11,7 @@ import {
   type LeftOut,
   type Stage as FoundStage,
 } from '../discover/discover.js';
-import { TOOLS } from '../discover/tools.js';
-import { familyOf, type Language } from '../probes/source-file.js';
+import { faultsOf, mayCatch, setsCoverageFloor } from '../tools/index.js';
 import type { Project } from '../project/project.js';
 import { toGate } from '../table/gate.js';
 import type { Gate, Table } from '../table/model.js';
@@ -42,35 +41,18 @@ export interface AuditGate {
 /** `own`: a tool for this fault. `maybe`: it is for something else, and can catch this too. */
 export type Role = 'own' | 'maybe';
 
-/** Linters have plug-ins, and tests load, compile and compare files. A run is spent on that only `if` the settings hint at it. */
-const ALSO_CAUGHT_BY: Partial<Record<ProbeName, { kinds: ProbeName[]; if?: RegExp }>> = {
-  syntax: { kinds: ['type', 'lint', 'format', 'test'] },
-  type: { kinds: ['test'], if: /ts-jest|ts-node|ts-mocha|--typecheck|typecheck: *[{t]|pytest-mypy|--mypy/ },
-  format: { kinds: ['lint'] },
-  secret: { kinds: ['lint'], if: /secret|bandit|gosec/i },
-  coverage: { kinds: ['test'] },
-  drift: { kinds: ['test'] },
-};
-const THRESHOLD = /check-coverage|[tT]hresholds?\b|fail[-_]under|--100\b|--test-coverage-(lines|branches|functions)/;
-
 export const toolsFor = ({ tools }: Stage, probe: ProbeName): string[] =>
-  tools.filter((tool) => (TOOLS[tool]?.checks as ProbeName[] | undefined)?.includes(probe));
+  tools.filter((tool) => faultsOf([tool]).some((fault) => fault === probe));
 
 export const onlyFormats = (stage: Stage): boolean =>
   !stage.unknown && toolsFor(stage, 'format').length === stage.tools.length && toolsFor(stage, 'lint').length === 0;
 
-export function reads(tools: string[], language: Language): boolean {
-  const names = ['any', language === 'declarations' ? 'typescript' : language, familyOf(language)];
-  return tools.some((tool) => TOOLS[tool]?.languages.some((one) => names.includes(one)));
-}
-
 export function roleOf(stage: Stage, probe: ProbeName): Role | undefined {
   // Coverage with no threshold is measured, and was never meant to fail.
-  if (probe === 'coverage' && !THRESHOLD.test(stage.settings)) return undefined;
+  if (probe === 'coverage' && !setsCoverageFloor(stage.settings)) return undefined;
   if (toolsFor(stage, probe).length > 0) return 'own';
-  const { kinds = [], if: hint } = ALSO_CAUGHT_BY[probe] ?? {};
-  const mayCatch = kinds.some((kind) => toolsFor(stage, kind).length > 0) && (hint?.test(stage.settings) ?? true);
-  return stage.unknown || mayCatch ? 'maybe' : undefined;
+  const may = probe !== 'tool' && stage.tools.some((tool) => mayCatch(tool, probe, stage.settings));
+  return stage.unknown || may ? 'maybe' : undefined;
 }
 
 /** Quick tools first, so that the slow ones see only what those have missed. */
@@ -127,6 +109,7 @@ class Stages {
     const all = (key: 'tools' | 'programs' | 'files') => unique(stages.flatMap((stage) => stage[key]));
     const joined: FoundStage = {
       ...{ run: found.run, cwd: found.cwd, env: found.env, script: stages.map(({ script }) => script).join('\n') },
+      calls: stages.flatMap(({ calls }) => calls),
       ...{ tools: all('tools'), programs: all('programs'), files: all('files') },
     };
     // Such a gate is read in a way that its parts would not answer to.

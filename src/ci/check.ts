@@ -1,7 +1,7 @@
 import type { Location, Place } from '../base/paths.js';
 import { Configs } from '../discover/config.js';
 import { readPipelines } from '../discover/pipelines/read.js';
-import { toolsOf } from '../discover/tools.js';
+import { toolsOf } from '../tools/index.js';
 import type { GateStatus } from '../results/ci.js';
 import type { Finding } from '../results/finding.js';
 import { RepoFiles } from '../shell/repo-files.js';

@@ -3,7 +3,7 @@ import { isInside } from '../base/paths.js';
 import type { Candidate, Piece } from './pieces.js';
 import { hazardOfName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
 import { NOT_A_CHECK } from './role.js';
-import { checksOf, TOOLS, toolsOf } from './tools.js';
+import { faultsOf, toolsOf } from '../tools/index.js';
 
 /** A candidate that holds checks and nothing that must not be run. */
 export interface Gate extends Candidate {
@@ -15,7 +15,7 @@ export interface Gate extends Candidate {
 const REPORTING_FLAG =
   /^(-R|--(reporter|format|formatter|color|junit-?xml|cov-report|cov-config|features|target|timeout))$/;
 
-const isCoverage = (tool: string): boolean => TOOLS[tool]!.checks.includes('coverage');
+const isCoverage = (tool: string): boolean => faultsOf([tool]).includes('coverage');
 
 function keysOf({ survey, cwd, run }: Piece, countsCoverage: boolean): string[] {
   const keys = survey.programs
@@ -33,7 +33,7 @@ function keysOf({ survey, cwd, run }: Piece, countsCoverage: boolean): string[] 
 
 /** `git diff --exit-code` judges what the commands before it have changed. */
 const judgesNothing = ({ survey, needs }: Piece): boolean =>
-  needs.length === 0 && survey.programs.length === 1 && checksOf(survey.tools).includes('drift');
+  needs.length === 0 && survey.programs.length === 1 && faultsOf(survey.tools).includes('drift');
 
 /** Outside the script that holds it, a command is known as a check only by its tools or its own name. */
 const isCheckByItself = ({ survey: { tools, tasks, programs } }: Piece): boolean =>

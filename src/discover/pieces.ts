@@ -1,17 +1,18 @@
+import { programName } from '../base/arguments.js';
 import type { Place } from '../base/paths.js';
 import { shellWord } from '../base/words.js';
 import { withoutLaunchers } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { type Item, sequenceOf } from '../shell/sequence.js';
 import type { Call, Script } from '../shell/state.js';
-import { launchedBy, programName } from '../shell/tasks/launchers.js';
+import { launchedBy } from '../shell/tasks/launchers.js';
 import { tasksOf } from '../shell/tasks/resolve.js';
 import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
 import { isBuildName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
 import { NOT_A_CHECK, type Role, roleOf } from './role.js';
 import { survey, type Survey } from './survey.js';
-import { checksOf } from './tools.js';
+import { faultsOf } from '../tools/index.js';
 
 /** A command that can run alone, once those that it needs have run. */
 export interface Piece extends Role {
@@ -68,12 +69,12 @@ function wholePiece(script: Script, context: Context, shape?: Piece['shape']): P
 
 /** Gives a piece those of the earlier ones that it may depend on. */
 export function after(earlier: Piece[], piece: Piece): Piece {
-  const checks = checksOf(piece.survey.tools);
+  const checks = faultsOf(piece.survey.tools);
   const isLight = checks.length > 0 && checks.every((check) => /syntax|lint|format|secret/.test(check));
   const isRepeat = (one: Piece) => [piece, ...piece.needs].some(({ run, cwd }) => run === one.run && cwd === one.cwd);
   const isReport = piece.survey.programs.some((one) => COVERAGE_REPORT.test(titleOf(one))) && !checks.includes('test');
   const isNeeded = (one: Piece) =>
-    one.leaves ? one.leaves !== 'build' || !isLight : isReport && checksOf(one.survey.tools).includes('test');
+    one.leaves ? one.leaves !== 'build' || !isLight : isReport && faultsOf(one.survey.tools).includes('test');
   const needs = earlier.filter((one) => isNeeded(one) && !isRepeat(one));
   return { ...piece, needs: [...needs, ...piece.needs] };
 }

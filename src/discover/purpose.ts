@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { isInside } from '../base/paths.js';
 import type { Program } from '../shell/follow.js';
-import { programName } from '../shell/tasks/launchers.js';
+import { programName } from '../base/arguments.js';
 import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
-import { checksOf, toolsOf } from './tools.js';
+import { faultsOf, toolsOf } from '../tools/index.js';
 
 // What a command is for, as far as its name and its arguments tell.
 
@@ -100,7 +100,7 @@ export function hazardOfName(name: string): string | undefined {
 
 function hazardOfFlags({ argv: [, ...args] }: Program, tools: string[]): string | undefined {
   const has = (flag: RegExp) => args.some((arg) => flag.test(arg.replace(/=true$/, '')));
-  const isTest = checksOf(tools).includes('test');
+  const isTest = faultsOf(tools).includes('test');
   if (has(/^--(watch(All)?|ui|inspect-brk)$/) || (has(/^-w$/) && /tsc|vitest|mocha|ava/.test(tools.join()))) {
     return WATCHES;
   }

@@ -3,8 +3,7 @@ import { parse } from 'jsonc-parser';
 import { asList } from '../base/collections.js';
 import type { Program } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
-import { readArguments, valuesOf } from '../shell/tasks/arguments.js';
-import { programName } from '../shell/tasks/launchers.js';
+import { programName, readArguments, valuesOf } from '../base/arguments.js';
 import {
   changesFiles,
   isBuildName,
@@ -16,7 +15,7 @@ import {
   titleOf,
 } from './purpose.js';
 import type { Survey } from './survey.js';
-import { toolsOf } from './tools.js';
+import { toolsOf } from '../tools/index.js';
 
 /** The part that a command plays among the others of its script. */
 export interface Role {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { shellWord } from '../base/words.js';
 import type { RepoFiles } from '../shell/repo-files.js';
+import type { ToolCall } from '../tools/index.js';
 import type { Piece } from './pieces.js';
 
 export interface Stage {
@@ -14,8 +15,10 @@ export interface Stage {
   name?: string;
   /** The text that it runs, as far as that is known. */
   script: string;
-  /** Keys of `TOOLS`. */
+  /** The commands of known tools that it runs, such as `ruff check`. */
   tools: string[];
+  /** Each call of a known tool that is written in a script. Those of the commands that it needs first are left out. */
+  calls: ToolCall[];
   /** The programs that it finds on PATH, or looks for there. */
   programs: string[];
   /** The project's own files that hold its commands, relative to the project root. */
@@ -55,6 +58,7 @@ export function toStage(piece: Piece, env: Record<string, string>, files: RepoFi
     name: piece.name,
     script: unique(surveys.flatMap(({ texts }) => texts)).join('\n'),
     tools: unique(surveys.flatMap(({ tools }) => tools)),
+    calls: piece.survey.toolCalls.map((call) => ({ ...call, cwd: files.relative(call.cwd) })),
     programs: unique(surveys.flatMap(({ started }) => started)),
     files: unique(surveys.flatMap((one) => one.files)).map((file) => files.relative(file)),
   };

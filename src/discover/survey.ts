@@ -3,14 +3,15 @@ import { unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
 import { cached } from '../shell/cached.js';
 import { follow, type Program, taskKey } from '../shell/follow.js';
-import { programName } from '../shell/tasks/launchers.js';
+import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { type Call, type Script, showCommand, Unfollowable } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
 import { explore, isKnown } from '../shell/unknown.js';
 import { Configs } from './config.js';
 import { hazardOf, hazardOfName, nameOfTask } from './purpose.js';
-import { toolNamed, toolsOf } from './tools.js';
+import { toolCallsOf } from './calls.js';
+import { type ToolCall, toolNamed, toolsOf } from '../tools/index.js';
 
 /** All that a script may do, whichever way its conditions go. */
 export interface Survey {
@@ -21,6 +22,8 @@ export interface Survey {
   /** The names of the programs that it starts or looks for, launchers and task runners included. */
   started: string[];
   tools: string[];
+  /** Their folders are absolute. */
+  toolCalls: ToolCall[];
   /** The project's own files that hold its commands. */
   files: string[];
   texts: string[];
@@ -181,6 +184,7 @@ function surveyAnew(script: Script, files: RepoFiles, isHook: boolean): Survey {
     (one) => (!isHook && toolsOf(one).includes('pre-commit run') && hooksOf(one, files)) || [],
   );
   const ofHooks = hooks.flatMap(({ scripts }) => scripts.map((one) => surveyAnew(one, files, true)));
+  const toolCalls = calls.flatMap(toolCallsOf);
   const read = unique([...sourced, ...modules, ...hooks.map(({ file }) => file)]);
   const hazards = [
     ...tasks.map((task) => [task.command, hazardOfName(nameOfTask(task))]),
@@ -196,10 +200,11 @@ function surveyAnew(script: Script, files: RepoFiles, isHook: boolean): Survey {
     ),
     tools: unique([
       ...programs.flatMap(toolsOf),
-      ...calls.flatMap(({ argv }) => (/^(c8|nyc)$/.test(argv[0]!) ? [argv[0]!] : [])),
+      ...toolCalls.map(({ tool }) => tool),
       ...toolsInCode(modules.map(files.text).join('\n')),
       ...[...hooks, ...ofHooks].flatMap(({ tools }) => tools),
     ]),
+    toolCalls,
     files: unique([...tasks.flatMap((task) => task.files), ...read, ...ofHooks.flatMap((one) => one.files)]),
     texts: unique([
       script.text,

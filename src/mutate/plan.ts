@@ -6,7 +6,7 @@ import { type Location, showPlace } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
 import { splitNul, tryGit } from '../git/git.js';
 import { excuseFor, snippetFor } from '../probes/plant.js';
-import { readSource } from '../probes/source-file.js';
+import { readSource } from '../files/language.js';
 import type { Row, Step, Table, Variables } from '../table/model.js';
 import { changesEnvironment, takesFiles } from '../table/steps.js';
 import { type Mutation, toChange } from './change.js';

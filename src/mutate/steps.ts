@@ -5,7 +5,7 @@ import type { FileState } from '../base/edit.js';
 import { messageOf } from '../base/errors.js';
 import { untilAborted } from '../base/promises.js';
 import { planted, snippetFor } from '../probes/plant.js';
-import { languageOf } from '../probes/source-file.js';
+import { languageOf } from '../files/language.js';
 import type { Step } from '../table/model.js';
 import type { ProbeName, StepFunction } from '../table/schema.js';
 import type { Draft } from './draft.js';

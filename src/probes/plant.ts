@@ -2,7 +2,8 @@
 import { digest } from '../base/bytes.js';
 import type { ProbeName } from '../table/schema.js';
 import { type Snippet, SNIPPETS } from './snippets.js';
-import { entryOf, exemptionOf, familyOf, type SourceFile } from './source-file.js';
+import { exemptionOf } from '../files/kind.js';
+import { entryOf, familyOf, type SourceFile } from '../files/language.js';
 
 export const snippetFor = (probe: ProbeName, file: SourceFile): Snippet | undefined =>
   SNIPPETS.find((one) => one.probe === probe && one.languages.includes(file.language) && (one.suits?.(file) ?? true));

@@ -1,14 +1,7 @@
 // The probes, as data. The first entry that suits a file is the one that is planted in it.
 import type { ProbeName } from '../table/schema.js';
-import {
-  exemptionOf,
-  hasTestName,
-  isAmongTests,
-  isGenerated,
-  isShipped,
-  type Language,
-  type SourceFile,
-} from './source-file.js';
+import { exemptionOf, hasTestName, isAmongTests, isGenerated, isShipped } from '../files/kind.js';
+import type { Language, SourceFile } from '../files/language.js';
 
 /**
  * Text to add at the end of a file. In it, NAME is a name of that file's own, FILE its path, NOTE what starts a comment
@@ -21,7 +14,7 @@ export interface Snippet {
   fault: string;
   /** Harmless, and laid out like the fault in lines that are no shorter, so that a formatter treats both alike. */
   twin?: string;
-  /** The check that most tools fail with. */
+  /** The name of the test that it plants. */
   label?: string;
   /** It goes before the line that this matches, if there is one. */
   before?: RegExp;
@@ -65,28 +58,24 @@ export const SNIPPETS: Snippet[] = [
     languages: ['typescript'],
     fault: 'const NAME: number = true;\nObject(NAME);\n',
     twin: 'const NAME: unknown = true;\nObject(NAME);\n',
-    label: 'TS2322',
   },
   {
     probe: 'type',
     languages: ['javascript'],
     fault: '/** @type {number} */\nconst NAME = true;\nObject(NAME);\n',
     twin: '/** @type {boolean} */\nconst NAME = true;\nObject(NAME);\n',
-    label: 'TS2322',
   },
   {
     probe: 'type',
     languages: ['declarations'],
     fault: 'declare const NAME: NoSuch;\n',
     twin: 'declare const NAME: unknown;\n',
-    label: 'TS2304',
   },
   {
     probe: 'type',
     languages: ['python'],
     fault: 'NAME: int = True / 2\n',
     twin: 'NAME: float = True / 2\n',
-    label: 'assignment',
   },
   { probe: 'type', languages: ['go'], fault: 'var _ int = "planted"\n', twin: 'var _ string = "planted"\n' },
   {
@@ -94,7 +83,6 @@ export const SNIPPETS: Snippet[] = [
     languages: ['rust'],
     fault: 'const _: u32 = "planted";\n',
     twin: 'const _: &str = "planted";\n',
-    label: 'E0308',
   },
 
   // Several common rules at once, as a project may have switched any one of them off.
@@ -121,14 +109,12 @@ Object(NAME);
 }
 Object(NAME);
 `,
-    label: 'no-debugger',
   },
   {
     probe: 'lint',
     languages: ['declarations'],
     fault: 'declare var NAME: Function | any | {};\n',
     twin: 'declare let NAME: number | string | null;\n',
-    label: '@typescript-eslint/no-explicit-any',
   },
   {
     probe: 'lint',
@@ -149,14 +135,12 @@ Object(NAME);
     except OSError:
         return
 `,
-    label: 'F401',
   },
   {
     probe: 'lint',
     languages: ['shell'],
     fault: 'NAME() {\n  cd $1\n  [ $2 = x ]\n  echo $@\n}\n',
     twin: 'NAME() {\n  ls "$1"\n  [ "$2" = x ]\n  echo "$@"\n}\n',
-    label: 'SC2086',
     // At the end, it would become the command whose exit code the script returns.
     before: /^[^#\s]/m,
   },
@@ -171,19 +155,17 @@ Object(NAME);
     languages: ['rust'],
     fault: 'fn _NAME(a: u8) -> bool {\n    let unused = 1;\n    return a == a;\n}\n',
     twin: 'fn _NAME(a: u8) -> bool {\n    let largest = 1;\n    a > largest + 1\n}\n',
-    label: 'clippy::eq_op',
   },
   {
     probe: 'lint',
     languages: ['markdown'],
     fault: '#Planted with [an empty link]()\n',
     twin: 'Planted with no link at all in it.\n',
-    label: 'MD018',
   },
 
-  { probe: 'format', languages: COMMENTED, fault: 'NOTE Planted.  \n\n\n\n', twin: COMMENT, label: 'prettier' },
-  { probe: 'format', languages: ['markdown'], fault: '\n\n\nPlanted. \n\n\n', twin: 'Planted.\n', label: 'prettier' },
-  { probe: 'format', languages: ['json'], fault: '  \n\n', label: 'prettier' },
+  { probe: 'format', languages: COMMENTED, fault: 'NOTE Planted.  \n\n\n\n', twin: COMMENT },
+  { probe: 'format', languages: ['markdown'], fault: '\n\n\nPlanted. \n\n\n', twin: 'Planted.\n' },
+  { probe: 'format', languages: ['json'], fault: '  \n\n' },
 
   failingTest('test'),
   failingTest('it'),

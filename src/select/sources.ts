@@ -4,12 +4,13 @@ import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { isGlob, matcher } from '../base/globs.js';
 import { ancestors, type Location, toProjectPath, toRepoPath } from '../base/paths.js';
+import { isAmongTests, isLockFile, mayBeSettings, programNamedBy } from '../files/kind.js';
 import type { FileFinder } from '../mutate/files.js';
 import { isOnPath } from '../process/hide.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import type { Gate } from '../table/model.js';
 import type { Difference } from './revisions.js';
-import { isLockFile, isSettings, isTest, programNamedBy, startedIn } from './settings.js';
+import { startedIn } from './started.js';
 
 /** `init` lists settings and tests before they exist, so such an entry is no misspelling. */
 const MAY_BE_ABSENT = /^(\*\*\/)?(\.[^/]*|(?=[^/]*[*{])[^/]*(config|biome|toml|test|spec)[^/]*)$|^\*\*\/tests$/;
@@ -56,7 +57,10 @@ export function changedSource(gate: Gate, { files, deleted }: Difference, locati
   // A submodule is reported as one path, whatever changed inside it.
   const holdsSource = (file: string) => sources.some((glob) => toRepoPath(location, glob).startsWith(`${file}/`));
   const bearsOnAnyGate = (file: string) =>
-    isLockFile(file) || isSettings(file) || isSettingsOfProgram(file, location) || (deleted.has(file) && isTest(file));
+    isLockFile(file) ||
+    mayBeSettings(file) ||
+    isSettingsOfProgram(file, location) ||
+    (deleted.has(file) && isAmongTests(file));
   const cause = files.find(
     (file) =>
       isListed(file) ||

@@ -4,7 +4,7 @@ import { UsageError } from '../base/errors.js';
 import { readText } from '../base/paths.js';
 import type { LeftOut } from '../discover/discover.js';
 import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
-import { checksOf } from '../discover/tools.js';
+import { faultsOf } from '../tools/index.js';
 import { GateRunner, RedBaseline } from '../engine/gate-runner.js';
 import { inCopy, type Session, type SessionSpec } from '../engine/session.js';
 import { preflight } from '../project/preflight.js';
@@ -62,7 +62,7 @@ function refine({ gate, script, tools }: FirstGate, project: Project, baseline?:
   }
   if (gate.format) return gate;
   // A script that runs tests among checks of its own, with their output hidden, still owes rows for those.
-  const runsTests = checksOf(tools).includes('test') || /\bbats\b/.test(script);
+  const runsTests = faultsOf(tools).includes('test') || /\bbats\b/.test(script);
   if (baseline?.trial.output.has(TEST_SUMMARY) || (runsTests && checks.length === 0)) {
     return { run, checks: false, ...rest };
   }

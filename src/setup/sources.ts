@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { type Location, readText } from '../base/paths.js';
-import { isSettings, startedIn } from '../select/settings.js';
+import { mayBeSettings } from '../files/kind.js';
+import { startedIn } from '../select/started.js';
 import { namesIn } from '../workspace/files.js';
 
 /** An edit to a test can hollow it out, so tests are sources of the gate that runs them. */
@@ -52,13 +53,13 @@ export async function sourcesFor(
   { script, files }: { script: string; files: string[] },
 ): Promise<string[]> {
   const textOf = (file: string) => (statsOf(projectRoot, file) && readText(path.join(projectRoot, file))) ?? '';
-  const manifests = files.filter(isSettings);
+  const manifests = files.filter(mayBeSettings);
   const folders = unique(['.', ...manifests.map((file) => path.dirname(file))]);
   // A set visits what is added to it while it is walked.
   const used = new Set([...files, ...folders.flatMap((folder) => usedBy(projectRoot, script, folder))]);
   const texts = [script];
   for (const file of used) {
-    if (isSettings(file)) continue;
+    if (mayBeSettings(file)) continue;
     const text = textOf(file);
     texts.push(text);
     for (const next of usedBy(projectRoot, text, path.dirname(file))) used.add(next);
@@ -66,9 +67,9 @@ export async function sourcesFor(
   // Those of another tool may import shipped source, an edit of which must not select the whole gate.
   const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));
   const toolOf = (file: string) => (file.startsWith('tsconfig') ? 'tsc' : /^\.?([\w-]*?)(rc)?(\.|$)/.exec(file)?.[1]);
-  const settings = namesIn(projectRoot).filter((file) => isSettings(file) && words.has(toolOf(file) ?? ''));
+  const settings = namesIn(projectRoot).filter((file) => mayBeSettings(file) && words.has(toolOf(file) ?? ''));
   const shared = settings.flatMap((file) => importedBy(file, textOf(file)));
-  const own = unique([...used, ...shared]).filter((file) => statsOf(projectRoot, file) && !isSettings(file));
+  const own = unique([...used, ...shared]).filter((file) => statsOf(projectRoot, file) && !mayBeSettings(file));
   const tests = TESTS.flatMap(([runner, globs]) => (texts.some((text) => runner.test(text)) ? globs : []));
   // A gate with no `sources` is selected by every change, so the list is never empty.
   const first = manifests.slice(0, 1);

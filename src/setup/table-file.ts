@@ -6,12 +6,12 @@ import { type FileState, fingerprint, readState } from '../base/edit.js';
 import { ancestors, isInside, type Location, readText, resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import { describeGate } from '../discover/discover.js';
-import { TOOLS } from '../discover/tools.js';
+import { reads } from '../tools/index.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import type { Session } from '../engine/session.js';
 import { toChange } from '../mutate/change.js';
 import { excerpt } from '../output/output.js';
-import { isSettings } from '../select/settings.js';
+import { mayBeSettings } from '../files/kind.js';
 import type { Gate } from '../table/model.js';
 import { whyRed } from '../verdict/baseline.js';
 import { create, namesIn } from '../workspace/files.js';
@@ -85,8 +85,8 @@ export async function draftFile(
 /** False for a gate that runs only well-known tools for source code, which saves a run of it. */
 async function mayReadTable({ project }: Session, gate: Gate): Promise<boolean> {
   const { stages } = await describeGate(project, gate);
-  const readsData = (tool: string) => TOOLS[tool]!.languages.some((one) => ['yaml', 'json', 'any'].includes(one));
-  return stages.some(({ tools, files }) => tools.length === 0 || tools.some(readsData) || !files.every(isSettings));
+  const readsData = (tool: string) => reads([tool], 'yaml') || reads([tool], 'json');
+  return stages.some(({ tools, files }) => tools.length === 0 || tools.some(readsData) || !files.every(mayBeSettings));
 }
 
 /** A table is a file of the project like any other. Gives a warning if a draft would turn one of these gates red. */

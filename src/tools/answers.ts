@@ -1,15 +1,15 @@
 // What a tool can be asked about itself. An answer predicts and explains; only a trial decides.
 import type { Place } from '../base/paths.js';
+import type { ToolCall } from './tool.js';
 
 /** One call of a tool in a private copy, with the means to run that tool as the gate does. */
-export interface Asking {
-  /** The command as the gate spells it, without launchers such as npx. Words that a shell would expand are as written. */
-  argv: string[];
+export interface Asking extends ToolCall {
   /** The folder where the gate runs it. Absolute. */
   cwd: string;
   /** The project root in the copy. Absolute. Every file in a question or an answer is relative to it. */
   root: string;
-  /** Runs a command in `cwd`, with the gate's variables and PATH. A string goes through the shell. */
+  /** Runs a command in `cwd`, with the gate's variables and PATH. A string goes through the shell.
+   * A question adds the call's own `env` and `launcher` itself. */
   run(command: string | string[], more?: { input?: string; env?: Record<string, string> }): Promise<Ran>;
   /** A path outside the copy for a new file, which is deleted when the run ends. */
   newFile(extension: string): string;

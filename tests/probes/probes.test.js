@@ -5,7 +5,7 @@ import { probeSweep } from '../../dist/lib/audit/probe-sweep.js';
 import { cover } from '../../dist/lib/audit/rows.js';
 import { excuseFor, planted, snippetFor } from '../../dist/lib/probes/plant.js';
 import { SNIPPETS } from '../../dist/lib/probes/snippets.js';
-import { languageOf } from '../../dist/lib/probes/source-file.js';
+import { languageOf } from '../../dist/lib/files/language.js';
 import { appending, failing, simulated } from '../support/simulated.js';
 
 const source = (path, text = '') => ({ path, text, language: languageOf(path, text) });

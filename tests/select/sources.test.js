@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
-import { isSettings, startedIn } from '../../dist/lib/select/settings.js';
+import { mayBeSettings } from '../../dist/lib/files/kind.js';
+import { startedIn } from '../../dist/lib/select/started.js';
 import { sourcesFor } from '../../dist/lib/setup/sources.js';
 import { selectedIn, selectionOf } from '../support/direct.js';
 import { watched } from '../support/gates.js';
@@ -25,10 +26,10 @@ test("a tool's settings are known by their form, at any depth", () => {
   const others = `README.md docs/configuration.md src/config.ts data.json .changeset/one.md .github/workflows/ci.yml
     .vscode/settings.json docs/.vitepress/config.ts packages/eslint-config/README.md src/index.js`;
   assert.deepEqual(
-    settings.split(/\s+/).filter((file) => !isSettings(file)),
+    settings.split(/\s+/).filter((file) => !mayBeSettings(file)),
     [],
   );
-  assert.deepEqual(others.split(/\s+/).filter(isSettings), []);
+  assert.deepEqual(others.split(/\s+/).filter(mayBeSettings), []);
 });
 
 test('the scripts that a command starts are told from its arguments', () => {

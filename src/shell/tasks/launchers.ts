@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readArguments, valuesOf } from './arguments.js';
+import { programName, readArguments, valuesOf } from '../../base/arguments.js';
 
 const NPX = '-p --package --registry --prefix';
 const UV = '--with --from --group --only-group --extra --python -p --project --directory --package --env-file';
@@ -43,15 +43,6 @@ const LAUNCHERS = new Map(
     xargs: '-n -P -I -L -d',
   }),
 );
-
-/** `./node_modules/.bin/eslint`, `eslint@9` and `python3.12` are `eslint`, `eslint` and `python`. */
-export function programName(word: string): string {
-  if (/^[a-z-]+$/.test(word)) return word === 'gmake' ? 'make' : word;
-  return path
-    .basename(word.replace(/(.)@[^/]*$/, '$1'))
-    .replace(/^(python|pip)[\d.]+$/, '$1')
-    .replace(/^py\.test$/, 'pytest');
-}
 
 export interface Launched {
   /** The launcher's name, such as `uv run`. */

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { shellWord } from '../../base/words.js';
-import { hasFlag, readArguments, valuesOf } from './arguments.js';
-import { programName } from './launchers.js';
+import { hasFlag, programName, readArguments, valuesOf } from '../../base/arguments.js';
 import { expandMake, type Makefile } from './makefile.js';
 import { PACKAGE_RUNNERS } from './packages.js';
 import type { RepoFiles } from '../repo-files.js';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { expandBraces } from '../expand.js';
 import { shellWord } from '../../base/words.js';
-import { readArguments, valuesOf } from './arguments.js';
+import { readArguments, valuesOf } from '../../base/arguments.js';
 import type { RepoFiles } from '../repo-files.js';
 import type { Call, Source } from '../state.js';
 import type { Task, Tasks } from './task.js';

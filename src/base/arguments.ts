@@ -1,3 +1,6 @@
+// Reads the command lines of other programs.
+import path from 'node:path';
+
 export interface Arguments {
   flags: Map<string, string[]>;
   operands: string[];
@@ -26,3 +29,9 @@ export const valuesOf = ({ flags }: Arguments, names: string): string[] =>
   names.split(' ').flatMap((name) => flags.get(name) ?? []);
 
 export const hasFlag = (read: Arguments, names: string): boolean => valuesOf(read, names).length > 0;
+
+/** `./node_modules/.bin/eslint`, `eslint@9` and `python3.12` are `eslint`, `eslint` and `python`. */
+export function programName(word: string): string {
+  if (/^[a-z-]+$/.test(word)) return word === 'gmake' ? 'make' : word;
+  return path.basename(word.replace(/(.)@[^/]*$/, '$1')).replace(/^(python|pip)[\d.]+$/, '$1');
+}

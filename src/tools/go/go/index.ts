@@ -1,0 +1,15 @@
+import { byFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const go: Tool = {
+  name: 'Go',
+  docs: 'https://pkg.go.dev/cmd/go',
+  languages: ['go'],
+  commands: {
+    'go build': { catches: ['syntax', 'type'] },
+    'go vet': { catches: ['syntax', 'type', 'lint'] },
+    'go test': { catches: ['syntax', 'type', 'test'] },
+  },
+  settings: /^go\.(mod|work)$/,
+  whyNoCheck: byFlags({ disables: '-n -list' }),
+};

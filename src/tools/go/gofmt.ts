@@ -1,0 +1,14 @@
+import { byFlags, flagIn } from '../flags.js';
+import type { Tool } from '../tool.js';
+
+export const gofmt: Tool = {
+  name: 'gofmt',
+  docs: 'https://pkg.go.dev/cmd/gofmt',
+  languages: ['go'],
+  commands: { gofmt: { catches: ['format'] } },
+  // Whether `-d` fails depends on the version of Go, so nothing is said of it.
+  whyNoCheck: (argv, command) =>
+    flagIn(argv, '-d') && !flagIn(argv, '-w')
+      ? undefined
+      : (byFlags({ rewrites: '-w', exitsZero: '-l' })(argv) ?? { how: 'exits 0', flag: command }),
+};

@@ -1,0 +1,16 @@
+import { byFlags } from '../flags.js';
+import type { Tool } from '../tool.js';
+
+export const golangciLint: Tool = {
+  name: 'golangci-lint',
+  docs: 'https://golangci-lint.run/docs/configuration/cli/',
+  languages: ['go'],
+  commands: { 'golangci-lint': { catches: ['syntax', 'type', 'lint'] } },
+  mayCatch: { secret: /gosec/ },
+  settings: /^\.golangci\.\w+$/,
+  suppressions: { line: /\/\/nolint\b(:(?<rules>[\w,]+))?/ },
+  whyNoCheck: (argv) =>
+    /--issues-exit-code[= ]0\b/.test(argv.join(' '))
+      ? { how: 'exits 0', flag: '--issues-exit-code' }
+      : byFlags({ fixes: '--fix' })(argv),
+};

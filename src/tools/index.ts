@@ -1,0 +1,112 @@
+// Looks things up in the tools' modules. A `command` is a key of some tool's `commands`, such as `ruff check`.
+import path from 'node:path';
+import { programName } from '../base/arguments.js';
+import { unique } from '../base/collections.js';
+import type { Language } from '../files/language.js';
+import { BUILT_IN } from './list.js';
+import type { Command, Fault, NoCheck, Tool } from './tool.js';
+
+export type { Fault, NoCheck, Tool, ToolCall } from './tool.js';
+
+const tools: Tool[] = [];
+/** By each spelling of a command. */
+const commands = new Map<string, Command & { name: string; tool: Tool }>();
+const byProgram = new Map<string, Tool>();
+
+/** Makes a tool known. */
+export function register(tool: Tool): void {
+  tools.push(tool);
+  for (const [name, command] of Object.entries(tool.commands)) {
+    for (const spelling of [name, ...(command.aliases ?? [])]) {
+      commands.set(spelling, { ...command, name, tool });
+      byProgram.set(spelling.replace(/ .*/, ''), tool);
+    }
+  }
+}
+
+BUILT_IN.forEach(register);
+
+export const allTools = (): readonly Tool[] => tools;
+
+/** The command that a name or an alias stands for. */
+export const toolNamed = (name: string): string | undefined => commands.get(name)?.name;
+
+/** The module that has this command. */
+export const toolFor = (command: string): Tool | undefined => commands.get(command)?.tool;
+
+/** A first argument that makes any tool do something other than check. */
+const ONLY_INFORMS = /^(--version|--help|--init|--print-config|--showConfig|--listTests|version|bench|cache|clean)$/;
+
+/** The commands that one program stands for: `c8 vitest --coverage` is `c8`, `vitest` and `vitest --coverage`. */
+export function toolsOf({ argv, launchers = [] }: { argv: string[]; launchers?: string[] }): string[] {
+  const [program = '', ...args] = argv;
+  if (ONLY_INFORMS.test(args[0] ?? '')) return [];
+  const name = programName(program);
+  const flags = args
+    .filter((arg) => arg.startsWith('-') && !arg.endsWith('=false'))
+    .map((arg) => arg.replace(/[=.].*/, ''));
+  const subcommand = args.find((arg) => !/^[-+]/.test(arg));
+  const commandOf = byProgram.get(name)?.commandOf;
+  const own = commandOf
+    ? [commandOf(argv)]
+    : [toolNamed(`${name} ${subcommand}`) ?? toolNamed(name), ...flags.map((flag) => toolNamed(`${name} ${flag}`))];
+  return unique([...launchers.map(toolNamed), ...own].filter((command) => command !== undefined));
+}
+
+/** The faults that these commands are there to catch. */
+export const faultsOf = (names: string[]): Fault[] => names.flatMap((name) => commands.get(name)?.catches ?? []);
+
+/** Whether one of these commands takes files of this language. */
+export function reads(names: string[], language: Language): boolean {
+  const isTypeScript = language === 'typescript' || language === 'declarations';
+  const fitting = ['any', language, ...(isTypeScript ? ['typescript', 'javascript'] : [`plain ${language}`])];
+  return names.some((name) => {
+    const command = commands.get(name);
+    return (command?.languages ?? command?.tool.languages)?.some((one) => fitting.includes(one));
+  });
+}
+
+/** Whether a command runs the project's code, and does not only read it. */
+export const runsCode = (command: string): boolean =>
+  faultsOf([command]).some((fault) => fault === 'test' || fault === 'coverage');
+
+/** Whether a command always needs the build that comes before it. */
+export const needsBuild = (command: string): boolean => runsCode(command) || commands.get(command)?.needsBuild === true;
+
+/** Linters have rules for layout, and tests load, measure and compare files. */
+const ALSO_CAUGHT_BY: Partial<Record<Fault, Fault[]>> = {
+  syntax: ['type', 'lint', 'format', 'test'],
+  format: ['lint'],
+  coverage: ['test'],
+  drift: ['test'],
+};
+
+/** Whether a command that is there for other faults may catch this one too, given its script and its settings as one text. */
+export const mayCatch = (command: string, fault: Fault, settings: string): boolean =>
+  faultsOf([command]).some((own) => ALSO_CAUGHT_BY[fault]?.includes(own)) ||
+  toolFor(command)?.mayCatch?.[fault]?.test(settings) === true;
+
+/** Whether a script or settings set a coverage floor. Without one, coverage is measured and was never meant to fail. */
+export const setsCoverageFloor = (settings: string): boolean =>
+  tools.some((tool) => tool.coverageFloor?.test(settings));
+
+/** The check that one of these commands fails with when it catches a probe. With none named, the commonest tool's. */
+export function failsWith(fault: Fault, language: Language, names = [...commands.keys()]): string | undefined {
+  return names
+    .filter((name) => faultsOf([name]).includes(fault) && reads([name], language))
+    .map((name) => toolFor(name)?.failsWith?.[fault])
+    .map((label) => (typeof label === 'object' ? label[language] : label))
+    .find(Boolean);
+}
+
+/** Why a call of a known tool does not check, if it does not. `argv` is without launchers. */
+export function whyNoCheck(argv: string[]): NoCheck | undefined {
+  const [command] = toolsOf({ argv });
+  return command === undefined ? undefined : toolFor(command)?.whyNoCheck?.(argv, command);
+}
+
+/** Whether a tool reads this file for its settings or its ignore patterns, as far as the name tells. */
+export function isSettingsOf({ settings, sharedSettings = [], ignoreFiles = [] }: Tool, file: string): boolean {
+  const name = path.basename(file);
+  return settings?.test(name) === true || sharedSettings.includes(name) || ignoreFiles.includes(name);
+}

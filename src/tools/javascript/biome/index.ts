@@ -1,0 +1,25 @@
+import { byFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const biome: Tool = {
+  name: 'Biome',
+  docs: 'https://biomejs.dev/reference/cli/',
+  languages: ['javascript', 'json'],
+  commands: {
+    'biome check': { catches: ['syntax', 'lint', 'format'], aliases: ['biome ci'] },
+    'biome lint': { catches: ['syntax', 'lint'], languages: ['javascript'] },
+    'biome format': { catches: ['syntax', 'format'] },
+  },
+  failsWith: { lint: 'lint/suspicious/noDebugger', format: 'format' },
+  mayCatch: { secret: /noSecrets/ },
+  settings: /^\.?biome\.jsonc?$/,
+  suppressions: {
+    file: /^[ \t]*\/[/*]\s*biome-ignore-(all|start)\s(?<rules>[^:\n]*):/m,
+    end: /\/[/*]\s*biome-ignore-end\s(?<rules>[^:\n]*):/,
+    line: /\/[/*]\s*biome-ignore\s(?<rules>[^:\n]*):/,
+  },
+  whyNoCheck: (argv, command) =>
+    command === 'biome format'
+      ? byFlags({ rewrites: '--write --fix' })(argv)
+      : byFlags({ disables: '--suppress', fixes: '--write --fix --apply --apply-unsafe' })(argv),
+};

@@ -1,0 +1,12 @@
+import type { Tool } from '../../tool.js';
+
+export const c8: Tool = {
+  name: 'c8',
+  docs: 'https://github.com/bcoe/c8#cli-options--configuration',
+  languages: ['javascript'],
+  commands: { c8: { catches: ['coverage'] } },
+  coverageFloor: /check-coverage|checkCoverage|--100\b/,
+  settings: /^\.(c8|nyc)rc(\.json)?$/,
+  sharedSettings: ['package.json'],
+  suppressions: { line: /\/\*\s*([cv]8 ignore|node:coverage (ignore|disable))(?! stop)/ },
+};

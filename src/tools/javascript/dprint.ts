@@ -1,0 +1,9 @@
+import type { Tool } from '../tool.js';
+
+export const dprint: Tool = {
+  name: 'dprint',
+  docs: 'https://dprint.dev/cli/',
+  languages: ['javascript', 'json', 'markdown'],
+  commands: { 'dprint check': { catches: ['format'] } },
+  settings: /^\.?dprint\.jsonc?$/,
+};

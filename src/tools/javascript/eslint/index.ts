@@ -1,0 +1,25 @@
+import { byFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const eslint: Tool = {
+  name: 'ESLint',
+  docs: 'https://eslint.org/docs/latest/use/command-line-interface',
+  languages: ['javascript'],
+  commands: { eslint: { catches: ['syntax', 'lint'] }, 'next lint': { catches: ['syntax', 'lint'] } },
+  failsWith: {
+    lint: { javascript: 'no-debugger', typescript: 'no-debugger', declarations: '@typescript-eslint/no-explicit-any' },
+  },
+  mayCatch: { secret: /secret/i },
+  settings: /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?|eslint-suppressions.*\.json)$/,
+  sharedSettings: ['package.json'],
+  ignoreFiles: ['.eslintignore'],
+  suppressions: {
+    file: /^[ \t]*\/\*\s*eslint-disable(?![-\w])(?<rules>[^*]*)\*\//m,
+    end: /\/\*\s*eslint-enable(?![-\w])(?<rules>[^*]*)\*\//,
+    line: /\/[/*]\s*eslint-disable-(next-)?line(?<rules>[^*\n]*)/,
+  },
+  whyNoCheck: byFlags({
+    disables: '--suppress-all --env-info --print-config --inspect-config',
+    fixes: '--fix --fix-dry-run',
+  }),
+};

@@ -1,0 +1,15 @@
+import { byFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const node: Tool = {
+  name: 'node:test',
+  docs: 'https://nodejs.org/api/test.html',
+  languages: ['javascript'],
+  commands: {
+    'node --test': { catches: ['test'], aliases: ['tsx --test'] },
+    'node --check': { catches: ['syntax'], languages: ['plain javascript'] },
+  },
+  mayCatch: { type: /ts-node/ },
+  coverageFloor: /--test-coverage-(lines|branches|functions)/,
+  whyNoCheck: byFlags({ fixes: '--test-update-snapshots' }),
+};

@@ -1,0 +1,12 @@
+import type { Tool } from '../../tool.js';
+
+export const nyc: Tool = {
+  name: 'nyc',
+  docs: 'https://github.com/istanbuljs/nyc#common-configuration-options',
+  languages: ['javascript'],
+  commands: { nyc: { catches: ['coverage'] } },
+  coverageFloor: /check-coverage|checkCoverage/,
+  settings: /^(\.nycrc(\.\w+)?|nyc\.config\.[cm]?js)$/,
+  sharedSettings: ['package.json'],
+  suppressions: { line: /\/[/*]\s*istanbul ignore / },
+};

@@ -1,0 +1,12 @@
+import { rewritesUnless } from '../flags.js';
+import type { Tool } from '../tool.js';
+
+export const oxfmt: Tool = {
+  name: 'Oxfmt',
+  docs: 'https://oxc.rs/docs/guide/usage/formatter/cli',
+  languages: ['javascript'],
+  commands: { oxfmt: { catches: ['syntax', 'format'] } },
+  settings: /^(\.oxfmtrc\.jsonc?|oxfmt\.config\.[cm]?ts)$/,
+  ignoreFiles: ['.gitignore', '.prettierignore'],
+  whyNoCheck: rewritesUnless('--check --list-different'),
+};

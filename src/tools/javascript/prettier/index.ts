@@ -1,0 +1,21 @@
+import { byFlags, exitsZeroUnless, splitShortFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const prettier: Tool = {
+  name: 'Prettier',
+  docs: 'https://prettier.io/docs/cli',
+  languages: ['javascript', 'json', 'yaml', 'markdown'],
+  commands: { prettier: { catches: ['syntax', 'format'] } },
+  failsWith: { format: 'prettier' },
+  settings: /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/,
+  sharedSettings: ['package.json', '.editorconfig'],
+  ignoreFiles: ['.gitignore', '.prettierignore'],
+  suppressions: { line: /(\/\/|\/\*|#|<!--)\s*prettier-ignore(?!-end)/ },
+  whyNoCheck(written, command) {
+    const argv = splitShortFlags(written);
+    return (
+      byFlags({ rewrites: '--write -w' })(argv) ??
+      exitsZeroUnless('--check -c --list-different -l --debug-check')(argv, command)
+    );
+  },
+};

@@ -1,0 +1,9 @@
+import type { Tool } from '../tool.js';
+
+export const uvu: Tool = {
+  name: 'uvu',
+  docs: 'https://github.com/lukeed/uvu/blob/master/docs/cli.md',
+  languages: ['javascript'],
+  commands: { uvu: { catches: ['test'] } },
+  mayCatch: { type: /ts-node/ },
+};

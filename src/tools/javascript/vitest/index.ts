@@ -1,0 +1,15 @@
+import { byFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const vitest: Tool = {
+  name: 'Vitest',
+  docs: 'https://vitest.dev/guide/cli',
+  languages: ['javascript'],
+  commands: { vitest: { catches: ['test'] }, 'vitest --coverage': { catches: ['test', 'coverage'] } },
+  mayCatch: { type: /--typecheck|typecheck: *[{t]/ },
+  coverageFloor: /\bthresholds\b/,
+  settings: /^vite(st)?\.(config|workspace)\.(\w+\.)?[cm]?[jt]s$/,
+  suppressions: { line: /\/\*\s*(v8|c8|istanbul) ignore (?!stop)/ },
+  whyNoCheck: (argv) =>
+    argv[1] === 'list' ? { how: 'disables', flag: 'list' } : byFlags({ fixes: '--update -u' })(argv),
+};

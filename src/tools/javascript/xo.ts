@@ -1,0 +1,15 @@
+import { byFlags } from '../flags.js';
+import type { Tool } from '../tool.js';
+import { eslint } from './eslint/index.js';
+
+export const xo: Tool = {
+  name: 'XO',
+  docs: 'https://github.com/xojs/xo#usage',
+  languages: ['javascript'],
+  commands: { xo: { catches: ['syntax', 'lint', 'format'] } },
+  settings: /^(xo\.config\.[cm]?[jt]s|\.xo-config(\.\w+)?)$/,
+  sharedSettings: ['package.json'],
+  ignoreFiles: ['.gitignore'],
+  suppressions: eslint.suppressions,
+  whyNoCheck: byFlags({ fixes: '--fix' }),
+};

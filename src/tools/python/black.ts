@@ -1,0 +1,16 @@
+import { byFlags, flagIn } from '../flags.js';
+import type { Tool } from '../tool.js';
+
+export const black: Tool = {
+  name: 'Black',
+  docs: 'https://black.readthedocs.io/en/stable/usage_and_configuration/the_basics.html',
+  languages: ['python'],
+  commands: { black: { catches: ['syntax', 'format'] } },
+  sharedSettings: ['pyproject.toml'],
+  ignoreFiles: ['.gitignore'],
+  suppressions: { file: /^#\s*fmt: *off/m, end: /#\s*fmt: *on/, line: /#\s*fmt: *skip/ },
+  whyNoCheck: (argv, command) =>
+    flagIn(argv, '--check')
+      ? undefined
+      : (byFlags({ exitsZero: '--diff' })(argv) ?? { how: 'rewrites', flag: command }),
+};

@@ -1,0 +1,15 @@
+import { byFlags, flagIn } from '../flags.js';
+import type { Tool } from '../tool.js';
+
+export const isort: Tool = {
+  name: 'isort',
+  docs: 'https://pycqa.github.io/isort/docs/configuration/options.html',
+  languages: ['python'],
+  commands: { isort: { catches: [] } },
+  settings: /^\.isort\.cfg$/,
+  sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
+  whyNoCheck: (argv, command) =>
+    flagIn(argv, '--check --check-only -c')
+      ? undefined
+      : (byFlags({ exitsZero: '--diff' })(argv) ?? { how: 'rewrites', flag: command }),
+};

@@ -1,0 +1,15 @@
+import type { Tool } from '../../tool.js';
+
+export const mypy: Tool = {
+  name: 'mypy',
+  docs: 'https://mypy.readthedocs.io/en/stable/command_line.html',
+  languages: ['python'],
+  commands: { mypy: { catches: ['syntax', 'type'] } },
+  failsWith: { type: 'assignment' },
+  settings: /^\.?mypy\.ini$/,
+  sharedSettings: ['pyproject.toml', 'setup.cfg'],
+  suppressions: {
+    file: /^# mypy: *(ignore[-_]errors(?! *= *[Ff]alse)|disable[-_]error[-_]code *= *"?(?<rules>[\w, -]+))/m,
+    line: /#\s*type:\s*ignore\b(\[(?<rules>[^\]\n]*)\])?/,
+  },
+};

@@ -1,0 +1,11 @@
+import type { Tool } from '../tool.js';
+
+export const pyright: Tool = {
+  name: 'Pyright',
+  docs: 'https://microsoft.github.io/pyright/#/command-line',
+  languages: ['python'],
+  commands: { pyright: { catches: ['syntax', 'type'], aliases: ['basedpyright'] } },
+  settings: /^pyrightconfig.*\.json$/,
+  sharedSettings: ['pyproject.toml'],
+  suppressions: { line: /#\s*(pyright|type):\s*ignore\b(\[(?<rules>[^\]\n]*)\])?/ },
+};

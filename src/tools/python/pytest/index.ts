@@ -1,0 +1,18 @@
+import { byFlags } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const pytest: Tool = {
+  name: 'pytest',
+  docs: 'https://docs.pytest.org/en/stable/reference/reference.html#command-line-flags',
+  languages: ['python'],
+  commands: { pytest: { catches: ['test'], aliases: ['py.test'] }, 'pytest --cov': { catches: ['test', 'coverage'] } },
+  mayCatch: { type: /pytest-mypy|--mypy/ },
+  coverageFloor: /fail[-_]under/,
+  settings: /^(\.?pytest\.(ini|toml)|conftest\.py|\.coveragerc)$/,
+  sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
+  suppressions: { line: /#\s*pragma:?\s*no\s*cover/i },
+  whyNoCheck: byFlags({
+    disables: '--collect-only --co --setup-only --setup-plan --fixtures --markers',
+    fixes: '--snapshot-update',
+  }),
+};

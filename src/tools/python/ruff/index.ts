@@ -1,0 +1,30 @@
+import { byFlags, flagIn, rewritesUnless } from '../../flags.js';
+import type { Tool } from '../../tool.js';
+
+export const ruff: Tool = {
+  name: 'Ruff',
+  docs: 'https://docs.astral.sh/ruff/configuration/',
+  languages: ['python'],
+  commands: {
+    'ruff check': { catches: ['syntax', 'lint'], aliases: ['ruff'] },
+    'ruff format': { catches: ['syntax', 'format'] },
+  },
+  failsWith: { lint: 'F401' },
+  mayCatch: { secret: /bandit|["'](S|S1|S10\d?|ALL)["']/ },
+  settings: /^\.?ruff\.toml$/,
+  sharedSettings: ['pyproject.toml'],
+  ignoreFiles: ['.gitignore', '.ignore'],
+  suppressions: {
+    file: /^[ \t]*#\s*(ruff|flake8)\s*:\s*noqa\b(:\s*(?<rules>[A-Z]+\d+([, ]+[A-Z]+\d+)*))?/im,
+    line: /#\s*noqa\b(:\s*(?<rules>[A-Z]+\d+([, ]+[A-Z]+\d+)*))?/i,
+  },
+  whyNoCheck(argv, command) {
+    if (command === 'ruff format') return rewritesUnless('--check --diff --exit-non-zero-on-format')(argv, command);
+    return byFlags({
+      rewrites: '--add-noqa --fix-only',
+      disables: '--show-files --show-settings',
+      exitsZero: '--exit-zero -e',
+      fixes: flagIn(argv, '--exit-non-zero-on-fix --diff') ? '' : '--fix',
+    })(argv);
+  },
+};

@@ -1,0 +1,12 @@
+import { byFlags, exitsZeroUnless } from '../flags.js';
+import type { Tool } from '../tool.js';
+
+export const shfmt: Tool = {
+  name: 'shfmt',
+  docs: 'https://github.com/mvdan/sh/blob/master/cmd/shfmt/shfmt.1.scd',
+  languages: ['shell'],
+  commands: { shfmt: { catches: ['syntax', 'format'] } },
+  sharedSettings: ['.editorconfig'],
+  whyNoCheck: (argv, command) =>
+    byFlags({ rewrites: '-w --write' })(argv) ?? exitsZeroUnless('-d --diff -l --list')(argv, command),
+};

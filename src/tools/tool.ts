@@ -1,0 +1,85 @@
+// The shape of a tool's module. See "Adding a tool" in docs/contributing.md.
+import type { Language } from '../files/language.js';
+import type { Questions } from './answers.js';
+
+/** A kind of mistake. Each has the probe of the same name. */
+export type Fault = 'syntax' | 'type' | 'lint' | 'format' | 'test' | 'secret' | 'coverage' | 'drift';
+
+/** One way to call a tool. */
+export interface Command {
+  /** The faults that it is there to catch. None for a check of something else, such as spelling. */
+  catches: Fault[];
+  /** Only where they are not all of the tool's languages. */
+  languages?: Tool['languages'];
+  /** Other spellings of it, and the ids of hooks that run it. */
+  aliases?: string[];
+  /** It reads what a build has made. A command that runs tests is always taken to. */
+  needsBuild?: boolean;
+}
+
+/** Why one call of a tool does not check. */
+export interface NoCheck {
+  how: 'rewrites' | 'disables' | 'exits 0';
+  /** The word to blame, such as `--write`. It is the command itself for one that does so unless told otherwise. */
+  flag: string;
+  /** It still fails for what it cannot mend, as a linter with `--fix` does. */
+  partly?: boolean;
+}
+
+/** The comments that switch a tool off. The group `rules` captures the names of the rules, if the comment has any. */
+export interface Suppressions {
+  /** For the rest of the file. */
+  file?: RegExp;
+  /** `file` counts only before the first line of code. */
+  onlyAtTop?: boolean;
+  /** Switches the tool on again, so that an earlier `file` comment covers only some lines. */
+  end?: RegExp;
+  /** For one line or statement. */
+  line?: RegExp;
+}
+
+export interface Tool {
+  /** As its makers write it. */
+  name: string;
+  /** Where its flags and settings are described. */
+  docs: string;
+  /** `javascript` includes TypeScript, unless a tool says `plain javascript`. */
+  languages: (Language | 'plain javascript' | 'any')[];
+  /** By program, then subcommand or flag: `eslint`, `ruff check`, `node --test`. */
+  commands: Record<string, Command>;
+  /** Which of `commands` a call of its program is, where the subcommand does not tell. */
+  commandOf?: (argv: string[]) => string | undefined;
+  /** The check that it fails with when it catches a probe. */
+  failsWith?: Partial<Record<Fault, string | Partial<Record<Language, string>>>>;
+  /** Faults that it catches too if its command or its settings match, as with a plugin. */
+  mayCatch?: Partial<Record<Fault, RegExp>>;
+  /** Matches a command or settings that set a coverage floor. */
+  coverageFloor?: RegExp;
+  /** Matches the names of its own settings files. */
+  settings?: RegExp;
+  /** Files that it shares with other tools for its settings. */
+  sharedSettings?: string[];
+  /** Files in the syntax of .gitignore that it obeys. */
+  ignoreFiles?: string[];
+  suppressions?: Suppressions;
+  /** Why this call does not check, if it does not. `command` is one of `commands`. */
+  whyNoCheck?: (argv: string[], command: string) => NoCheck | undefined;
+  /** Loads what it can be asked about itself. */
+  ask?: () => Promise<Questions>;
+}
+
+/** One call of a known tool. */
+export interface ToolCall {
+  /** A key of some tool's `commands`. */
+  tool: string;
+  /** Without launchers such as npx. Globs are as they are written. */
+  argv: string[];
+  /** Relative to the project root. */
+  cwd: string;
+  /** The words of `argv` that are globs without quotes, which the shell expands before the tool sees them. */
+  unquoted?: string[];
+  /** The words before `argv` that say where the tool is installed, such as `python -m` or `uv run`. */
+  launcher?: string[];
+  /** The variables that the script sets for it. */
+  env?: Record<string, string>;
+}
