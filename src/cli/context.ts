@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { EXIT, ExpectedError, explain } from '../base/errors.js';
+import { codeOf, EXIT, ExpectedError, explain, UsageError } from '../base/errors.js';
 import type { Screen } from '../report/screen.js';
 import { toJson } from '../report/text.js';
 import type { RunEvent } from '../results/report.js';
@@ -41,6 +41,13 @@ export const showProgress =
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
+/** What we print could not be written, as when it goes to a full disk. */
+export class OutputLost extends UsageError {
+  constructor(cause: Error) {
+    super(`The output could not be written: ${cause.message}`);
+  }
+}
+
 /** Turns every way out into an abort, so that the tree is restored first. The reason carries the exit code. */
 export function watchForInterruption(): AbortSignal {
   const controller = new AbortController();
@@ -48,7 +55,11 @@ export function watchForInterruption(): AbortSignal {
     controller.abort(new ExpectedError(`Stopped by ${name}.`, 128 + os.constants.signals[name]));
   // A repeated signal changes nothing: the restore is short, and must finish.
   for (const name of SIGNALS) process.on(name, () => stop(name));
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stop('SIGPIPE'));
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) =>
+      codeOf(error) === 'EPIPE' ? stop('SIGPIPE') : controller.abort(new OutputLost(error)),
+    );
+  }
   process.on('uncaughtException', (error) => controller.abort(explain(error)));
   return controller.signal;
 }

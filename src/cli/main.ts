@@ -3,11 +3,12 @@ import { EXIT, UsageError } from '../base/errors.js';
 import { Screen } from '../report/screen.js';
 import { toJson } from '../report/text.js';
 import { conclude, emptyReport } from '../results/findings.js';
-import { causeOf, watchForInterruption } from './context.js';
+import { causeOf, OutputLost, watchForInterruption } from './context.js';
 import { parseArguments } from './program.js';
 
+const signal = watchForInterruption();
+
 async function main(argv: string[]): Promise<number> {
-  const signal = watchForInterruption();
   const [out, err] = [new Screen(process.stdout), new Screen(process.stderr)];
   try {
     const { load, args, flags } = parseArguments(argv);
@@ -41,5 +42,9 @@ void main(process.argv.slice(2)).then(async (exitCode) => {
   process.exitCode = exitCode;
   // A code table may have left a timer running, so the end is not left to the event loop.
   await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
-  process.exit(exitCode);
+  // A stream tells of a failed write a moment later.
+  await new Promise(setImmediate);
+  const lost = signal.reason instanceof OutputLost && exitCode <= EXIT.finding ? signal.reason : undefined;
+  if (lost) await new Promise((resolve) => process.stderr.write(`${lost.message}\n`, resolve));
+  process.exit(lost?.exitCode ?? exitCode);
 });

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { EXIT, messageOf, UsageError } from '../base/errors.js';
-import { isInside, type Location, lstat, resolveLinks } from '../base/paths.js';
+import { type Location, lstat, resolveLinks } from '../base/paths.js';
 import { isOwnReport, REPORT_KINDS } from '../base/report-file.js';
-import { findRepoRoot } from '../git/repository.js';
 import type { AnyReport } from '../report/about.js';
 import { Progress } from '../report/audit/progress.js';
 import { print } from '../report/ci.js';
@@ -19,16 +18,14 @@ import type { Report, RunEvent } from '../results/report.js';
 import type { Context } from './context.js';
 
 /** Before the run, so that an hour is not spent on a report that cannot be written. */
-function checkDestination(file: string, projectRoot: string): void {
+function checkDestination(file: string): void {
   if (!REPORT_KINDS.some((kind) => kind === path.extname(file))) {
     throw new UsageError(`--report ${file}: the name must end in ${REPORT_KINDS.join(', ')}.`);
   }
   const real = resolveLinks(path.resolve(file));
   const stats = lstat(real);
   if (stats?.isDirectory()) throw new UsageError(`--report ${file}: that is a folder.`);
-  const inProject =
-    findRepoRoot(path.dirname(real)) !== undefined || isInside(resolveLinks(path.resolve(projectRoot)), real);
-  if (stats?.size && inProject && !isOwnReport(real)) {
+  if (stats?.size && !isOwnReport(real)) {
     throw new UsageError(
       `--report ${file}: that file exists and is not a report of gate-mutate. Name another, or remove it.`,
     );
@@ -36,7 +33,7 @@ function checkDestination(file: string, projectRoot: string): void {
 }
 
 function checkDestinations({ flags }: Context): void {
-  for (const file of flags.report ?? []) checkDestination(file, flags.C ?? '.');
+  for (const file of flags.report ?? []) checkDestination(file);
 }
 
 /** Writes the files of `--report` and the step summary, and tells of those that could not be written. */

@@ -6,6 +6,7 @@ import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
 import { isGlob, matcher, whyGlobIsTooLarge } from '../base/globs.js';
 import { isFileOrLink, type Location, native, toRepoPath } from '../base/paths.js';
 import { listed, quote } from '../base/words.js';
+import { KnownFiles } from '../git/known-files.js';
 import type { Row } from '../table/model.js';
 import { takesFiles } from '../table/steps.js';
 import { Renames } from './renames.js';
@@ -43,6 +44,7 @@ function linksToFile(link: string): boolean {
 export class FileFinder {
   private readonly expanded = new Map<string, string[]>();
   readonly renames: Renames;
+  readonly git: KnownFiles;
   private readonly excluded: (file: string) => boolean;
 
   constructor(
@@ -50,6 +52,7 @@ export class FileFinder {
     exclude: string[],
   ) {
     this.renames = new Renames(location);
+    this.git = new KnownFiles(location.repoRoot);
     this.excluded = matcher(location, exclude);
   }
 
@@ -69,6 +72,11 @@ export class FileFinder {
 
   isExcluded(file: string): boolean {
     return this.excluded(toRepoPath(this.location, file));
+  }
+
+  /** Whether a file exists and git ignores it. Nothing in such a file may be shown, or written to the table. */
+  isIgnored(file: string): Promise<boolean> {
+    return this.git.isIgnored(path.resolve(this.location.projectRoot, file));
   }
 
   isFile(file: string): boolean {

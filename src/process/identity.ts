@@ -28,18 +28,34 @@ export function ps(args: string[]): string {
   return execFileSync('ps', args, { env, encoding: 'latin1', stdio: 'pipe', maxBuffer: Infinity });
 }
 
-/** Nothing for a process that has ended, even if its parent has not yet collected it. */
-export function inspect(pid: number): ProcessInfo | undefined {
-  try {
-    const line = HAS_PROC
-      ? fs.readFileSync(`/proc/${pid}/stat`, 'latin1').replace(/^.*\) /s, '')
-      : ps(['-o', 'stat=', '-o', 'ppid=', '-o', 'pgid=', '-o', 'lstart=', '-p', String(pid)]);
-    const [state, parent, group, ...rest] = line.trim().split(/\s+/);
-    if (/^[ZX]/.test(state!)) return undefined;
-    return { parent: Number(parent), group: Number(group), started: HAS_PROC ? rest[16]! : rest.join(' ') };
-  } catch {
-    return undefined;
+function statusLine(pid: number): string | undefined {
+  if (HAS_PROC) {
+    return ignoreErrno(['ENOENT', 'ESRCH'], () => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'))?.replace(
+      /^.*\) /s,
+      '',
+    );
   }
+  try {
+    return ps(['-o', 'stat=', '-o', 'ppid=', '-o', 'pgid=', '-o', 'lstart=', '-p', String(pid)]);
+  } catch (error) {
+    // For a process that has gone, ps exits with 1 and says nothing.
+    const { status, stderr } = error as { status?: number; stderr?: string };
+    if (status === 1 && !stderr) return undefined;
+    throw error;
+  }
+}
+
+/** Nothing for a process that has ended, even if its parent has not yet collected it. Throws if it cannot tell. */
+export function inspect(pid: number): ProcessInfo | undefined {
+  const [state, parent, group, ...rest] = statusLine(pid)?.trim().split(/\s+/) ?? [];
+  if (!state || /^[ZX]/.test(state)) return undefined;
+  return { parent: Number(parent), group: Number(group), started: HAS_PROC ? rest[16]! : rest.join(' ') };
+}
+
+/** Whether what was read from a lock, an owner's record or a variable names a process. If not, it is damaged. */
+export function isIdentity(value: unknown): value is Identity {
+  const { pid, started, host } = Object(value) as Partial<Identity>;
+  return Number.isInteger(pid) && Number(pid) > 0 && typeof started === 'string' && typeof host === 'string';
 }
 
 let own: Identity | undefined;
@@ -53,9 +69,9 @@ export function self(): Identity {
   return own;
 }
 
-/** `undefined` where it ran on another host, so that there is no way to tell. */
+/** `undefined` where there is no way to tell: it ran on another host, or we may not look at it. */
 export function isRunning({ pid, started, host }: Identity): boolean | undefined {
-  return host === self().host ? inspect(pid)?.started === started : undefined;
+  return host === self().host ? ignoreErrno(['EACCES', 'EPERM'], () => inspect(pid)?.started === started) : undefined;
 }
 
 /** Our parent, its parent, and so on, as far as we may look. */

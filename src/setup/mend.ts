@@ -62,7 +62,9 @@ async function firstFailure(steps: Step[], files: string[], finder: FileFinder) 
         await applyStep(draft, step, file, context);
       } catch (error) {
         if (!(error instanceof Unapplied)) throw error;
-        const content = step.replace && finder.isFile(file) ? draft.target(file).after.content : Buffer.alloc(0);
+        // A new anchor is written to the table, so it cannot come from a file that git ignores.
+        const mayQuote = step.replace && finder.isFile(file) && !(await finder.isIgnored(file));
+        const content = mayQuote ? draft.target(file).after.content : Buffer.alloc(0);
         return { index, text: new TextView(toText(content), step.replace?.find?.includes('\r')).text };
       }
     }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { ancestors } from '../base/paths.js';
-import { isAncestor, isRunning, self } from '../process/identity.js';
+import { isAncestor, isIdentity, isRunning, self } from '../process/identity.js';
 import type { Journal } from './in-place/journal.js';
 import { type Holder, lockHolder } from './in-place/lock.js';
 import { ownerOf } from './scratch.js';
@@ -10,7 +10,7 @@ const RUNS = 'GATE_MUTATE_RUNS';
 
 function outerRuns(): Holder[] {
   try {
-    return [...(JSON.parse(process.env[RUNS] ?? '[]') as Holder[])];
+    return (JSON.parse(process.env[RUNS] ?? '[]') as Holder[]).filter(isIdentity);
   } catch {
     return [];
   }

@@ -5,7 +5,7 @@ import { asList } from '../base/collections.js';
 import { CannotMeasure, ignoreErrno } from '../base/errors.js';
 import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
 import { cacheFolder } from '../base/start-cache.js';
-import { type Identity, isRunning, self } from '../process/identity.js';
+import { type Identity, isIdentity, isRunning, self } from '../process/identity.js';
 import { isRunMark, newRunMark } from '../process/marks.js';
 import { stopAll } from '../process/stop.js';
 import { namesIn, remove } from './files.js';
@@ -23,10 +23,10 @@ interface Owner extends Identity {
 }
 
 export function ownerOf(folder: string): Owner | undefined {
+  if (!RUN.test(path.basename(folder))) return undefined;
   try {
-    return RUN.test(path.basename(folder))
-      ? (JSON.parse(readText(path.join(folder, OWNER)) ?? '') as Owner)
-      : undefined;
+    const owner = JSON.parse(readText(path.join(folder, OWNER)) ?? '') as Owner;
+    return isIdentity(owner) && isRunMark(owner.mark) ? owner : undefined;
   } catch {
     return undefined;
   }
@@ -79,7 +79,7 @@ async function sweep(parent: string): Promise<void> {
     const owner = ownerOf(folder);
     try {
       if (LOGS.test(name) && age > KEEP_LOGS_MS && lstat(path.join(folder, LOGS_TAG))) remove(folder);
-      if (!owner || !isRunMark(owner.mark) || (isRunning(owner) ?? age < DAY_MS)) continue;
+      if (!owner || (isRunning(owner) ?? age < DAY_MS)) continue;
       await stopAll(owner.mark);
       discard(folder);
     } catch {

@@ -5,7 +5,7 @@ import { digest } from '../../base/bytes.js';
 import { ABSENT, CannotMeasure, ignoreErrno } from '../../base/errors.js';
 import { lstat, readText } from '../../base/paths.js';
 import type { Repository } from '../../git/repository.js';
-import { type Identity, isRunning, self } from '../../process/identity.js';
+import { type Identity, isIdentity, isRunning, self } from '../../process/identity.js';
 import { namesIn, remove, removeIfEmpty } from '../files.js';
 
 export interface Holder extends Identity {
@@ -30,6 +30,7 @@ function liveHolder(file: string): Holder | undefined {
   } catch {
     return undefined;
   }
+  if (!isIdentity(holder)) return undefined;
   return (isRunning(holder) ?? Date.now() - (lstat(file)?.mtimeMs ?? 0) < SILENT_MS) ? holder : undefined;
 }
 
