@@ -1,14 +1,16 @@
 import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
 import { Checks, withNormalNames } from './checks.js';
-import { type Diagnostic, isComplaint, placeAt } from './diagnostic.js';
+import { type Diagnostic, isComplaint, type Mark, placeAt } from './diagnostic.js';
 import { type Format, type FormatInput, type Names, NoReport, Unreadable } from './format.js';
 import { text, unreadLines } from './formats/text.js';
 import { fileIn, namesOf } from './names.js';
-import type { Output } from './output.js';
-import { withoutPrefix } from './prefixes.js';
+import { detach, type Output } from './output.js';
+import { linesOf, withoutPrefix } from './prefixes.js';
+import { uncaughtException, withoutSource } from './quoted-source.js';
 import { type Broken, quoteTest } from './quotes.js';
 import { DEATH_CODES } from './scripts/make.js';
+import { saysNotRun } from './scripts/wording.js';
 
 export type { Broken };
 
@@ -23,7 +25,7 @@ export interface GateOutput {
   broken: Broken;
 }
 
-/** `diagnostics` and `unreadLines` read the output again, so they work only until the trial is discarded. */
+/** `diagnostics`, `unreadLines` and `says` read the output again, so they work only until the trial is discarded. */
 export interface Observation extends GateOutput, Pick<Names, 'isBroken'> {
   checks: Checks;
   /** Why the format found no evidence. `absent` tells no report from a broken one. */
@@ -32,6 +34,10 @@ export interface Observation extends GateOutput, Pick<Names, 'isBroken'> {
   diagnostics(): Iterable<Diagnostic>;
   /** The lines of both streams that no reader of text knows. */
   unreadLines(): Iterable<string>;
+  /** Whether the output or the report holds a text, outside the source that a stack trace, frame, diff or listing quotes. */
+  says(text: string): boolean;
+  /** If the gate failed, the first line of an exception that nothing caught, such as `TypeError: x is not a function`. */
+  exception?: string;
 }
 
 /** How a gate's trials are read. */
@@ -49,7 +55,9 @@ function* byPatterns({ patterns }: Gate, input: FormatInput): Generator<Diagnost
       const check = (pattern.exec(line) ?? pattern.exec(withoutPrefix(line)))?.slice(1).find(Boolean);
       if (check === undefined) continue;
       const file = status === 'failed' ? fileIn(line.replace(check, ' '), input) : undefined;
-      yield { check, status, kind: 'mark', text: line, place: placeAt(file), listed: pattern.test(line) };
+      const mark: Mark = { check, status, kind: 'mark', text: line, place: placeAt(file), listed: pattern.test(line) };
+      const isBlocked = status === 'failed' && saysNotRun(line.slice(line.indexOf(check) + check.length));
+      yield isBlocked ? { ...mark, status: 'skipped', skip: 'blocked' } : mark;
       break;
     }
   }
@@ -108,12 +116,16 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
       if (gate.format === 'exit' || one.kind === 'rule') yield one;
     }
   }
+  const exception = ending.exitCode === 0 ? undefined : uncaughtException(output, () => linesOf(output));
   return {
     ...observed,
     checks,
     unreadable: gate.patterns.failed && !isMissing ? undefined : unreadable,
     isBroken: names.isBroken,
     diagnostics,
+    says: (said) =>
+      [output, report].some((one) => one?.includes(said) && withoutSource(() => linesOf(one)).includes(said)),
+    exception: exception && detach(exception),
     unreadLines: () => unreadLines(inputOf(output)),
   };
 }

@@ -105,7 +105,11 @@ test('several documents in a row are all read', () => {
 test('a failure before a bail-out counts, inside a subtest too, and a time is no part of a name', () => {
   const red =
     'TAP version 14\n# Subtest: suite\n    not ok 1 - adds in 15ms\n    Bail out! no more\nBail out! no more\n';
-  for (const format of ['tap', 'text']) assertVerdicts({ red, format }, { proven: ['adds'], 'wrong-red': ['no more'] });
+  for (const format of ['tap', 'text']) {
+    for (const output of [red, red.replace('    Bail out! no more\n', '')]) {
+      assertVerdicts({ red: output, format }, { proven: ['adds'], 'wrong-red': ['no more'] });
+    }
+  }
 });
 
 for (const [format, red, why] of [

@@ -394,3 +394,15 @@ test('a label of several words may be the complaint itself, about the broken fil
     'proven',
   );
 });
+
+test('a check that says that it did not run is skipped, however it is marked', () => {
+  const statusOf = (red, rest) => reading({ red, labels: ['lint'], ...rest }).trial.checks.matching('lint')[0].status;
+  const blocked = ['✗ lint (blocked by build)', 'FAIL lint (dependency failed)', 'lint failed (blocked by build)'];
+  for (const red of [...blocked, 'FAIL build\nFAIL lint (needs build)', 'FAIL build\nFAIL lint: build failed']) {
+    assert.equal(statusOf(red), 'skipped', red);
+  }
+  assert.equal(statusOf('BAD lint (blocked by build)', { patterns: { failed: /^BAD (\w+)/ } }), 'skipped');
+  for (const red of ['FAIL lint: blocked word in a.txt', 'FAIL lint (3 failed)', 'ok build\nFAIL lint (in build)']) {
+    assert.equal(statusOf(red), 'failed', red);
+  }
+});

@@ -54,6 +54,8 @@ class Streams {
       this.hasPoints = false;
     }
     this.hasPoints ||= /^(not )?ok\b/.test(line);
+    // The parser drops an open subtest at a bail-out that is not indented, so the stream is ended instead.
+    if (line.startsWith('Bail out!')) return this.end();
     // Whatever else the gate prints would only be held in memory.
     if (/^(\s|(not )?ok\b|1\.\.|# Subtest|Bail out!|[{}])/.test(line)) this.parser?.write(`${line}\n`);
     else if (titleIn(line) !== undefined) this.parser?.write(`${line}\n`);

@@ -7,6 +7,7 @@ import { endsOf, fileIn, qualified } from '../names.js';
 import { detach } from '../output.js';
 import { inSuite } from '../runners/failures.js';
 import { TapNotes } from '../runners/tap-notes.js';
+import { saysNotRun } from './wording.js';
 
 const WORDS = {
   passed: ['ok', 'OK', 'PASS', '✓', '✔'],
@@ -33,8 +34,6 @@ const TAP_DIRECTIVE = / # (TODO|SKIP)\b.*/i;
 const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
 /** `✗ lint failed`, `✗ check "lint" failed` and `FAIL [lint] why` hold more than the name. */
 const NAME_AMONG_WORDS = /^(?:check )?["'`]?(.+?)["'`]? (?:check )?(?:failed|passed)(?:[.!]?$|: | \()|^\[([^\]]+)\]/i;
-const NOT_RUN =
-  /(?: \(|: | - )(?:not run|did not run|never ran|skipped|cancell?ed)(?:$|[):,;]| (?:because|as|since) )/i;
 /** node:test's time, after which Node 20 shows the error, indented. */
 const NODE_DURATION = / \(\d+\.\d{4,}ms\)$/;
 const TAP_START = /^(?:TAP version \d|1\.\.\d+$|# Subtest)/;
@@ -78,7 +77,6 @@ function diagnosticOf(line: string, check: string, { rest, status }: Marked, nam
     mark = { ...said, kind: 'test', tool: tool ?? 'vitest', id: check, aliases: endsOf(check.split(' > '), ' > ') };
   }
   if (status !== 'failed') return mark;
-  if (NOT_RUN.test(check) && !names.isLabel(check)) return { ...mark, status: 'skipped', skip: 'blocked' };
   // A check may well be named after the file that it watches, so only a detail names one.
   const stem = stemsOf(check).at(-1)!;
   return { ...mark, place: placeAt(fileIn(/^\S+\.\w+$/.test(stem) ? check : check.slice(stem.length), names)) };
@@ -97,6 +95,17 @@ export const marks: Shape = (names, failures) => {
       return (isTap && /^\s*(?:not )?ok \d/.test(line)) || /^ +---$/.test(next) ? 'tap' : undefined;
     if ('✔✖﹣'.includes(word) && / \(\d+\.\d{2,}ms\)(?: # .*)?$/.test(line)) return 'node:test';
     return '✓✕×'.includes(word) && line.startsWith(' ') ? failures.runner : undefined;
+  }
+
+  const failed = new Set<string>();
+
+  /** A script's check did not run if it says so, or if it blames one that failed before it: `FAIL lint (needs build)`. */
+  function isBlocked({ check }: Mark, { rest }: Marked): boolean {
+    const name = stemsOf(check).find(names.isLabel) ?? stemsOf(check).at(-1)!;
+    const detail = rest.slice(rest.indexOf(name) + name.length);
+    const words = detail.match(/[^\s()"'`,:]+/g) ?? [];
+    if (failed.size < MOST_IN_A_SUITE) failed.add(detach(name));
+    return saysNotRun(detail) || (words.length <= 3 && words.some((word) => word !== name && failed.has(word)));
   }
 
   /** Into the open suite, or else out. */
@@ -136,7 +145,12 @@ export const marks: Shape = (names, failures) => {
     if (own.kind === 'test' && word.endsWith('ok') && notes.opens(own, found, next)) return place(found);
     const isCancelled = word === '✖' && /^ *'test did not finish before its parent/.test(next);
     if (word === '✖' && NODE_DURATION.test(rest)) errorIndent = line.search(/\S/);
-    return place([...found, isCancelled ? { ...own, status: 'skipped', skip: 'blocked' } : own]);
+    return place([
+      ...found,
+      isCancelled || (own.kind === 'mark' && status === 'failed' && isBlocked(own, mark))
+        ? { ...own, status: 'skipped', skip: 'blocked' }
+        : own,
+    ]);
   }
 
   return {

@@ -15,9 +15,11 @@ const PASSED = [
   'ok|okay|pass(?:ed|es)?|succe(?:ss|ssful|eded)|clean|done|fine|good|green|up.to.date|[✓✔✅]',
   `all (?:\\w+ ){0,2}(?:good|clear|clean|ok|fine|passed)|(?:found )?(?:no|0) (?:\\w+ )?(?:${PROBLEMS}|failed)`,
 ].join('|');
+const NOT_RUN =
+  "skip(?:ped|ping)?|(?:not|never|did not|didn't|will not|won't|could not|cannot) (?:be )?(?:run|ran|start(?:ed)?|reached|executed|checked)|cancell?ed|blocked|(?:dependenc|prerequisite)\\w* failed";
 const SKIPPED = [
-  "skip(?:ped|ping)?|(?:not|never|did not|didn't|will not|won't|could not|cannot) (?:be )?(?:run|ran|start(?:ed)?|reached|executed|checked)",
-  'failed to (?:run|start|load|launch)|disabled|cancell?ed|aborted|blocked|pending|waiting|queued|ignored|cached|killed|timed out|interrupted|n/a',
+  NOT_RUN,
+  'failed to (?:run|start|load|launch)|disabled|aborted|pending|waiting|queued|ignored|cached|killed|timed out|interrupted|n/a',
   'nothing to|no (?:\\w+ )?files|not (?:installed|configured|enabled|applicable|needed)|(?:command )?not found$',
 ].join('|');
 
@@ -37,6 +39,13 @@ const ANY_VERDICT = verdict([SKIPPED, PASSED, FAILED, WARNED].join('|'), '');
 const COUNT_OF_NONE = /^[\s:=]*(?:0|none|false|no)\s*(?:$|[,;)])/i;
 const EXCUSED = /\b(?:ignored|ignoring|non-?(?:blocking|fatal)|allowed to fail|advisory|as expected|retrying)\b/i;
 
+const WAS_NOT_RUN = new RegExp(
+  String.raw`(?: [([]|: | [-—] )(?:${NOT_RUN})(?:$|[)\]:,;]| (?:because|as|since|by|due|\())`,
+  'i',
+);
+/** Whether the detail after a failed check's name says that it did not run, as ` (blocked by build)` does. */
+export const saysNotRun = (detail: string): boolean => WAS_NOT_RUN.test(detail);
+
 /** The status that follows a check's name, as in ` failed`, `: OK` or `... skipped`. */
 export function statusOfVerdict(rest: string): Status | undefined {
   for (const [status, shape] of ANY_VERDICT.test(rest) ? VERDICTS : []) {
@@ -44,6 +53,7 @@ export function statusOfVerdict(rest: string): Status | undefined {
     if (!match) continue;
     if (status !== 'failed') return status;
     const after = rest.slice(match[0].length);
+    if (saysNotRun(after)) return 'skipped';
     return COUNT_OF_NONE.test(after) ? 'passed' : EXCUSED.test(after) ? 'warned' : 'failed';
   }
   return SHOUTED.test(rest) ? 'failed' : undefined;
