@@ -5,6 +5,7 @@ import { count, listed, shellWord } from '../base/words.js';
 import { isShipped } from '../files/kind.js';
 import { familyOf } from '../files/language.js';
 import type { Project } from '../project/project.js';
+import { FAULTS } from '../results/audit.js';
 import type { Finding } from '../results/finding.js';
 import type { Row } from '../table/model.js';
 import type { ProbeName } from '../table/schema.js';
@@ -14,18 +15,6 @@ import type { StageResult } from './measure.js';
 import type { Plant } from './plants.js';
 import { reads } from '../tools/index.js';
 import { roleOf, toolsFor } from './stages.js';
-
-export const FAULTS: Record<ProbeName, string> = {
-  type: 'a type error',
-  test: 'a failing test',
-  lint: 'a lint violation',
-  secret: 'a made-up key',
-  drift: 'a change to a generated file',
-  coverage: 'untested code',
-  syntax: 'a syntax error',
-  format: 'bad layout',
-  tool: 'a missing tool',
-};
 
 /** A finding before it has its words. */
 interface Spot {

@@ -1,33 +1,45 @@
 import { EXIT } from '../base/errors.js';
 import { showPlace } from '../base/paths.js';
-import { count, quote } from '../base/words.js';
+import { count } from '../base/words.js';
 import { check } from '../prove/inspect.js';
 import { oneLine, toJson } from '../report/text.js';
-import { addCommand } from '../results/findings.js';
+import type { Finding } from '../results/finding.js';
+import { lacksRow } from '../results/findings.js';
+import { commandFor } from '../results/reproduce.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
 
 // No line here starts with a status word, as this output may be read as part of a gate's.
 export async function checkCommand({ args, flags, signal, out }: Context): Promise<number> {
-  const { table, rows, notes, nested, mutants, uncovered, rowless, ...checked } = await check(
-    toOptions(flags, args, signal),
-  );
+  const options = toOptions(flags, args, signal);
+  const { table, rows, notes, nested, mutants, uncovered, rowless, ...checked } = await check(options);
   const unapplied = checked.unapplied.map(({ row, files, unapplied: why }) => ({
     id: row.id,
     place: row.place,
     files,
     ...why!,
   }));
-  const placeOf = (gate: string) => showPlace(table.gates.get(gate)!.place);
-  const problems = [
-    ...unapplied.map(({ id, place, reason, hint }) => [`${showPlace(place)}: row ${id} is unapplied: ${reason}`, hint]),
-    ...uncovered.map(({ gate, check: name }) => [
-      `${placeOf(gate)}: the check ${quote(name)} has no row`,
-      `run: ${addCommand(gate, name)}`,
-    ]),
-    ...rowless.map((gate) => [`${placeOf(gate)}: the gate has no rows`, `run: ${addCommand(gate)}`]),
+  const again = (id?: string) =>
+    commandFor(options, ['check', ...(id && !id.startsWith('-') ? [id] : []), ...(flags.staged ? ['--staged'] : [])]);
+  const ofGate = (gate: string, name?: string) => ({
+    ...lacksRow(gate, name, table.gates.get(gate)?.place, options),
+    reproduce: again(),
+  });
+  const findings: Finding[] = [
+    ...unapplied.map(({ id, place, files, reason, hint }) => ({
+      kind: 'unapplied',
+      subject: id,
+      reason,
+      hint,
+      files,
+      place,
+      id,
+      reproduce: again(id),
+    })),
+    ...uncovered.map(({ gate, check: name }) => ofGate(gate, name)),
+    ...rowless.map((gate) => ofGate(gate)),
   ];
-  const exitCode = problems.length > 0 ? EXIT.finding : EXIT.ok;
+  const exitCode = findings.length > 0 ? EXIT.finding : EXIT.ok;
   const tried = nested
     ? 'the mutations are untried, as this is nested in a run'
     : `${mutants.length - mutants.filter((one) => one.unapplied).length} of ${count(mutants.length, 'mutation')} can be applied`;
@@ -39,6 +51,7 @@ export async function checkCommand({ args, flags, signal, out }: Context): Promi
         ok: exitCode === EXIT.ok,
         exitCode,
         error: null,
+        findings,
         unapplied,
         uncovered,
         rowless,
@@ -48,7 +61,10 @@ export async function checkCommand({ args, flags, signal, out }: Context): Promi
   } else {
     out.say(
       ...notes,
-      ...problems.flatMap(([problem, hint]) => [oneLine(problem!), ...(hint ? [`  hint: ${oneLine(hint)}`] : [])]),
+      ...findings.flatMap(({ id, place, reason, hint }) => [
+        oneLine(`${place ? `${showPlace(place)}: ` : ''}${id ? `row ${id} is unapplied: ` : ''}${reason}`),
+        ...(hint ? [`  hint: ${oneLine(hint)}`] : []),
+      ]),
       summary,
     );
   }

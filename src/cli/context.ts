@@ -18,8 +18,9 @@ export type CommandFunction = (context: Context) => Promise<number>;
 
 /** Ends a command that has one thing to say. */
 export function finishWithNote({ flags, out }: Context, note: string): number {
-  if (flags.json) process.stdout.write(toJson({ version: 1, ok: true, exitCode: EXIT.ok, error: null, notes: [note] }));
-  else out.say(note);
+  if (flags.json) {
+    process.stdout.write(toJson({ version: 1, ok: true, exitCode: EXIT.ok, error: null, findings: [], notes: [note] }));
+  } else out.say(note);
   return EXIT.ok;
 }
 

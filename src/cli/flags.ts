@@ -51,7 +51,7 @@ export const sharedFlags = (): Option[] => [
   new Option('--allow-edits', 'let the working tree change during a run in copies'),
   new Option('--cold', 'neither use nor leave a warm copy'),
   new Option('--json', 'print JSON, and nothing else'),
-  new Option('--report <file>', 'also write a .json, .xml, .md or .html report (repeatable)').argParser(gather),
+  new Option('--report <file>', 'also write a .json, .xml, .md, .html or .sarif report (repeatable)').argParser(gather),
   new Option('--verbose', 'show the diff and output of every result'),
 ];
 

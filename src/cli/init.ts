@@ -19,12 +19,9 @@ function nextSteps({ name, gate, needed }: WrittenGate): string[] {
   // Without the setting of PATH that a stage of a package script starts with.
   const title = `${name === 'gate' ? 'The gate' : name} (${oneLine(gate.run.replace(/^(export )?PATH="[^"]*"( &&)? /, ''))})`;
   if (!needed?.length || gate.format === 'exit') {
-    return [
-      `${title} ${needed ? 'is green' : 'was not run'}, and needs at least one row:`,
-      `  npx ${addCommand(name)}`,
-    ];
+    return [`${title} ${needed ? 'is green' : 'was not run'}, and needs at least one row:`, `  ${addCommand(name)}`];
   }
-  const commands = needed.slice(0, MOST_LISTED).map((check) => `  npx ${oneLine(addCommand(name, check))}`);
+  const commands = needed.slice(0, MOST_LISTED).map((check) => `  ${oneLine(addCommand(name, check))}`);
   const rest = needed.length > MOST_LISTED ? [`  and ${needed.length - MOST_LISTED} more`] : [];
   const need = `${count(needed.length, 'check')} ${needed.length === 1 ? 'needs' : 'need'} a row`;
   return [`${title} is green. ${need}:`, ...commands, ...rest];

@@ -28,7 +28,9 @@ export async function listCommand({ args, flags, signal, out }: Context): Promis
         ...(flags.diff && { diff }),
       })),
     }));
-    process.stdout.write(toJson({ version: 1, ok: true, exitCode: EXIT.ok, error: null, rows: described, notes }));
+    process.stdout.write(
+      toJson({ version: 1, ok: true, exitCode: EXIT.ok, error: null, findings: [], rows: described, notes }),
+    );
     return EXIT.ok;
   }
   const { bold, dim, red } = out.paint;

@@ -1,6 +1,6 @@
 // What is learnt of each gate before its trials: its conditions, its baseline and its coverage.
 import { groupBy } from '../base/collections.js';
-import { listed, quote } from '../base/words.js';
+import { listed, quote, shellWord } from '../base/words.js';
 import { GateRunner, type GateSpec, newJobs, RedBaseline } from '../engine/gate-runner.js';
 import type { Load } from '../engine/jobs.js';
 import type { Session } from '../engine/session.js';
@@ -117,6 +117,7 @@ export function describeGates(prepared: Prepared[], opened: Opened[], { table, j
     const baseline = baselineOf(one);
     return {
       ...{ name: gate.name, column: one.column.name, place: gate.place, advisory: gate.advisory },
+      run: typeof gate.run === 'string' ? gate.run : gate.run.map(shellWord).join(' '),
       baseline: opened.some(({ of, red }) => of === one && red) ? 'red' : baseline ? 'green' : 'skipped',
       checks: baseline ? reportedChecks(baseline).slice(0, 1000) : [],
       rowless: judged.has(gate.name) && isRowless(gate, table.rows),

@@ -4,7 +4,7 @@ import { tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
 import { locate, originOf, type Project, recoverProject } from '../project/project.js';
-import { conclude, emptyReport } from '../results/findings.js';
+import { conclude, deriveFindings, emptyReport } from '../results/findings.js';
 import type { Report, RunEvent } from '../results/report.js';
 import { select, type Selection } from '../select/select.js';
 import type { Table } from '../table/model.js';
@@ -84,8 +84,11 @@ async function runTable(options: RunOptions, started: number, emit: (event: RunE
 
   const { tools = {}, treeDigest = null, changes = [], errors = [], ...found } = measured;
   const decided = new Set(found.results?.map((result) => result.id));
+  const facts = { ...emptyReport(), ...found };
+  const hasFindings = deriveFindings(facts).length > 0;
   return {
     ...found,
+    findings: hasFindings ? await (await import('./findings.js')).findingsOfRun(facts, project, table, options) : [],
     errors,
     unselected: table.rows.map((row) => row.id).filter((id) => !decided.has(id)),
     selection: { shard, rows: selection.allShards.map((row) => row.id), ...(shard && { shardNotes }) },

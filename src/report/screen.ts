@@ -1,6 +1,5 @@
 import { Chalk, type ChalkInstance, supportsColor, supportsColorStderr } from 'chalk';
-import type { Tone } from './about.js';
-import { folderLines } from './folders.js';
+import type { Tone } from './page.js';
 import { defused, oneLine, visible } from './text.js';
 
 /** A stream for people to read: lasting lines, and on a terminal one live line below them. */
@@ -43,17 +42,6 @@ export class Screen {
     const line = oneLine(text);
     if (room < 30) return line;
     return line.replace(new RegExp(`(.{1,${room}}|\\S+)(?: +|$)`, 'gy'), `$1\n${' '.repeat(indent)}`).trimEnd();
-  }
-
-  /** A named fact of a finding, if there is one. */
-  field(name: string, value: string | undefined): string[] {
-    return value ? [`  ${this.paint.dim(`${name}:`)} ${oneLine(value)}`] : [];
-  }
-
-  folders(files: string[], most?: number): string[] {
-    const lines = folderLines(files, most).map(({ name, holds }) => ({ name: oneLine(name), holds: oneLine(holds) }));
-    const width = lines.reduce((widest, { name, holds }) => Math.max(widest, holds ? name.length : 0), 0);
-    return lines.map(({ name, holds }) => `    ${holds ? `${name.padEnd(width)}  ${this.paint.dim(holds)}` : name}`);
   }
 
   diff(diff: string, indent: string): string[] {

@@ -13,6 +13,8 @@ export const oneLine = (text: string): string =>
     .replace(/\s*\n\s*/g, ' ')
     .replaceAll('\t', ' ');
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** Cuts from the middle, as names that are alike mostly differ at their ends. */
 export function abridged(text: string, length: number): string {
   if (text.length <= length) return text;

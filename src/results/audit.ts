@@ -1,5 +1,19 @@
+import type { ProbeName } from '../table/schema.js';
 import type { Findings } from './finding.js';
 import type { Report } from './report.js';
+
+/** The fault that each probe plants, the gravest first. */
+export const FAULTS: Record<ProbeName, string> = {
+  type: 'a type error',
+  test: 'a failing test',
+  lint: 'a lint violation',
+  secret: 'a made-up key',
+  drift: 'a change to a generated file',
+  coverage: 'untested code',
+  syntax: 'a syntax error',
+  format: 'bad layout',
+  tool: 'a missing tool',
+};
 
 /** What became of one probe in each file that it suits. */
 export interface ProbeMap {

@@ -22,6 +22,10 @@ export interface Finding {
   probe?: string | null;
   /** In a run: the id of the row. In a comparison: what `--accept` takes. */
   id?: string;
+  /** In a run: where the row is written. */
+  row?: Place;
+  /** In a run: the column of the gate's matrix. */
+  column?: string;
   /** The tests that it is about. */
   tests?: string[];
   /** A patch for `git apply` that the base's gate was seen to reject and the head's to accept. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { groupBy, unique } from '../base/collections.js';
 import { CannotMeasure, ExpectedError, messageOf, UsageError } from '../base/errors.js';
 import { indent, listed } from '../base/words.js';
-import { conclude } from './findings.js';
+import { conclude, findingsOf, withoutResult } from './findings.js';
 import { type Report, reportSchema } from './report.js';
 
 interface Part {
@@ -19,7 +19,12 @@ function readReport(file: string): Part {
   }
   const parsed = reportSchema.safeParse(value);
   // The value itself, as parsing would drop the keys of a later release.
-  if (parsed.success) return { file, report: value as Report };
+  if (parsed.success) {
+    const report = value as Report;
+    if (parsed.data.findings) return { file, report };
+    const findings = report.error === null ? findingsOf({ ...report, findings: [] }).map(withoutResult) : [];
+    return { file, report: { ...report, findings } };
+  }
   const key = parsed.error.issues[0]!.path.join('.');
   const isLater = key === 'version' && typeof (value as Report).version === 'number';
   const cause = isLater ? 'a later gate-mutate may read its version' : `"${key || 'version'}" is missing or wrong`;
@@ -99,6 +104,7 @@ export function mergeReports(files: string[]): { report: Report; merged: boolean
   );
   const merged: Report = {
     ...first,
+    findings: reports.flatMap((report) => report.findings),
     results: first.selection.rows.flatMap((id) => byRow.get(id) ?? []),
     unselected: unique(reports.flatMap((report) => report.unselected)).filter((id) => !byRow.has(id)),
     uncovered: distinct(reports.flatMap((report) => report.uncovered)),

@@ -42,6 +42,8 @@ const result = z.object({
 const gate = z.object({
   name: z.string(),
   column: z.nullable(z.string()),
+  /** Its command. */
+  run: z.optional(z.string()),
   place,
   advisory: z.boolean(),
   baseline: z.enum(['green', 'red', 'skipped']),
@@ -51,12 +53,24 @@ const gate = z.object({
   rowless: z.boolean(),
 });
 
+const finding = z.object({
+  kind: z.string(),
+  subject: z.string(),
+  reason: z.string(),
+  files: strings,
+  hint: z.optional(z.string()),
+  place: z.optional(place),
+  row: z.optional(place),
+  reproduce: z.optional(z.string()),
+});
+
 // Reports outlive releases: add optional keys only, or raise the version and keep reading this one.
 export const reportSchema = z.object({
   version: z.literal(1),
   ok: z.boolean(),
   exitCode: z.number(),
   error: z.nullable(z.string()),
+  findings: z.optional(z.array(finding)),
   results: z.array(result),
   unselected: strings,
   uncovered: z.array(checkOfGate),
@@ -95,7 +109,7 @@ export const reportSchema = z.object({
   durationMs: z.number(),
 });
 
-export type Report = z.infer<typeof reportSchema>;
+export type Report = Omit<z.infer<typeof reportSchema>, 'findings'> & { findings: Finding[] };
 export type Result = z.infer<typeof result>;
 export type GateSummary = z.infer<typeof gate>;
 

@@ -127,7 +127,7 @@ function readTrial<C extends Claim>(group: C[], baseline: Baseline, trial: Trial
       }
       // A complaint that names no file may be about any of them.
       if (named && byFile.size === 0) return undefined;
-      const hint = 'either the check does not read this file, or the mutation is harmless to it';
+      const hint = 'the check lets this change through; mend the check, or the mutation if it is harmless';
       return withOpening(
         { ...common, verdict: 'survived', reason: 'the gate stayed green', hint, trials },
         mutation,

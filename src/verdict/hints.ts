@@ -35,7 +35,7 @@ export function whySurvived(label: string, baseline: Baseline, trial: Observatio
   }
   return (
     unknownLabel(label, baseline, trial) ??
-    'either the check does not read this file or cannot fail, or the mutation is harmless to it'
+    'the check lets this change through; mend the check, or the mutation if it is harmless'
   );
 }
 

@@ -1,49 +1,47 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import fc from 'fast-check';
-import { annotationsOf, showAudit, testCasesOf, toHtml, toMarkdown } from '../../dist/lib/report/audit/formats.js';
-import { mappedFiles, rollUp } from '../../dist/lib/report/audit/map.js';
-import { Progress } from '../../dist/lib/report/audit/progress.js';
+import { describeAudit } from '../../dist/lib/report/describe/audit.js';
 import { filesInBrief, folderLines } from '../../dist/lib/report/folders.js';
-import { toWorkflowCommands } from '../../dist/lib/report/github.js';
-import { Status } from '../../dist/lib/report/status.js';
+import { Live } from '../../dist/lib/report/live.js';
+import { mappedFiles, rollUp } from '../../dist/lib/report/map.js';
+import { Progress, Status } from '../../dist/lib/report/progress.js';
+import { RENDERERS } from '../../dist/lib/report/render/files.js';
+import { toWorkflowCommands } from '../../dist/lib/report/render/github.js';
 import {
   auditReport,
   filesIn,
   hostileAudit,
   libraryAudit,
   markdownProse,
+  onScreen,
   probeMap,
   recorder,
 } from '../support/reports.js';
 import { PROJECT, sandbox } from '../support/sandbox.js';
 import { start } from '../support/spawn.js';
 
-function shown(report, verbose) {
-  const screen = recorder();
-  showAudit(screen, report, verbose);
-  return screen.text.trim();
-}
+const shown = (report, verbose, events) => onScreen(describeAudit(report), events, verbose).trim();
+const [toMarkdown, toHtml] = ['.md', '.html'].map((kind) => (report) => RENDERERS[kind](describeAudit(report)));
 
 const mapOf = (text) =>
   text
     .split('\n\n')
     .find((paragraph) => paragraph.includes('Numbers count files'))
     .split('\n');
-const commandsOf = (report) => toWorkflowCommands(report, annotationsOf(report));
+const commandsOf = (report) => toWorkflowCommands(describeAudit(report));
 
 test('the terminal shows the findings, the map, what was not measured and one closing line', () => {
   const paragraphs = shown(libraryAudit()).split('\n\n');
   assert.deepEqual(paragraphs[0].split('\n'), [
-    '✗ blind  type · npm run check',
-    '  A type error is caught in 7 files, and missed in 2.',
-    '    typings/  2 files: index.d.ts, esm.d.mts',
-    '  hint: skipLibCheck hides errors in declaration files',
+    '✗ blind  a type error gets past tsc  typings/index.d.ts, typings/esm.d.mts',
+    '  a type error goes unnoticed in 2 files, though it is caught in 7',
     '  at: tsconfig.json:7',
-    '  reproduce: gate-mutate audit typings/index.d.ts --probe type',
+    '  hint: skipLibCheck hides errors in declaration files',
+    '  reproduce: npx gate-mutate audit typings/index.d.ts --probe type',
   ]);
   assert.deepEqual(paragraphs[3].split('\n').slice(0, -1), [
-    '                 syntax  type  lint   format  test',
+    'Folder           syntax  type  lint   format  test',
     '.github/         ? 3     ·     ·      ✗ 3     ·',
     'docs/            ·       ·     ·      ✗ 9     ·',
     'examples/        ✓ 40    ·     ! 40   ✓ 40    ·',
@@ -55,33 +53,47 @@ test('the terminal shows the findings, the map, what was not measured and one cl
   ]);
   assert.match(
     paragraphs[4],
-    /package-lock\.json \(a lock file\)\nNo tool for: secret, coverage\nUndecided: +syntax: /,
+    /^- undecided +syntax[^]*package-lock\.json \(a lock file\)\n· no tool +secret, coverage/,
   );
-  assert.match(paragraphs[5], /^red {2}cspell docs .*\n.*\n {2}│ sh: 1: cspell: not found$/);
-  assert.deepEqual(paragraphs.slice(6), [
-    '3 findings: 560 of 634 faults caught, 1 red stage (1 min 12 s). Save it as a table with --write.',
-  ]);
+  assert.match(paragraphs[6], /^- red {2}cspell docs\n.*\n.*\n +│ sh: 1: cspell: not found$/);
+  assert.equal(
+    paragraphs.at(-1).split('\n').at(-1),
+    '3 findings: 560 of 634 faults caught, 16 blind, 40 unenforced, 3 undecided, 15 excused; ' +
+      '4 of 5 stages shown to fail; not shown: cspell docs (1 min 12 s)',
+  );
 });
 
-test('the closing line tells what was written, and an audit that measured nothing has none', () => {
+test('"No finding" stands alone only if every stage was shown to fail and every fault was caught', () => {
+  const [stage, probes] = [{ command: 'eslint .', shown: true }, [probeMap('lint', { caught: ['a.js'] })]];
+  const headlineOf = (facts) => describeAudit(auditReport({ probes, stages: [stage], ...facts })).headline;
+  assert.equal(headlineOf({}), 'No finding');
+  assert.equal(
+    headlineOf({ stages: [stage, { command: 'x', shown: false }] }),
+    'No finding, but 1 stage not shown to fail',
+  );
+  assert.equal(headlineOf({ probes: [{ ...probes[0], undecided: ['b.js'] }] }), 'No finding, but 1 fault not caught');
+  for (const exitCode of [2, 3, 4, 70, 130]) assert.doesNotMatch(headlineOf({ exitCode, error: 'No.' }), /No finding/);
+});
+
+test('the page tells what was written, and an audit that measured nothing has no closing line', () => {
   const probes = [probeMap('lint', { caught: ['a.js'] })];
   const written = { file: 'mutations/audit.yaml', rows: 7 };
   assert.match(
     shown(auditReport({ probes, written })),
-    /\nNo finding: .*\)\. Saved 7 rows in mutations\/audit\.yaml\.$/,
+    /\nSaved 7 rows in mutations\/audit\.yaml\.\nNo finding: 1 of 1 fault caught \(.*\)$/,
   );
   const failed = auditReport({ gates: libraryAudit().gates, exitCode: 3, error: 'Every gate is red.' });
-  assert.match(shown(failed), /^red {2}cspell[^]*not found$/);
+  assert.match(shown(failed), /^- red {2}cspell[^]*not found$/);
   for (const text of [toMarkdown(failed), toHtml(failed)]) assert.match(text, /Could not measure[^]*Every gate is red/);
 });
 
 test('a terminal gets prose broken between words, and a command whole', () => {
   const [reason, hint, reproduce] = ['word '.repeat(9).trim(), `${'x'.repeat(50)} y`, 'gate-mutate '.repeat(9).trim()];
   const screen = Object.assign(recorder({ columns: 41 }), { isLive: true });
-  showAudit(
-    screen,
-    auditReport({ findings: [{ kind: 'dead', probe: 'lint', gate: '', files: [], reason, hint, reproduce }] }),
-  );
+  const report = auditReport({
+    findings: [{ kind: 'dead', subject: 'eslint', probe: 'lint', files: [], reason, hint, reproduce }],
+  });
+  new Live('audit', { out: screen, err: screen }).finish(() => describeAudit(report));
   assert.deepEqual(screen.text.split('\n').slice(2, 7), [
     `  ${'word '.repeat(8).trim()}`,
     '  word',
@@ -91,13 +103,31 @@ test('a terminal gets prose broken between words, and a command whole', () => {
   ]);
 });
 
-test('past five, a finding takes one line', () => {
-  const report = auditReport({ findings: Array(8).fill(libraryAudit().findings[1]) });
-  assert.deepEqual(
-    [false, true].map((verbose) => shown(report, verbose).match(/reproduce:/g).length),
-    [5, 8],
+test('a finding is printed as soon as it is known, and only listed at the end', () => {
+  const report = libraryAudit();
+  const text = shown(report, false, [{ type: 'finding', finding: { ...report.findings[1], hint: 'early' } }]);
+  assert.match(text, /^✗ unenforced[^]*hint: early[^]*\nFindings\n✗ blind.*\n✗ unenforced/);
+  assert.equal(text.match(/reproduce:/g).length, 3);
+});
+
+test('a finding that is only about prose comes last, and folded', () => {
+  const [type, , format] = libraryAudit().findings;
+  const report = auditReport({
+    findings: [
+      { ...format, files: ['README.md'] },
+      { ...type, hint: undefined },
+    ],
+  });
+  assert.match(
+    shown(report),
+    /^✗ blind {2}a type error[^]*\n✗ blind +bad layout gets past prettier {2}README\.md\n--verbose/,
   );
-  assert.match(shown(report), /(✗ unenforced .* 40 files in examples\/\n){3}--verbose shows 3 more findings/);
+  assert.deepEqual(
+    [false, true].map((verbose) => shown(report, verbose).includes('.prettierignore')),
+    [false, true],
+  );
+  for (const text of [toMarkdown(report), toHtml(report)])
+    assert.match(text, /<details open>.*a type error[^]*<details>.*bad layout/);
 });
 
 const PROBES = ['syntax', 'type', 'lint', 'format', 'test', 'secret', 'coverage', 'drift', 'tool'];
@@ -158,14 +188,17 @@ test('many files are told by a few folders', () => {
 test('Markdown, annotations and test cases tell of each finding', () => {
   const report = libraryAudit();
   assert.equal(toMarkdown(report).match(/<summary><b>✗ /g).length, 3);
-  assert.match(toMarkdown(report), /```sh\ngate-mutate audit typings[^]*\| typings\/ \| ✓ 2 \| ✗ 2 \|[^]*npm publish/);
+  assert.match(
+    toMarkdown(report),
+    /```sh\nnpx gate-mutate audit typings[^]*\| typings\/ \| ✓ 2 \| ✗ 2 \|[^]*npm publish/,
+  );
   assert.deepEqual(commandsOf(report).match(/^::\w+ .*?title=\w+/gm), [
     '::error file=tsconfig.json,line=7,title=blind',
     '::error file=examples/f0.js,title=unenforced',
     '::error file=.prettierignore,line=2,title=blind',
     '::warning title=red',
   ]);
-  const outcomes = testCasesOf(report).map(({ name, outcome }) => `${name.split(/\W/)[0]} ${outcome}`);
+  const outcomes = describeAudit(report).cases.map(({ name, outcome }) => `${name.split(/\W/)[0]} ${outcome}`);
   assert.equal(
     outcomes.join(),
     'blind failure,unenforced failure,blind failure,syntax skipped,test passed,secret skipped,coverage skipped,cspell skipped',
@@ -181,7 +214,7 @@ test('paths, commands and output stay text', () => {
 });
 
 test('the time left follows the pace so far, and a revised total', () => {
-  const progress = new Progress();
+  const progress = new Progress('ms');
   const after = (seconds, done, total) => {
     progress.take({ type: 'progress', done: done * 1000, total: total * 1000 }, seconds * 1000);
     return progress.describe(seconds * 1000);
@@ -208,11 +241,11 @@ test('a log gets a line of progress now and then, however many events come', (t)
 
 test('notes and progress keep out of the JSON, and each kind of file is written', async (t) => {
   const box = sandbox(t, {}, { git: false });
-  const main = `import { AuditPublisher } from '${PROJECT}/dist/lib/cli/publish.js';
+  const main = `import { publisherFor } from '${PROJECT}/dist/lib/cli/publish.js';
     import { Screen } from '${PROJECT}/dist/lib/report/screen.js';
     import { libraryAudit } from '${PROJECT}/tests/support/reports.js';
-    const flags = { json: process.argv[1] === 'json', report: ['a.json', 'a.md', 'a.html', 'a.xml'] };
-    const publisher = new AuditPublisher({ flags, out: new Screen(process.stdout), err: new Screen(process.stderr) });
+    const flags = { json: process.argv[1] === 'json', report: ['a.json', 'a.md', 'a.html', 'a.xml', 'a.sarif'] };
+    const publisher = publisherFor('audit', { flags, out: new Screen(process.stdout), err: new Screen(process.stderr) });
     publisher.onEvent({ type: 'note', text: 'Running tsc.' });
     publisher.onEvent({ type: 'phase', text: 'type: tsc' });
     for (let done = 0; done < 100; done++) publisher.onEvent({ type: 'progress', done, total: 20000 });
@@ -223,7 +256,7 @@ test('notes and progress keep out of the JSON, and each kind of file is written'
   const text = await publish('text');
   assert.match(text.stdout, /^Running tsc\.\n\n✗ blind/);
   assert.deepEqual([text.exitCode, text.stderr], [1, '0%, about 20 s left · type: tsc']);
-  for (const kind of ['json', 'md', 'html', 'xml']) assert.match(box.read(`a.${kind}`), /skipLibCheck/);
+  for (const kind of ['json', 'md', 'html', 'xml', 'sarif']) assert.match(box.read(`a.${kind}`), /skipLibCheck/);
 
   const json = await publish('json', { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: box.at('summary') });
   assert.deepEqual(JSON.parse(json.stdout), JSON.parse(JSON.stringify(libraryAudit())));

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { after, before, describe, it } from 'node:test';
-import { toHtml as auditHtml } from '../../dist/lib/report/audit/html.js';
-import { toHtml } from '../../dist/lib/report/run/html.js';
+import { describeAudit } from '../../dist/lib/report/describe/audit.js';
+import { describeRun } from '../../dist/lib/report/describe/run.js';
+import { toHtml as render } from '../../dist/lib/report/render/html.js';
 import { HOSTILE, HOSTILE_LINES } from '../support/hostile.js';
 import { faultyRun, hostileAudit, libraryAudit, result, runReport } from '../support/reports.js';
 import { shell } from '../support/spawn.js';
@@ -12,6 +13,7 @@ const BROWSER = needs(
   'Chromium and playwright-core',
   `command -v chromium && test -d '${TOOL_MODULES}/playwright-core'`,
 );
+const [toHtml, auditHtml] = [describeRun, describeAudit].map((describer) => (report) => render(describer(report)));
 const ADDRESS = 'http://localhost/report.html';
 
 // One page serves all tests, as a new one costs more than a test.
@@ -86,7 +88,7 @@ describe('the HTML reports in a browser', BROWSER, () => {
 
   it('a run leads with its origin and an entry for each check at fault, all on the first screen', async () => {
     await open(toHtml(faultyRun()));
-    assert.deepEqual(await texts('h2'), ['Findings', 'Rows and checks', 'Results that pass']);
+    assert.deepEqual(await texts('h2'), ['Findings', 'Rows and checks', 'Skipped, or known gaps', 'Results that pass']);
     assert.match((await texts('header'))[0], /shop · commit ba6d13ddba · 2026-03-01 09:30 UTC · gate-mutate --fast/);
     assert.equal((await texts('#findings > details > summary')).length, 5);
     assert.ok((await page.locator('#findings > details').last().boundingBox()).y < 700);
@@ -95,7 +97,7 @@ describe('the HTML reports in a browser', BROWSER, () => {
 
     const diff = page.locator('#passed > details > div > pre').first();
     assert.equal(await diff.isVisible(), false);
-    await tabTo('#passed > details:nth-of-type(2) > :focus');
+    await tabTo('#passed > details:nth-of-type(1) > :focus');
     assert.equal(await diff.isVisible(), true);
   });
 
@@ -119,7 +121,7 @@ describe('the HTML reports in a browser', BROWSER, () => {
   it("a row's link works by keyboard, and opens the file that matters with its title in sight", async () => {
     for (const [row, file] of [
       ['json valid', 'config/log.json'],
-      ['no-debugger', 'tools/f0.js'],
+      ['no-debugger', '52 files in tools/'],
     ]) {
       await open(toHtml(faultyRun()));
       await tabTo(`.checks a:focus:text-is("${row}")`);
@@ -143,14 +145,15 @@ describe('the HTML reports in a browser', BROWSER, () => {
     assert.ok(await fitsWidth());
   });
 
-  it("an audit's map opens down to files, with each mark under its probe", async () => {
-    await open(auditHtml(libraryAudit()), { width: 360 });
-    assert.deepEqual(await texts('h2'), ['Findings', 'Map', 'What was run']);
-    const file = page.locator('.map details details p', { hasText: 'f2.md' });
+  it("on a phone an audit's map is a table with every column in sight, and opens to the whole paths of its files", async () => {
+    await open(auditHtml(libraryAudit()), { width: 375 });
+    assert.deepEqual(await texts('h2'), ['Findings', 'Map', 'Stages', 'What was run', 'Notes']);
+    const last = await page.getByRole('columnheader', { name: 'test' }).boundingBox();
+    assert.ok(last.x + last.width <= 375);
+    const file = page.locator('.map tr', { hasText: 'docs/zh-CN/f2.md' });
     assert.equal(await file.isVisible(), false);
-    await tabTo('.map summary:focus:has-text("docs/")');
-    await tabTo('.map summary:focus:has-text("zh-CN/")');
-    const [mark, header] = [file.locator('.bad'), page.locator('.map .head i', { hasText: 'format' })];
+    await tabTo('.map a:focus:text-is("docs/")');
+    const [mark, header] = [file.locator('.bad'), page.getByRole('columnheader', { name: 'format' }).last()];
     assert.equal((await mark.boundingBox()).x, (await header.boundingBox()).x);
     assert.ok(await fitsWidth());
   });

@@ -20,7 +20,7 @@ test('a finding on the terminal has its place, diff, output, cause and log, in p
   assert.match(stdout, /^✓ proven +a {2}a\.txt\n✗ survived +b {2}b\.txt\n/);
   assert.match(
     stdout,
-    /row: mutations\/gate\.json:\d+ \(b\)[^]*\+BROKEN[^]*│ ok b\n {2}hint: .*\n {2}log: \/.*\.log\n/,
+    /at: verify\.sh:\d+\n {2}row: mutations\/gate\.json:\d+ \(b\)[^]*\+BROKEN[^]*│ ok b\n {2}hint: .*\n {2}reproduce: npx gate-mutate run b\n {2}log: \/.*\.log\n/,
   );
   assert.match(stdout, /1 finding: 2 results, 1 passed, 1 failed, 0 skipped/);
   assert.ok(!stdout.includes('\x1b'));
@@ -40,8 +40,15 @@ test(
 
 test('labels and output cannot steer a terminal or a CI job', async (t) => {
   const { all } = await rendered(t, 'json', { env: { GITHUB_ACTIONS: 'true' } });
-  assert.doesNotMatch(all, /[^\P{Cc}\n\t]|##\[|^\s*::(?!error file=mutations\/gate\.json,line=\d+,title=[^:,]*::)/mu);
-  assert.equal(all.match(/^::error /gm).length, 2);
+  assert.doesNotMatch(
+    all,
+    /[^\P{Cc}\n\t]|##\[|^\s*::(?!error file=(mutations\/gate\.json|verify\.sh),line=\d+,title=[^:,]*::)/mu,
+  );
+  assert.deepEqual(all.match(/(?<=^::error file=)[^,]*/gm), [
+    'verify.sh',
+    'mutations/gate.json',
+    'mutations/gate.json',
+  ]);
 });
 
 test('nor can they through gate-mutate/test', (t) => {
@@ -86,7 +93,7 @@ test('a run that ends in an error still writes its reports', async (t) => {
 
 test("a report replaces an earlier report, and never a file of the user's", async (t) => {
   const box = sandbox(t, { ...watched(['a']), 'README.md': 'mine' });
-  const flags = ['json', 'xml', 'md', 'html'].flatMap((kind) => ['--report', `out.${kind}`]);
+  const flags = ['json', 'xml', 'md', 'html', 'sarif'].flatMap((kind) => ['--report', `out.${kind}`]);
   await box.cli(flags, 0, { writes: true });
   await box.cli(flags, 0, { writes: true });
   for (const file of ['README.md', 'mutations/gate.json']) {
@@ -97,7 +104,12 @@ test("a report replaces an earlier report, and never a file of the user's", asyn
 test('a stored report of version 1 opens whole', async (t) => {
   const file = `${PROJECT}/tests/stored/report-1.json`;
   const box = sandbox(t, {});
-  assert.deepEqual(await box.report(['report', file], 1), JSON.parse(fs.readFileSync(file, 'utf8')));
+  const { findings, ...rest } = await box.report(['report', file], 1);
+  assert.deepEqual(rest, JSON.parse(fs.readFileSync(file, 'utf8')));
+  assert.deepEqual(
+    findings.map(({ kind, subject }) => `${kind} ${subject}`),
+    ['survived b', 'uncovered c'],
+  );
   assert.match((await box.cli(['report', file], 1)).stdout, /survived[^]*\+BROKEN[^]*uncovered/);
 });
 

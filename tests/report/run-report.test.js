@@ -2,36 +2,37 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { setImmediate as turn } from 'node:timers/promises';
 import { CannotMeasure, TreeChanged } from '../../dist/lib/base/errors.js';
-import { toWorkflowCommands } from '../../dist/lib/report/github.js';
-import { annotationsOf, testCasesOf, toHtml, toMarkdown } from '../../dist/lib/report/run/formats.js';
-import { Terminal } from '../../dist/lib/report/run/terminal.js';
-import { faultyRun, filesIn, recorder, result, runReport } from '../support/reports.js';
+import { describeRun } from '../../dist/lib/report/describe/run.js';
+import { Live } from '../../dist/lib/report/live.js';
+import { RENDERERS } from '../../dist/lib/report/render/files.js';
+import { toWorkflowCommands } from '../../dist/lib/report/render/github.js';
+import { faultyRun, filesIn, onScreen, recorder, result, runReport } from '../support/reports.js';
 
-function shown(report, verbose) {
-  const screen = recorder();
-  const terminal = new Terminal(screen, verbose);
-  for (const one of report.results) terminal.onEvent({ type: 'result', result: one });
-  terminal.finish(report);
-  return screen.text;
-}
-
+const shown = (report, verbose) =>
+  onScreen(
+    describeRun(report),
+    report.results.map((one) => ({ type: 'result', result: one })),
+    verbose,
+  );
+const [toMarkdown, toHtml] = ['.md', '.html'].map((kind) => (report) => RENDERERS[kind](describeRun(report)));
 const everywhere = (report) => [shown(report), toMarkdown(report), toHtml(report)];
-const commandsOf = (report) => toWorkflowCommands(report, annotationsOf(report)).trimEnd().split('\n');
+const commandsOf = (report) => toWorkflowCommands(describeRun(report)).trimEnd().split('\n');
 
-test('81 findings from 5 checks lead with 5 lines, and --verbose shows them all', () => {
+test('81 findings from 5 checks are summed up in 5 lines, and --verbose shows each, up to 50 of a sweep', () => {
   const text = shown(faultyRun());
-  assert.deepEqual(text.split('\n\n')[1].split('\n'), [
-    '5 checks at fault',
-    '  survived    no-debugger  52 files in tools/, scripts/ci/',
-    '  survived    links resolve  20 files in docs/',
-    '  unenforced  no-unused-vars  7 files in old/',
-    '  false-alarm a blank line is fine  src/a.js',
-    '  uncovered   spelling',
+  assert.deepEqual(text.split('\n\n').at(-2).split('\n'), [
+    'Findings',
+    '✗ survived    no-debugger  52 findings; 52 files in tools/, scripts/ci/',
+    '✗ survived    links resolve  20 findings; 20 files in docs/',
+    '✗ unenforced  no-unused-vars  7 findings; 7 files in old/',
+    '✗ false-alarm a blank line is fine  src/a.js',
+    '✗ uncovered   spelling',
+    '--verbose shows the rest in full.',
   ]);
-  assert.match(text, /^81 findings in 5 checks: 685 results, .* 80 failed, 0 skipped; 1 uncovered check /m);
+  assert.match(text, /^81 findings: 685 results, .* 80 failed, 0 skipped; 1 uncovered check /m);
   assert.deepEqual(
-    [text, shown(faultyRun(), true)].map((all) => all.match(/^ {2}hint: /gm).length),
-    [5, 81],
+    [text, shown(faultyRun(), true)].map((all) => all.match(/^ +hint: /gm).length),
+    [5, 79],
   );
   assert.equal(toMarkdown(faultyRun()).match(/<details>/g).length, 5);
   assert.equal(commandsOf(faultyRun()).length, 5);
@@ -52,8 +53,8 @@ test('a sweep takes one line, which claims no more than its weakest result', () 
     shown(report),
     /^✓ noticed {5}lint {2}5,000 files in src\/ \(pooled\)\n\n.*caused or enabled it\.\nPassed/,
   );
-  assert.match(toMarkdown(report), /--- \|\n\| ✓ noticed \| lint \| 5,000 files in src\/ \| pooled \|\n\n/);
-  assert.equal(toHtml(report).match(/✓ noticed/g).length, 2);
+  assert.match(toMarkdown(report), /--- \|\n\| ✓ noticed \| lint \| 5,000 files in src\/ \(pooled\) \|\n\n/);
+  assert.equal(toHtml(report).match(/✓ noticed/g).length, 1);
   assert.ok(toHtml(report).includes('f4999.js'));
 
   const plants = runReport(
@@ -64,7 +65,7 @@ test('a sweep takes one line, which claims no more than its weakest result', () 
 
 test('results of full trials show as they come, but for many failures of one row', async () => {
   const screen = recorder();
-  const terminal = new Terminal(screen);
+  const terminal = new Live('run', { out: screen, err: screen });
   const results = filesIn('src/', 10).map((file, index) => result('lint', file, index < 2 ? 'proven' : 'survived'));
   const lines = [];
   for (const one of results) {
@@ -73,7 +74,7 @@ test('results of full trials show as they come, but for many failures of one row
     lines.push(screen.text.split('\n').length - 1);
   }
   assert.deepEqual(lines, [1, 2, 3, 4, 5, 5, 5, 5, 5, 5]);
-  terminal.finish(runReport(results));
+  terminal.finish(() => describeRun(runReport(results)));
   assert.match(screen.text, /f4\.js\n✗ survived +lint {2}5 more files in src\/\n/);
 });
 
@@ -81,7 +82,7 @@ test('an unenforced result with a gap is a known gap', () => {
   const report = runReport([result('lint', 'a.js', 'unenforced', { ok: true, gap: 'until 2.0' })]);
   for (const text of everywhere(report)) assert.match(text, /- unenforced[^]*known gap: until 2\.0/);
   assert.match(shown(report), /1 passed \(1 known gap\)/);
-  assert.equal(testCasesOf(report)[0].outcome, 'skipped');
+  assert.equal(describeRun(report).cases[0].outcome, 'skipped');
 });
 
 test('a changed tree does not bury the findings, and one that was allowed is no failure', () => {
@@ -124,4 +125,38 @@ test('Markdown stays within the size of a step summary', () => {
   const text = toMarkdown(runReport(filesIn('', 60).map((label) => result(label, 'a.js', 'survived', long))));
   assert.ok(Buffer.byteLength(text) < 2 ** 20);
   assert.match(text, /<\/details>\n\nThe rest is left out/);
+});
+
+test('the headline agrees with the numbers', () => {
+  const [proven, skipped] = [result('a', 'a.js'), result('b', 'b.js', 'skipped')];
+  const advisory = result('c', 'c.js', 'survived', { advisory: true });
+  const headlines = [
+    [proven],
+    [proven, skipped],
+    [advisory, advisory],
+    [advisory, result('d', 'd.js', 'survived')],
+    [{ ...skipped, advisory: true }],
+  ]
+    .map((results) => describeRun(runReport(results)))
+    .map(({ headline, tone }) => `${tone} ${headline}`);
+  assert.deepEqual(headlines, [
+    'good Passed',
+    'warn Passed, but 1 skipped',
+    'warn 2 advisory findings',
+    'bad 1 finding, and 1 advisory',
+    'warn Nothing was proven',
+  ]);
+});
+
+test("a page shows the gate's command, keeps skips apart from passes, and has the reason in a closed entry's heading", () => {
+  const report = runReport([
+    result('passes', 'a.js'),
+    result('skips', 'b.js', 'skipped'),
+    result('c', 'c.js', 'survived'),
+  ]);
+  for (const text of [toMarkdown(report), toHtml(report)]) {
+    assert.match(text, /\.\/verify\.sh[^]*he gate stayed green.*<\/summary>[^]*The mutation:/);
+    const passing = text.slice(text.lastIndexOf('Results that pass'));
+    assert.deepEqual([passing.includes('passes'), passing.includes('skips')], [true, false]);
+  }
 });

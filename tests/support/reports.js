@@ -1,4 +1,5 @@
 // Report values to render, so that tests of rendering need no run.
+import { Live } from '../../dist/lib/report/live.js';
 import { Screen } from '../../dist/lib/report/screen.js';
 import { conclude, emptyReport } from '../../dist/lib/results/findings.js';
 import { HOSTILE, HOSTILE_LINES } from './hostile.js';
@@ -23,12 +24,13 @@ export const result = (label, file, verdict = 'proven', rest = {}) => ({
   diff: `--- a/${file}\n+++ b/${file}\n@@ -1,1 +1,2 @@\n export const one = 1;\n+debugger;\n`,
   durationMs: 8,
   place: { file: 'mutations/gate.yaml', line: 6 },
-  ...(!PASSING.includes(verdict) && { hint: 'the check does not read this file', log: '/tmp/logs/1.log' }),
+  ...(!PASSING.includes(verdict) && { hint: 'the check lets this change through', log: '/tmp/logs/1.log' }),
   ...rest,
 });
 
 const GATE = {
   name: 'gate',
+  run: './verify.sh',
   column: null,
   place: { file: 'mutations/gate.yaml', line: 1 },
   advisory: false,
@@ -86,7 +88,7 @@ export function auditReport(facts) {
   return {
     ...{ version: 1, ok: exitCode === 0, exitCode, error: null, notes: [], tree: { unchanged: true, changes: [] } },
     ...{ instrument: instrument('gate-mutate audit'), durationMs: 72_000 },
-    ...{ gates: [], leftOut: [], findings: [], probes: [] },
+    ...{ gates: [], stages: [], leftOut: [], findings: [], notices: [], accepted: [], probes: [] },
     ...facts,
   };
 }
@@ -100,8 +102,8 @@ export function libraryAudit() {
   const workflows = ['.github/dependabot.yml', '.github/workflows/tests.yml', '.github/workflows/codeql.yml'];
   const stage = (run, rest) => ({ run, cwd: '.', baseline: 'green', durationMs: 2400, ...rest });
   const finding = (kind, probe, files, reason, hint, place) => ({
-    ...{ kind, probe, gate: 'npm run check', files, reason, hint, place },
-    reproduce: `gate-mutate audit ${files[0]} --probe ${probe}`,
+    ...{ kind, subject: TOOLS[probe][0], probe, gate: 'npm run check', files, reason, hint, place },
+    reproduce: `npx gate-mutate audit ${files[0]} --probe ${probe}`,
   });
   const red = { baseline: 'red', reason: 'It exited with 127:\nsh: 1: cspell: not found' };
   return auditReport({
@@ -113,13 +115,17 @@ export function libraryAudit() {
       },
       { gate: 'test', run: 'npm test', source: 'package.json', baseline: 'green', stages: [stage('node --test')] },
     ],
+    stages: [
+      ...['tsc', 'eslint .', 'prettier --check .', 'node --test'].map((command) => ({ command, shown: true })),
+      { command: 'cspell docs', shown: false, reason: 'its baseline is red' },
+    ],
     leftOut: [{ command: 'npm publish', source: '.github/workflows/release.yml', reason: 'it publishes' }],
     findings: [
       finding(
         'blind',
         'type',
         typings,
-        'A type error is caught in 7 files, and missed in 2.',
+        'a type error goes unnoticed in 2 files, though it is caught in 7',
         'skipLibCheck hides errors in declaration files',
         { file: 'tsconfig.json', line: 7 },
       ),
@@ -127,14 +133,14 @@ export function libraryAudit() {
         'unenforced',
         'lint',
         examples,
-        'ESLint reports the fault in 40 files, and exits with 0.',
+        'eslint reports a lint violation in 40 files, and the gate exits 0',
         'no-debugger only warns there',
       ),
       finding(
         'blind',
         'format',
         [...prose, ...workflows],
-        'Bad layout is caught in 171 files, and missed in 14.',
+        'bad layout goes unnoticed in 14 files, though it is caught in 171',
         'they are listed in .prettierignore',
         { file: '.prettierignore', line: 2 },
       ),
@@ -169,8 +175,21 @@ export function hostileAudit() {
   return auditReport({
     ...{ notes: [text], instrument: { ...instrument(text), repository: text }, written: { file: text, rows: 2 } },
     gates: [{ gate: text, run: text, source: text, baseline: 'red', stages: [stage] }],
+    stages: [{ command: text, shown: false, reason: text }],
     leftOut: [{ command: text, source: text, reason: text }],
-    findings: [{ kind: 'blind', probe: 'lint', gate: text, files, reason: text, hint: text, reproduce: text, place }],
+    findings: [
+      {
+        kind: 'blind',
+        subject: text,
+        probe: 'lint',
+        gate: text,
+        files,
+        reason: text,
+        hint: text,
+        reproduce: text,
+        place,
+      },
+    ],
     probes: [
       probeMap('lint', { missed: files, undecided: [text], excused: { [text]: files.slice(0, 1) }, tools: [text] }),
     ],
@@ -179,10 +198,21 @@ export function hostileAudit() {
 
 /** What is left of a Markdown report without its code blocks and its own tags. */
 export const markdownProse = (text) =>
-  text.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace(/<!-- gate-mutate report -->|<\/?(details|summary|b)>/g, '');
+  text
+    .replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '')
+    .replace(/<!-- gate-mutate report -->|<\/?(details|summary|b|br|details open)>/g, '');
 
 /** A screen that keeps what it is given in `text`. */
 export function recorder(stream) {
   const screen = new Screen({ isTTY: false, ...stream, write: (text) => (screen.text += text) });
   return Object.assign(screen, { text: '' });
+}
+
+/** What the terminal shows of a page, after these events. */
+export function onScreen(page, events = [], verbose = false) {
+  const screen = recorder();
+  const live = new Live(page.command, { out: screen, err: recorder() }, { verbose });
+  events.forEach(live.onEvent);
+  live.finish(() => page);
+  return screen.text;
 }

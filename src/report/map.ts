@@ -1,17 +1,17 @@
 // The map of an audit: what became of each probe in each file and folder, rolled up into a few rows.
-import { groupBy, sumOf } from '../../base/collections.js';
-import type { ProbeMap } from '../../results/audit.js';
-import type { Tone } from '../about.js';
-import { folderOf } from '../folders.js';
+import { groupBy, sumOf } from '../base/collections.js';
+import type { ProbeMap } from '../results/audit.js';
+import { folderOf } from './folders.js';
+import type { Cell, Table, Tone } from './page.js';
 
 /** A folder shows the first of these that any of its files is in. */
-export const STATES = ['missed', 'unenforced', 'undecided', 'caught', 'excused'] as const;
+export const STATES = ['blind', 'unenforced', 'undecided', 'caught', 'excused'] as const;
 
-export type State = (typeof STATES)[number];
-export type Tally = Record<State, number>;
+type State = (typeof STATES)[number];
+type Tally = Record<State, number>;
 
 export const MARKS: Record<State, { sign: string; tone: Tone }> = {
-  missed: { sign: '✗', tone: 'bad' },
+  blind: { sign: '✗', tone: 'bad' },
   unenforced: { sign: '!', tone: 'bad' },
   undecided: { sign: '?', tone: 'warn' },
   caught: { sign: '✓', tone: 'good' },
@@ -24,10 +24,15 @@ export interface MappedFile {
   states: (State | undefined)[];
 }
 
+export interface FileMap {
+  probes: string[];
+  files: MappedFile[];
+}
+
 export function filesByState({ caught, missed, unenforced, undecided, excused }: ProbeMap): Record<State, string[]> {
   const pardoned = new Set(Object.values(excused).flat());
   const atFault = (files: string[]) => files.filter((file) => !pardoned.has(file));
-  return { missed: atFault(missed), unenforced: atFault(unenforced), undecided, caught, excused: [...pardoned] };
+  return { blind: atFault(missed), unenforced: atFault(unenforced), undecided, caught, excused: [...pardoned] };
 }
 
 /** Sorted by path. */
@@ -36,13 +41,9 @@ export function mappedFiles(probes: ProbeMap[]): MappedFile[] {
   probes.map(filesByState).forEach((lists, index) => {
     for (const state of STATES) {
       for (const path of lists[state]) {
-        if (!files.has(path)) {
-          files.set(
-            path,
-            Array.from(probes, () => undefined),
-          );
-        }
-        files.get(path)![index] ??= state;
+        const states = files.get(path) ?? probes.map(() => undefined);
+        states[index] ??= state;
+        files.set(path, states);
       }
     }
   });
@@ -50,24 +51,24 @@ export function mappedFiles(probes: ProbeMap[]): MappedFile[] {
 }
 
 const tallyFrom = (countOf: (state: State) => number): Tally => ({
-  missed: countOf('missed'),
+  blind: countOf('blind'),
   unenforced: countOf('unenforced'),
   undecided: countOf('undecided'),
   caught: countOf('caught'),
   excused: countOf('excused'),
 });
 
-export const sizeOf = (tally: Tally): number => sumOf(STATES, (state) => tally[state]);
+const sizeOf = (tally: Tally): number => sumOf(STATES, (state) => tally[state]);
 
 /** For each probe, how many of the files are in each state. There must be a file. */
-export function talliesOf(files: MappedFile[]): Tally[] {
+function talliesOf(files: MappedFile[]): Tally[] {
   const tallies = files[0]!.states.map(() => tallyFrom(() => 0));
   for (const { states } of files) states.forEach((state, probe) => state && tallies[probe]![state]++);
   return tallies;
 }
 
 /** Such as "✗ 3/12": the worst state, the files that are in it, and where they are not all, how many there are. */
-export function cellOf(tally: Tally, withTotal = true): { text: string; tone: Tone } {
+function cellOf(tally: Tally, withTotal: boolean): Cell {
   const state = STATES.find((one) => tally[one] > 0);
   if (!state) return { text: '·', tone: 'soft' };
   const total = withTotal && sizeOf(tally) > tally[state] ? `/${sizeOf(tally)}` : '';
@@ -95,7 +96,7 @@ function disorder(counts: number[]): number {
 
 /** Setting faults apart counts for far more than setting apart what is undecided or excused. */
 function disorderOf(tally: Tally): number {
-  const faults = tally.missed + tally.unenforced;
+  const faults = tally.blind + tally.unenforced;
   return 1000 * disorder([faults, sizeOf(tally) - faults]) + disorder(STATES.map((state) => tally[state]));
 }
 
@@ -166,4 +167,20 @@ export function rollUp(files: MappedFile[], most = 20): MapRow[] {
     const isFlat = own.every(({ path }) => folderOf(path) === folder);
     return { name: (folder || './') + (!isSplit ? '' : isFlat ? '*' : ' (rest)'), folder, files: own };
   });
+}
+
+/** Without `withTotals`, a cell says "✗ 3" for "✗ 3/12", which makes the table narrower. */
+export const tableOfMap = (probes: string[], rows: MapRow[], withTotals = true): Table => ({
+  head: ['Folder', ...probes],
+  rows: rows.map(({ name, files }) => [{ text: name }, ...talliesOf(files).map((tally) => cellOf(tally, withTotals))]),
+});
+
+/** The signs that a map holds, and how to read its numbers. */
+export function legendOf({ files }: FileMap): Cell[] {
+  const held = new Set(files.flatMap(({ states }) => states));
+  const signs = STATES.filter((state) => held.has(state)).map((state) => ({
+    text: `${MARKS[state].sign} ${state}`,
+    tone: MARKS[state].tone,
+  }));
+  return [...signs, { text: 'Numbers count files; 3/12 is 3 of 12.', tone: 'soft' }];
 }

@@ -14,17 +14,18 @@ a { color: var(--focus) }
 nav a { margin-right: .8rem; white-space: nowrap }
 [id] { scroll-margin-top: 7rem }
 .legend { color: var(--soft) } .legend span { display: inline-block; margin-right: 1rem }
-code { padding: .1rem .3rem; border-radius: 4px; background: var(--panel); font: 13px ui-monospace, monospace }
+code { overflow-wrap: anywhere; padding: .1rem .3rem; border-radius: 4px; background: var(--panel); font: 13px ui-monospace, monospace }
 .files { margin: .4rem 0; padding: 0; list-style: none; overflow-wrap: anywhere; font-size: .9rem }
 :focus-visible { outline: 2px solid var(--focus); outline-offset: -2px }
 .soft, footer { color: var(--soft) }
-header p > span { white-space: nowrap }
 footer { margin-top: 2rem; font-size: .85rem }
 .good { color: var(--good) } .bad { color: var(--bad) } .warn { color: var(--warn) }
 details { border: 1px solid var(--rule); border-radius: 6px; margin: .35rem 0 }
 summary { padding: .35rem .7rem; cursor: pointer; overflow-wrap: anywhere }
-summary b { display: inline-block; min-width: 8rem; margin-right: .3rem }
-summary > span.soft { margin-left: .4rem }
+summary b, .line b { display: inline-block; min-width: 8rem; margin-right: .3rem }
+summary > span.soft, .line > span.soft { margin-left: .4rem }
+summary small, .line small { display: block; font-size: inherit }
+.line { margin: .35rem 0; padding: .35rem .7rem .35rem 1.7rem; border: 1px solid var(--rule); border-radius: 6px }
 details > div { padding: 0 .8rem .5rem }
 pre { margin: .5rem 0; padding: .5rem .7rem; border-radius: 4px; background: var(--panel); font: 13px/1.45 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere }
 pre .good, td.good { background: var(--good-bg) } pre .bad, td.bad { background: var(--bad-bg) } td.warn { background: var(--warn-bg) }
@@ -40,24 +41,19 @@ thead th:first-child { z-index: 2 }
 .checks td, .checks thead th + th { width: 1.8rem; padding: .15rem 0; text-align: center }
 .checks thead th:first-child { width: 17rem }
 .checks thead span { writing-mode: vertical-rl; rotate: 180deg; padding: .3rem 0 }
-.map { --name: 18rem; --cell: 5.3rem; --depth: 0; width: calc(var(--name) + var(--probes) * var(--cell)); font-size: .85rem }
-.map details, .map details > div { border: 0; margin: 0; padding: 0 }
-.map summary, .map p { display: grid; grid-template-columns: var(--name) repeat(var(--probes), var(--cell)); margin: 0; padding: 0; border-bottom: 1px solid var(--rule) }
-.map summary::-webkit-details-marker { display: none }
-.map span { position: sticky; left: 0; padding: .2rem .4rem .2rem calc(1.5rem + var(--depth) * var(--indent, 1rem)); background: var(--page); overflow-wrap: anywhere }
-.map summary span { font-weight: 600 }
-.map summary:has(.bad) span, .map p:has(.bad) span { color: var(--bad) }
-.map summary span::before { content: "▸"; float: left; margin-left: -1rem; color: var(--soft) }
-.map [open] > summary span::before { content: "▾" }
-.map summary:hover span, .map summary:focus-visible span { color: var(--focus); text-decoration: underline }
-.map i { padding: .2rem .1rem .2rem .4rem; overflow-wrap: anywhere; font-style: normal; font-variant-numeric: tabular-nums }
-.map i.good { background: var(--good-bg) } .map i.bad { background: var(--bad-bg); font-weight: 600 } .map i.warn { background: var(--warn-bg) }
-.map .head { position: sticky; top: 0; z-index: 1; font-weight: 600 } .map .head, .map .head span { background: var(--panel) }
+.map { width: 100%; table-layout: fixed; margin: .5rem 0; border: 1px solid var(--rule); border-radius: 6px; font-variant-numeric: tabular-nums }
+.map th, .map td { white-space: normal; overflow-wrap: anywhere }
+.map thead th:first-child { width: 32% }
+.map td.bad { font-weight: 600 }
 @media (max-width: 40rem) {
   h1 { font-size: 1.3rem }
-  summary b { min-width: 0 }
+  summary b, .line b { min-width: 0 }
   details > div { padding: 0 .5rem .4rem }
   .checks thead th:first-child { width: 10rem }
-  .map { --name: 8.5rem; --cell: 4.2rem; --indent: .4rem; font-size: .8rem }
+  .map, .map thead, .map tbody { display: block }
+  .map thead { position: sticky; top: 0; z-index: 1 }
+  .map tr { display: grid; grid-template-columns: repeat(var(--probes), minmax(0, 1fr)) }
+  .map tr > :first-child { position: static; grid-column: 1 / -1; width: auto !important; border: 0; padding: .15rem .4rem }
+  .map tr > * + * { padding: .15rem 0; text-align: center; font-size: min(.8rem, 19vw / var(--probes)) }
 }
 `;

@@ -1,0 +1,37 @@
+import { showPlace } from '../../base/paths.js';
+import { count, listed, shellWord } from '../../base/words.js';
+import type { CompareReport } from '../../results/compare.js';
+import type { Finding } from '../../results/finding.js';
+import type { Field, Page } from '../page.js';
+import { entryOf, field, pageOf } from './common.js';
+
+/** JSON has no comments, and a file in the manner of C has its own. */
+function waysToAccept({ id, place }: Finding): Field[] {
+  const mark = /\.([cm]?[jt]sx?|jsonc|json5|go|rs)$/.test(place?.file ?? '') ? '//' : '#';
+  const takesComment = place?.line && !/\.(json|md)$/.test(place.file);
+  return [
+    ...field('if it is meant, add to a commit message', id && `Accept-Weakening: ${id} REASON`, 'command'),
+    ...(takesComment
+      ? field(`or write above ${showPlace(place)}`, `${mark} gate-mutate: allow REASON`, 'command')
+      : []),
+    ...field('or pass', id && `--accept ${shellWord(id)}`, 'command'),
+  ];
+}
+
+export function describeCompare(report: CompareReport): Page {
+  const { base, head, changed, stages, findings } = report;
+  const entriesOf = (some: Finding[]) =>
+    some.map((finding) => {
+      const entry = entryOf(finding);
+      return some === findings ? { ...entry, body: [...entry.body, ...waysToAccept(finding)] } : entry;
+    });
+  const against = base ? ` against ${base.ref} (${base.commit.slice(0, 10)}${base.cached ? ', cached' : ''})` : '';
+  return pageOf(report, {
+    ...{ command: 'compare', found: report, entriesOf, isEmpty: report.error !== null && findings.length === 0 },
+    passed: 'No weakening found',
+    reservation: changed > 0 && stages.length === 0 && 'no stage was compared',
+    totals: `the ${head}${against}, ${count(changed, 'file')} changed, ${count(stages.length, 'stage')} compared`,
+    facts: field('compared', listed(stages, 10)),
+    cases: report.ok ? [{ suite: 'compare', name: 'no weakening found', outcome: 'passed' }] : [],
+  });
+}
