@@ -49,7 +49,7 @@ test("a survivor is placed in the script that the gate's command leads to, and e
 
 test('each kind of finding shows again from its command, after a merge of shards too', async (t) => {
   const gates = {
-    main: { run: './verify.sh', checks: { run: "printf '%s\\n' a b c mute" }, exempt: ['mute', 'b'] },
+    main: { run: './verify.sh', checks: { run: "printf '%s\\n' a b c mute" }, exempt: { mute: 'it is only declared' } },
     idle: { run: 'true', checks: false },
   };
   const rows = [row('a', 'a.txt', { gate: 'main' }), row('b', 'a.txt', { gate: 'main', when: 'false' })];
