@@ -3,7 +3,7 @@ import { isInside, type Place } from '../base/paths.js';
 import { isEveryday, isInstall } from '../discover/purpose.js';
 import { ownModules, STARTS_PROGRAMS, survey } from '../discover/survey.js';
 import { toolsOf } from '../tools/index.js';
-import { cached } from '../shell/cached.js';
+import { cached } from '../base/cached.js';
 import { type Program, taskKey } from '../shell/follow.js';
 import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';

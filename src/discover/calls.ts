@@ -14,6 +14,7 @@ export function toolCallsOf(call: Call): ToolCall[] {
   const found: ToolCall[] = [];
   let { argv, cwd } = call;
   let launcher: string[] = [];
+  let isFed = false;
   for (;;) {
     const launched = launchedBy(argv);
     const [tool] = toolsOf({ argv: launched ? launched.launcher.split(' ') : argv });
@@ -22,12 +23,14 @@ export function toolCallsOf(call: Call): ToolCall[] {
       found.push({
         ...{ tool, argv, cwd },
         ...(unquoted.length > 0 && { unquoted }),
+        ...((isFed || !isKnown(argv.join())) && { isIncomplete: true }),
         ...(launcher.length > 0 && { launcher }),
         ...(Object.keys(env).length > 0 && { env }),
       });
     }
     if (!launched) return found;
     if (PICKS_INSTALLATION.test(launched.launcher)) launcher = [...launcher, ...argv.slice(0, -launched.argv.length)];
+    isFed ||= launched.launcher === 'xargs';
     argv = launched.argv;
     cwd = path.resolve(cwd, launched.folder);
   }

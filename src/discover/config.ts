@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, Scalar } from 'yaml';
 import { UsageError } from '../base/errors.js';
 import type { Place } from '../base/paths.js';
-import { cached } from '../shell/cached.js';
+import { cached } from '../base/cached.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 
 type Value = string | number | boolean | null | Config[] | Map<string, Config>;

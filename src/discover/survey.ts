@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
-import { cached } from '../shell/cached.js';
+import { cached } from '../base/cached.js';
 import { follow, type Program, taskKey } from '../shell/follow.js';
 import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';

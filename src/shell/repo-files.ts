@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { asList, isRecord } from '../base/collections.js';
 import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
 import { ancestors, isInside, type Location, type Place, resolveLinks, showPlace } from '../base/paths.js';
-import { cached } from './cached.js';
+import { cached } from '../base/cached.js';
 import { type Makefile, readMakefile } from './tasks/makefile.js';
 import { placeAt, type Source } from './state.js';
 

@@ -1,7 +1,7 @@
 import { type Function as FunctionNode, parse, type ParsedScript } from 'unbash';
 import type { Place } from '../base/paths.js';
 import { shorten } from '../base/words.js';
-import { cached } from './cached.js';
+import { cached } from '../base/cached.js';
 import { type Decide, showUnknown, UNKNOWN } from './unknown.js';
 
 /** Shell text, and where it starts. The place's file is absolute. */

@@ -61,7 +61,7 @@ export interface EffectiveRules {
   versions: Record<string, string>;
 }
 
-/** A test as its runner reported it. */
+/** A test as its runner reported it. A suite that is skipped as a whole may stand in for the tests that it holds. */
 export interface TestRun {
   file: string;
   /** With its suites, as in `cart > adds the prices`. */

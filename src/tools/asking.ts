@@ -4,6 +4,7 @@ import path from 'node:path';
 import glob from 'fast-glob';
 import { ignoreErrno } from '../base/errors.js';
 import { ancestors, isInside, readText } from '../base/paths.js';
+import { shellWord } from '../base/words.js';
 import { type Asking, NoAnswer, type Ran } from './answers.js';
 
 /** A path that the tool has given or is given, as a question or an answer has it. */
@@ -39,16 +40,24 @@ export function without(args: string[], switches: string, valued = ''): string[]
   return args.filter((arg, at) => !isDropped(arg, at));
 }
 
-/** Runs the installation of the tool that the gate runs, with other arguments. */
-export function runTool(asking: Asking, args: string[], env: Record<string, string> = {}): Promise<Ran> {
+/** Runs the installation of the tool that the gate runs, with other arguments. `added` goes at the end of the gate's variables. */
+export function runTool(asking: Asking, args: string[], added: Record<string, string> = {}): Promise<Ran> {
   const { argv, launcher = [], cwd, isIncomplete } = asking;
   if (isIncomplete) throw new NoAnswer(`some arguments of ${asking.tool} are only known when the gate runs`);
   const bins = [...ancestors(cwd)]
     .map((folder) => path.join(folder, 'node_modules/.bin'))
     .filter((one) => fs.existsSync(one));
-  const command = [...launcher, ...argv.slice(0, 1), ...args];
-  const withBins = bins.length > 0 ? ['sh', '-c', 'PATH="$0:$PATH"; exec "$@"', bins.join(':'), ...command] : command;
-  return asking.run(withBins, { env: { ...asking.env, ...env } });
+  const script = [
+    ...(bins.length > 0 ? [`PATH=${shellWord(bins.join(':'))}:$PATH`] : []),
+    ...Object.entries(added).map(([name, value]) => {
+      const separator = name.endsWith('PATH') ? ':' : ' ';
+      return `export ${name}="\${${name}:+$${name}${separator}}"${shellWord(value)}`;
+    }),
+    'exec "$@"',
+  ];
+  return asking.run(['sh', '-c', script.join('; '), 'sh', ...launcher, ...argv.slice(0, 1), ...args], {
+    env: asking.env,
+  });
 }
 
 export const noAnswer = ({ tool }: Asking, { said }: Ran): NoAnswer =>

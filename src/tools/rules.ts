@@ -40,9 +40,3 @@ export function coverageRule(floors: Record<string, unknown>, exceptions: string
   if (limits.every(([, { value }]) => value === 0)) return {};
   return { [name]: { level: 'fails', limits: Object.fromEntries(limits), exceptions } };
 }
-
-/** Gives each function's result once for each key. */
-export function once<K, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new Map<K, V>();
-  return (key) => (known.has(key) ? known.get(key) : known.set(key, compute(key)).get(key)) as V;
-}

@@ -80,6 +80,8 @@ export interface ToolCall {
   unquoted?: string[];
   /** The words before `argv` that say where the tool is installed, such as `python -m` or `uv run`. */
   launcher?: string[];
+  /** Some of its arguments are known only when it runs, as with `xargs` or `$(git ls-files)`. */
+  isIncomplete?: boolean;
   /** The variables that the script sets for it. */
   env?: Record<string, string>;
 }

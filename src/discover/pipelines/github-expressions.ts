@@ -1,6 +1,6 @@
 import { data, Evaluator, type Expr, Lexer, Parser } from '@actions/expressions';
 import { isRecord } from '../../base/collections.js';
-import { cached } from '../../shell/cached.js';
+import { cached } from '../../base/cached.js';
 import { showCommand } from '../../shell/state.js';
 import { type Decide, isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { cached } from '../../shell/cached.js';
+import { cached } from '../../base/cached.js';
 import type { ShellOptions } from '../../shell/state.js';
 import { startShell } from '../../shell/tasks/resolve.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { shellWord } from '../../base/words.js';
 import { type Arguments, hasFlag, readArguments, valuesOf } from '../../base/arguments.js';
-import { cached } from '../cached.js';
+import { cached } from '../../base/cached.js';
 import type { Package, RepoFiles } from '../repo-files.js';
 import type { Call } from '../state.js';
 import { inlineTask, type Task, type Tasks } from './task.js';

@@ -22,4 +22,5 @@ export const eslint: Tool = {
     disables: '--suppress-all --env-info --print-config --inspect-config',
     fixes: '--fix --fix-dry-run',
   }),
+  ask: async () => (await import('./ask.js')).questions,
 };

@@ -90,7 +90,7 @@ export async function interview(asking: Asking, files: string[], extensions: str
   };
   const declared = Object.entries(constants).map(([name, value]) => `const ${name} = ${JSON.stringify(value)};`);
   const script = newScript(asking, '.cjs', declared.join('\n') + SCRIPT);
-  const preload = `${asking.env?.NODE_OPTIONS ?? ''} --require ${JSON.stringify(script)}`;
+  const preload = `--require ${JSON.stringify(script)}`;
   const args = without(argumentsOf(asking), '--fix --suppress-all --prune-suppressions', '--suppress-rule');
   return jsonOf(asking, await runTool(asking, args, { NODE_OPTIONS: preload }), answer);
 }

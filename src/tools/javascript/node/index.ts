@@ -12,4 +12,5 @@ export const node: Tool = {
   mayCatch: { type: /ts-node/ },
   coverageFloor: /--test-coverage-(lines|branches|functions)/,
   whyNoCheck: byFlags({ fixes: '--test-update-snapshots' }),
+  ask: async () => (await import('./ask.js')).questions,
 };

@@ -207,7 +207,7 @@ export const questions: Questions = {
       const [nearby = projects[0]] = above.sort(
         (a, b) => folderOf(b).length - folderOf(a).length || b.files.size - a.files.size,
       );
-      return nearby?.leftOut(undefined)(file);
+      return nearby?.leftOut('')(file);
     });
   },
 

@@ -18,4 +18,5 @@ export const tsc: Tool = {
     line: /(\/\/|\/\*+)\s*@ts-(ignore|expect-error)\b/,
   },
   whyNoCheck: byFlags({ disables: '--noCheck --listFilesOnly --showConfig --dry --clean' }),
+  ask: async () => (await import('./ask.js')).questions,
 };

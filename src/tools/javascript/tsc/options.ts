@@ -1,5 +1,6 @@
 // The compiler options that bear on checking, and code that each of them rejects.
 import type { Questions, Rules } from '../../answers.js';
+import { uncalled } from '../examples.js';
 
 export type CompilerOptions = Record<string, unknown>;
 
@@ -44,8 +45,7 @@ export function rulesOf(options: CompilerOptions, version: string): Rules {
     noUncheckedSideEffectImports: major >= 6,
     forceConsistentCasingInFileNames: major >= 5,
   };
-  const isOn = (name: string) =>
-    (options[name] ?? defaults[Object.hasOwn(STRICT, name) ? '' : name] ?? (name in STRICT && isOn('strict'))) === true;
+  const isOn = (name: string): boolean => Boolean(options[name] ?? (name in STRICT ? isOn('strict') : defaults[name]));
   const isKnown = (name: string) => name !== 'strictBuiltinIteratorReturn' || major > 5 || (major === 5 && minor >= 6);
   return Object.fromEntries([
     ...Object.keys(STRICT)
