@@ -1,6 +1,7 @@
 import test from 'node:test';
 import { type Report, run, type RunOptions } from './index.js';
 import { describeRun } from './report/describe/run.js';
+import { testCasesOf } from './report/page.js';
 import { plainText } from './report/render/plain.js';
 import { defused, oneLine, visible } from './report/text.js';
 
@@ -13,7 +14,7 @@ export async function testTable(options: RunOptions = {}): Promise<Report> {
   await test('gate-mutate', async (parent) => {
     report = await run({ ...options, signal: AbortSignal.any([parent.signal, options.signal ?? parent.signal]) });
     for (const note of report.notes) parent.diagnostic(safeLine(note));
-    for (const { name, outcome, kind, message = '', details = [] } of describeRun(report).cases) {
+    for (const { name, outcome, kind, message = '', details = [] } of testCasesOf(describeRun(report))) {
       await parent.test(safeLine(name), { skip: outcome === 'skipped' && safeLine(message) }, () => {
         // Its stack would point here, and the details point at the row.
         const text = defused(visible((outcome === 'error' ? '' : `${kind}: `) + plainText(details)));

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
 // By hand, as toLocaleString takes 10 ms to load its locale.
-const grouped = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ',');
+export const grouped = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const count = (n: number, noun: string): string => `${grouped(n)} ${noun}${n === 1 ? '' : 's'}`;
 

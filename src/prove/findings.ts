@@ -16,7 +16,7 @@ import type { Gate, Table } from '../table/model.js';
 const OF_A_CHECK = ['survived', 'unenforced', 'wrong-red', 'flaky', 'skipped', 'false-alarm', 'silent'];
 const LARGEST_SCRIPT = 1_000_000;
 const MOST_SOURCES = 500;
-const COMMENT = /^\s*(#|\/\/|\/?\*|<!--)|\s(#|\/\/)\s/;
+const COMMENT = /^\s*(#|\/\/|\/\*|\*\s|<!--)|\s(#|\/\/)\s/;
 
 export interface Script {
   file: string;

@@ -93,6 +93,7 @@ export interface Page {
   /** Such as how long it took. */
   aside: string;
   error: string | null;
+  exitCode: number;
   /** The command ended before it had anything but its error to tell. */
   isEmpty: boolean;
   /** The project root, relative to the repository root. */
@@ -106,11 +107,18 @@ export interface Page {
   accepted: FindingEntry[];
   notes: string[];
   sections: Section[];
-  /** At least one of them fails exactly when the command does. */
   cases: TestCase[];
 }
 
 export const nameOfPage = ({ command }: Page): string => (command === 'run' ? 'gate-mutate' : `gate-mutate ${command}`);
+
+/** The page's own cases and one for its error, so that at least one fails exactly when the command does. */
+export function testCasesOf({ cases, error, exitCode }: Page): TestCase[] {
+  if (error === null) return cases;
+  const [kind, message] = [`exit ${exitCode}`, error.split('\n')[0]];
+  const details: Block[] = [{ type: 'text', label: '', text: error }];
+  return [...cases, { suite: 'gate-mutate', name: 'the run', outcome: 'error', kind, message, details }];
+}
 
 /** The three lists of findings, as sections. */
 export const findingSections = ({ findings, notices, accepted }: Page): Section[] =>

@@ -323,7 +323,10 @@ test('the command reads the table, prints each finding, and runs nothing', async
     /^enforced +gate[^]*^untriggered +gate +\S+ci\.yml:1\n.*b\.txt[^]*No job runs gate-mutate/m,
   );
   const report = JSON.parse((await box.cli(['ci', '--gate', 'mylint', '--json'], 1)).stdout);
-  assert.deepEqual(Object.keys(report), ['version', 'ok', 'exitCode', 'error', 'gates', 'findings', 'notes']);
+  assert.deepEqual(
+    Object.keys(report).sort().join(),
+    'accepted,error,exitCode,findings,gates,notes,notices,ok,version',
+  );
   assert.deepEqual([report.gates[0].status, report.findings[0].kind], ['absent', 'absent']);
   box.write({ '.github/workflows/bad.yml': '[' });
   assert.match((await box.cli(['ci'], 2)).stderr, /bad\.yml:1: not valid YAML/);

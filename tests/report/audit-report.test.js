@@ -126,8 +126,9 @@ test('a finding that is only about prose comes last, and folded', () => {
     [false, true].map((verbose) => shown(report, verbose).includes('.prettierignore')),
     [false, true],
   );
-  for (const text of [toMarkdown(report), toHtml(report)])
+  for (const text of [toMarkdown(report), toHtml(report)]) {
     assert.match(text, /<details open>.*a type error[^]*<details>.*bad layout/);
+  }
 });
 
 const PROBES = ['syntax', 'type', 'lint', 'format', 'test', 'secret', 'coverage', 'drift', 'tool'];

@@ -37,11 +37,12 @@ test('a weakening has its line, its witness and the three ways to accept it, in 
     '// gate-mutate: allow',
     '--accept rule-1a2b',
   ];
-  for (const text of everywhere(page))
+  for (const text of everywhere(page)) {
     assert.deepEqual(
       wanted.filter((part) => !text.includes(part)),
       [],
     );
+  }
   assert.match(toWorkflowCommands(page), /^::error file=my lint\/eslint\.config\.js,line=7,[^\n]*\n$/);
   const inJson = comparison({ findings: [{ ...weakening, place: { file: 'package.json', line: 3 } }] });
   assert.doesNotMatch(onScreen(inJson), /gate-mutate: allow/);

@@ -144,7 +144,7 @@ test('the headline agrees with the numbers', () => {
     'warn Passed, but 1 skipped',
     'warn 2 advisory findings',
     'bad 1 finding, and 1 advisory',
-    'warn Nothing was proven',
+    'warn Nothing failed, but nothing was proven',
   ]);
 });
 

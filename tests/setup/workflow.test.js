@@ -28,7 +28,7 @@ test('from a verify.sh to a proven gate, with labels free of their details', asy
   });
   assert.match(
     await command(box, ['init'], 0, { cwd: 'sub' }),
-    /2 checks need a row:\n.*add FILE --label a\n.*--label b\n/,
+    /2 checks need a row:\n.*add --auto --label a\n.*--label b\n/,
   );
   assert.match(box.read(TABLE), /^# yaml-language-server: \$schema=[^]*sources: \[verify\.sh, checks\/b\]/);
   await add(box, ['a.txt', '--append', 'BROKEN']);

@@ -70,7 +70,11 @@ export const faultyRun = () =>
       result('json valid', 'config/log.json', 'proven', { collateral: ['format'] }),
       result('licence', 'vendor/a.js', 'unenforced', { ok: true, gap: 'only warns until 2.0' }),
       result('a comment is fine', 'src/a.js', 'quiet', { label: null }),
-      result('a blank line is fine', 'src/a.js', 'false-alarm', { label: null, collateral: ['format'] }),
+      result('a blank line is fine', 'src/a.js', 'false-alarm', {
+        label: null,
+        collateral: ['format'],
+        reason: 'the gate failed on a harmless change',
+      }),
     ],
     { uncovered: [{ gate: 'gate', check: 'spelling' }] },
   );

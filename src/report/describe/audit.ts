@@ -1,5 +1,5 @@
 import { groupBy, sumOf, unique } from '../../base/collections.js';
-import { count, listed, shorten } from '../../base/words.js';
+import { count, grouped, listed, shorten } from '../../base/words.js';
 import { isProse } from '../../files/kind.js';
 import { type AuditedStage, type AuditReport, FAULTS, type ProbeMap } from '../../results/audit.js';
 import type { Finding } from '../../results/finding.js';
@@ -36,28 +36,15 @@ function remarksOn(mapped: ProbeMap[], toolless: string[]): Entry[] {
   const excuses = mapped.flatMap(({ probe, excused }) =>
     Object.entries(excused).flatMap(([reason, files]) => (files.length > 0 ? { reason, probe, files } : [])),
   );
-  const excused = Array.from(
-    groupBy(excuses, ({ reason }) => reason),
-    ([reason, own]) => {
-      const files = unique(own.flatMap((one) => one.files));
-      return lineOf(
-        'soft',
-        'excused',
-        own.map(({ probe }) => probe).join(', '),
-        `${filesInBrief(files)} (${reason})`,
-        manyFiles(files),
-      );
-    },
-  );
-  return [
-    ...mapped
-      .filter(({ undecided }) => undecided.length > 0)
-      .map(({ probe, undecided }) => lineOf('warn', 'undecided', probe, filesInBrief(undecided), manyFiles(undecided))),
-    ...excused,
-    ...(toolless.length > 0
-      ? [lineOf('soft', 'no tool', toolless.join(', '), 'the project has no tool for these faults')]
-      : []),
-  ];
+  const excused = [...groupBy(excuses, ({ reason }) => reason)].map(([reason, own]) => {
+    const [probes, files] = [own.map(({ probe }) => probe), unique(own.flatMap((one) => one.files))];
+    return lineOf('soft', 'excused', probes.join(', '), `${filesInBrief(files)} (${reason})`, manyFiles(files));
+  });
+  const open = mapped
+    .filter(({ undecided }) => undecided.length > 0)
+    .map(({ probe, undecided }) => lineOf('warn', 'undecided', probe, filesInBrief(undecided), manyFiles(undecided)));
+  const noTool = lineOf('soft', 'no tool', toolless.join(', '), 'the project has no tool for these faults');
+  return [...open, ...excused, ...(toolless.length > 0 ? [noTool] : [])];
 }
 
 /** The stages that were not measured, each with the output that says why. */
@@ -73,13 +60,8 @@ function unmeasuredStages({ gates }: AuditReport): Entry[] {
 function commandBlocks({ gates, leftOut }: AuditReport): Block[] {
   const run = gates.map(({ run: command, source, stages }) => {
     const time = duration(sumOf(stages, ({ durationMs }) => durationMs));
-    return lineOf(
-      'soft',
-      'run',
-      command,
-      `${source}; ${time}`,
-      stages.flatMap((stage) => field('stage', stageName(stage), 'command')),
-    );
+    const body = stages.flatMap((stage) => field('stage', stageName(stage), 'command'));
+    return lineOf('soft', 'run', command, `${source}; ${time}`, body);
   });
   const left = leftOut.map(({ command, source, reason }) =>
     lineOf('soft', 'left out', command, `${source}: ${reason}`),
@@ -94,88 +76,65 @@ function stageTotals({ stages }: AuditReport): string[] {
   return stages.length === 0 ? [] : rest.length === 0 ? [shown] : [shown, `not shown: ${listed(rest, 20)}`];
 }
 
+/** Such as "tsc (syntax, type), eslint (lint)". */
+function toolsAndProbes(mapped: ProbeMap[]): string {
+  const probesOf = (tool: string) => mapped.filter(({ tools }) => tools.includes(tool)).map(({ probe }) => probe);
+  const all = unique(mapped.flatMap(({ tools }) => tools));
+  return all.map((tool) => `${tool} (${probesOf(tool).join(', ')})`).join(', ');
+}
+
+const skip = (name: string, message?: string): TestCase => ({ suite: 'audit', name, outcome: 'skipped', message });
+
+function caseOfProbe({ probe, caught, undecided }: ProbeMap): TestCase {
+  if (undecided.length > 0) return skip(probe, 'undecided');
+  return caught.length > 0 ? { suite: 'audit', name: probe, outcome: 'passed' } : skip(probe, 'no fault was caught');
+}
+
 export function describeAudit(report: AuditReport): Page {
-  const { stages, written, error } = report;
+  const { stages, written, error, findings } = report;
   const toolless = report.probes.filter(hasNoTool).map(({ probe }) => probe);
-  const mapped = report.probes.filter(
-    (probe) => !hasNoTool(probe) && Object.values(filesByState(probe)).some(({ length }) => length > 0),
-  );
+  const hasFiles = (probe: ProbeMap) => Object.values(filesByState(probe)).some(({ length }) => length > 0);
+  const mapped = report.probes.filter((probe) => !hasNoTool(probe) && hasFiles(probe));
   const files = mappedFiles(mapped);
-  // Counted in the map's own cells, so that the two always add up alike.
-  const byState = groupBy(
-    files.flatMap(({ states }) => states.flatMap((state) => state ?? [])),
-    (state) => state,
-  );
-  const [all, caught] = [sumOf([...byState.values()], ({ length }) => length), byState.get('caught')?.length ?? 0];
-  const rest = STATES.flatMap((state) =>
-    state !== 'caught' && byState.has(state) ? `${byState.get(state)?.length} ${state}` : [],
-  );
-  const faults = all > 0 ? [`${caught} of ${count(all, 'fault')} caught`, ...rest].join(', ') : 'no fault planted';
+  // The faults are counted in the map's own cells, so that the two always add up alike.
+  const cells = files.flatMap(({ states }) => states.filter((state) => state !== undefined));
+  const numberOf = (state: string) => cells.filter((cell) => cell === state).length;
+  const [all, caught] = [cells.length, numberOf('caught')];
+  const rest = STATES.filter((state) => state !== 'caught' && numberOf(state) > 0);
+  const faults = [
+    `${grouped(caught)} of ${count(all, 'fault')} caught`,
+    ...rest.map((state) => `${grouped(numberOf(state))} ${state}`),
+  ];
 
   const unmeasured = unmeasuredStages(report);
-  const notShown = stages.filter(({ shown }) => !shown);
-  const doubtful = notShown.length || unmeasured.length;
-  const tools = groupBy(
-    mapped.flatMap(({ probe, tools: own }) => own.map((tool) => ({ tool, probe }))),
-    ({ tool }) => tool,
-  );
-  const atFault = new Set(report.findings.map(({ probe }) => probe));
-  const skip = (name: string, message?: string): TestCase => ({ suite: 'audit', name, outcome: 'skipped', message });
-  const caseOfProbe = ({ probe, caught: own, undecided }: ProbeMap): TestCase =>
-    undecided.length > 0
-      ? skip(probe, 'undecided')
-      : own.length > 0
-        ? { suite: 'audit', name: probe, outcome: 'passed' }
-        : skip(probe, 'no fault was caught');
   const stageLines = stages.map(({ command, shown, reason }) =>
     lineOf(shown ? 'good' : 'warn', shown ? 'shown' : 'not shown', command, reason),
   );
-
-  return pageOf(report, {
-    ...{ command: 'audit', found: report, entriesOf },
-    isEmpty: error !== null && all + stages.length + report.findings.length === 0,
-    passed: all > 0 ? 'No finding' : 'Nothing was measured',
-    reservation:
-      doubtful > 0
-        ? `${count(doubtful, 'stage')} not shown to fail`
-        : caught < all && `${count(all - caught, 'fault')} not caught`,
-    totals: [faults, ...stageTotals(report)].join('; '),
-    facts: [
-      ...field(
-        'tools',
-        Array.from(tools, ([tool, own]) => `${tool} (${own.map(({ probe }) => probe).join(', ')})`).join(', '),
-      ),
-      ...field(
-        '',
-        written
-          ? `Saved ${count(written.rows, 'row')} in ${written.file}.`
-          : error === null && all > 0 && 'Save it as a table with --write.',
-      ),
-    ],
+  const notShown = stages.filter(({ shown }) => !shown);
+  const doubt =
+    notShown.length > 0
+      ? `${count(notShown.length, 'stage')} not shown to fail`
+      : caught < all && `${count(all - caught, 'fault')} not caught`;
+  const page = pageOf('audit', report, [all > 0 ? 'No finding' : 'Nothing was measured', doubt], entriesOf);
+  const saved = written && `Saved ${count(written.rows, 'row')} in ${written.file}.`;
+  const nextStep = saved ?? (error === null && all > 0 && 'Save it as a table with --write.');
+  const map: Block = { type: 'map', probes: mapped.map(({ probe }) => probe), files };
+  const outputs = unmeasured.map((entry): Block => ({ type: 'entry', entry }));
+  return {
+    ...page,
+    isEmpty: error !== null && all + stages.length + findings.length === 0,
+    totals: [all > 0 ? faults.join(', ') : 'no fault planted', ...stageTotals(report)].join('; '),
+    facts: [...field('tools', toolsAndProbes(mapped)), ...field('', nextStep)],
     sections: [
-      {
-        ...{ id: 'map', title: 'Map' },
-        blocks: [
-          { type: 'map', probes: mapped.map(({ probe }) => probe), files },
-          listOf(['', 'Probes', 'Files'], remarksOn(mapped, toolless)),
-        ],
-      },
-      {
-        ...{ id: 'stages', title: 'Stages' },
-        blocks: [
-          listOf(['Shown to fail', 'Stage', 'Why not'], stageLines),
-          ...unmeasured.map((entry): Block => ({ type: 'entry', entry })),
-        ],
-      },
+      { id: 'map', title: 'Map', blocks: [map, listOf(['', 'Probes', 'Files'], remarksOn(mapped, toolless))] },
+      { id: 'stages', title: 'Stages', blocks: [listOf(['', 'Stage', 'Why not'], stageLines), ...outputs] },
       { id: 'commands', title: 'What was run', blocks: commandBlocks(report), wasLive: true },
     ],
     cases: [
-      ...mapped.filter(({ probe }) => !atFault.has(probe)).map(caseOfProbe),
+      ...page.cases,
+      ...mapped.filter(({ probe }) => !findings.some((finding) => finding.probe === probe)).map(caseOfProbe),
       ...toolless.map((probe) => skip(probe, 'the project has no tool for it')),
-      ...unmeasured.map(({ title, reason }) => skip(title, reason)),
-      ...notShown
-        .filter(({ command }) => !unmeasured.some(({ title }) => title === command))
-        .map(({ command, reason }) => skip(command, reason ?? 'it was not shown to fail')),
+      ...notShown.map(({ command, reason }) => skip(command, reason ?? 'it was not shown to fail')),
     ],
-  });
+  };
 }

@@ -26,23 +26,28 @@ export function describeCi(report: CiReport): Page {
   const others = (['unenforced', 'absent', 'unknown'] as const)
     .filter(sizeOf)
     .map((status) => `${sizeOf(status)} ${status}`);
-  const entries = gates.map(({ gate, status, place, reason }) =>
-    lineOf(TONES[status], status, gate, place ? `${showPlace(place)}: ${reason}` : reason),
-  );
   const open = gates.length - sizeOf('enforced');
-  return pageOf(report, {
-    ...{ command: 'ci', found: report, entriesOf, isEmpty: gates.length === 0 && report.error !== null },
-    passed: 'No finding',
-    reservation: open > 0 && `${count(open, 'gate')} not known to be enforced`,
+  const page = pageOf(
+    'ci',
+    report,
+    ['No finding', open > 0 && `${count(open, 'gate')} not known to be enforced`],
+    entriesOf,
+  );
+  const told = new Set(report.findings.map(({ reason }) => reason));
+  const entries = gates.map(({ gate, status, place, reason }) => {
+    const remark = [place && showPlace(place), !told.has(reason) && reason].filter(Boolean).join(': ');
+    return lineOf(TONES[status], status, gate, remark);
+  });
+  const cases = gates.flatMap(({ gate: name, status, reason: message }): TestCase[] =>
+    TONES[status] === 'bad'
+      ? []
+      : [{ suite: 'ci', name, outcome: status === 'enforced' ? 'passed' : 'skipped', message }],
+  );
+  return {
+    ...page,
+    isEmpty: gates.length === 0 && report.error !== null,
     totals: [`${sizeOf('enforced')} of ${count(gates.length, 'gate')} enforced`, ...others].join(', '),
     sections: [{ id: 'gates', title: 'Gates', blocks: [{ type: 'list', head: ['Status', 'Gate', 'Why'], entries }] }],
-    cases: gates
-      .filter(({ status }) => TONES[status] !== 'bad')
-      .map(({ gate, status, reason }): TestCase => ({
-        suite: 'ci',
-        name: gate,
-        outcome: status === 'enforced' ? 'passed' : 'skipped',
-        message: reason,
-      })),
-  });
+    cases: [...page.cases, ...cases],
+  };
 }

@@ -1,6 +1,7 @@
 // What the pages of all commands say alike.
 import { EXIT } from '../../base/errors.js';
 import { showPlace } from '../../base/paths.js';
+import { VERSION } from '../../base/version.js';
 import { count, listed } from '../../base/words.js';
 import type { Finding, Findings } from '../../results/finding.js';
 import type { Report } from '../../results/report.js';
@@ -8,8 +9,8 @@ import { filesInBrief } from '../folders.js';
 import { type Block, type Entry, type Field, type FindingEntry, headingOf, type Page, type TestCase } from '../page.js';
 import { duration } from '../text.js';
 
-export type AnyReport = Pick<Report, 'ok' | 'exitCode' | 'error' | 'notes'> &
-  Partial<Pick<Report, 'instrument' | 'durationMs'>>;
+type AnyReport = Pick<Report, 'exitCode' | 'error' | 'notes' | 'findings'> &
+  Partial<Findings & Pick<Report, 'instrument' | 'durationMs'>>;
 
 /** A field, or none if there is no text for it. */
 export const field = (label: string, text: string | false | null | undefined, type: Field['type'] = 'text'): Field[] =>
@@ -43,13 +44,9 @@ export function caseOf(entry: FindingEntry, suite: string): TestCase {
 }
 
 /** A line of a list, for what is no finding. */
-export const lineOf = (tone: Entry['tone'], kind: string, title: string, remark = '', body: Block[] = []): Entry => ({
-  tone,
-  kind,
-  title,
-  remark,
-  body,
-});
+export function lineOf(tone: Entry['tone'], kind: string, title: string, remark = '', body: Block[] = []): Entry {
+  return { tone, kind, title, remark, body };
+}
 
 export const toolsOf = ({ instrument }: AnyReport): string[] =>
   Object.values(instrument?.tools ?? {}).flatMap((tools) =>
@@ -63,21 +60,10 @@ function originOf({ instrument }: AnyReport): string {
   return [project, commit && `commit ${commit.slice(0, 10)}`, minute, command].filter(Boolean).join(' · ');
 }
 
-/** What a describer knows of its page. */
-interface Own
-  extends Pick<Page, 'command' | 'totals' | 'isEmpty'>, Partial<Pick<Page, 'facts' | 'sections' | 'cases'>> {
-  found: Findings;
-  /** Makes the entries of one list of findings. */
-  entriesOf: (findings: Finding[]) => FindingEntry[];
-  /** The headline if there is no finding and no error, and what keeps that from being all good. */
-  passed: string;
-  reservation?: string | false;
-}
+/** What a command says if it has no finding and no error: a few words, and what keeps them from being all good. */
+export type Pass = [words: string, ...reservations: (string | false)[]];
 
-function headlineOf(
-  { exitCode, error }: AnyReport,
-  { found, passed, reservation }: Own,
-): Pick<Page, 'headline' | 'tone'> {
+function headlineOf({ exitCode, error, ...found }: AnyReport, pass: Pass): Pick<Page, 'headline' | 'tone'> {
   const advisory = found.findings.filter((finding) => finding.advisory).length;
   const binding = found.findings.length - advisory;
   const findings = count(binding, 'finding');
@@ -88,50 +74,36 @@ function headlineOf(
   if (exitCode > EXIT.finding || (error !== null && binding === 0)) return bad('Could not measure');
   if (binding > 0) return bad(advisory > 0 ? `${findings}, and ${advisory} advisory` : findings);
   if (advisory > 0) return { headline: count(advisory, 'advisory finding'), tone: 'warn' };
+  const [words, ...reservations] = pass;
+  const { notices = [], accepted = [] } = found;
   const others = [
-    reservation,
-    found.notices.length > 0 && count(found.notices.length, 'notice'),
-    found.accepted.length > 0 && `${found.accepted.length} accepted`,
+    ...reservations,
+    notices.length > 0 && count(notices.length, 'notice'),
+    accepted.length > 0 && `${accepted.length} accepted`,
   ].filter(Boolean);
-  return others.length > 0
-    ? { headline: `${passed}, but ${others.join(' and ')}`, tone: 'warn' }
-    : { headline: passed, tone: 'good' };
+  if (others.length === 0) return { headline: words, tone: 'good' };
+  return { headline: `${words}, but ${others.join(' and ')}`, tone: 'warn' };
 }
 
-/** A run lists its own test cases. For the other commands, each finding is added to theirs. */
-export function pageOf(report: AnyReport, own: Own): Page {
+/** A page with what any report tells. Its describer adds the totals, and its own facts, sections and test cases. */
+export function pageOf(
+  command: Page['command'],
+  report: AnyReport,
+  pass: Pass,
+  entriesOf = (findings: Finding[]) => findings.map((finding) => entryOf(finding)),
+): Omit<Page, 'totals' | 'isEmpty'> {
   const { error, exitCode, notes, instrument, durationMs } = report;
-  const { command, totals, isEmpty, found, entriesOf, facts = [], sections = [], cases = [] } = own;
-  const findings = entriesOf(found.findings);
-  const notices = entriesOf(found.notices).map((entry) => ({ ...entry, tone: 'warn' as const }));
-  const accepted = entriesOf(found.accepted).map((entry) => ({ ...entry, tone: 'soft' as const }));
-  const ofFindings =
-    command === 'run' ? [] : [...findings, ...notices, ...accepted].map((entry) => caseOf(entry, command));
-  const ofError = field('', error).map((details): TestCase => ({
-    ...{ suite: 'gate-mutate', name: 'the run', outcome: 'error', kind: `exit ${exitCode}` },
-    ...{ message: details.text.split('\n')[0], details: [details] },
-  }));
-  const versions = instrument
-    ? [`gate-mutate ${instrument.gateMutate}`, `Node ${instrument.node}`, ...toolsOf(report)]
-    : [];
+  const findings = entriesOf(report.findings);
+  const notices = entriesOf(report.notices ?? []).map((entry): FindingEntry => ({ ...entry, tone: 'warn' }));
+  const accepted = entriesOf(report.accepted ?? []).map((entry): FindingEntry => ({ ...entry, tone: 'soft' }));
+  const versions = [`gate-mutate ${instrument?.gateMutate ?? VERSION}`, `Node ${instrument?.node ?? process.version}`];
   return {
-    ...{
-      command,
-      ...headlineOf(report, own),
-      totals,
-      error,
-      isEmpty,
-      facts,
-      findings,
-      notices,
-      accepted,
-      notes,
-      sections,
-    },
+    ...headlineOf(report, pass),
+    ...{ command, error, exitCode, findings, notices, accepted, notes, facts: [], sections: [] },
     aside: durationMs === undefined ? '' : duration(durationMs),
     root: instrument?.root ?? '',
     origin: originOf(report),
-    versions: versions.join(', '),
-    cases: [...ofFindings, ...cases, ...ofError],
+    versions: [...versions, ...toolsOf(report)].join(', '),
+    cases: [...findings, ...notices, ...accepted].map((entry) => caseOf(entry, command)),
   };
 }

@@ -1,12 +1,12 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { showPlace } from '../../base/paths.js';
-import { count } from '../../base/words.js';
+import { count, grouped } from '../../base/words.js';
 import { findingsOf, type RunFinding } from '../../results/findings.js';
 import type { Report, Result } from '../../results/report.js';
 import { gateAndColumn, titleOf } from '../../results/wording.js';
 import { filesInBrief } from '../folders.js';
 import type { Block, Entry, Field, FindingEntry, Page, Section, TestCase } from '../page.js';
-import { caseOf, entryOf, field, manyFiles, pageOf, toolsOf } from './common.js';
+import { caseOf, entryOf, field, manyFiles, pageOf, type Pass, toolsOf } from './common.js';
 import { evidenceOf, filesOf, isKnownGap, linesOf, remarksOf, resultLine, toneOf } from './results.js';
 import { gridsOf, tablesOf } from './run-grids.js';
 
@@ -95,8 +95,8 @@ function totalsOf({ totals, results, unselected }: Report, findings: RunFinding[
   return [
     [
       count(totals.declared, 'result'),
-      `${totals.passed} passed${gaps > 0 ? ` (${count(gaps, 'known gap')})` : ''}`,
-      `${totals.failed} failed${advisory > 0 ? ` (${advisory} advisory)` : ''}`,
+      `${grouped(totals.passed)} passed${gaps > 0 ? ` (${count(gaps, 'known gap')})` : ''}`,
+      `${grouped(totals.failed)} failed${advisory > 0 ? ` (${advisory} advisory)` : ''}`,
       `${totals.skipped} skipped`,
     ].join(', '),
     ...Array.from(others, ([kind, { length }]) => (nouns[kind] ? count(length, nouns[kind]) : kind)),
@@ -163,24 +163,19 @@ export function describeRun(report: Report): Page {
   const grids: Block[] = [{ type: 'grids', grids: gridsOf(report, links) }, ...tablesOf(results)];
   const gaps = results.filter(isKnownGap).length;
   const unproven = [totals.skipped > 0 && `${totals.skipped} skipped`, gaps > 0 && count(gaps, 'known gap')];
-  const page = pageOf(report, {
-    ...{
-      command: 'run',
-      found: { findings, notices: [], accepted: [] },
-      entriesOf: (some) => (some === findings ? entries : []),
-    },
+  const isIdle = results.length > 0 && totals.passed === 0;
+  const pass: Pass = isIdle
+    ? ['Nothing failed', 'nothing was proven']
+    : [results.length > 0 ? 'Passed' : 'Nothing to prove', ...unproven];
+  const page = pageOf('run', { ...report, findings }, pass, () => []);
+  return {
+    ...page,
+    findings: entries,
     isEmpty: results.length + findings.length === 0 && (gates.length === 0 || error !== null),
-    passed: results.length === 0 ? 'Nothing to prove' : totals.passed > 0 ? 'Passed' : 'Nothing was proven',
-    reservation: totals.passed > 0 && unproven.filter(Boolean).join(' and '),
     totals: totalsOf(report, findings),
+    aside: `${report.tree.unchanged ? 'tree unchanged, ' : ''}${page.aside}`,
     facts: factsOf(report),
     sections: [{ id: 'grid', title: 'Rows and checks', blocks: grids }, ...listings],
     cases: casesOf(results, findings),
-  });
-  const isIdle = page.tone === 'good' && results.length > 0 && totals.passed === 0;
-  return {
-    ...page,
-    tone: isIdle ? 'warn' : page.tone,
-    aside: `${report.tree.unchanged ? 'tree unchanged, ' : ''}${page.aside}`,
   };
 }

@@ -24,7 +24,7 @@ details { border: 1px solid var(--rule); border-radius: 6px; margin: .35rem 0 }
 summary { padding: .35rem .7rem; cursor: pointer; overflow-wrap: anywhere }
 summary b, .line b { display: inline-block; min-width: 8rem; margin-right: .3rem }
 summary > span.soft, .line > span.soft { margin-left: .4rem }
-summary small, .line small { display: block; font-size: inherit }
+summary small { display: block; padding-left: 1rem; font-size: inherit }
 .line { margin: .35rem 0; padding: .35rem .7rem .35rem 1.7rem; border: 1px solid var(--rule); border-radius: 6px }
 details > div { padding: 0 .8rem .5rem }
 pre { margin: .5rem 0; padding: .5rem .7rem; border-radius: 4px; background: var(--panel); font: 13px/1.45 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere }

@@ -104,7 +104,7 @@ ${facts.map((fact) => blockOf(fact)).join('\n')}
 <main>
 ${sections.map(({ id, title, html }) => `<section id="${id}"><h2>${title}</h2>\n${html}</section>`).join('\n')}
 </main>
-<footer>${versions && markup(`With ${versions}.`)}</footer>
+<footer>${markup(`With ${versions}.`)}</footer>
 </body>
 </html>
 `;

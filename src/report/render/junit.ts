@@ -1,6 +1,6 @@
 import { groupBy, sumOf } from '../../base/collections.js';
 import { REPORT_MARK } from '../../base/report-file.js';
-import type { Page, TestCase } from '../page.js';
+import { type Page, type TestCase, testCasesOf } from '../page.js';
 import { markup, oneLine } from '../text.js';
 import { plainText } from './plain.js';
 
@@ -26,7 +26,8 @@ function testCase(one: TestCase): string {
 }
 
 /** JUnit XML, as the Jenkins schema has it. */
-export function toJunit({ cases }: Page): string {
+export function toJunit(page: Page): string {
+  const cases = testCasesOf(page);
   const suites = [...groupBy(cases, ({ suite }) => suite)].flatMap(([name, own]) => [
     `  <testsuite name="${attribute(name)}" ${totals(own)} skipped="${tally(own, 'skipped')}">`,
     ...own.map(testCase),

@@ -123,6 +123,6 @@ export function toMarkdown(page: Page): string {
     page.isEmpty ? '' : `${inline(capitalised(totals))}${aside && ` (${aside})`}.`,
     ...fitting,
     fitting.length < parts.length ? 'The rest is left out, to keep within the size that GitHub shows.' : '',
-    [versions && `With ${inline(versions)}.`, origin && `Run in ${inline(origin)}`].filter(Boolean).join(' '),
+    `With ${inline(versions)}.${origin && ` Run in ${inline(origin)}`}`,
   )}\n`;
 }
