@@ -7,7 +7,7 @@ import { resolveLinks } from '../base/paths.js';
 import { count, didYouMean, listed, quote, shellWord, shorten } from '../base/words.js';
 import { checkPipelines } from '../ci/check.js';
 import { gatesToCheck } from '../ci/gates.js';
-import { inSession, type Session } from '../engine/session.js';
+import { inCampaign, type Campaign } from '../engine/campaign.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
 import { locateOrStart, originOf, type Project, readTableIfAny, recoverProject } from '../project/project.js';
 import type { AuditedGate, AuditReport } from '../results/audit.js';
@@ -68,25 +68,25 @@ function describeGate({ whole, stages, source }: AuditGate, results: StageResult
 }
 
 async function auditIn(
-  session: Session,
+  campaign: Campaign,
   gates: AuditGate[],
   files: string[],
   table: Table | undefined,
   options: AuditOptions,
   deadline: number,
 ): Promise<Audited> {
-  const { project } = session;
-  const note = (text: string) => session.emit({ type: 'note', text });
+  const { project } = campaign;
+  const note = (text: string) => campaign.emit({ type: 'note', text });
   const named = probesNamed(options.probes);
   const probes = named.length > 0 ? named : [...PROBES];
   const planted = unique([...probes, ...(probes.includes('tool') ? BEHIND_TOOL : [])]);
   const ownScripts = new Set(gates.flatMap(({ whole }) => whole.files));
-  const plants = await plantsFor(project, session.workspaces.all[0], files, planted, ownScripts);
+  const plants = await plantsFor(project, campaign.workspaces.all[0], files, planted, ownScripts);
   if (plants.length === 0) {
     throw new CannotMeasure(`No probe suits any of the ${count(files.length, 'file')}, so nothing could be measured.`);
   }
   const forced = named.filter((probe) => !gates.some(({ stages }) => stages.some((stage) => roleOf(stage, probe))));
-  const results = await measure(session, gates, plants, {
+  const results = await measure(campaign, gates, plants, {
     forced,
     hidesTools: probes.includes('tool'),
     timeout: options.timeout,
@@ -128,7 +128,7 @@ async function auditIn(
   }
   return {
     ...facts,
-    draft: { ...(await draftTable(session, table, draft.gates, draft.rows)), rows: draft.rows.length },
+    draft: { ...(await draftTable(campaign, table, draft.gates, draft.rows)), rows: draft.rows.length },
   };
 }
 
@@ -184,13 +184,13 @@ async function auditProject(options: AuditOptions, started: number, emit: (event
   const jobs = run.jobs ?? table?.jobs ?? Math.min(MOST_JOBS, os.availableParallelism());
   const deadline = started + 1000 * (run.budget ?? Infinity);
   const spec = { project, kind, jobs, exclude, keep, allowEdits, cold, signal, emit } as const;
-  const { value, errors, changes } = await inSession(spec, (session) =>
-    auditIn(session, gates, files, table, options, deadline),
+  const { value, errors, changes } = await inCampaign(spec, (campaign) =>
+    auditIn(campaign, gates, files, table, options, deadline),
   );
   const { draft, findings = [], errors: own = [], ...facts }: Audited = value ?? {};
   // Before the table is written, which would change which gates there are. Some paths say nothing of a pipeline.
   const pipeline = value && paths.length === 0 ? await pipelineFindings(project, commands, note) : [];
-  // Only now, as the session ends by checking that the working tree is unchanged.
+  // Only now, as the campaign ends by checking that the working tree is unchanged.
   const saved = write && errors.length === 0 ? draft : undefined;
   saved?.write();
   return {

@@ -1,8 +1,10 @@
 // The trials of an audit, in order: the baselines, each stage's sweeps, the whole gates, and the closing baselines.
 import { groupBy, sumOf, unique } from '../base/collections.js';
-import { GateRunner, newJobs, RedBaseline } from '../engine/gate-runner.js';
-import { arrange, type Jobs } from '../engine/jobs.js';
-import type { Session } from '../engine/session.js';
+import { RedBaseline } from '../engine/gate-command.js';
+import type { GateRunner } from '../engine/gate-runner.js';
+import { arrange } from '../engine/schedule.js';
+import type { Jobs } from '../engine/jobs.js';
+import type { Campaign } from '../engine/campaign.js';
 import { Conditions } from '../prove/conditions.js';
 import type { ProbeName } from '../table/schema.js';
 import { reportedChecks } from '../verdict/coverage.js';
@@ -39,19 +41,24 @@ type Opened =
   | { stage: Stage; runner?: undefined; baseline: 'red' | 'skipped'; reason: string };
 
 async function open(
-  session: Session,
+  campaign: Campaign,
   stage: Stage,
   workspaces: Workspace[],
   timeout?: number,
   jobs?: Jobs,
 ): Promise<Opened> {
   const { gate } = stage;
-  const conditions = new Conditions(session.shell, workspaces[0]!, gate, gate.columns[0]);
+  const conditions = new Conditions(campaign.shell, workspaces[0]!, gate, gate.columns[0]);
   const reason = await conditions.whySkipped(gate.when);
   if (conditions.ranCommands) await workspaces[0]!.restore();
   if (reason) return { stage, baseline: 'skipped', reason };
   try {
-    return { stage, runner: await GateRunner.open(session, { gate, timeout, baselineRuns: 1 }, workspaces, jobs) };
+    return {
+      stage,
+      runner: await campaign
+        .tryOpen({ gate, timeout, baselineRuns: 1 }, workspaces, jobs)
+        .then(({ runner, red }): GateRunner | Promise<never> => runner ?? Promise.reject(red)),
+    };
   } catch (error) {
     if (error instanceof RedBaseline) return { stage, baseline: 'red', reason: error.message };
     throw error;
@@ -68,12 +75,12 @@ class Measurement {
   private readonly progress: Progress;
 
   constructor(
-    private readonly session: Session,
+    private readonly campaign: Campaign,
     plants: Plant[],
     private readonly options: MeasureOptions,
   ) {
     this.byProbe = [...groupBy(plants, ({ probe }) => probe).values()];
-    this.progress = new Progress(session, (stage) => this.runnerOf(stage)?.baselineMs ?? 0);
+    this.progress = new Progress(campaign, (stage) => this.runnerOf(stage)?.baselineMs ?? 0);
   }
 
   /** Runs the baselines, and gives the stages that are to be swept. */
@@ -122,7 +129,7 @@ class Measurement {
         const phases = work.flatMap(({ stage, own }) =>
           own.length > 0 ? `${own.map(([plant]) => plant!.probe).join(', ')}: ${stage.shown}` : [],
         );
-        if (phases.length > 0) this.session.emit({ type: 'phase', text: phases.join(' · ') });
+        if (phases.length > 0) this.campaign.emit({ type: 'phase', text: phases.join(' · ') });
         // What earlier stages have caught is work saved.
         progress.advance(
           sumOf(
@@ -131,7 +138,7 @@ class Measurement {
               progress.costOf(stage, inPass(stage, planned.get(stage)!)) - progress.costOf(stage, own),
           ),
         );
-        await this.session.shell.together(
+        await this.campaign.shell.together(
           work.flatMap(({ stage, own }) => own.map((plants) => this.sweepOne(stage, plants))),
         );
       }
@@ -154,7 +161,7 @@ class Measurement {
         toolTrials: [],
       };
     }
-    const [site] = this.session.workspaces.all;
+    const [site] = this.campaign.workspaces.all;
     const hiding =
       this.options.hidesTools && this.inTime && hideTools(stage, runner, seen, site.env.PATH, site.projectRoot);
     const toolTrials = hiding ? await runner.follow(hiding, (found) => found) : [];
@@ -170,7 +177,7 @@ class Measurement {
 
   /** Gives the stages whose failure leaves this gate green. */
   async stagesLostBy(gate: AuditGate, results: StageResult[]): Promise<Stage[]> {
-    const { session } = this;
+    const { campaign } = this;
     const own = results.filter(({ stage }) => gate.stages.includes(stage));
     const seenBefore = (stage: Stage) =>
       gate.stages.slice(0, gate.stages.indexOf(stage)).flatMap((one) => this.seen.get(one) ?? []);
@@ -181,12 +188,12 @@ class Measurement {
       await this.open([{ stage: gate.whole, trials: catching.length >> 1 }]);
     }
     const runner = this.runnerOf(gate.whole);
-    if (runner) session.emit({ type: 'phase', text: `the whole gate: ${gate.whole.shown}` });
+    if (runner) campaign.emit({ type: 'phase', text: `the whole gate: ${gate.whole.shown}` });
     this.progress.advance(0);
     const asking = catching.map(async ({ samples }) =>
       runner?.follow(getsThrough(runner, samples), (answer) => answer),
     );
-    const answers = await session.shell.together(asking);
+    const answers = await campaign.shell.together(asking);
     this.progress.advance(this.progress.wholeCostOf(gate));
     const answered = (answer?: boolean) =>
       catching.filter((_, index) => answers[index] === answer).map(({ stage }) => stage);
@@ -194,7 +201,10 @@ class Measurement {
       .map(({ shown }) => shown)
       .join('; ');
     if (unshown) {
-      session.emit({ type: 'note', text: `It was not shown that ${gate.whole.shown} fails when these do: ${unshown}` });
+      campaign.emit({
+        type: 'note',
+        text: `It was not shown that ${gate.whole.shown} fails when these do: ${unshown}`,
+      });
     }
     return answered(false);
   }
@@ -203,14 +213,14 @@ class Measurement {
   async confirm(): Promise<Map<Stage, string>> {
     const voided = new Map<Stage, string>();
     const close = async (stage: Stage) => {
-      await this.runnerOf(stage)
-        ?.confirm()
+      await this.campaign
+        .close([this.runnerOf(stage) ?? []].flat())
         .catch((error: Error) =>
           error instanceof RedBaseline ? voided.set(stage, error.message) : Promise.reject(error),
         );
       this.progress.advance(this.progress.msOf(stage));
     };
-    for (const group of this.groups) await this.session.shell.together(group.map(close));
+    for (const group of this.groups) await this.campaign.shell.together(group.map(close));
     return voided;
   }
 
@@ -219,18 +229,18 @@ class Measurement {
   }
 
   private async open(loads: { stage: Stage; trials: number }[]): Promise<void> {
-    const { session, options } = this;
+    const { campaign, options } = this;
     const fresh = loads
       .filter(({ stage }) => !this.opened.has(stage))
-      .map((load) => ({ ...load, parallel: Math.min(load.trials, 2 * session.workspaces.all.length) }));
-    for (const group of arrange(fresh, session.workspaces.all)) {
-      const jobs = group.length > 1 ? newJobs(session) : undefined;
+      .map((load) => ({ ...load, parallel: Math.min(load.trials, 2 * campaign.workspaces.all.length) }));
+    for (const group of arrange(fresh, campaign.workspaces.all)) {
+      const jobs = group.length > 1 ? campaign.newJobs() : undefined;
       const opening = group.map(async ([{ stage }, workspaces]): Promise<Opened> =>
         this.inTime
-          ? open(session, stage, workspaces, options.timeout, jobs)
+          ? open(campaign, stage, workspaces, options.timeout, jobs)
           : { stage, baseline: 'skipped', reason: 'the budget had run out' },
       );
-      for (const opened of await session.shell.together(opening)) this.opened.set(opened.stage, opened);
+      for (const opened of await campaign.shell.together(opening)) this.opened.set(opened.stage, opened);
       this.groups.push(group.map(([{ stage }]) => stage));
     }
   }
@@ -259,12 +269,12 @@ class Measurement {
 }
 
 export async function measure(
-  session: Session,
+  campaign: Campaign,
   gates: AuditGate[],
   plants: Plant[],
   options: MeasureOptions,
 ): Promise<StageResult[]> {
-  const measurement = new Measurement(session, plants, options);
+  const measurement = new Measurement(campaign, plants, options);
   const stages = await measurement.openStages(gates);
   const split = gates.filter((gate) => gate.stages.length > 1 && !stages.includes(gate.whole));
   measurement.expect(stages, split);

@@ -1,6 +1,6 @@
 // How far an audit has come, in milliseconds of its stages' own runs.
 import { sumOf } from '../base/collections.js';
-import type { Session } from '../engine/session.js';
+import type { Campaign } from '../engine/campaign.js';
 import type { Plant } from './plants.js';
 import { type AuditGate, roleOf, type Stage } from './stages.js';
 
@@ -10,7 +10,7 @@ export class Progress {
 
   /** `msOf` gives how long one run of a stage takes. */
   constructor(
-    private readonly session: Session,
+    private readonly campaign: Campaign,
     readonly msOf: (stage: Stage) => number,
   ) {}
 
@@ -31,6 +31,6 @@ export class Progress {
 
   advance(ms: number): void {
     this.done = Math.min(this.total, this.done + ms);
-    this.session.emit({ type: 'progress', done: this.done, total: this.total });
+    this.campaign.emit({ type: 'progress', done: this.done, total: this.total });
   }
 }

@@ -9,12 +9,14 @@ export interface Job {
   title: string;
   /** The trial that showed the gate to be green. */
   baseline: Trial;
+  /** It shares nothing with other jobs. */
+  isolated?: boolean;
   run(mutations: Mutation[]): Promise<Trial>;
   isRed(trial: Trial): boolean;
 }
 
 /** A trial that shared the machine. It keeps only what is needed once its output has been discarded. */
-interface SharedTrial {
+export interface SharedTrial {
   job: Job;
   mutations: Mutation[];
   beside: SharedTrial[];
@@ -32,8 +34,8 @@ export class Jobs {
   private readonly running = new Set<SharedTrial>();
   /** Pairs of gates → the control that shows whether they can disturb each other. */
   private readonly controls = new Map<string, Promise<void>>();
-  /** The gates that mention files which they were not given broken, even when they run alone. */
-  private readonly talkative = new Set<string>();
+  /** The gates that print the names of unbroken files even when they run alone, so that such a name shows no leak. */
+  private readonly namingOtherFiles = new Set<string>();
 
   constructor(private readonly note: (text: string) => void) {}
 
@@ -64,13 +66,18 @@ export class Jobs {
     }
   }
 
-  /** Runs a trial, and runs it again alone if another job may have had a hand in it. `free` is called once it has run. */
-  async observe(job: Job, mutations: Mutation[], free: () => void): Promise<Trial> {
-    const own = await this.shared(async () => {
+  /** Runs a trial beside whatever else is running. */
+  run(job: Job, mutations: Mutation[]): Promise<SharedTrial> {
+    return this.shared(async () => {
       const started = this.start(job, mutations);
       await started.ended;
       return started;
-    }).finally(free);
+    });
+  }
+
+  /** Gives a trial as it is, or runs it again alone if another job may have had a hand in it. */
+  async ruleOutNeighbours(own: SharedTrial): Promise<Trial> {
+    const { job, mutations } = own;
     const { trial, mentioned } = await own.ended;
     const neighbours = own.beside.splice(0);
     if (neighbours.length === 0) return trial;
@@ -78,10 +85,10 @@ export class Jobs {
     const broken = new Set(mutations.flatMap(pathsOf));
     const foreign = [...mentioned].filter((file) => !broken.has(file));
     const runAlone = () => (trial.discard(), this.alone(() => job.run(mutations)));
-    if (foreign.length > 0 && !this.talkative.has(job.title) && !this.oneAtATime) {
+    if (foreign.length > 0 && !this.namingOtherFiles.has(job.title) && !this.oneAtATime) {
       const again = await runAlone();
       const stillMentioned = new FileNames(foreign).mentionedIn(again.output, again.repoRoot);
-      if (foreign.every((file) => stillMentioned.has(file))) this.talkative.add(job.title);
+      if (foreign.every((file) => stillMentioned.has(file))) this.namingOtherFiles.add(job.title);
       else this.slowDown(`The output of ${job.title} named ${foreign[0]}, which another job had broken`);
       return again;
     }
@@ -92,7 +99,7 @@ export class Jobs {
   }
 
   private start(job: Job, mutations: Mutation[]): SharedTrial {
-    const beside = [...this.running];
+    const beside = job.isolated ? [] : [...this.running];
     const finish = (trial: Trial) => {
       const red = job.isRed(trial);
       const files = red && beside.length > 0 ? [own, ...beside].flatMap((one) => one.mutations.flatMap(pathsOf)) : [];
@@ -109,7 +116,7 @@ export class Jobs {
       .then(finish);
     const own: SharedTrial = { job, mutations, beside, ended };
     for (const other of beside) other.beside.push(own);
-    this.running.add(own);
+    if (!job.isolated) this.running.add(own);
     return own;
   }
 
@@ -150,33 +157,4 @@ async function couldBeBorrowed(one: SharedTrial, other: SharedTrial): Promise<bo
     ({ trial }) => new Set(trial.checks.failed.map(({ name }) => name)),
   );
   return ownFailures!.size === 0 || [...ownFailures!].some((name) => otherFailures!.has(name));
-}
-
-/** How much work a gate has: `trials` at the most, of which about `parallel` can run at the same time. */
-export interface Load {
-  trials: number;
-  parallel: number;
-}
-
-/**
- * Deals the workspaces out to gates. The gates of one group run at the same time, and the groups in turn.
- * Each workspace costs a gate two baselines, so a gate with little to do takes few and shares the machine.
- */
-export function arrange<T extends Load, W>(gates: T[], workspaces: readonly W[]): [gate: T, workspaces: W[]][][] {
-  const groups: { gate: T; width: number }[][] = [];
-  const spareIn = (group: (typeof groups)[number]) =>
-    group.reduce((left, { width }) => left - width, workspaces.length);
-  for (const gate of gates) {
-    const width = Math.max(1, Math.min(workspaces.length, gate.parallel >> 1));
-    const group = groups.find((one) => spareIn(one) >= width);
-    if (group) group.push({ gate, width });
-    else groups.push([{ gate, width }]);
-  }
-  return groups.map((group) => {
-    const free = [...workspaces];
-    for (const member of group) {
-      member.width += Math.max(0, Math.min(spareIn(group), member.gate.trials - member.width));
-    }
-    return group.map(({ gate, width }) => [gate, free.splice(0, width)]);
-  });
 }

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/collections.js';
 import { count, quote } from '../base/words.js';
 import type { GateRunner } from '../engine/gate-runner.js';
-import type { Session } from '../engine/session.js';
+import type { Campaign } from '../engine/campaign.js';
 import { plantsFile } from '../mutate/change.js';
 import type { RunOptions } from '../project/options.js';
 import { focused } from '../strategies/focused.js';
@@ -13,7 +13,7 @@ import type { Budget } from './budget.js';
 import type { Ledger, Task } from './tasks.js';
 
 export interface Deciding {
-  session: Session;
+  campaign: Campaign;
   ledger: Ledger;
   budget: Budget;
   options: RunOptions;
@@ -36,11 +36,11 @@ export const sweptRows = (tasks: Task[], { fast, strict }: RunOptions): Task[][]
 export async function decide(
   runner: GateRunner,
   all: Task[],
-  { session, ledger, budget, options }: Deciding,
+  { campaign, ledger, budget, options }: Deciding,
 ): Promise<void> {
   const { baseline, title } = runner;
   const tasks = budget.inOrder(all, (task) => [task]);
-  const note = (text: string) => session.emit({ type: 'note', text });
+  const note = (text: string) => campaign.emit({ type: 'note', text });
   const skipsOf = ({ labels, mutation }: Task) => labels.map((label) => baseline.skipOf(label, plantsFile(mutation)));
   const recordAll = (settled: Settled<Task>) => settled.forEach((outcomes, task) => ledger.record(task, outcomes));
   const mayStart = (some: Task[], trials: number) => ledger.goOn() && budget.mayStart(some, runner.timeFor(trials));
@@ -93,7 +93,7 @@ export async function decide(
       before = creditable().length;
       for (const members of formPools(creditable())) {
         if (!mayStart(members, design(members.length).trials)) continue;
-        session.emit({ type: 'phase', text: `pooling ${count(members.length, 'mutation')}` });
+        campaign.emit({ type: 'phase', text: `pooling ${count(members.length, 'mutation')}` });
         const settled = await runner.follow(pooled(members, baseline, runner.workspaces.length), (answer) => answer);
         if (!settled) {
           return before < poolable

@@ -1,9 +1,9 @@
 // What is learnt of each gate before its trials: its conditions, its baseline and its coverage.
 import { groupBy } from '../base/collections.js';
 import { listed, quote, shellWord } from '../base/words.js';
-import { GateRunner, type GateSpec, newJobs, RedBaseline } from '../engine/gate-runner.js';
-import type { Load } from '../engine/jobs.js';
-import type { Session } from '../engine/session.js';
+import type { GateSpec } from '../engine/gate-command.js';
+import type { Load } from '../engine/schedule.js';
+import type { Campaign, Opened } from '../engine/campaign.js';
 import type { RunOptions } from '../project/options.js';
 import type { GateSummary, Report } from '../results/report.js';
 import type { Selection } from '../select/select.js';
@@ -12,7 +12,6 @@ import type { Column, Gate, Table } from '../table/model.js';
 import { Problems } from '../table/problems.js';
 import type { Baseline } from '../verdict/baseline.js';
 import { isRowless, reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
-import type { Workspace } from '../workspace/workspace.js';
 import { Conditions } from './conditions.js';
 import { sweptRows } from './decide.js';
 import type { Task } from './tasks.js';
@@ -38,17 +37,17 @@ export interface Batch extends Load {
 }
 
 /** A batch after its baseline, which was either green or red. */
-export type Opened = Batch & ({ runner: GateRunner; red?: undefined } | { runner?: undefined; red: RedBaseline });
+export type OpenedBatch = Batch & Opened;
 
 export async function prepare(
-  session: Session,
+  campaign: Campaign,
   gate: Gate,
   column: Column,
   all: Task[],
   judged: boolean,
 ): Promise<Prepared> {
-  const [site] = session.workspaces.all;
-  const conditions = new Conditions(session.shell, site, gate, column);
+  const [site] = campaign.workspaces.all;
+  const conditions = new Conditions(campaign.shell, site, gate, column);
   const reason = await conditions.whySkipped(gate.when);
   const versions = reason ? {} : await conditions.versions();
   const declared = judged && !reason ? await conditions.declaredChecks() : undefined;
@@ -79,23 +78,7 @@ export function batchesOf(of: Prepared, table: Table, options: RunOptions): Batc
   });
 }
 
-/** Runs the baselines of gates that are to share the machine, at the same time. */
-export function openGroup(session: Session, group: [Batch, Workspace[]][], table: Table): Promise<Opened[]> {
-  const jobs = group.length > 1 ? newJobs(session) : undefined;
-  const open = async ([batch, workspaces]: [Batch, Workspace[]]): Promise<Opened> => {
-    try {
-      const runner = await GateRunner.open(session, batch.spec, workspaces, jobs);
-      refuseAmbiguousLabels(runner.baseline, table);
-      return { ...batch, runner };
-    } catch (error) {
-      if (error instanceof RedBaseline) return { ...batch, red: error };
-      throw error;
-    }
-  };
-  return session.shell.together(group.map(open));
-}
-
-function refuseAmbiguousLabels(baseline: Baseline, { rows }: Table): void {
+export function refuseAmbiguousLabels(baseline: Baseline, { rows }: Table): void {
   const problems = new Problems();
   for (const row of rows) {
     for (const label of row.targets.get(baseline.reader.gate.name) ?? []) {
@@ -110,7 +93,7 @@ function refuseAmbiguousLabels(baseline: Baseline, { rows }: Table): void {
 export type GateFacts = Pick<Report, 'gates' | 'uncovered' | 'silent'> & Pick<Report['instrument'], 'tools'>;
 
 /** What the baselines tell of the gates: their checks, and which of those have no row or stay silent. */
-export function describeGates(prepared: Prepared[], opened: Opened[], { table, judged }: Selection): GateFacts {
+export function describeGates(prepared: Prepared[], opened: OpenedBatch[], { table, judged }: Selection): GateFacts {
   const baselineOf = (one: Prepared) => opened.find(({ of }) => of === one)?.runner?.baseline;
   const summaryOf = (one: Prepared): GateSummary => {
     const { gate } = one;

@@ -1,6 +1,6 @@
 import { asList } from '../base/collections.js';
 import { Shell, type Site } from '../engine/commands.js';
-import { inCopy } from '../engine/session.js';
+import { inCopy } from '../engine/campaign.js';
 import { type Mutant, plan } from '../mutate/plan.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
 import { preflight } from '../project/preflight.js';

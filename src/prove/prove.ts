@@ -3,9 +3,8 @@ import os from 'node:os';
 import { groupBy } from '../base/collections.js';
 import { type ExpectedError, explain } from '../base/errors.js';
 import { count, listed, quote } from '../base/words.js';
-import { RedBaseline } from '../engine/gate-runner.js';
-import { arrange } from '../engine/jobs.js';
-import { inSession, type Session } from '../engine/session.js';
+import { inCampaign, type Campaign } from '../engine/campaign.js';
+import { RedBaseline } from '../engine/gate-command.js';
 import { pathsOf } from '../mutate/change.js';
 import { FileFinder, fileSets } from '../mutate/files.js';
 import { plan } from '../mutate/plan.js';
@@ -17,7 +16,15 @@ import type { Selection } from '../select/select.js';
 import type { Gate } from '../table/model.js';
 import { Budget } from './budget.js';
 import { decide } from './decide.js';
-import { batchesOf, describeGates, type GateFacts, type Opened, openGroup, prepare, type Prepared } from './gates.js';
+import {
+  batchesOf,
+  describeGates,
+  type GateFacts,
+  type OpenedBatch,
+  prepare,
+  type Prepared,
+  refuseAmbiguousLabels,
+} from './gates.js';
 import { readHistory, saveHistory } from './history.js';
 import { Ledger, tasksOf } from './tasks.js';
 
@@ -52,19 +59,18 @@ async function jobsFor(project: Project, selection: Selection, options: RunOptio
 }
 
 /** Runs the closing baselines. A red one voids the run or, where its gate is advisory, that gate's own results. */
-async function confirm(session: Session, groups: Opened[][], results: Result[]): Promise<Result[]> {
-  const close = async ({ runner, of }: Opened): Promise<Prepared[]> => {
-    try {
-      await runner?.confirm();
-      return [];
-    } catch (error) {
-      if (!(error instanceof RedBaseline && of.gate.advisory)) throw error;
-      session.emit({ type: 'note', text: `Advisory: ${error.message}` });
-      return [of];
-    }
-  };
+async function closeGates(campaign: Campaign, groups: OpenedBatch[][], results: Result[]): Promise<Result[]> {
   const voided: Prepared[] = [];
-  for (const group of groups) voided.push(...(await session.shell.together(group.map(close))).flat());
+  for (const group of groups) {
+    const reds = await campaign.tryClose(group.flatMap(({ runner }) => runner ?? []));
+    for (const { runner, of } of group) {
+      const red = runner && reds.get(runner);
+      if (!red) continue;
+      if (!of.gate.advisory) throw red;
+      campaign.emit({ type: 'note', text: `Advisory: ${red.message}` });
+      voided.push(of);
+    }
+  }
   return results.map((result) =>
     voided.some(({ gate, column }) => gate.name === result.gate && column.name === result.column)
       ? { ...result, verdict: 'skipped', ok: true, reason: 'void: its closing baseline is red' }
@@ -88,30 +94,30 @@ function notesOn(results: Result[], { rows }: Selection, budget: Budget, bailed:
 }
 
 async function measure(
-  session: Session,
+  campaign: Campaign,
   selection: Selection,
   options: RunOptions,
   budget: Budget,
 ): Promise<Omit<Measured, 'changes'>> {
   const { table, rows, judged, onlyFiles } = selection;
-  const { project, shell, workspaces } = session;
-  const note = (text: string) => session.emit({ type: 'note', text });
+  const { project, shell, workspaces } = campaign;
+  const note = (text: string) => campaign.emit({ type: 'note', text });
   const [site] = workspaces.all;
   if (options.staged) preflight(site, gatesOf(selection), rows);
   const mutants = await plan(rows, table, shell.planning(site, table.exclude), onlyFiles);
   if (rows.some((row) => row.steps.some((step) => step.filter))) await site.restore();
   workspaces.watch(mutants.flatMap(pathsOf));
   const tasks = tasksOf(mutants, table, options, workspaces.defaultGit);
-  const ledger = new Ledger(tasks, session, options);
+  const ledger = new Ledger(tasks, campaign, options);
 
   const byColumn = groupBy(tasks, ({ column }) => column);
   const prepared: Prepared[] = [];
   for (const gate of gatesOf(selection).filter(({ name, columns }) => judged.has(name) || byColumn.has(columns[0]!))) {
     for (const column of gate.columns) {
-      prepared.push(await prepare(session, gate, column, byColumn.get(column) ?? [], judged.has(gate.name)));
+      prepared.push(await prepare(campaign, gate, column, byColumn.get(column) ?? [], judged.has(gate.name)));
     }
   }
-  const groups: Opened[][] = [];
+  const groups: OpenedBatch[][] = [];
   const measured = (results: Result[], ...errors: unknown[]) => ({
     ...describeGates(prepared, groups.flat(), selection),
     ...{ results, treeDigest: workspaces.digest(), errors: errors.map(explain) },
@@ -134,13 +140,13 @@ async function measure(
     prepared.flatMap((one) => batchesOf(one, table, options)),
     (batch) => batch.tasks,
   );
-  for (const group of arrange(batches, workspaces.all)) {
-    if (!budget.mayOpenGate()) break;
-    const opened = await openGroup(session, group, table);
+  for await (const opened of campaign.openInGroups(batches)) {
     groups.push(opened);
+    for (const { runner } of opened) if (runner) refuseAmbiguousLabels(runner.baseline, table);
     budget.reserveClosing(opened.flatMap(({ runner }) => runner ?? []));
     const red = opened.find(({ of, red }) => red && !of.gate.advisory)?.red;
     if (red) return measured([], red);
+    if (groups.flat().length < batches.length && !budget.mayOpenGate()) break;
   }
 
   try {
@@ -149,11 +155,11 @@ async function measure(
       for (const task of untried) ledger.record(task, { verdict: 'skipped', reason: 'its baseline is red' });
     }
     for (const [task, outcome] of settled) ledger.record(task, outcome);
-    const deciding = { session, ledger, budget, options };
+    const deciding = { campaign, ledger, budget, options };
     for (const group of groups) {
       await shell.together(group.map(async ({ runner, tasks: own }) => runner && decide(runner, own, deciding)));
     }
-    const results = await confirm(session, groups, ledger.finish());
+    const results = await closeGates(campaign, groups, ledger.finish());
     notesOn(results, selection, budget, !ledger.goOn()).forEach(note);
     return finished(results);
   } catch (error) {
@@ -189,6 +195,8 @@ export async function prove(
     signal,
     emit,
   } as const;
-  const { value, errors, changes } = await inSession(spec, (session) => measure(session, selection, options, budget));
+  const { value, errors, changes } = await inCampaign(spec, (campaign) =>
+    measure(campaign, selection, options, budget),
+  );
   return { ...value, changes, errors: [...(value?.errors ?? []), ...errors] };
 }

@@ -1,7 +1,7 @@
 import { sumOf } from '../base/collections.js';
 import type { GitMode } from '../base/edit.js';
 import { kebab } from '../base/words.js';
-import type { Session } from '../engine/session.js';
+import type { Campaign } from '../engine/campaign.js';
 import type { Mutant } from '../mutate/plan.js';
 import type { RunOptions } from '../project/options.js';
 import type { Result } from '../results/report.js';
@@ -83,7 +83,7 @@ export class Ledger {
 
   constructor(
     private readonly tasks: Task[],
-    private readonly session: Session,
+    private readonly campaign: Campaign,
     private readonly options: RunOptions,
   ) {
     this.total = sumOf(tasks, resultCount);
@@ -100,7 +100,7 @@ export class Ledger {
       const outcome = Array.isArray(outcomes) ? outcomes[index]! : outcomes;
       const result = toResult(task, task.labels[index] ?? null, outcome, this.options.noSkips);
       if (result.ok || !outcome.log) return result;
-      return { ...result, log: this.session.shell.scratch.keep(outcome.log, kebab(result.id)) };
+      return { ...result, log: this.campaign.shell.scratch.keep(outcome.log, kebab(result.id)) };
     });
     this.results.set(task, results);
     this.failed ||= results.some((result) => !result.ok && !result.advisory);
@@ -116,7 +116,7 @@ export class Ledger {
   }
 
   showProgress(): void {
-    this.session.emit({ type: 'progress', done: this.done, total: this.total });
+    this.campaign.emit({ type: 'progress', done: this.done, total: this.total });
   }
 
   /** All results so far. Those that were waiting for an earlier one are announced now. */
@@ -133,6 +133,6 @@ export class Ledger {
 
   private announceNext(): void {
     const results = this.results.get(this.tasks[this.announced++]!) ?? [];
-    for (const result of results) this.session.emit({ type: 'result', result });
+    for (const result of results) this.campaign.emit({ type: 'result', result });
   }
 }

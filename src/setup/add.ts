@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { asList } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { didYouMean, listed, quote } from '../base/words.js';
-import { GateRunner } from '../engine/gate-runner.js';
-import { inCopy, type Session, type SessionSpec } from '../engine/session.js';
+import type { GateRunner } from '../engine/gate-runner.js';
+import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
 import { plantsFile } from '../mutate/change.js';
 import { type Planned, planSteps } from '../mutate/plan.js';
 import { preflight } from '../project/preflight.js';
@@ -80,7 +80,7 @@ async function reactionsOf(runner: GateRunner, mutation: Planned, given: string 
   const meanings = given && baseline.ambiguity(given)?.map(({ name }) => quote(name));
   if (meanings) throw new UsageError(`--label ${quote(given)} matches several checks: ${listed(meanings)}.`);
 
-  const trial = await runner.observe([mutation]);
+  const trial = await runner.observe({ mutations: [mutation] });
   const says = gate.format === 'exit' ? distinctText(baseline, trial) : undefined;
   const verdictOn = (label?: string): Judgement => {
     const skip = label && baseline.skipOf(label, plantsFile(mutation));
@@ -110,21 +110,21 @@ interface Attempt {
 
 /** Tries one gate. What is to be saved must hold in every column, and in every trial that the gate asks for. */
 async function tryGate(
-  session: Session,
+  campaign: Campaign,
   table: Table,
   gate: Gate,
   mutation: Planned,
   proposal: Proposal,
 ): Promise<Attempt> {
   const labels = [...table.rows.flatMap((row) => row.targets.get(gate.name) ?? []), ...asList(proposal.label)];
-  const conditions = new Conditions(session.shell, session.workspaces.all[0], gate, gate.columns[0]);
+  const conditions = new Conditions(campaign.shell, campaign.workspaces.all[0], gate, gate.columns[0]);
   const runners: GateRunner[] = [];
   const answer = (reactions: Reaction[]) => ({ runners, reactions });
   if (await conditions.whySkipped(gate.when)) {
     return answer([{ gate: gate.name, verdict: 'skipped', reason: 'its "when" says that it cannot run here' }]);
   }
-  runners.push(await GateRunner.open(session, { gate, column: gate.columns[0], labels }));
-  session.emit({ type: 'phase', text: `showing the mutation to ${runners[0]!.title}` });
+  runners.push(await campaign.open({ gate, column: gate.columns[0], labels }));
+  campaign.emit({ type: 'phase', text: `showing the mutation to ${runners[0]!.title}` });
   const reactions = await reactionsOf(runners[0]!, mutation, proposal.label);
   const first = reactions[0]!;
   if (reactions.length > 1 || !isWanted(first, proposal)) return answer(reactions);
@@ -132,7 +132,7 @@ async function tryGate(
   const claim = { mutation, labels: [first.label!], also: [], says: first.says, trials: gate.trials };
   for (const [index, column] of gate.columns.entries()) {
     if (index === 0 && gate.trials === 1) continue;
-    const runner = (runners[index] ??= await GateRunner.open(session, { gate, column, labels }));
+    const runner = (runners[index] ??= await campaign.open({ gate, column, labels }));
     const outcome = await runner.follow(full(claim, runner.baseline), ([only]) => only!);
     if (!isWanted(outcome, proposal)) {
       return answer([{ ...first, ...outcome, reason: `${runner.title}: ${outcome.reason}` }]);
@@ -159,19 +159,19 @@ function choicesIn(attempts: Attempt[], proposal: Proposal, table: Table): React
 
 type Outcome = Added & { write?: () => void };
 
-async function tryProposal(session: Session, table: Table, proposal: Proposal): Promise<Outcome> {
+async function tryProposal(campaign: Campaign, table: Table, proposal: Proposal): Promise<Outcome> {
   const [files, steps] = [[proposal.file], proposal.steps as Step[]];
-  const mutation = await planSteps(steps, files, session.shell.planning(session.workspaces.all[0], table.exclude));
+  const mutation = await planSteps(steps, files, campaign.shell.planning(campaign.workspaces.all[0], table.exclude));
   const attempts: Attempt[] = [];
   for (const gate of mutation.unapplied ? [] : gatesFor(table, proposal.gate)) {
-    attempts.push(await tryGate(session, table, gate, mutation, proposal));
+    attempts.push(await tryGate(campaign, table, gate, mutation, proposal));
   }
   const choices = choicesIn(attempts, proposal, table);
   const [chosen] = choices;
   if (!chosen || choices.length > 1) {
     return { outcome: 'refused', mutation, reactions: attempts.flatMap(({ reactions }) => reactions), choices };
   }
-  for (const runner of attempts.find(({ reactions }) => reactions.includes(chosen))!.runners) await runner.confirm();
+  await campaign.close(attempts.find(({ reactions }) => reactions.includes(chosen))!.runners);
 
   const { gate, label, verdict } = chosen;
   const isAlike = (row: Row) => isDeepStrictEqual([row.files, row.steps], [files, steps]);
@@ -180,20 +180,20 @@ async function tryProposal(session: Session, table: Table, proposal: Proposal): 
   // A row of such a gate needs a "says", and a gate that stays green may have said nothing.
   const says = table.gates.get(gate)!.format === 'exit' ? (chosen.says ?? proposal.file) : undefined;
   const row = rowOf({ ...chosen, says }, proposal, table);
-  const draft = await draftRow(session.project, table, gate, row);
+  const draft = await draftRow(campaign.project, table, gate, row);
   const runners = attempts.flatMap((attempt) => attempt.runners);
-  return { outcome: 'saved', verdict, row, ...draft, warning: await whyTableTrips(session, runners, draft) };
+  return { outcome: 'saved', verdict, row, ...draft, warning: await whyTableTrips(campaign, runners, draft) };
 }
 
 /** Tries a mutation in a copy, and saves it as a row if exactly one check is proven by it or, with a gap, misses it. */
 export async function addRow(
-  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit' | 'allowEdits' | 'cold'>,
+  spec: Pick<CampaignSpec, 'project' | 'signal' | 'emit' | 'allowEdits' | 'cold'>,
   table: Table,
   proposal: Proposal,
 ): Promise<Added> {
   preflight(spec.project, gatesFor(table, proposal.gate));
   const { exclude, keep } = table;
-  const found = await inCopy({ ...spec, exclude, keep }, (session) => tryProposal(session, table, proposal));
+  const found = await inCopy({ ...spec, exclude, keep }, (campaign) => tryProposal(campaign, table, proposal));
   found.write?.();
   return found;
 }

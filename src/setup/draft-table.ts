@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import type { Location } from '../base/paths.js';
 import { indent } from '../base/words.js';
-import type { Session } from '../engine/session.js';
+import type { Campaign } from '../engine/campaign.js';
 import { AUDIT_TABLE, TABLE_FOLDER } from '../table/find.js';
 import type { Table } from '../table/model.js';
 import type { GateDefinition, RowDefinition } from '../table/schema.js';
@@ -22,7 +22,7 @@ function draftAdditions(project: Location, file: string, additions: Additions, b
 
 /** A table file with new gates and rows: the first one if there is no table, or else that of `audit --write`. */
 export function draftTable(
-  { project }: Pick<Session, 'project'>,
+  { project }: Pick<Campaign, 'project'>,
   table: Table | undefined,
   gates: Record<string, GateDefinition>,
   rows: RowDefinition[],

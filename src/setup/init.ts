@@ -5,8 +5,9 @@ import { readText } from '../base/paths.js';
 import type { LeftOut } from '../discover/discover.js';
 import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
 import { faultsOf } from '../tools/index.js';
-import { GateRunner, RedBaseline } from '../engine/gate-runner.js';
-import { inCopy, type Session, type SessionSpec } from '../engine/session.js';
+import { RedBaseline } from '../engine/gate-command.js';
+import type { GateRunner } from '../engine/gate-runner.js';
+import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
 import { preflight } from '../project/preflight.js';
 import type { Project } from '../project/project.js';
 import { Conditions } from '../prove/conditions.js';
@@ -71,7 +72,7 @@ function refine({ gate, script, tools }: FirstGate, project: Project, baseline?:
 }
 
 async function describe(
-  { project, shell, workspaces }: Session,
+  { project, shell, workspaces }: Campaign,
   found: FirstGate,
   baseline: Baseline,
 ): Promise<WrittenGate> {
@@ -83,13 +84,13 @@ async function describe(
 }
 
 /** Runs each gate once. Throws if none of them is green. */
-async function runGates(session: Session, found: FirstGate[]) {
+async function runGates(campaign: Campaign, found: FirstGate[]) {
   const [gates, runners, red]: [WrittenGate[], GateRunner[], string[]] = [[], [], []];
   for (const one of found) {
     try {
-      const runner = await GateRunner.open(session, { gate: gateOf(one, session.project) });
+      const runner = await campaign.open({ gate: gateOf(one, campaign.project) });
       runners.push(runner);
-      gates.push(await describe(session, one, runner.baseline));
+      gates.push(await describe(campaign, one, runner.baseline));
     } catch (error) {
       if (!(error instanceof RedBaseline)) throw error;
       red.push(`${error.message}\nIts command is: ${one.gate.run}`);
@@ -101,7 +102,7 @@ async function runGates(session: Session, found: FirstGate[]) {
 
 /** Finds the gates, runs them in a copy unless `run` is false, and writes a first table for those that are green. */
 export async function init(
-  spec: Pick<SessionSpec, 'project' | 'signal' | 'emit' | 'cold'>,
+  spec: Pick<CampaignSpec, 'project' | 'signal' | 'emit' | 'cold'>,
   { command, run = true }: { command?: string; run?: boolean } = {},
 ): Promise<Initialised> {
   const { project } = spec;
@@ -117,10 +118,10 @@ export async function init(
     (await draftOf(gates)).write();
     return { gates, red: [], leftOut };
   }
-  const { draft, ...initialised } = await inCopy({ ...spec, exclude: [], keep: [] }, async (session) => {
-    const { gates, runners, red } = await runGates(session, found);
+  const { draft, ...initialised } = await inCopy({ ...spec, exclude: [], keep: [] }, async (campaign) => {
+    const { gates, runners, red } = await runGates(campaign, found);
     const draft = await draftOf(gates);
-    return { gates, red, leftOut, draft, warning: await whyTableTrips(session, runners, draft) };
+    return { gates, red, leftOut, draft, warning: await whyTableTrips(campaign, runners, draft) };
   });
   draft.write();
   return initialised;

@@ -8,7 +8,7 @@ import { indent } from '../base/words.js';
 import { describeGate } from '../discover/discover.js';
 import { reads } from '../tools/index.js';
 import type { GateRunner } from '../engine/gate-runner.js';
-import type { Session } from '../engine/session.js';
+import type { Campaign } from '../engine/campaign.js';
 import { toChange } from '../mutate/change.js';
 import { excerpt } from '../output/output.js';
 import { mayBeSettings } from '../files/kind.js';
@@ -21,7 +21,7 @@ export interface TableDraft {
   /** Relative to the project root. */
   file: string;
   text: string;
-  /** Call it after the session, which ends by checking that the working tree is unchanged. */
+  /** Call it after the campaign, which ends by checking that the working tree is unchanged. */
   write(): void;
 }
 
@@ -83,7 +83,7 @@ export async function draftFile(
 }
 
 /** False for a gate that runs only well-known tools for source code, which saves a run of it. */
-async function mayReadTable({ project }: Session, gate: Gate): Promise<boolean> {
+async function mayReadTable({ project }: Campaign, gate: Gate): Promise<boolean> {
   const { stages } = await describeGate(project, gate);
   const readsData = (tool: string) => reads([tool], 'yaml') || reads([tool], 'json');
   return stages.some(({ tools, files }) => tools.length === 0 || tools.some(readsData) || !files.every(mayBeSettings));
@@ -91,20 +91,20 @@ async function mayReadTable({ project }: Session, gate: Gate): Promise<boolean> 
 
 /** A table is a file of the project like any other. Gives a warning if a draft would turn one of these gates red. */
 export async function whyTableTrips(
-  session: Session,
+  campaign: Campaign,
   runners: GateRunner[],
   { file, text }: TableDraft,
 ): Promise<string | undefined> {
-  const [copy] = session.workspaces.all;
+  const [copy] = campaign.workspaces.all;
   const full = resolveLinks(path.resolve(copy.projectRoot, file));
   if (!isInside(copy.repoRoot, full)) return undefined;
   const before = readState(full) ?? null;
   const after = { kind: 'file', mode: before?.mode ?? 0o644, content: toBytes(text) } as const;
   const changes = [toChange({ path: path.relative(copy.repoRoot, full), before, after })];
   for (const runner of runners) {
-    if (!(await mayReadTable(session, runner.baseline.reader.gate))) continue;
-    session.emit({ type: 'phase', text: `showing the new table to ${runner.title}` });
-    const trial = await runner.observe([{ changes, env: {}, hide: [] }]);
+    if (!(await mayReadTable(campaign, runner.baseline.reader.gate))) continue;
+    campaign.emit({ type: 'phase', text: `showing the new table to ${runner.title}` });
+    const trial = await runner.observe({ mutations: [{ changes, env: {}, hide: [] }] });
     if (whyRed(runner.baseline.reader, trial) === undefined) continue;
     return [
       `Warning: ${file} itself now fails ${runner.title}. Format it, or reword the mutation so that the check does not see it.`,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import fc from 'fast-check';
-import { arrange } from '../../dist/lib/engine/jobs.js';
+import { arrange } from '../../dist/lib/engine/schedule.js';
 import { full } from '../../dist/lib/strategies/full.js';
 import { FileNames } from '../../dist/lib/strategies/named-files.js';
 import { formPools, pooled } from '../../dist/lib/strategies/pooled.js';
