@@ -52,17 +52,8 @@ async function open(
   const reason = await conditions.whySkipped(gate.when);
   if (conditions.ranCommands) await workspaces[0]!.restore();
   if (reason) return { stage, baseline: 'skipped', reason };
-  try {
-    return {
-      stage,
-      runner: await campaign
-        .tryOpen({ gate, timeout, baselineRuns: 1 }, workspaces, jobs)
-        .then(({ runner, red }): GateRunner | Promise<never> => runner ?? Promise.reject(red)),
-    };
-  } catch (error) {
-    if (error instanceof RedBaseline) return { stage, baseline: 'red', reason: error.message };
-    throw error;
-  }
+  const { runner, red } = await campaign.tryOpen({ gate, timeout, baselineRuns: 1 }, workspaces, jobs);
+  return red ? { stage, baseline: 'red', reason: red.message } : { stage, runner };
 }
 
 class Measurement {

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../output/diagnostic.js';
 import { cutShort } from '../output/observation.js';
 import { FileNames } from '../strategies/named-files.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
-import { sweepAll, type SweepLimits } from '../strategies/sweep.js';
+import { sweepAll, type SweepLimits } from './sweep-all.js';
 import type { Baseline } from '../verdict/baseline.js';
 import type { Plant } from './plants.js';
 

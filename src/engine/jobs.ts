@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.js';
 import { allDone } from '../base/promises.js';
 import { Combination, type Mutation, pathsOf } from '../mutate/change.js';
 import { FileNames } from '../strategies/named-files.js';
@@ -123,12 +124,13 @@ export class Jobs {
   /** Runs each gate with nothing broken beside the other's broken copy, once for a pair of gates. */
   private control(one: SharedTrial, other: SharedTrial): Promise<void> {
     const key = [one.job.title, other.job.title].sort().join('\n');
-    const both = [...one.mutations, ...other.mutations];
     const combination = new Combination();
-    // Either may be the one that really fails. With one gate, a copy that holds both mutations stands for each.
-    const oneRound =
-      one.job.title === other.job.title &&
-      both.every((each) => Combination.isOnlyEdits(each) && combination.tryAdd(each));
+    const all = unique([...one.mutations, ...other.mutations]);
+    const both = all.filter((each) => Combination.isOnlyEdits(each) && combination.tryAdd(each));
+    // Either may be the one that really fails. With one gate, a copy that holds the mutations of both stands for each.
+    // Of two pools, which break many things each, it need not hold the few that overlap.
+    const arePools = one.mutations.length > 1 && other.mutations.length > 1;
+    const oneRound = one.job.title === other.job.title && (arePools || both.length === all.length);
     const rounds: [Job, Job, Mutation[]][] = oneRound
       ? [[one.job, other.job, both]]
       : [

@@ -14,6 +14,7 @@ import type { Trial } from '../strategies/strategy.js';
 import type { Command, Variables } from '../table/model.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Shell } from './commands.js';
+import { harmlessEdit } from './harmless.js';
 
 export interface TrialSpec {
   reader: Reader;
@@ -23,6 +24,8 @@ export interface TrialSpec {
   timeoutMs: number;
   /** None for a baseline. */
   mutations: Mutation[];
+  /** Edit the files of the mutations harmlessly instead. */
+  harmless?: boolean;
   git: GitMode;
 }
 
@@ -67,11 +70,15 @@ function keepReports(shell: Shell, files: string[]): string | undefined {
 
 /** Applies the mutations, runs the gate, restores the workspace and reads the output. */
 export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSpec): Promise<Trial> {
-  const { reader, mutations, command, timeoutMs, git } = spec;
+  const { reader, harmless, command, timeoutMs, git } = spec;
   const { gate } = reader;
   shell.signal.throwIfAborted();
-  const changes = mutations.flatMap((mutation) => mutation.changes);
-  const edits = toEdits(workspace.repoRoot, changes);
+  const planned = toEdits(
+    workspace.repoRoot,
+    spec.mutations.flatMap(({ changes }) => changes),
+  );
+  const edits = harmless ? planned.flatMap(harmlessEdit) : planned;
+  const mutations = harmless ? [] : spec.mutations;
   const cwd = path.resolve(workspace.projectRoot, gate.cwd);
   const env = shell.environment(workspace, cwd, gate.env, spec.env, ...mutations.map((mutation) => mutation.env));
   const hidden = mutations.flatMap((mutation) => mutation.hide);

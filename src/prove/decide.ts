@@ -6,9 +6,11 @@ import { plantsFile } from '../mutate/change.js';
 import type { RunOptions } from '../project/options.js';
 import { focused } from '../strategies/focused.js';
 import { full } from '../strategies/full.js';
-import { design, formPools, pooled } from '../strategies/pooled.js';
+import { designPool } from '../strategies/pool-design.js';
+import { pooled } from '../strategies/pooled.js';
 import type { Outcome, Settled } from '../strategies/strategy.js';
-import { SMALLEST_SWEEP, sweep } from '../strategies/sweep.js';
+import { SMALLEST_SWEEP, sweepRow } from '../strategies/row-sweep.js';
+import { isCaught } from '../verdict/judge.js';
 import type { Budget } from './budget.js';
 import type { Ledger, Task } from './tasks.js';
 
@@ -56,7 +58,7 @@ export async function decide(
     if (!mayStart([task], task.trials * rowSizes.get(task.mutation.row)!)) return;
     await runner.follow(full(task, baseline, options.strict), (outcomes) => {
       const skips = skipsOf(task);
-      for (const [index, label] of task.labels.entries()) if (outcomes[index]!.verdict === 'proven') proven.add(label);
+      for (const [index, label] of task.labels.entries()) if (isCaught(outcomes[index]!.verdict)) proven.add(label);
       ledger.record(
         task,
         outcomes.map((outcome, index) => skips[index] ?? outcome),
@@ -64,9 +66,9 @@ export async function decide(
     });
   }
 
-  async function sweepRow(own: Task[]): Promise<void> {
+  async function sweepFiles(own: Task[]): Promise<void> {
     if (!mayStart(own, SWEEP_TRIALS * runner.workspaces.length)) return;
-    await runner.follow(sweep(own, baseline), ({ settled, dropped }) => {
+    await runner.follow(sweepRow(own, baseline), ({ settled, dropped }) => {
       const row = quote(own[0]!.mutation.row.id);
       if (dropped) {
         note(`The sweep of ${row} was dropped, as a file that was tried alone disagreed. It gets full trials.`);
@@ -87,21 +89,18 @@ export async function decide(
     });
   }
 
-  /** What one round leaves, because a neighbour blurred its pattern, often succeeds among fewer. */
+  /** What one pool leaves, because a neighbour blurred its pattern, often succeeds among fewer. */
   async function poolRows(): Promise<void> {
-    for (let before = Infinity; creditable().length < before;) {
-      before = creditable().length;
-      for (const members of formPools(creditable())) {
-        if (!mayStart(members, design(members.length).trials)) continue;
-        campaign.emit({ type: 'phase', text: `pooling ${count(members.length, 'mutation')}` });
-        const settled = await runner.follow(pooled(members, baseline, runner.workspaces.length), (answer) => answer);
-        if (!settled) {
-          return before < poolable
-            ? undefined
-            : note(`Pooling stopped: ${title} does not report several failures at once. Its rows get full trials.`);
-        }
-        recordAll(settled);
+    for (let isFirst = true; ; isFirst = false) {
+      const design = designPool(creditable());
+      if (!design || !mayStart([...design.sets.keys()], design.trials)) return;
+      campaign.emit({ type: 'phase', text: `pooling ${count(design.sets.size, 'mutation')}` });
+      const settled = await runner.follow(pooled(design, baseline, runner.workspaces.length), (answer) => answer);
+      if (!settled && isFirst) {
+        note(`Pooling stopped: ${title} does not report several failures at once. Its rows get full trials.`);
       }
+      if (settled) recordAll(settled);
+      if (!settled || settled.size <= design.trials) return;
     }
   }
 
@@ -109,8 +108,7 @@ export async function decide(
     const skips = skipsOf(task);
     if (skips.length > 0 && skips.every((skip) => skip !== undefined)) ledger.record(task, skips as Outcome[]);
   }
-  await runner.forEach(sweptRows(open(), options), sweepRow);
-  const poolable = creditable().length;
+  await runner.forEach(sweptRows(open(), options), sweepFiles);
   if (options.fast && baseline.reader.gate.focus) {
     await runner.forEach([...groupBy(creditable(), ({ labels }) => labels.join('\n')).values()], focusOn);
   } else if (options.fast) await poolRows();

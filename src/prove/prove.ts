@@ -14,6 +14,7 @@ import type { Project } from '../project/project.js';
 import type { Result, RunEvent } from '../results/report.js';
 import type { Selection } from '../select/select.js';
 import type { Gate } from '../table/model.js';
+import { isCaught } from '../verdict/judge.js';
 import { Budget } from './budget.js';
 import { decide } from './decide.js';
 import {
@@ -82,7 +83,7 @@ async function closeGates(campaign: Campaign, groups: OpenedBatch[][], results: 
 function notesOn(results: Result[], { rows }: Selection, budget: Budget, bailed: boolean): string[] {
   const decided = new Set(results.map(({ id }) => id));
   const unrun = count(rows.filter(({ id }) => !decided.has(id)).length, 'row');
-  const proven = results.filter(({ verdict, alone }) => verdict === 'proven' && alone !== undefined);
+  const proven = results.filter(({ verdict, alone }) => isCaught(verdict) && alone !== undefined);
   const neverAlone = [...groupBy(proven, ({ gate, label }) => `${gate}\n${label}`).values()]
     .filter((own) => !own.some(({ alone }) => alone))
     .map(([first]) => quote(first!.label!));

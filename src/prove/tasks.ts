@@ -7,6 +7,7 @@ import type { RunOptions } from '../project/options.js';
 import type { Result } from '../results/report.js';
 import type { Claim, Outcome } from '../strategies/strategy.js';
 import type { Column, Gate, Table } from '../table/model.js';
+import { isCaught } from '../verdict/judge.js';
 
 /** A row's mutation as it is shown to one gate in one column. It has a result for each label, or one as a control. */
 export interface Task extends Claim {
@@ -35,13 +36,13 @@ export function tasksOf(mutants: Mutant[], { gates }: Table, options: RunOptions
 }
 
 const hasClosedGap = ({ verdict, gap }: Pick<Result, 'verdict' | 'gap'>): boolean =>
-  gap !== undefined && (verdict === 'proven' || verdict === 'noticed');
+  gap !== undefined && isCaught(verdict);
 
 function toResult(task: Task, label: string | null, outcome: Outcome, noSkips = false): Result {
   const { mutation, gate, column, gap } = task;
   const { row } = mutation;
   const { verdict } = outcome;
-  const caught = verdict === 'proven' || verdict === 'noticed';
+  const caught = isCaught(verdict);
   const closed = hasClosedGap({ verdict, gap });
   const excused = (verdict === 'survived' || verdict === 'unenforced') && gap !== undefined;
   const ok = (caught && !closed) || excused || verdict === 'quiet' || (verdict === 'skipped' && !noSkips);

@@ -1,6 +1,6 @@
 import { quote } from '../base/words.js';
 import { Baseline, whyRed } from '../verdict/baseline.js';
-import { judge } from '../verdict/judge.js';
+import { isCaught, judge } from '../verdict/judge.js';
 import { type Claim, type Outcome, type Settled, shownOutput, type Strategy } from './strategy.js';
 
 /** Tries claims that all have the same labels with the gate's `focus`, against a baseline of each of those checks. */
@@ -31,7 +31,7 @@ export function* focused<C extends Claim>(
         durationMs: trial.ending.durationMs,
         trials: { caught: 1, of: 1 },
       };
-      if (judgement.verdict === 'proven' && whole.evidence(label, trial) !== undefined) {
+      if (isCaught(judgement.verdict) && whole.evidence(label, trial) !== undefined) {
         settled.get(claim)!.push(outcome);
       } else settled.delete(claim);
     }

@@ -1,104 +1,95 @@
-import { pushTo } from '../base/collections.js';
+// A pool tries many rows in a few trials. Each row is in its own set of them, so the pattern of a check's failures tells whose they are.
+import { sumOf } from '../base/collections.js';
 import { quote } from '../base/words.js';
-import { Combination } from '../mutate/change.js';
 import { cutShort } from '../output/observation.js';
 import type { Baseline } from '../verdict/baseline.js';
+import type { Design } from './pool-design.js';
 import type { Claim, Outcome, Settled, Strategy, Trial } from './strategy.js';
 
-const choose = (n: number, k: number): number => (k === 0 ? 1 : (choose(n - 1, k - 1) * n) / k);
-
-function* subsets(size: number, of: number, from = 0): Generator<number[]> {
-  if (size === 0) yield [];
-  else {
-    for (let first = from; first < of; first++) {
-      for (const rest of subsets(size - 1, of, first + 1)) yield [first, ...rest];
-    }
-  }
+/** What one trial says of one label. With neither, the check may not have got to run. */
+interface Answer {
+  /** The line that names it as failed. */
+  failed?: string;
+  passed: boolean;
 }
 
-/** Gives each member its own set of trials. No set lies inside another, so no member can account for another's. */
-export function design(members: number): { trials: number; sets: number[][] } {
-  let trials = 2;
-  while (choose(trials, trials >> 1) < members) trials++;
-  const all = [...subsets(trials >> 1, trials)];
-  // Spread over the whole list, so that each trial holds about half of the members.
-  const sets = Array.from({ length: members }, (_, index) => all[Math.floor((index * all.length) / members)]!);
-  return { trials, sets };
+function answerOf(label: string, baseline: Baseline, trial: Trial): Answer {
+  if (cutShort(trial)) return { passed: false };
+  const { evidence } = baseline.weigh(label, trial);
+  // A mere remark needs a trial of its own, in which nothing else fails.
+  if (evidence)
+    return evidence.kind !== 'remark' && baseline.isRed(trial, true)
+      ? { failed: evidence.text, passed: false }
+      : { passed: false };
+  const saysPassed = baseline.reportsOf(label, trial).some(({ status }) => status === 'passed');
+  return { passed: saysPassed || !baseline.isRed(trial, false) };
 }
 
-const canPool = ({ says, mutation }: Claim): boolean => says === undefined && Combination.isOnlyEdits(mutation);
+const bitsWhere = (trials: Trial[], holds: (trial: Trial, index: number) => unknown): number =>
+  trials.reduce((bits, trial, index) => (holds(trial, index) ? bits | (1 << index) : bits), 0);
 
-/** Groups claims with different labels and edits that do not overlap. Keeps the groups that pooling makes cheaper. */
-export function formPools<C extends Claim>(claims: C[]): C[][] {
-  const pools: { edits: Combination; labels: Set<string> }[] = [];
-  const members = new Map<number, C[]>();
-  // The pools up to a label's last one all hold it or have refused it, so a row with many files stays cheap.
-  const firstOpen = new Map<string | undefined, number>();
-  for (const claim of claims.filter(canPool)) {
-    const { labels, mutation } = claim;
-    let index = firstOpen.get(labels[0]) ?? 0;
-    for (; ; index++) {
-      const pool = (pools[index] ??= { edits: new Combination(), labels: new Set() });
-      if (!labels.some((label) => pool.labels.has(label)) && pool.edits.tryAdd(mutation)) break;
-    }
-    for (const label of labels) pools[index]!.labels.add(label);
-    pushTo(members, index, claim);
-    firstOpen.set(labels[0], index + 1);
-  }
-  return [...members.values()].filter((pool) => design(pool.length).trials < pool.length);
-}
-
-/** What one trial says of one label: the line that names it as failed, or that it passed, or neither. */
-function sightingOf(label: string, baseline: Baseline, trial: Trial): { line?: string; passed: boolean } {
-  const passed = baseline.reportsOf(label, trial).some(({ status }) => status === 'passed');
-  return { line: baseline.evidence(label, trial), passed };
+/**
+ * Whether a member is certainly a cause of something that was `seen` in some trials and `absent` from others: it was seen in
+ * all of the member's trials, and in one of those every other member is ruled out, by a trial of its own that lacks it.
+ */
+function isCertainCause(own: number, all: Iterable<number>, seen: number, absent: number): boolean {
+  let explained = 0;
+  for (const set of all) if (set !== own && !(set & absent)) explained |= set;
+  return !(own & ~seen) && (own & ~explained) !== 0;
 }
 
 /**
- * Credits each claim whose labels fail in exactly its own trials. `jobs` trials run before the first look at whether
- * the gate reports several failures at once. Gives nothing if it does not.
+ * Credits each member that certainly made its labels fail. `jobs` trials run before the first look at whether the gate
+ * reports several failures at once. Gives nothing if it does not.
  */
 export function* pooled<C extends Claim>(
-  pool: C[],
+  { trials: total, sets }: Design<C>,
   baseline: Baseline,
   jobs: number,
 ): Strategy<Settled<C> | undefined> {
-  const { trials: total, sets } = design(pool.length);
-  const members = pool.map((claim, index) => ({ claim, set: sets[index]! }));
-  const membersOf = (number: number) => members.filter(({ set }) => set.includes(number)).map(({ claim }) => claim);
-  const rounds: Map<string, ReturnType<typeof sightingOf>>[] = [];
-  let [anyUnreported, durationMs] = [false, 0];
+  const numbers = [...Array(total).keys()];
+  const membersOf = (number: number) => [...sets].filter(([, set]) => set & (1 << number)).map(([claim]) => claim);
+  const request = (number: number) => ({ mutations: membersOf(number).map(({ mutation }) => mutation) });
+  const tally = (trial: Trial, number: number) => {
+    const answers = membersOf(number).flatMap(({ labels }) => labels.map((label) => answerOf(label, baseline, trial)));
+    const named = answers.filter(({ failed }) => failed !== undefined).length;
+    return { named, unreported: answers.filter(({ passed }) => !passed).length - named };
+  };
 
-  while (rounds.length < total) {
-    const numbers = [...Array(total).keys()].slice(rounds.length, rounds.length === 0 ? jobs : total);
-    const trials = yield numbers.map((number) => ({ mutations: membersOf(number).map(({ mutation }) => mutation) }));
-    for (const trial of trials) {
-      const round = new Map(pool.flatMap(({ labels }) => labels.map((one) => [one, sightingOf(one, baseline, trial)])));
-      const own = membersOf(rounds.length).flatMap(({ labels }) => labels.map((label) => round.get(label)!));
-      const named = own.filter(({ line }) => line !== undefined).length;
-      const unreported = own.filter(({ line, passed }) => line === undefined && !passed).length;
-      if (cutShort(trial) || !baseline.isRed(trial, named > 0) || named <= unreported) return undefined;
-      anyUnreported ||= unreported > 0;
-      durationMs += trial.ending.durationMs;
-      rounds.push(round);
-    }
+  const first = yield numbers.slice(0, jobs).map(request);
+  if (first.map(tally).some(({ named, unreported }) => unreported > 0 && named <= unreported)) return undefined;
+  const trials = [...first, ...(yield numbers.slice(jobs).map(request))];
+  // If so, the gate may stop early, and its silence about a check shows nothing.
+  const mayStopEarly = trials.map(tally).some(({ unreported }) => unreported > 0);
+
+  function outcomeOf(own: number, label: string): Outcome | undefined {
+    const answers = trials.map((trial) => answerOf(label, baseline, trial));
+    const printsOnlyFailures = !baseline.checkOf(label) && !mayStopEarly;
+    const seen = bitsWhere(trials, (_, index) => answers[index]?.failed !== undefined);
+    const absent = printsOnlyFailures ? ~seen : bitsWhere(trials, (_, index) => answers[index]?.passed);
+    if (!isCertainCause(own, sets.values(), seen, absent)) return undefined;
+    return {
+      verdict: 'noticed',
+      reason: `${quote(label)} failed in each of the pooled trials that held this mutation, and no other mutation explains that`,
+      evidence: 'pooled',
+      trials: { caught: 1, of: 1 },
+      durationMs: Math.round(sumOf(trials, ({ ending }) => ending.durationMs) / sets.size),
+      output: answers.find((_, index) => own & (1 << index))?.failed,
+    };
   }
 
-  const failsOnlyIn = (set: number[], label: string) =>
-    rounds.every((round, number) => {
-      const { line, passed } = round.get(label)!;
-      if (set.includes(number)) return line !== undefined;
-      // A check that did not get to run may have been about to fail for another row.
-      return line === undefined && (passed || (!baseline.checkOf(label) && !anyUnreported));
-    });
-  const outcomeOf = (set: number[], label: string): Outcome => ({
-    verdict: 'noticed',
-    reason: `${quote(label)} failed in exactly the ${set.length} of ${total} pooled trials that held this mutation`,
-    evidence: 'pooled',
-    trials: { caught: 1, of: 1 },
-    durationMs: Math.round(durationMs / pool.length),
-    output: rounds[set[0]!]!.get(label)!.line,
-  });
-  const credited = members.filter(({ claim, set }) => claim.labels.every((label) => failsOnlyIn(set, label)));
-  return new Map(credited.map(({ claim, set }) => [claim, claim.labels.map((label) => outcomeOf(set, label))]));
+  function saysItself(own: number, says: string): boolean {
+    if (mayStopEarly || baseline.trial.says(says)) return false;
+    const seen = bitsWhere(trials, (trial) => trial.says(says));
+    return isCertainCause(own, sets.values(), seen, ~seen);
+  }
+
+  const settled: Settled<C> = new Map();
+  for (const [claim, own] of sets) {
+    const outcomes = claim.labels.flatMap((label) => outcomeOf(own, label) ?? []);
+    const isCredited =
+      outcomes.length === claim.labels.length && (claim.says === undefined || saysItself(own, claim.says));
+    if (isCredited) settled.set(claim, outcomes);
+  }
+  return settled;
 }

@@ -15,10 +15,12 @@ export interface Trial extends Observation {
   discard(): void;
 }
 
-/** With `focus`, only that check of the gate runs. */
 export interface TrialRequest {
   mutations: Mutation[];
+  /** Only this check of the gate runs. */
   focus?: string;
+  /** The same files are edited, but harmlessly. */
+  harmless?: boolean;
 }
 
 /** It yields the trials to run next, is given what they showed, and returns its answer. It runs nothing itself. */
@@ -65,6 +67,9 @@ export function withOpening(outcome: Outcome, mutation: Mutation, { opened }: Tr
   return {
     ...outcome,
     reason: `${outcome.reason}, and never opened ${listed(files, 3)}`,
-    hint: 'either no check reads it, or the gate reads your real tree through an install, a build folder or a daemon; --in-place tells which',
+    hint: [
+      ...(outcome.hint?.includes('never seen to run') ? ['the check was never seen to run'] : []),
+      'either no check reads this file, or the gate reads your real tree through an install, a build folder or a daemon; --in-place tells which',
+    ].join(': '),
   };
 }

@@ -4,7 +4,6 @@ import { type Check, identityOf, labelsOf, matches, stemsOf, wholeNamesOf } from
 import { type Diagnostic, isResult } from '../output/diagnostic.js';
 import { cutShort, type Observation, type Reader } from '../output/observation.js';
 import { countComplaints, type Counted, withoutOld } from './complaints.js';
-import { Echoes } from './echoes.js';
 import { candidatesOf, weigh, type Weighed } from './evidence.js';
 
 const CANNOT_RUN = [126, 127];
@@ -32,7 +31,6 @@ function exactly(label: string, checks: Check[]): Check[] {
 
 /** A green trial, against which others are read. */
 export class Baseline {
-  readonly echoes = new Echoes();
   private readonly weighed = new WeakMap<Observation, Map<string, Weighed>>();
   private ownComplaints: Counted[] | undefined;
   private readonly newComplaints = new WeakMap<Observation, { all: Diagnostic[]; of: Map<string, Diagnostic[]> }>();

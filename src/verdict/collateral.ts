@@ -40,3 +40,19 @@ export function failedAlone(label: string, evidence: Check, baseline: Baseline, 
   const own = new Set(baseline.complaints(trial, label));
   return baseline.complaints(trial).every((one) => own.has(one) || one.kind !== 'rule' || !one.check);
 }
+
+/** A tool fails for all that it reports, so two failures of one run cannot hide a forgotten exit code. A script may forget. */
+function areOfOneRun(one: Check, other: Check, { reader: { gate } }: Baseline): boolean {
+  if (one.scope !== other.scope) return false;
+  if (gate.format !== 'text' && !gate.patterns.failed) return true;
+  return one.kind === other.kind && (one.kind === 'test' || one.kind === 'rule') && one.tool === other.tool;
+}
+
+/** The names of what else could have turned the gate red: another of a script's marks, or another tool. */
+export function rivalsOf(label: string, evidence: Check, baseline: Baseline, trial: Observation): string[] {
+  const checks = failedBeside([label], baseline, trial).filter((other) => !areOfOneRun(evidence, other, baseline));
+  if (checks.length > 0) return unique(checks.slice(0, MOST).map((check) => baseline.knownName(check)));
+  // One tool's output beside a script's mark is the detail of that failure. Of two tools, only one can be.
+  const tools = unique(baseline.newFailures(trial).flatMap(({ tool, kind }) => (kind === 'rule' && tool) || []));
+  return evidence.kind === 'mark' && baseline.reader.gate.format === 'text' && tools.length > 1 ? tools : [];
+}

@@ -2,9 +2,9 @@
 import { quote } from '../base/words.js';
 import { type Check, identityOf } from '../output/checks.js';
 import { isResult } from '../output/diagnostic.js';
-import type { Observation } from '../output/observation.js';
+import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
-import { otherCause } from './other-cause.js';
+import { otherCause, wordingOf } from './other-cause.js';
 
 export interface Weighed {
   evidence?: Check;
@@ -25,14 +25,6 @@ export function candidatesOf(label: string, baseline: Baseline, trial: Observati
 }
 
 const shown = ({ text }: Pick<Check, 'text'>): string => quote(text.trim());
-
-/** Whether all of a check's failures repeat an earlier trial's, while something else accounts for this one. */
-function isEcho(failure: Check, label: string, baseline: Baseline, trial: Observation): boolean {
-  if (!baseline.echoes.repeats(failure, trial)) return false;
-  const own = baseline.complaints(trial, label);
-  const isOnlyThere = own.every(({ place, status }) => status !== 'failed' || !(place && trial.isBroken(place.file)));
-  return isOnlyThere && otherCause(failure, baseline, trial) !== undefined;
-}
 
 function weighFailure(
   failure: Check,
@@ -56,13 +48,6 @@ function weighFailure(
     const cause = 'the failure may be from an old log, a retry or another check of that name';
     return { doubt: `the gate prints ${shown(failure)}, and also that it passed; ${cause}` };
   }
-  if (isEcho(failure, label, baseline, trial)) {
-    const wayOut = 'if the gate prints old logs, have it clear them first';
-    return {
-      doubt: `${shown(failure)} repeats a trial that broke ${failure.place?.file}, which this one did not; ${wayOut}`,
-    };
-  }
-  baseline.echoes.remember(failure, trial);
   return { evidence: failure };
 }
 
@@ -78,10 +63,45 @@ function weighWarning(warning: Check, label: string, baseline: Baseline, trial: 
   return { doubt: `${what}, and ${shown({ text: other })} may be what failed; narrow the mutation, or ${wayOut}` };
 }
 
+/** A remark gives no verdict, so it is only believed while no other check has failed. */
+function weighRemark(remark: Check, label: string, baseline: Baseline, trial: Observation): Weighed {
+  const own = new Set(baseline.reportsOf(label, trial));
+  const isCheck = ({ kind, name }: Check) => kind !== 'remark' || baseline.reader.labels.has(name);
+  const other = baseline.newFailures(trial).find((check) => !own.has(check) && isCheck(check));
+  if (!other) return { evidence: remark };
+  const wayOut = `narrow the mutation, or have it print "FAIL ${label}"`;
+  return {
+    doubt: `${shown(remark)} does not say that the check failed, and ${shown(other)} may be what did; ${wayOut}`,
+  };
+}
+
 export function weigh(label: string, baseline: Baseline, trial: Observation): Weighed {
   const reports = candidatesOf(label, baseline, trial);
-  const failure = reports.find(({ status }) => status === 'failed');
-  if (failure) return weighFailure(failure, label, reports, baseline, trial);
+  const failures = reports.filter(({ status }) => status === 'failed');
+  const failure = failures.find(({ kind }) => kind !== 'remark') ?? failures[0];
   const warning = reports.find(({ status }) => status === 'warned');
-  return warning ? weighWarning(warning, label, baseline, trial) : {};
+  const weighed = failure
+    ? weighFailure(failure, label, reports, baseline, trial)
+    : warning
+      ? weighWarning(warning, label, baseline, trial)
+      : {};
+  return weighed.evidence?.kind === 'remark' ? weighRemark(weighed.evidence, label, baseline, trial) : weighed;
+}
+
+/** Why a remark is no evidence after all, given what the gate printed for a harmless edit of the same files. */
+export function whyControlRefutes(
+  label: string,
+  evidence: Check,
+  baseline: Baseline,
+  harmless: Observation | undefined,
+): string | undefined {
+  if (evidence.kind !== 'remark') return undefined;
+  const wayOut = `have it print "FAIL ${label}"`;
+  if (!harmless || cutShort(harmless)) return `${shown(evidence)} does not say that the check failed; ${wayOut}`;
+  const remarks = baseline.reportsOf(label, harmless).filter(({ kind }) => kind === 'remark');
+  // If the edit was not harmless to this gate, the check may rightly complain of it, but then in other words.
+  const isAlike = ({ text }: Check) => wordingOf(text) === wordingOf(evidence.text);
+  const plantedInstead = harmless.broken.texts().every(({ before, after }) => before + after === '');
+  const alike = baseline.isRed(harmless, false) ? !plantedInstead && remarks.some(isAlike) : remarks.length > 0;
+  return alike ? `${shown(evidence)} is printed for a harmless edit of the same file too; ${wayOut}` : undefined;
 }

@@ -28,14 +28,19 @@ function unknownLabel(label: string, baseline: Baseline, trial: Observation): st
   return close === undefined ? undefined : `no check is named ${quote(label)}; ${quote(close)} is close`;
 }
 
+const neverSeen = (label: string): string => `${quote(label)} was never seen to run`;
+
 export function whySurvived(label: string, baseline: Baseline, trial: Observation): string {
   const failure = baseline.newFailures(trial).find(({ kind }) => kind !== 'remark');
   if (failure) {
     return `the gate exits 0 after printing ${quote(failure.text.trim())}; a pipe or "|| true" may lose its exit code`;
   }
+  const wasReported = [baseline.trial, trial].some(({ checks }) => checks.matching(label).length > 0);
   return (
     unknownLabel(label, baseline, trial) ??
-    'the check lets this change through; mend the check, or the mutation if it is harmless'
+    (wasReported
+      ? 'the check lets this change through; mend the check, or the mutation if it is harmless'
+      : `${neverSeen(label)}, and the gate lets this change through; mend the check, or the mutation if it is harmless`)
   );
 }
 
@@ -90,8 +95,10 @@ export function whyUnnamed(label: string, baseline: Baseline, trial: Observation
   }
   const misspelt = unknownLabel(label, baseline, trial);
   if (misspelt) return misspelt;
-  if (others) return `${others} failed instead; if the gate stops there, make the mutation pass that`;
+  if (others) {
+    return `${others} failed instead, and ${neverSeen(label)}; if the gate stops there, make the mutation pass that`;
+  }
   if (gate.patterns.failed) return 'the gate\'s "fail" pattern matches no line of the output';
   if (!plain) return `the ${gate.format} report holds no failure; a TODO or a test that never ran is none`;
-  return `${quote(label)} never appears in the output; if the gate names no checks, ${keys}`;
+  return `${quote(label)} never appears in the output, so it was never seen to run; if the gate names no checks, ${keys}`;
 }

@@ -1,8 +1,11 @@
+// The verdict of one trial on one label. It depends on nothing but what it is given.
 import { unique } from '../base/collections.js';
 import { listed, quote } from '../base/words.js';
+import type { Check } from '../output/checks.js';
 import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
-import { collateralOf, failedAlone } from './collateral.js';
+import { collateralOf, failedAlone, rivalsOf } from './collateral.js';
+import { whyControlRefutes } from './evidence.js';
 import { whySurvived, whyUnnamed } from './hints.js';
 import type { Verdict } from './verdicts.js';
 
@@ -29,15 +32,24 @@ export interface Case {
   expected: Expectation;
   baseline: Baseline;
   trial: Observation;
+  /** A trial with a harmless edit of the same files. Without one, a mere remark is no evidence. */
+  harmless?: Observation;
   strict: boolean;
 }
 
-/** Why a failure does not meet the row's `says`, if it does not. */
-function unsaid({ says }: Expectation, baseline: Baseline, trial: Observation): string | undefined {
+type Ruling = Pick<Judgement, 'verdict' | 'reason' | 'hint'>;
+
+/** Whether the verdict on a label depends on what a harmless edit makes the gate print. */
+export const needsHarmlessTrial = (label: string, baseline: Baseline, trial: Observation): boolean =>
+  !cutShort(trial) && baseline.weigh(label, trial).evidence?.kind === 'remark';
+
+/** Why a failure does not meet a row's `says`, if it does not. */
+export function whyUnsaid(says: string | undefined, baseline: Baseline, trial: Observation): string | undefined {
   if (says === undefined) return undefined;
-  const holds = ({ output, report }: Observation) => output.includes(says) || report?.includes(says);
-  if (holds(baseline.trial)) return `the baseline says ${quote(says)} too`;
-  return holds(trial) ? undefined : `the gate failed without saying ${quote(says)}`;
+  if (baseline.trial.says(says)) return `the baseline says ${quote(says)} too`;
+  if (trial.says(says)) return undefined;
+  const isQuoted = trial.output.includes(says);
+  return `the gate failed without saying ${quote(says)}${isQuoted ? ', which only occurs in source that it quotes' : ''}`;
 }
 
 function judgeControl({ expected, baseline, trial }: Case): Judgement {
@@ -49,65 +61,100 @@ function judgeControl({ expected, baseline, trial }: Case): Judgement {
   return { verdict: 'false-alarm', reason: 'the gate failed on a harmless change', hint, collateral, lines };
 }
 
-/** The verdict of one trial on one label, which is null for a control. */
-export function judge(label: string | null, subject: Case): Judgement {
+/** The gate has not said that the check failed. `doubt` tells why a complaint of that check did not count. */
+function withoutEvidence(label: string, { baseline, trial }: Case, doubt?: string): Ruling {
+  const own = baseline.reportsOf(label, trial);
+  const killed = own.find(({ skip }) => skip === 'killed');
+  if (killed) return { verdict: 'crashed', reason: `${quote(label)} died of a signal: ${killed.text.trim()}` };
+
+  const isRed = baseline.isRed(trial, false);
+  const skip = own.every(({ status }) => status === 'skipped') ? own[0] : undefined;
+  // A check that runs in the baseline, and steps aside for the fault while the gate stays green, has let it through.
+  const steppedAside = !isRed && baseline.checkOf(label)?.status === 'passed';
+  // A runner reports a test whose set-up threw as failed. It is we who know that it never ran.
+  const setUpFailed = skip?.kind === 'test' && skip.skip === 'blocked';
+  if (skip && steppedAside) {
+    const hint = 'the mutation makes the check skip itself; have it fail instead';
+    return { verdict: 'survived', reason: `the gate stayed green, and printed ${quote(skip.text.trim())}`, hint };
+  }
+  if (skip && !setUpFailed)
+    return { verdict: 'skipped', reason: `the gate says that it did not run: ${skip.text.trim()}` };
+
+  if (!isRed)
+    return { verdict: 'survived', reason: 'the gate stayed green', hint: whySurvived(label, baseline, trial) };
+  const how = trial.unreadable?.why ?? trial.exception;
+  const reason = `the gate failed without naming ${quote(label)}${how ? `: ${how}` : ''}`;
+  return { verdict: 'wrong-red', reason, hint: doubt ?? whyUnnamed(label, baseline, trial) };
+}
+
+/** The gate has said that the check failed. Each step down is a stronger verdict. */
+function withEvidence(label: string, evidence: Check, collateral: string[], subject: Case): Ruling {
   const { expected, baseline, trial, strict } = subject;
+  if (!baseline.isRed(trial, true)) {
+    const hint =
+      'a pipe, "|| true" or a mere warning may lose the exit code; if it is a hook that always exits 0, set "red: output"';
+    const how = evidence.status === 'warned' ? 'in a warning' : 'as failed';
+    return { verdict: 'unenforced', reason: `the gate named ${quote(label)} ${how}, and exited 0`, hint };
+  }
+  const byException = trial.exception ? `, by an exception: ${trial.exception}` : '';
+  const unsaid = whyUnsaid(expected.says, baseline, trial);
+  if (unsaid) {
+    return {
+      verdict: 'wrong-red',
+      reason: unsaid + byException,
+      hint: '"says" needs text that only this failure prints',
+    };
+  }
+  if (strict && collateral.length > 0) {
+    const hint = 'narrow the mutation, or list them under "also"';
+    return { verdict: 'too-broad', reason: `${listed(collateral.map(quote))} failed too`, hint };
+  }
+  const rivals = rivalsOf(label, evidence, baseline, trial);
+  if (rivals.length > 0) {
+    const reason = `${quote(label)} failed${byException}, and so did ${listed(rivals.map(quote))}, which may be what turned the gate red`;
+    return { verdict: 'noticed', reason };
+  }
+  return { verdict: 'proven', reason: `the gate failed, naming ${quote(label)}${byException}` };
+}
+
+/** `label` is null for a control. */
+export function judge(label: string | null, subject: Case): Judgement {
+  const { expected, baseline, trial, harmless } = subject;
   const cut = cutShort(trial);
   if (cut) return { ...cut, hint: cut.verdict === 'timeout' ? 'if it is only slow, raise "timeout"' : undefined };
   if (label === null) return judgeControl(subject);
 
-  const { evidence, doubt } = baseline.weigh(label, trial);
-  const own = baseline.reportsOf(label, trial);
-  const reports = [...(evidence ? [evidence] : []), ...own.slice(0, 5), ...baseline.newFailures(trial).slice(0, 5)];
-  const facts = {
-    collateral: collateralOf([...expected.labels, ...expected.also], baseline, trial),
-    lines: unique(reports.map(({ text }) => text)).slice(0, 5),
-    ...(evidence && { alone: failedAlone(label, evidence, baseline, trial) }),
-  };
-  const killed = !evidence && own.find((check) => check.skip === 'killed');
-  if (killed) {
-    return { ...facts, verdict: 'crashed', reason: `${quote(label)} died of a signal: ${killed.text.trim()}` };
-  }
-  if (!baseline.isRed(trial, evidence !== undefined)) {
-    if (evidence === undefined) {
-      return {
-        ...facts,
-        verdict: 'survived',
-        reason: 'the gate stayed green',
-        hint: whySurvived(label, baseline, trial),
-      };
-    }
-    const hint =
-      'a pipe, "|| true" or a mere warning may lose the exit code; if it is a hook that always exits 0, set "red: output"';
-    const how = evidence.status === 'warned' ? 'in a warning' : 'as failed';
-    return { ...facts, verdict: 'unenforced', reason: `the gate named ${quote(label)} ${how}, and exited 0`, hint };
-  }
-  if (evidence === undefined) {
-    const reason = `the gate failed without naming ${quote(label)}${trial.unreadable ? `: ${trial.unreadable.why}` : ''}`;
-    return { ...facts, verdict: 'wrong-red', reason, hint: doubt ?? whyUnnamed(label, baseline, trial) };
-  }
-  const reason = unsaid(expected, baseline, trial);
-  if (reason) {
-    return { ...facts, verdict: 'wrong-red', reason, hint: '"says" needs text that only this failure prints' };
-  }
-  if (strict && facts.collateral.length > 0) {
-    const hint = 'narrow the mutation, or list them under "also"';
-    return { ...facts, verdict: 'too-broad', reason: `${listed(facts.collateral.map(quote))} failed too`, hint };
-  }
-  return { ...facts, verdict: 'proven', reason: `the gate failed, naming ${quote(label)}` };
+  const weighed = baseline.weigh(label, trial);
+  const refuted = weighed.evidence && whyControlRefutes(label, weighed.evidence, baseline, harmless);
+  const evidence = refuted ? undefined : weighed.evidence;
+  const own = baseline.reportsOf(label, trial).slice(0, 5);
+  const reports = [...(evidence ? [evidence] : []), ...own, ...baseline.newFailures(trial).slice(0, 5)];
+  const collateral = collateralOf([...expected.labels, ...expected.also], baseline, trial);
+  const facts = { collateral, lines: unique(reports.map(({ text }) => text)).slice(0, 5) };
+  if (!evidence) return { ...facts, ...withoutEvidence(label, subject, refuted ?? weighed.doubt) };
+  const alone = failedAlone(label, evidence, baseline, trial);
+  return { ...facts, alone, ...withEvidence(label, evidence, collateral, subject) };
 }
 
-const CAUGHT: Verdict[] = ['proven', 'too-broad', 'false-alarm'];
+export const isCaught = (verdict: Verdict): boolean => verdict === 'proven' || verdict === 'noticed';
 
 /** One judgement from those of a row's trials, and the index of the trial that is best to show. */
 export function overTrials(judgements: Judgement[]): Judgement & { caught: number; shown: number } {
   const verdicts = unique(judgements.map(({ verdict }) => verdict));
-  const caught = judgements.filter(({ verdict }) => CAUGHT.includes(verdict)).length;
+  const wentRed = ({ verdict }: Judgement) => isCaught(verdict) || verdict === 'too-broad' || verdict === 'false-alarm';
+  const caught = judgements.filter(wentRed).length;
   const collateral = unique(judgements.flatMap((one) => one.collateral ?? []));
   const named = judgements.filter(({ alone }) => alone !== undefined);
   const facts = { collateral, caught, ...(named.length > 0 && { alone: named.some(({ alone }) => alone) }) };
-  if (verdicts.length === 1) return { ...judgements[0]!, ...facts, shown: 0 };
-  const shown = judgements.findIndex(({ verdict }) => verdict !== 'proven' && verdict !== 'quiet');
+  if (verdicts.length === 1 || verdicts.every(isCaught)) {
+    // Of `proven` and `noticed`, the weaker is what all the trials showed.
+    const shown = Math.max(
+      0,
+      judgements.findIndex(({ verdict }) => verdict === 'noticed'),
+    );
+    return { ...judgements[shown]!, ...facts, shown };
+  }
+  const shown = judgements.findIndex(({ verdict }) => !isCaught(verdict) && verdict !== 'quiet');
   const tally = verdicts.map((verdict) => `${judgements.filter((one) => one.verdict === verdict).length} ${verdict}`);
   const reason = `caught in ${caught} of ${judgements.length} trials (${tally.join(', ')})`;
   const hint = 'the check depends on something beside the files, such as time, order or chance';

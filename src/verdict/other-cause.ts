@@ -16,7 +16,7 @@ const DEATH =
 const JSON_LINE = /^\s*(?:"|[{[]\s*(?:["{[\]}]|$)|[\]}])/;
 
 /** Times, counts and the paths of copies differ between trials. */
-const wordingOf = (line: string): string => detach(line.replace(/\S*[\d/]\S*/g, '#').trim(), 200);
+export const wordingOf = (line: string): string => detach(line.replace(/\S*[\d/]\S*/g, '#').trim(), 200);
 
 const wordings = new WeakMap<Observation, Set<string>>();
 const unexplained = new WeakMap<Observation, string | undefined>();

@@ -57,7 +57,7 @@ const testcase = (classname, name, inner = '') =>
 test('banners and control characters around a JUnit report do not lose it', () => {
   const red =
     '> test <x> & y\n<?xml version="1.0"?>\n<testsuites><testsuite><testcase name="a &amp; b"><error message="\x01&#27;"/></testcase><testcase name="todo"><failure/><skipped/></testcase></testsuite></testsuites>\n<done';
-  assertVerdicts({ green: '<testsuite/>', red, format: 'junit' }, { proven: ['a & b'], 'wrong-red': ['todo'] });
+  assertVerdicts({ green: '<testsuite/>', red, format: 'junit' }, { proven: ['a & b'], skipped: ['todo'] });
 });
 
 test('tests of one name are told apart by their class, and a label covers the parameters of its test', () => {
@@ -137,8 +137,8 @@ test('make is read in any language, and after an unfinished line', () => {
     'make: *** [Makefile:9: child] Error 137',
   ].join('\n');
   for (const format of ['make', 'text']) {
-    const proven = ['french', 'chinese', 'outer', 'old'];
-    assertVerdicts({ red, format }, { proven, 'wrong-red': ['soft', 'lenient'], crashed: ['killed', 'child'] });
+    const failed = { [format === 'make' ? 'proven' : 'caught']: ['french', 'chinese', 'outer', 'old'] };
+    assertVerdicts({ red, format }, { ...failed, 'wrong-red': ['soft', 'lenient'], crashed: ['killed', 'child'] });
   }
 });
 

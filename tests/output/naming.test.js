@@ -13,14 +13,14 @@ test('every status word marks a line, however it is dressed', () => {
     ...['FAIL: i: why', '\x1b[31mFAIL\x1b[0m\tj\r', 'wait…\rFAIL k', 'FAIL:l: why', '✗ m failed', '[ FAIL ] 2 tests'],
   ];
   const proven = [...'abcdefghijklm', '2 tests'];
-  assertVerdicts({ green: proven.map((label) => `ok ${label}\n`).join(''), red: lines.join('\n') }, { proven });
+  assertVerdicts({ green: proven.map((label) => `ok ${label}\n`).join(''), red: lines.join('\n') }, { caught: proven });
 });
 
 test('summaries, TODOs and words that merely start alike are no checks', () => {
   const green = 'ok a\n✔ 12 tests passed\nokay then\nOK (skipped=1)\n';
   const red =
     'FAIL a\n✖ 2 problems (2 errors, 0 warnings)\n✖ failing tests:\nFAILURE here\nnot ok 2 - later # TODO\n✖ soon (1.2ms) # reason\n';
-  const { judged, baseline } = assertVerdicts({ green, red }, { proven: ['a'], 'wrong-red': ['later', 'soon'] });
+  const { judged, baseline } = assertVerdicts({ green, red }, { caught: ['a'], skipped: ['later', 'soon'] });
   assert.deepEqual([judged('a').collateral, baseline.trial.checks.all.map(({ name }) => name)], [[], ['a']]);
 });
 
@@ -87,13 +87,15 @@ ERROR: "lint" exited with 1.`
   .split(/\n(?! {2}-)/)
   .slice(1);
 
-test('a script that plainly says that a check failed names it, whatever else failed', () => {
-  const unproven = SAY_IT_FAILED.filter((line) =>
-    [{ red: line }, { green: '== lint ==\n', red: `== lint ==\n${line}\nFAIL other\n` }].some(
-      (outputs) => judgedAlone('lint', outputs).verdict !== 'proven',
-    ),
+test('a script that plainly says that a check failed names it', () => {
+  assert.deepEqual(
+    SAY_IT_FAILED.filter((line) => verdictOn('lint', line) !== 'proven'),
+    [],
   );
-  assert.deepEqual(unproven, []);
+  // Only a remark, which has no failing word, is not believed beside another failure.
+  const besideAnother = (line) => verdictOn('lint', `== lint ==\n${line}\nFAIL other\n`, { green: '== lint ==\n' });
+  for (const line of SAY_IT_FAILED)
+    assert.match(besideAnother(line), /a tab|a header/.test(line) ? /noticed|wrong-red/ : /noticed/, line);
   assert.deepEqual(
     SAY_IT_FAILED.filter((line) => verdictOn('lint', line, { exitCode: 0 }) !== 'unenforced'),
     [],
@@ -102,14 +104,14 @@ test('a script that plainly says that a check failed names it, whatever else fai
 
 test("a script's own headings and arrows hide none of its marks, though a tool draws the like", () => {
   const above = ['=== FAILURES ===', '=== warnings summary ===', '  1 failing', 'lint ━━━━━━\n', '✗ a\n    → why'];
-  for (const heading of above) assert.equal(verdictOn('lint', `${heading}\n✖ lint`), 'proven', heading);
+  for (const heading of above) assert.match(verdictOn('lint', `${heading}\n✖ lint`), /proven|noticed/, heading);
   assert.equal(verdictOn('lint', 'checks ━━━━━━\n\n  ✖ lint'), 'proven');
 });
 
 test('a name may hold spaces and colons, and a check may speak when it passes too', () => {
   const green = 'lint:js: ok\nno todo passed\nsize: ok\n';
   const red = 'lint:js: FAILED\nno todo failed\nsize: a.txt is over the budget\nSome checks failed.\n';
-  const { judged } = assertVerdicts({ green, red }, { proven: ['lint:js', 'no todo', 'size'], 'wrong-red': ['lint'] });
+  const { judged } = assertVerdicts({ green, red }, { noticed: ['lint:js', 'no todo'], 'wrong-red': ['lint', 'size'] });
   assert.deepEqual(judged('size').collateral.sort(), ['lint:js', 'no todo']);
 });
 
@@ -166,7 +168,8 @@ npm error Missing script: "lint"`
   .slice(1);
 
 test('a line that only holds a label names nothing, even if nothing else is printed', () => {
-  const proves = (red) => reading({ red, labels: ['lint', 'types'] }).judged('lint').verdict !== 'wrong-red';
+  const proves = (red) =>
+    !['wrong-red', 'skipped'].includes(reading({ red, labels: ['lint', 'types'] }).judged('lint').verdict);
   assert.deepEqual(ONLY_HOLD_IT.filter(proves), []);
 });
 
@@ -174,7 +177,7 @@ test('a rule is named by its whole name', () => {
   const red = 'x.ts(1,1): error TS2322: bad\n> lint\n 1:1  error  Bad  @scope/no-var\nok passing\npassing was fine\n';
   const { judged } = assertVerdicts(
     { green: '> lint\n', red },
-    { proven: ['TS2322', '@scope/no-var'], 'wrong-red': ['TS232', 'lint', 'no-var', 'passing'] },
+    { caught: ['TS2322', '@scope/no-var'], 'wrong-red': ['TS232', 'lint', 'no-var', 'passing'] },
   );
   assert.deepEqual(judged('TS2322').collateral, ['@scope/no-var']);
   assert.match(judged('lint').hint, /"> lint" does not say that "lint" failed.*"fail" pattern.*"format: exit"/);
@@ -190,7 +193,7 @@ test('a rule goes by each of the names that its tool prints', () => {
     'a.py:1:1: F401 imported but unused (os)',
   ].join('\n');
   const proven = ['MD013', 'line-length', 'C0114', 'missing-docstring', '-Wunused-variable', 'Style/Not', 'DL3008'];
-  assertVerdicts({ red }, { proven, 'wrong-red': ['os'] });
+  assertVerdicts({ red }, { caught: proven, 'wrong-red': ['os'] });
 });
 
 test('a quote of the broken file or its path names nothing', () => {
@@ -234,7 +237,7 @@ test('a passing test is not named by a code frame or a trace that shows it', () 
 
 test('a check that passes is not proven by a longer name, nor by a line that says it passed', () => {
   const red = 'ok lint\nFAIL lint: css\nSKIPPED docs\ntypes ... passed\n[{"ruleId":"no-eval","severity":1}]\n';
-  assertVerdicts({ red }, { 'wrong-red': ['lint', 'docs', 'types', 'no-eval'] });
+  assertVerdicts({ red }, { 'wrong-red': ['lint', 'types', 'no-eval'], skipped: ['docs'] });
 });
 
 test("a check's own result outranks what a tool or a script says in its name", () => {
@@ -243,7 +246,11 @@ test("a check's own result outranks what a tool or a script says in its name", (
     'skip format\nERROR: format',
     'a.js:1: error: x [format]',
   ]) {
-    assert.equal(verdictOn('format', red, { green: 'ok format' }), 'wrong-red', red);
+    assert.equal(
+      verdictOn('format', red, { green: 'ok format' }),
+      red.startsWith('skip') ? 'skipped' : 'wrong-red',
+      red,
+    );
   }
 });
 
@@ -253,7 +260,7 @@ test("a failure's own details and tallies are neither directives nor collateral"
     'FAIL no todos: x = 1 # TODO\na.js:1:1: error: A tab [no-tabs]\nFAIL group:\n__ test_add __\nFAILED t.py::test_add - 1 != 2\nFAIL: 3\nFAILED (3 of 3)\nverify failed';
   const labels = ['no todos', 'group', 'test_add'];
   const { judged } = reading({ green, red, labels });
-  for (const label of labels) assert.equal(judged(label, { labels, strict: true }).verdict, 'proven');
+  for (const label of labels) assert.equal(judged(label, { labels, strict: true }).verdict, 'noticed');
 });
 
 const WARNING = 'a.txt:2: warning: a tab [no-tabs]';
@@ -299,15 +306,6 @@ test('an old log proves nothing where the output shows that it is one', () => {
   const green = 'ok a\nok b\n';
   assert.match(judgedAlone('a', { green, red: 'ok a\nFAIL b\nFAIL a\n' }).hint, /old log/);
   assert.equal(verdictOn('a', 'ok a\nFAIL a\nok b\n', { green }), 'proven');
-
-  const old = 'a.txt:2: error: a tab [no-tabs]';
-  const { judged, after } = reading({ red: old, labels: ['no-tabs'] });
-  assert.equal(judged('no-tabs').verdict, 'proven');
-  const later = (red) => after(red, { 'b.txt': ['', 'x'] }).judged('no-tabs');
-  assert.match(later(`${old}\nFAIL size`).hint, /repeats a trial that broke a\.txt/);
-  assert.equal(later(`${old}\n${old.replace('a.txt', 'b.txt')}\nFAIL size`).verdict, 'proven');
-  // As when a generated file is stale, whether it or its source was edited.
-  assert.equal(later(old).verdict, 'proven');
 });
 
 test('a check failed alone if no other did, expected or not', () => {
@@ -326,7 +324,7 @@ test('with a fail pattern, nothing else names a failure', () => {
   const green = 'GOOD a\nGOOD b\nMEH c\nGOOD d\nok noise';
   const { baseline } = assertVerdicts(
     { green, red: 'BAD a\nFAIL b\nweb:test: BAD e\nf failed', patterns },
-    { proven: ['a', 'e'], 'wrong-red': ['b', 'f'] },
+    { caught: ['a', 'e'], 'wrong-red': ['b', 'f'] },
   );
   assert.equal(baseline.skipOf('c', false).verdict, 'skipped');
   assert.deepEqual(

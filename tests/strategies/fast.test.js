@@ -12,7 +12,7 @@ test('70 rows are decided in 8 pooled trials', async (t) => {
   assert.deepEqual([results[0].evidence, box.trials], ['pooled', 8 + 2]);
 });
 
-test('rows in one file share a pool unless their edits overlap', async (t) => {
+test('rows in one file share a pool, in different trials if their edits overlap', async (t) => {
   const names = numbered(10);
   const rows = [
     ...names.map((name) => row(name, 'doc', { mutation: { replace: { find: `<${name}>`, with: '' } } })),
@@ -26,8 +26,8 @@ test('rows in one file share a pool unless their edits overlap', async (t) => {
     ...watched([], { rows, checks }),
     doc: `title\n${names.map((name) => `<${name}>\n`).join('')}`,
   });
-  await box.expect([...all(10, 'noticed'), 'proven'], FAST);
-  assert.equal(box.trials, 5 + 1 + 2);
+  const { results } = await box.expect(all(11, 'noticed'), FAST);
+  assert.deepEqual([results[0].evidence, results[10].evidence, box.trials], ['pooled', 'pooled', 7 + 2]);
 });
 
 test('what a pool cannot vouch for gets a full trial', async (t) => {

@@ -4,8 +4,10 @@ import fc from 'fast-check';
 import { arrange } from '../../dist/lib/engine/schedule.js';
 import { full } from '../../dist/lib/strategies/full.js';
 import { FileNames } from '../../dist/lib/strategies/named-files.js';
-import { formPools, pooled } from '../../dist/lib/strategies/pooled.js';
-import { split, sweep } from '../../dist/lib/strategies/sweep.js';
+import { designPool } from '../../dist/lib/strategies/pool-design.js';
+import { pooled } from '../../dist/lib/strategies/pooled.js';
+import { sweepRow } from '../../dist/lib/strategies/row-sweep.js';
+import { split } from '../../dist/lib/strategies/sweep.js';
 import { numbered } from '../support/gates.js';
 import { claim, failing, simulated } from '../support/simulated.js';
 
@@ -17,7 +19,7 @@ const warning = (file) => `${file}:1:1: warning: bad [no-bad]`;
 function swept(paths, gate, rest) {
   const simulation = simulated(gate, ['no-bad']);
   const claims = paths.map((path) => claim('no-bad', path, rest));
-  const { settled, dropped } = simulation.follow(sweep(claims, simulation.baseline));
+  const { settled, dropped } = simulation.follow(sweepRow(claims, simulation.baseline));
   const verdicts = Object.fromEntries(claims.map((one, index) => [paths[index], settled.get(one)?.[0].verdict]));
   const having = (wanted) => paths.filter((path) => verdicts[path] === wanted);
   return { having, dropped, trials: simulation.trials };
@@ -154,11 +156,11 @@ test('a pool never credits a row whose label a full trial would not name', () =>
     };
     const { baseline, follow } = simulated(gate, names);
     const claims = names.map((name) => claim(name, `${name}.txt`));
-    const settled = follow(pooled(formPools(claims)[0], baseline, 1));
+    const settled = follow(pooled(designPool(claims), baseline, 1));
     for (const one of claims) {
       const [{ verdict }] = follow(full(one, baseline));
       seen.add(verdict).add(settled?.get(one)?.[0].verdict ?? verdict);
-      if (settled?.has(one)) assert.equal(verdict, 'proven');
+      if (settled?.has(one)) assert.match(verdict, /proven|noticed/);
     }
   });
   fc.assert(property, { ...SEEDED, numRuns: 300 });
@@ -173,4 +175,29 @@ test('gates with little to do share the machine, and a busy one has it all', () 
     ).map((group) => group.map(([{ name }, workspaces]) => `${name}:${workspaces.join('')}`));
   assert.deepEqual(arranged([1, 30, 1, 2], 2), [['0:n0', '2:n1'], ['1:n0n1'], ['3:n0n1']]);
   assert.deepEqual(arranged([0, 5], 1), [['0:n0'], ['1:n0']]);
+});
+
+test('one pool takes rows of one label, rows that overlap, and a check that fails on anything', () => {
+  const names = numbered(36);
+  const rewriting = (name) => {
+    const after = { splice: { start: 0, end: 9, insert: Buffer.from(name) } };
+    return { mutation: { changes: [{ path: 'script', before: '', partial: true, after }], env: {}, hide: [] } };
+  };
+  const claims = [
+    ...names.map((name, index) => claim(name, `${name}.txt`, index < 4 ? rewriting(name) : {})),
+    ...names.slice(4, 10).map((name) => claim(name, `${name}.more`, { says: `${name}.more` })),
+    claim('frozen', 'other.txt'),
+  ];
+  const gate = (broken) => {
+    // The second row of n4 is dead.
+    const causes = (name) => [`${name}.txt`, `${name}.more`].filter((file) => broken.has(file) && file !== 'n4.more');
+    const fails = (name) => causes(name).length > 0 || broken.get('script') === name;
+    const lines = names.flatMap((name) => (fails(name) ? [`FAIL ${name}`, `  in ${causes(name)}`] : `ok ${name}`));
+    return [Number(broken.size > 0), ...lines, `${broken.size > 0 ? 'FAIL' : 'ok'} frozen`];
+  };
+  const simulation = simulated(gate, [...names, 'frozen']);
+  const settled = simulation.follow(pooled(designPool(claims), simulation.baseline, 2));
+  const left = claims.filter((one) => !settled.has(one)).map(({ mutation }) => mutation.changes[0].path);
+  assert.ok(left.includes('n4.more') && left.includes('other.txt'), `${left}`);
+  assert.ok(simulation.trials + left.length <= 14, `${simulation.trials} trials, and ${left}`);
 });

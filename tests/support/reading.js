@@ -4,7 +4,7 @@ import { FORMATS } from '../../dist/lib/output/formats/index.js';
 import { readObservation } from '../../dist/lib/output/observation.js';
 import { Output } from '../../dist/lib/output/output.js';
 import { Baseline } from '../../dist/lib/verdict/baseline.js';
-import { judge } from '../../dist/lib/verdict/judge.js';
+import { isCaught, judge } from '../../dist/lib/verdict/judge.js';
 
 const formats = Object.fromEntries(
   await Promise.all(Object.entries(FORMATS).map(async ([name, load]) => [name, await load()])),
@@ -32,10 +32,12 @@ export function reading({ green = '', red, exitCode = 1, labels = [], broken = B
       },
     });
   const baseline = new Baseline(reader, observe(green, 0, {}));
+  // A harmless edit makes this gate print what its baseline does.
+  const harmless = baseline.trial;
   function after(text, files, code = 1) {
     const trial = observe(text, code, files);
     const judged = (label, { strict = false, ...expected } = {}) =>
-      judge(label, { expected: { labels: [label], also: [], ...expected }, baseline, trial, strict });
+      judge(label, { expected: { labels: [label], also: [], ...expected }, baseline, trial, strict, harmless });
     /** Each new complaint, as `status check file`. */
     const complaints = (label) =>
       baseline
@@ -49,13 +51,18 @@ export function reading({ green = '', red, exitCode = 1, labels = [], broken = B
 /** The judgement on a label that is the table's only one. */
 export const judgedAlone = (label, outputs, options) => reading({ labels: [label], ...outputs }).judged(label, options);
 
-/** `expected` maps a verdict to the labels that must get it. They are the table's. Gives the reading. */
+/** `expected` maps a verdict to the labels that must get it. They are the table's. `caught` is `proven` or `noticed`. Gives the reading. */
 export function assertVerdicts(outputs, expected) {
   const read = reading({ ...outputs, labels: Object.values(expected).flat() });
   for (const [verdict, labels] of Object.entries(expected)) {
     for (const label of labels) {
       const { verdict: got, hint } = read.judged(label);
-      assert.equal(got, verdict, `${label} is ${got}, not ${verdict} (${hint}), by:\n${outputs.red.slice(0, 6000)}`);
+      const loosely = verdict === 'caught' && isCaught(got) ? verdict : got;
+      assert.equal(
+        loosely,
+        verdict,
+        `${label} is ${got}, not ${verdict} (${hint}), by:\n${outputs.red.slice(0, 6000)}`,
+      );
     }
   }
   return read;

@@ -22,16 +22,16 @@ export const claim = (label, path, rest) => ({
 /** `gate` gets a map of each broken file to what was added to it, and gives its exit code and its lines. */
 export function simulated(gate, labels = []) {
   const reader = { gate: toGate('gate', 'gate', { location: {}, place: {} }), format: text, labels: new Set(labels) };
-  const observe = ({ mutations, focus }) => {
+  const observe = ({ mutations, focus, harmless }) => {
     const broken = new Map();
     for (const { path, after } of mutations.flatMap(({ changes }) => changes)) {
-      broken.set(path, `${after.splice.insert}`);
+      broken.set(path, harmless ? '\n' : `${after.splice.insert}`);
     }
     const [exitCode, ...lines] = gate(broken, focus);
     const observation = readObservation(reader, {
       ending: { how: 'exited', exitCode, signal: null, durationMs: 1 },
       output: new Output(() => lines.map((line) => `${line}\n`)),
-      broken: { paths: [...broken.keys()], texts: () => [] },
+      broken: { paths: [...broken.keys()], texts: () => [...broken.values()].map((after) => ({ before: '', after })) },
     });
     return { ...observation, repoRoot: '/a copy', opened: new Map(), log: '', discard() {} };
   };

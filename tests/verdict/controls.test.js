@@ -62,7 +62,7 @@ test('a result says whether its check failed alone, and a survivor whether its f
     read: '',
     unread: '',
   });
-  const { results, notes } = await box.expect(['proven', 'proven', 'survived', 'survived']);
+  const { results, notes } = await box.expect(['noticed', 'proven', 'survived', 'survived']);
   assert.deepEqual(
     results.slice(0, 2).map(({ alone }) => alone),
     [false, true],

@@ -87,9 +87,9 @@ test('a label names its own check, and no longer one', async (t) => {
   const rows = ['lint', 'lint: css', 'lint-js', 'types'].map((label) => row(label, 'a.txt'));
   const report = await sandbox(t, { ...watched(['a'], { rows }), 'verify.sh': gateScript(checks) }).expect([
     'wrong-red',
-    'proven',
-    'proven',
-    'proven',
+    'noticed',
+    'noticed',
+    'noticed',
   ]);
   assert.deepEqual(report.results[1].collateral, ['lint-js', 'types']);
 });
@@ -103,10 +103,10 @@ test('--strict refuses collateral that the row does not expect', async (t) => {
   const rows = [row('a', 'a.txt'), row('a', 'a.txt', { also: 'b' }), row(['a', 'b'], 'a.txt')];
   const box = sandbox(t, watched(['a', 'b'], { checks: { b: intact('a.txt') }, rows }));
   assert.deepEqual(
-    (await box.expect(Array(4).fill('proven'))).results.map(({ collateral }) => collateral),
+    (await box.expect(Array(4).fill('noticed'))).results.map(({ collateral }) => collateral),
     [['b'], [], [], []],
   );
-  await box.expect(['too-broad', 'proven', 'proven', 'proven'], { args: ['--strict'] });
+  await box.expect(['too-broad', 'noticed', 'noticed', 'noticed'], { args: ['--strict'] });
 });
 
 test('says must be in the failure and not in the baseline', async (t) => {

@@ -80,7 +80,8 @@ function reading(text: string, names: Names): Reading | undefined {
   if (lead) {
     // A name that no row has must follow a lead in capitals, as `Error: boom` names no check.
     const isPlain = isLabel ? STANDS_ALONE.test(rest) : rest === '' && !/^\W*[A-Za-z][a-z]/.test(text);
-    return isPlain ? { subject, status: lead, kind: 'statement' } : undefined;
+    if (isPlain) return { subject, status: lead, kind: 'statement' };
+    if (lead !== 'failed' || !isLabel) return undefined;
   }
   const said = REMARK.exec(rest)?.slice(1).find(Boolean);
   return said === undefined ? undefined : remark(subject, said, names);
@@ -96,7 +97,7 @@ function complaint(text: string, names: Names, isFileFirst: boolean): Reading | 
   const [, file] = /^(?: found)? in (\S+?)[.!]?$/.exec(rest) ?? [];
   const isAboutBroken = file === undefined ? isFileFirst && /^[.!]?$/.test(rest) : names.isBroken(file);
   return isAboutBroken
-    ? { subject: { name, isLabel: true, rest }, status: lead ?? 'failed', kind: 'remark' }
+    ? { subject: { name, isLabel: true, rest }, status: lead ?? 'failed', kind: lead ? 'statement' : 'remark' }
     : undefined;
 }
 
