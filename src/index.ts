@@ -3,6 +3,7 @@ import type { Report } from './results/report.js';
 
 export type { RunEvent } from './results/report.js';
 export type { RunOptions } from './project/options.js';
+export type { Finding } from './results/finding.js';
 export type { Report, Result } from './results/report.js';
 export { defineTable } from './table/define.js';
 export type {

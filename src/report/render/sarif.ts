@@ -57,7 +57,7 @@ export function toSarif({ command, root, error, findings, notices, accepted }: P
       ),
       locations: [locationOf(place, root)],
       partialFingerprints: { primaryLocationLineHash: fingerprintOf(entry, place.file) },
-      ...(entry.tone === 'soft' && { suppressions: [{ kind: 'external', status: 'accepted', justification: why }] }),
+      ...(entry.tone === 'soft' && { suppressions: [{ kind: 'external', justification: why }] }),
     };
   });
   const rules = unique(entries.map(({ finding }) => finding.kind)).map((kind) => {
