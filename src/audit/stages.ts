@@ -109,6 +109,7 @@ class Stages {
     const all = (key: 'tools' | 'programs' | 'files') => unique(stages.flatMap((stage) => stage[key]));
     const joined: FoundStage = {
       ...{ run: found.run, cwd: found.cwd, env: found.env, script: stages.map(({ script }) => script).join('\n') },
+      ...{ own: found.run, needs: [], command: found.run, place: stages[0]!.place },
       calls: stages.flatMap(({ calls }) => calls),
       ...{ tools: all('tools'), programs: all('programs'), files: all('files') },
     };

@@ -46,3 +46,6 @@ export function didYouMean(wanted: string, candidates: Iterable<string>): string
   const close = nearest(wanted, candidates);
   return close === undefined ? '' : ` Did you mean ${quote(close)}?`;
 }
+
+/** A text as a regular expression that matches just that text. */
+export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

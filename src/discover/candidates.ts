@@ -4,6 +4,8 @@ import { expandBraces } from '../shell/expand.js';
 import type { Package, RepoFiles } from '../shell/repo-files.js';
 import { placeAt, type Script } from '../shell/state.js';
 import { scriptTask } from '../shell/tasks/packages.js';
+import { allTools } from '../tools/index.js';
+import { settingsIn } from '../tools/settings.js';
 import type { Configs } from './config.js';
 import { type Candidate, candidateOf } from './pieces.js';
 import { isCheckName } from './purpose.js';
@@ -54,12 +56,11 @@ export function makeTargets(files: RepoFiles): Candidate[] {
 export function configuredTools(files: RepoFiles): Candidate[] {
   const { projectRoot } = files.location;
   const source = files.source(path.join(projectRoot, 'pyproject.toml'));
-  return Object.entries({ pytest: /^\[tool\.pytest/m, mypy: /^\[tool\.mypy\]\n(?:(?!\[).*\n)*?files *=/m }).flatMap(
-    ([tool, setting]) => {
-      const at = source?.text.search(setting) ?? -1;
-      return at < 0 ? [] : offered(tool, projectRoot, placeAt(source!, at), files);
-    },
-  );
+  return allTools().flatMap(({ commands, configuredBy }) => {
+    const [table, command] = [configuredBy?.(settingsIn(projectRoot, files.text)), Object.keys(commands)[0]];
+    if (!source || !table || !command) return [];
+    return offered(command, projectRoot, placeAt(source, Math.max(0, source.text.indexOf(`[${table}`))), files);
+  });
 }
 
 export function verifyScripts(files: RepoFiles): Candidate[] {

@@ -1,15 +1,16 @@
 import path from 'node:path';
 import { groupBy } from '../base/collections.js';
-import { isInside, type Location } from '../base/paths.js';
+import { isInside, type Location, type Place } from '../base/paths.js';
 import { kebab } from '../base/words.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { showUnknown } from '../shell/unknown.js';
 import { configuredTools, givenCommand, hooks, makeTargets, packageScripts, verifyScripts } from './candidates.js';
 import { Choice, type Gate } from './choice.js';
 import { Configs } from './config.js';
+import type { Piece } from './pieces.js';
 import { readPipelines } from './pipelines/read.js';
 import { nameOfTask } from './purpose.js';
-import { commandOf, type Stage, toStage } from './stage.js';
+import { commandOf, placeIn, type Stage, toStage } from './stage.js';
 import { pipelineSteps } from './steps.js';
 
 export type { Stage };
@@ -23,6 +24,12 @@ export interface FoundGate {
   env: Record<string, string>;
   /** Where it was found, as in ".github/workflows/ci.yml:23". */
   source: string;
+  /** The same, relative to the project root. A gate that was given has none. */
+  place?: Place;
+  /** Whether a pipeline runs all its checks. Nothing is said of a gate that was given. */
+  inCi?: boolean;
+  /** The job of the pipeline that runs it. */
+  job?: string;
   format?: 'make' | 'pre-commit';
   stages: Stage[];
 }
@@ -33,9 +40,18 @@ export interface LeftOut {
   reason: string;
 }
 
+export interface DiscoverOptions {
+  /** Keep to the gate as CI runs it, and take commands that rewrite files too. See `rewrites` of a stage. */
+  forAudit?: boolean;
+}
+
 const SAMPLES = /(^|\/)_*(examples?|playgrounds?|fixtures|templates?|demos?)_*(\/|$)/;
 
-function toFoundGate({ whole, checks, env }: Omit<Gate, 'keys'>, name: string, files: RepoFiles): FoundGate {
+function toFoundGate(
+  { whole, checks, env }: Pick<Gate, 'whole' | 'checks' | 'env'>,
+  name: string,
+  files: RepoFiles,
+): FoundGate {
   const run = commandOf(whole, files);
   const format = /^g?make /.test(run)
     ? 'make'
@@ -70,10 +86,13 @@ function namesFor(gates: Gate[], files: RepoFiles): string[] {
 }
 
 /** Finds the checks that a project runs in CI or offers, and says what else it saw. It runs nothing. */
-export async function discoverGates(location: Location): Promise<{ gates: FoundGate[]; leftOut: LeftOut[] }> {
+export async function discoverGates(
+  location: Location,
+  { forAudit }: DiscoverOptions = {},
+): Promise<{ gates: FoundGate[]; leftOut: LeftOut[] }> {
   const files = new RepoFiles(location);
   const { projectRoot } = location;
-  const choice = new Choice();
+  const choice = new Choice(forAudit);
   const configs = new Configs(files);
   const { pipelines } = readPipelines(files, configs);
   const steps = pipelineSteps(pipelines, files).filter(({ whole }) => isInside(projectRoot, whole.cwd));
@@ -85,11 +104,17 @@ export async function discoverGates(location: Location): Promise<{ gates: FoundG
   for (const candidate of packages.flatMap((one) => packageScripts(one, files))) choice.considerIfNewTool(candidate);
   for (const candidate of hooks(files, configs)) choice.consider(candidate);
   for (const candidate of configuredTools(files)) choice.considerIfNewTool(candidate);
+  if (forAudit) choice.considerRewrites();
 
   const firsts = [...groupBy(choice.leftOut(), ([{ cwd, run }]) => `${cwd} ${run}`).values()].map(([first]) => first!);
   const names = namesFor(choice.gates, files);
   return {
-    gates: choice.gates.map((gate, index) => toFoundGate(gate, names[index]!, files)),
+    gates: choice.gates.map((gate, index) => ({
+      ...toFoundGate(gate, names[index]!, files),
+      place: placeIn(files, gate.whole.place),
+      inCi: gate.isStep || choice.isInCi(gate.checks),
+      job: choice.stepOf(gate)?.job,
+    })),
     leftOut: [
       ...configs.errors.map(({ place, message }) => ({
         command: files.relative(place.file),
@@ -105,13 +130,18 @@ export async function discoverGates(location: Location): Promise<{ gates: FoundG
 export async function describeGate(
   location: Location,
   gate: { name: string; run: string | string[]; cwd?: string },
+  { forAudit }: DiscoverOptions = {},
 ): Promise<FoundGate> {
   const files = new RepoFiles(location);
   const { whole, pieces, env } = givenCommand(gate, files);
-  const checks = pieces.filter(({ isCheck }) => isCheck);
-  const isSplit = checks.length > 1 && !pieces.some(({ refusal }) => refusal);
+  const isRewrite = ({ survey }: Piece) => forAudit === true && survey.rewrites !== undefined;
+  const needed = pieces.flatMap((piece) => (piece.isCheck ? piece.rewrittenBy : []));
+  const checks = pieces
+    .filter((piece) => piece.isCheck || (isRewrite(piece) && !needed.some(({ run }) => run === piece.run)))
+    .map((piece) => ({ ...piece, needs: [...piece.rewrittenBy, ...piece.needs] }));
+  const isSplit = checks.length > 1 && pieces.every((piece) => !piece.refusal || isRewrite(piece));
   return {
-    ...toFoundGate({ whole, pieces, env, checks: isSplit ? checks : [whole] }, gate.name, files),
+    ...toFoundGate({ whole, env, checks: isSplit ? checks : [whole] }, gate.name, files),
     source: 'given',
   };
 }

@@ -9,10 +9,11 @@ import { launchedBy } from '../shell/tasks/launchers.js';
 import { tasksOf } from '../shell/tasks/resolve.js';
 import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
-import { isBuildName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
+import { mayReadBuild } from './builds.js';
+import { isBuildName, isGenerateName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
 import { NOT_A_CHECK, type Role, roleOf } from './role.js';
 import { survey, type Survey } from './survey.js';
-import { faultsOf } from '../tools/index.js';
+import { faultsOf, reportsCoverage, toolsOf } from '../tools/index.js';
 
 /** A command that can run alone, once those that it needs have run. */
 export interface Piece extends Role {
@@ -26,6 +27,10 @@ export interface Piece extends Role {
   /** It is one simple command, or a list that needs braces to be joined to others. */
   shape?: 'command' | 'list';
   needs: Piece[];
+  /** The earlier commands of its script or job that rewrite what it looks at. */
+  rewrittenBy: Piece[];
+  /** It takes a search of the sources, so it is worked out only where a build comes first. */
+  mayReadBuild(): boolean;
   survey: Survey;
 }
 
@@ -34,6 +39,8 @@ export interface Candidate {
   whole: Piece;
   pieces: Piece[];
   env: Record<string, string>;
+  /** The job of a pipeline that runs it. */
+  job?: string;
 }
 
 interface Context {
@@ -46,7 +53,6 @@ interface Context {
   trail?: string[];
 }
 
-const COVERAGE_REPORT = /^(coverage|c8|nyc) (report|check-coverage)$/;
 const DOWNLOADERS = /^(npx|pnpx|bunx|bun x|npm exec|pnpm dlx|yarn dlx|uvx|uv tool run|pipx run)$/;
 
 /** A command as one piece. */
@@ -54,6 +60,7 @@ function wholePiece(script: Script, context: Context, shape?: Piece['shape']): P
   const { text: run, cwd, place } = script;
   const found = survey(script, context.files);
   const name = context.name ?? found.tasks.map(nameOfTask).find(Boolean);
+  let readsBuild: boolean | undefined;
   return {
     run,
     cwd,
@@ -62,21 +69,38 @@ function wholePiece(script: Script, context: Context, shape?: Piece['shape']): P
     shape,
     usesBin: context.usesBin ?? false,
     needs: [],
+    rewrittenBy: [],
+    mayReadBuild: () => (readsBuild ??= mayReadBuild(found, context.files)),
     survey: found,
     ...roleOf(found, context.isNamedCheck, context.files),
   };
 }
 
+/** A build that generates sources is needed by whatever reads types. */
+const generates = ({ survey: { tasks, programs } }: Piece): boolean =>
+  [...tasks.map(nameOfTask), ...programs.map(titleOf)].some(isGenerateName);
+
 /** Gives a piece those of the earlier ones that it may depend on. */
 export function after(earlier: Piece[], piece: Piece): Piece {
-  const checks = faultsOf(piece.survey.tools);
-  const isLight = checks.length > 0 && checks.every((check) => /syntax|lint|format|secret/.test(check));
+  const { tools, programs } = piece.survey;
+  const faults = faultsOf(tools);
+  const onlyReads = faults.length > 0 && !faults.includes('drift');
+  // Nothing is known of what the project's own program reads, or a tool that it starts.
+  const isOpaque = faults.includes('type') && programs.some((one) => toolsOf(one).length === 0 && !isEveryday(one));
   const isRepeat = (one: Piece) => [piece, ...piece.needs].some(({ run, cwd }) => run === one.run && cwd === one.cwd);
-  const isReport = piece.survey.programs.some((one) => COVERAGE_REPORT.test(titleOf(one))) && !checks.includes('test');
-  const isNeeded = (one: Piece) =>
-    one.leaves ? one.leaves !== 'build' || !isLight : isReport && faultsOf(one.survey.tools).includes('test');
-  const needs = earlier.filter((one) => isNeeded(one) && !isRepeat(one));
-  return { ...piece, needs: [...needs, ...piece.needs] };
+  const isReport = programs.some(({ argv }) => reportsCoverage(argv)) && !faults.includes('test');
+  const isNeeded = (one: Piece) => {
+    if (one.leaves !== 'build')
+      return one.leaves !== undefined || (isReport && faultsOf(one.survey.tools).includes('test'));
+    return !onlyReads || isOpaque || (faults.includes('type') && generates(one)) || piece.mayReadBuild();
+  };
+  const rewrites = ({ survey }: Piece) =>
+    survey.rewrites !== undefined && (faults.includes('drift') || survey.tools.some((tool) => tools.includes(tool)));
+  return {
+    ...piece,
+    needs: [...earlier.filter((one) => isNeeded(one) && !isRepeat(one)), ...piece.needs],
+    rewrittenBy: [...earlier.filter((one) => rewrites(one) && !isRepeat(one)), ...piece.rewrittenBy],
+  };
 }
 
 const inSequence = (groups: Piece[][], context: Context): Piece[] =>

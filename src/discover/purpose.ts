@@ -4,7 +4,8 @@ import type { Program } from '../shell/follow.js';
 import { programName } from '../base/arguments.js';
 import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
-import { faultsOf, toolsOf } from '../tools/index.js';
+import { flagIn } from '../tools/flags.js';
+import { allTools, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 
 // What a command is for, as far as its name and its arguments tell.
 
@@ -15,7 +16,7 @@ const BUILD = oneOf('build compile bundle dist tsup tsdown unbuild rollup esbuil
 const GENERATE = oneOf('gen generate codegen typegen protoc');
 
 const INSTALLS = 'it installs';
-const REWRITES = 'it rewrites files';
+export const REWRITES = 'it rewrites files';
 const WATCHES = 'it watches or serves, and does not end';
 const REACHES_OUT = 'it works with a service or a container';
 
@@ -34,8 +35,8 @@ const HAZARD_COMMANDS: [RegExp, string][] = [
     INSTALLS,
   ],
   [/^(tox|nox|hatch) /, 'it installs environments of its own'],
-  [/^(git (commit|tag)|(npm|changeset) version|go fmt|dprint fmt)$/, REWRITES],
-  [/^(vite |http-server .*|vitest dev)$/, WATCHES],
+  [/^(git (commit|tag)|(npm|changeset) version)$/, REWRITES],
+  [/^(vite |http-server .*)$/, WATCHES],
   [/^(playwright|cypress|karma|wdio) /, 'it drives a browser'],
   [/^lint-staged /, 'it works on staged files only'],
   [
@@ -43,9 +44,6 @@ const HAZARD_COMMANDS: [RegExp, string][] = [
     REACHES_OUT,
   ],
 ];
-
-/** These rewrite files unless they are told to check. */
-const FORMATTERS = ['black', 'isort', 'ruff format', 'cargo fmt', 'deno fmt', 'oxfmt'];
 
 const CHANGES_FILES = oneOf('rm rmdir rimraf del del-cli premove shx mkdir mkdirp cp cpy mv ln touch chmod tee');
 const READS_ONLY = oneOf(
@@ -98,22 +96,19 @@ export function hazardOfName(name: string): string | undefined {
   return HAZARD_WORDS.find(([words]) => hasWord(rest, words))?.[1];
 }
 
-function hazardOfFlags({ argv: [, ...args] }: Program, tools: string[]): string | undefined {
-  const has = (flag: RegExp) => args.some((arg) => flag.test(arg.replace(/=true$/, '')));
-  const isTest = faultsOf(tools).includes('test');
-  if (has(/^--(watch(All)?|ui|inspect-brk)$/) || (has(/^-w$/) && /tsc|vitest|mocha|ava/.test(tools.join()))) {
+function hazardOfSubcommand(title: string): string | undefined {
+  const does = allTools().find(({ otherCommands }) => otherCommands && Object.hasOwn(otherCommands, title))
+    ?.otherCommands?.[title];
+  return does && { rewrites: REWRITES, watches: WATCHES }[does];
+}
+
+function hazardOfFlags({ argv }: Program, tools: string[]): string | undefined {
+  const has = (flag: RegExp) => argv.slice(1).some((arg) => flag.test(arg.replace(/=true$/, '')));
+  if (has(/^--(watch(All)?|ui|inspect-brk)$/) || tools.some((tool) => flagIn(argv, toolFor(tool)?.watchFlags))) {
     return WATCHES;
   }
-  if (
-    has(/^--(write|fix|apply(-unsafe)?|in-place|update(-?[sS]napshots?)?)$/) ||
-    (isTest && has(/^-u$/) && !tools.includes('mocha'))
-  ) {
-    return REWRITES;
-  }
-  if (has(/^-[a-z]?w[a-z]?$/) && /prettier|fmt|codespell/.test(tools.join())) return REWRITES;
-  return tools.some((tool) => FORMATTERS.includes(tool)) && !has(/^(--(check|diff|list-different)(-only)?|-c)$/)
-    ? REWRITES
-    : undefined;
+  const isToldToWrite = has(/^--(write|fix|apply(-unsafe)?|in-place|update(-?[sS]napshots?)?)$/);
+  return isToldToWrite || whyNoCheck(argv)?.how === 'rewrites' ? REWRITES : undefined;
 }
 
 /** Why a program must not be run unasked, if it must not. */
@@ -131,6 +126,7 @@ export function hazardOf(program: Program, repoRoot: string): string | undefined
   const tools = toolsOf(program);
   const title = titleOf(program);
   return (
+    hazardOfSubcommand(title) ??
     HAZARD_COMMANDS.find(([command]) => command.test(title))?.[1] ??
     hazardOfFlags(program, tools) ??
     (tools.length === 0 || /^\S+ (watch|install)$/.test(title) ? hazardOfName(title) : undefined)

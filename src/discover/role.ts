@@ -1,9 +1,6 @@
-import path from 'node:path';
-import { parse } from 'jsonc-parser';
-import { asList } from '../base/collections.js';
 import type { Program } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
-import { programName, readArguments, valuesOf } from '../base/arguments.js';
+import { programName } from '../base/arguments.js';
 import {
   changesFiles,
   isBuildName,
@@ -15,7 +12,8 @@ import {
   titleOf,
 } from './purpose.js';
 import type { Survey } from './survey.js';
-import { toolsOf } from '../tools/index.js';
+import { reportsCoverage, setsCoverageFloor, toolOfProgram, toolsOf, whyNoCheck } from '../tools/index.js';
+import { settingsIn } from '../tools/settings.js';
 
 /** The part that a command plays among the others of its script. */
 export interface Role {
@@ -28,19 +26,14 @@ export interface Role {
 
 export const NOT_A_CHECK = 'it is not known to be a check';
 
-/** Whether `tsc` writes files, by its flags and its configuration. */
-function emits({ argv, cwd }: Program, files: RepoFiles): boolean {
-  if (programName(argv[0]!) !== 'tsc' || argv.includes('--noEmit')) return false;
-  const noEmitIn = (file: string, depth: number): unknown => {
-    const text = [file, `${file}.json`, `${file}/tsconfig.json`].map(files.text).find(Boolean);
-    const config = parse(text ?? '{}') as { compilerOptions?: { noEmit?: boolean }; extends?: string } | undefined;
-    const bases =
-      depth < 5 ? asList(config?.extends).map((base) => path.resolve(path.dirname(file), String(base))) : [];
-    return config?.compilerOptions?.noEmit ?? bases.some((base) => noEmitIn(base, depth + 1));
-  };
-  const [project = 'tsconfig.json'] = valuesOf(readArguments(argv, '-p --project'), '-p --project');
-  return !noEmitIn(path.resolve(cwd, project), 0);
-}
+const writesBuild = ({ argv, cwd }: Program, files: RepoFiles): boolean =>
+  toolOfProgram(argv)?.builds?.(argv, settingsIn(cwd, files.text)) === true;
+
+/** As `c8 report` does. It fails for no floor unless it is told to. */
+const onlyReports = ({ argv }: Program): boolean =>
+  reportsCoverage(argv) &&
+  toolOfProgram(argv)?.commands[programName(argv[0] ?? '')] !== undefined &&
+  !setsCoverageFloor(argv.join(' '));
 
 /** With `isNamedCheck`, the script around it has a check's name, so a program that is not known counts as a check. */
 export function roleOf(found: Survey, isNamedCheck: boolean, files: RepoFiles): Role {
@@ -58,13 +51,14 @@ export function roleOf(found: Survey, isNamedCheck: boolean, files: RepoFiles): 
   if (/no test specified/.test(found.texts.join())) {
     return { isCheck: false, refusal: "it is npm's placeholder for a test" };
   }
-  const onlyReports =
-    programs.length > 0 && programs.every(({ argv }) => /^(c8|nyc) report(?!.*check-coverage)/.test(argv.join(' ')));
-  if (onlyReports || (isCleanName(title) && tools.length === 0)) return { isCheck: false };
+  if ((programs.length > 0 && programs.every(onlyReports)) || (isCleanName(title) && tools.length === 0))
+    return { isCheck: false };
   if (isBuildName(title) && !isTitledCheck) {
-    return { isCheck: tools.length > 0, leaves: isGenerateName(title) ? 'files' : 'build' };
+    // A compiler that is told not to check is just a build.
+    const isOnlyBuild = found.toolCalls.length > 0 && found.toolCalls.every(({ argv }) => whyNoCheck(argv));
+    return { isCheck: tools.length > 0 && !isOnlyBuild, leaves: isGenerateName(title) ? 'files' : 'build' };
   }
-  const builds = !isTitledCheck && programs.some((one) => emits(one, files)) ? 'build' : undefined;
+  const builds = !isTitledCheck && programs.some((one) => writesBuild(one, files)) ? 'build' : undefined;
   if (isTitledCheck || (tools.length > 0 && (isNamedCheck || others.length === 0))) {
     return { isCheck: true, leaves: builds };
   }

@@ -85,6 +85,7 @@ function stepsOf(pipelines: Pipeline[], files: RepoFiles): Step[][] {
 
 export function pipelineSteps(pipelines: Pipeline[], files: RepoFiles): Candidate[] {
   return stepsOf(pipelines, files).flatMap((steps) => {
+    const job = steps[0]?.chain.findLast((link) => link.startsWith('job '))?.slice('job '.length);
     const candidates = steps.flatMap((step) => commandsIn(step, files));
     return candidates.map(({ whole, pieces, env }, index) => {
       // Of all that a job does to its machine, only builds and generated code are taken along.
@@ -92,7 +93,7 @@ export function pipelineSteps(pipelines: Pipeline[], files: RepoFiles): Candidat
         .slice(0, index)
         .map((one) => one.whole)
         .filter((one) => !one.survey.programs.every(isEveryday));
-      return { whole: after(builds, whole), pieces: pieces.map((piece) => after(builds, piece)), env };
+      return { whole: after(builds, whole), pieces: pieces.map((piece) => after(builds, piece)), env, job };
     });
   });
 }

@@ -9,9 +9,9 @@ import { type Call, type Script, showCommand, Unfollowable } from '../shell/stat
 import type { Task } from '../shell/tasks/task.js';
 import { explore, isKnown } from '../shell/unknown.js';
 import { Configs } from './config.js';
-import { hazardOf, hazardOfName, nameOfTask } from './purpose.js';
+import { hazardOf, hazardOfName, nameOfTask, REWRITES } from './purpose.js';
 import { toolCallsOf } from './calls.js';
-import { type ToolCall, toolNamed, toolsOf } from '../tools/index.js';
+import { type ToolCall, toolNamed, toolsOf, whyNoCheck } from '../tools/index.js';
 
 /** All that a script may do, whichever way its conditions go. */
 export interface Survey {
@@ -29,6 +29,8 @@ export interface Survey {
   texts: string[];
   /** Why it must not be run unasked. */
   hazard?: string;
+  /** The flag to blame, if its only hazard is that known tools rewrite files. It can then be run in a copy. */
+  rewrites?: string;
 }
 
 export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
@@ -191,7 +193,15 @@ function surveyAnew(script: Script, files: RepoFiles, isHook: boolean): Survey {
     ...programs.map((program) => [program.argv.join(' '), hazardOf(program, files.location.repoRoot)]),
   ];
   const [cause, hazard] = hazards.find(([, why]) => why) ?? [];
+  const onlyRewrites =
+    !problem &&
+    hazards.every(([, why]) => !why || why === REWRITES) &&
+    programs.every((one) => toolsOf(one).length > 0 || !hazardOf(one, files.location.repoRoot));
   return {
+    rewrites:
+      onlyRewrites && hazard
+        ? toolCalls.map(({ argv }) => whyNoCheck(argv)).find((why) => why?.how === 'rewrites')?.flag
+        : undefined,
     programs,
     tasks,
     calls: calls.filter(({ isOwn }) => isOwn),

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { ancestors, isInside, type Place, showPlace } from '../base/paths.js';
-import { quote } from '../base/words.js';
+import { escaped, quote } from '../base/words.js';
 import type { Asking, Cause } from './answers.js';
 import { absolute, fromRoot, textOf } from './asking.js';
 import { suppressionsIn } from './suppressions.js';
@@ -132,8 +132,6 @@ export function inIgnoreFiles(asking: Asking, ignoreFiles: string[]): (file: str
     return found && causeAt(found.place, `ignores ${quote(found.text)}`);
   };
 }
-
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /**
  * Where a pattern matches in some settings files, outside comments. If it matches several lines of one file, the place

@@ -110,3 +110,10 @@ export function isSettingsOf({ settings, sharedSettings = [], ignoreFiles = [] }
   const name = path.basename(file);
   return settings?.test(name) === true || sharedSettings.includes(name) || ignoreFiles.includes(name);
 }
+
+/** The module of the program that a command line starts. */
+export const toolOfProgram = (argv: string[]): Tool | undefined => byProgram.get(programName(argv[0] ?? ''));
+
+/** Whether a call reads the coverage that an earlier run of the tests has measured. */
+export const reportsCoverage = (argv: string[]): boolean =>
+  toolOfProgram(argv)?.reportCommands?.includes(argv.slice(1).find((arg) => !arg.startsWith('-')) ?? '') === true;

@@ -41,6 +41,7 @@ import { uvu } from './javascript/uvu.js';
 import { vitest } from './javascript/vitest/index.js';
 import { xo } from './javascript/xo.js';
 import { black } from './python/black.js';
+import { coveragePy } from './python/coverage/index.js';
 import { flake8 } from './python/flake8.js';
 import { isort } from './python/isort.js';
 import { mypy } from './python/mypy/index.js';
@@ -91,6 +92,7 @@ export const BUILT_IN: Tool[] = [
   mypy,
   pytest,
   unittest,
+  coveragePy,
   black,
   flake8,
   pyflakes,

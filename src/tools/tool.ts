@@ -1,6 +1,7 @@
 // The shape of a tool's module. See "Adding a tool" in docs/contributing.md.
 import type { Language } from '../files/language.js';
 import type { Questions } from './answers.js';
+import type { SettingsReader } from './settings.js';
 
 /** A kind of mistake. Each has the probe of the same name. */
 export type Fault = 'syntax' | 'type' | 'lint' | 'format' | 'test' | 'secret' | 'coverage' | 'drift';
@@ -64,6 +65,18 @@ export interface Tool {
   suppressions?: Suppressions;
   /** Why this call does not check, if it does not. `command` is one of `commands`. */
   whyNoCheck?: (argv: string[], command: string) => NoCheck | undefined;
+  /** Flags that make it watch for changes and never end, besides `--watch`. */
+  watchFlags?: string;
+  /** Its subcommands that check nothing and must not be run unasked. */
+  otherCommands?: Record<string, 'rewrites' | 'watches'>;
+  /** Its subcommands that read the coverage which an earlier run has measured. */
+  reportCommands?: string[];
+  /** Whether a call writes a build, besides checking. */
+  builds?: (argv: string[], settings: SettingsReader) => boolean;
+  /** The table of pyproject.toml with which it needs no arguments, if the project has it. Its first command is then offered as a gate. */
+  configuredBy?: (settings: SettingsReader) => string | undefined;
+  /** It follows imports, always or if its settings match, and so may read what a build has made. */
+  followsImports?: true | RegExp;
   /** Loads what it can be asked about itself. */
   ask?: () => Promise<Questions>;
 }

@@ -9,5 +9,6 @@ export const ava: Tool = {
   mayCatch: { type: /ts-node/ },
   settings: /^ava\.config\.[cm]?js$/,
   sharedSettings: ['package.json'],
+  watchFlags: '-w',
   whyNoCheck: byFlags({ fixes: '--update-snapshots -u' }),
 };

@@ -6,4 +6,5 @@ export const dprint: Tool = {
   languages: ['javascript', 'json', 'markdown'],
   commands: { 'dprint check': { catches: ['format'] } },
   settings: /^\.?dprint\.jsonc?$/,
+  otherCommands: { 'dprint fmt': 'rewrites' },
 };

@@ -5,4 +5,5 @@ export const svelteCheck: Tool = {
   docs: 'https://svelte.dev/docs/cli/sv-check',
   languages: ['javascript'],
   commands: { 'svelte-check': { catches: ['syntax', 'type'] } },
+  followsImports: true,
 };

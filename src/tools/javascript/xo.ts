@@ -11,5 +11,6 @@ export const xo: Tool = {
   sharedSettings: ['package.json'],
   ignoreFiles: ['.gitignore'],
   suppressions: eslint.suppressions,
+  followsImports: true,
   whyNoCheck: byFlags({ fixes: '--fix' }),
 };

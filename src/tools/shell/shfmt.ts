@@ -1,4 +1,4 @@
-import { byFlags, exitsZeroUnless } from '../flags.js';
+import { byFlags, exitsZeroUnless, splitShortFlags } from '../flags.js';
 import type { Tool } from '../tool.js';
 
 export const shfmt: Tool = {
@@ -8,5 +8,5 @@ export const shfmt: Tool = {
   commands: { shfmt: { catches: ['syntax', 'format'] } },
   sharedSettings: ['.editorconfig'],
   whyNoCheck: (argv, command) =>
-    byFlags({ rewrites: '-w --write' })(argv) ?? exitsZeroUnless('-d --diff -l --list')(argv, command),
+    byFlags({ rewrites: '-w --write' })(splitShortFlags(argv)) ?? exitsZeroUnless('-d --diff -l --list')(argv, command),
 };

@@ -11,5 +11,6 @@ export const go: Tool = {
     'go test': { catches: ['syntax', 'type', 'test'] },
   },
   settings: /^go\.(mod|work)$/,
+  otherCommands: { 'go fmt': 'rewrites' },
   whyNoCheck: byFlags({ disables: '-n -list' }),
 };

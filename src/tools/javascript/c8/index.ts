@@ -9,4 +9,5 @@ export const c8: Tool = {
   settings: /^\.(c8|nyc)rc(\.json)?$/,
   sharedSettings: ['package.json'],
   suppressions: { line: /\/\*\s*([cv]8 ignore|node:coverage (ignore|disable))(?! stop)/ },
+  reportCommands: ['report', 'check-coverage'],
 };

@@ -3,13 +3,12 @@ import { parseDocument } from 'yaml';
 import { hasFlag, readArguments, valuesOf } from '../../../base/arguments.js';
 import { cached } from '../../../base/cached.js';
 import { asList, isRecord, unique } from '../../../base/collections.js';
-import { quote } from '../../../base/words.js';
+import { escaped, quote } from '../../../base/words.js';
 import type { Asking, Cause, Questions, Rules } from '../../answers.js';
 import { absolute, argumentsOf, fromRoot, nearest, textOf } from '../../asking.js';
 import {
   causeAt,
   causesOf,
-  escaped,
   ignoring,
   inIgnoreFiles,
   listedUnder,

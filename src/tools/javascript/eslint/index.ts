@@ -18,6 +18,7 @@ export const eslint: Tool = {
     end: /\/\*\s*eslint-enable(?![-\w])(?<rules>[^*]*)\*\//,
     line: /\/[/*]\s*eslint-disable-(next-)?line(?<rules>[^*\n]*)/,
   },
+  followsImports: /\bproject(Service)?\b|TypeChecked|no-unresolved|no-missing-(import|require)/,
   whyNoCheck: byFlags({
     disables: '--suppress-all --env-info --print-config --inspect-config',
     fixes: '--fix --fix-dry-run',

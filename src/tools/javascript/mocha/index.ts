@@ -9,5 +9,6 @@ export const mocha: Tool = {
   mayCatch: { type: /ts-node|ts-mocha/ },
   settings: /^\.mocharc\.\w+$/,
   sharedSettings: ['package.json'],
+  watchFlags: '-w',
   whyNoCheck: byFlags({ disables: '--dry-run', exitsZero: '--pass-on-failing-test-suite' }),
 };

@@ -9,4 +9,5 @@ export const nyc: Tool = {
   settings: /^(\.nycrc(\.\w+)?|nyc\.config\.[cm]?js)$/,
   sharedSettings: ['package.json'],
   suppressions: { line: /\/[/*]\s*istanbul ignore / },
+  reportCommands: ['report', 'check-coverage'],
 };

@@ -1,4 +1,5 @@
-import { byFlags } from '../../flags.js';
+import { readArguments, valuesOf } from '../../../base/arguments.js';
+import { byFlags, flagIn } from '../../flags.js';
 import type { Tool } from '../../tool.js';
 
 export const tsc: Tool = {
@@ -16,6 +17,13 @@ export const tsc: Tool = {
     file: /^[ \t]*\/\/\/?\s*@ts-nocheck\b/m,
     onlyAtTop: true,
     line: /(\/\/|\/\*+)\s*@ts-(ignore|expect-error)\b/,
+  },
+  watchFlags: '-w',
+  followsImports: true,
+  builds(argv, settings) {
+    const [project = '.'] = valuesOf(readArguments(argv, '-p --project'), '-p --project');
+    const { compilerOptions } = settings.tsconfig(project) ?? settings.tsconfig(`${project}/tsconfig.json`) ?? {};
+    return !flagIn(argv, '--noEmit') && !compilerOptions?.noEmit && !argv[0]?.endsWith('vue-tsc');
   },
   whyNoCheck: byFlags({ disables: '--noCheck --listFilesOnly --showConfig --dry --clean' }),
   ask: async () => (await import('./ask.js')).questions,

@@ -10,6 +10,8 @@ export const vitest: Tool = {
   coverageFloor: /\bthresholds\b/,
   settings: /^vite(st)?\.(config|workspace)\.(\w+\.)?[cm]?[jt]s$/,
   suppressions: { line: /\/\*\s*(v8|c8|istanbul) ignore (?!stop)/ },
+  watchFlags: '-w',
+  otherCommands: { 'vitest dev': 'watches' },
   whyNoCheck: (argv) =>
     argv[1] === 'list' ? { how: 'disables', flag: 'list' } : byFlags({ fixes: '--update -u' })(argv),
 };

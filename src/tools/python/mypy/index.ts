@@ -12,4 +12,5 @@ export const mypy: Tool = {
     file: /^# mypy: *(ignore[-_]errors(?! *= *[Ff]alse)|disable[-_]error[-_]code *= *"?(?<rules>[\w, -]+))/m,
     line: /#\s*type:\s*ignore\b(\[(?<rules>[^\]\n]*)\])?/,
   },
+  configuredBy: (settings) => (settings.toml('pyproject.toml', 'tool.mypy')?.files ? 'tool.mypy' : undefined),
 };

@@ -11,6 +11,7 @@ export const pytest: Tool = {
   settings: /^(\.?pytest\.(ini|toml)|conftest\.py|\.coveragerc)$/,
   sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
   suppressions: { line: /#\s*pragma:?\s*no\s*cover/i },
+  configuredBy: (settings) => settings.toml('pyproject.toml', 'tool.pytest') && 'tool.pytest',
   whyNoCheck: byFlags({
     disables: '--collect-only --co --setup-only --setup-plan --fixtures --markers',
     fixes: '--snapshot-update',

@@ -19,7 +19,9 @@ export const ruff: Tool = {
     line: /#\s*noqa\b(:\s*(?<rules>[A-Z]+\d+([, ]+[A-Z]+\d+)*))?/i,
   },
   whyNoCheck(argv, command) {
-    if (command === 'ruff format') return rewritesUnless('--check --diff --exit-non-zero-on-format')(argv, command);
+    // It then mends the files and fails all the same.
+    if (flagIn(argv, '--exit-non-zero-on-format')) return { how: 'rewrites', flag: command, partly: true };
+    if (command === 'ruff format') return rewritesUnless('--check --diff')(argv, command);
     return byFlags({
       rewrites: '--add-noqa --fix-only',
       disables: '--show-files --show-settings',
