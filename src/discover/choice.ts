@@ -114,8 +114,7 @@ export class Choice {
       return;
     }
     const gate = this.gateOf(candidate, whole, checks, isStep);
-    const beyondCi =
-      this.isForAudit && !isStep ? checks.filter((check) => !isCovered(keysOf(check, false), this.steps)) : checks;
+    const beyondCi = this.isForAudit && !isStep ? checks.filter((check) => this.addsToCi(check)) : checks;
     if (beyondCi.length < checks.length) addEach(beyondCi);
     // Only what is meant as a check takes the place of the gates that it holds.
     else if (isMeantToCheck || !this.gates.some(({ keys }) => isCovered(keys, [gate]))) this.add(gate);
@@ -181,6 +180,13 @@ export class Choice {
   /** The step of a pipeline that runs a gate, or the first part of it. */
   stepOf(gate: Gate): Gate | undefined {
     return gate.isStep ? gate : this.steps.find(({ keys }) => [...keys].some((key) => gate.keys.has(key)));
+  }
+
+  /** A build counts only for the tools in it. */
+  private addsToCi(check: Piece): boolean {
+    const { survey, leaves } = check;
+    const programs = survey.programs.filter((one) => !leaves || survey.tools.length === 0 || toolsOf(one).length > 0);
+    return !isCovered(keysOf({ ...check, survey: { ...survey, programs } }, false), this.steps);
   }
 
   private gateOf(candidate: Candidate, whole: Piece, checks: Piece[], isStep: boolean): Gate {

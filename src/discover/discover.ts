@@ -9,7 +9,7 @@ import { Choice, type Gate } from './choice.js';
 import { Configs } from './config.js';
 import type { Piece } from './pieces.js';
 import { readPipelines } from './pipelines/read.js';
-import { nameOfTask } from './purpose.js';
+import { mayRunAnyCheck, nameOfTask } from './purpose.js';
 import { commandOf, placeIn, type Stage, toStage } from './stage.js';
 import { pipelineSteps } from './steps.js';
 
@@ -26,7 +26,7 @@ export interface FoundGate {
   source: string;
   /** The same, relative to the project root. A gate that was given has none. */
   place?: Place;
-  /** Whether a pipeline runs all its checks. Nothing is said of a gate that was given. */
+  /** Whether a pipeline runs all its checks. Nothing is said of a gate that was given, or where a part of CI that we cannot read may run it. */
   inCi?: boolean;
   /** The job of the pipeline that runs it. */
   job?: string;
@@ -95,7 +95,11 @@ export async function discoverGates(
   const choice = new Choice(forAudit);
   const configs = new Configs(files);
   const { pipelines } = readPipelines(files, configs);
-  const steps = pipelineSteps(pipelines, files).filter(({ whole }) => isInside(projectRoot, whole.cwd));
+  let isAllRead = configs.errors.length === 0;
+  const steps = pipelineSteps(pipelines, files, () => (isAllRead = false)).filter(({ whole }) =>
+    isInside(projectRoot, whole.cwd),
+  );
+  const notInCi = isAllRead && !steps.some(({ whole }) => mayRunAnyCheck(whole.survey)) ? false : undefined;
   for (const candidate of steps) choice.consider(candidate, true);
   const root = files.packageIn(projectRoot);
   const offered = [...verifyScripts(files), ...(root ? packageScripts(root, files) : []), ...makeTargets(files)];
@@ -112,7 +116,7 @@ export async function discoverGates(
     gates: choice.gates.map((gate, index) => ({
       ...toFoundGate(gate, names[index]!, files),
       place: placeIn(files, gate.whole.place),
-      inCi: gate.isStep || choice.isInCi(gate.checks),
+      inCi: gate.isStep || choice.isInCi(gate.checks) || notInCi,
       job: choice.stepOf(gate)?.job,
     })),
     leftOut: [

@@ -6,6 +6,7 @@ import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
 import { flagIn } from '../tools/flags.js';
 import { allTools, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
+import type { Survey } from './survey.js';
 
 // What a command is for, as far as its name and its arguments tell.
 
@@ -134,3 +135,10 @@ export function hazardOf(program: Program, repoRoot: string): string | undefined
 }
 
 export const isInstall = (program: Program): boolean => hazardOf({ ...program, launchers: [] }, '/') === INSTALLS;
+
+/** Whether a script hands work to a task runner that we cannot look into, or cannot be followed itself. */
+export const mayRunAnyCheck = ({ programs, hazard }: Survey): boolean =>
+  hazard?.startsWith('it cannot be followed') === true ||
+  programs.some(({ argv: [program = ''] }) =>
+    /^(tox|nox|hatch|just|task|rake|mise|invoke|poe|turbo|nx|lerna|moon|bazel)$/.test(programName(program)),
+  );

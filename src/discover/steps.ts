@@ -61,7 +61,7 @@ function variablesSetBy(step: Step, files: RepoFiles): string {
 }
 
 /** A pipeline's steps, each once, by job. */
-function stepsOf(pipelines: Pipeline[], files: RepoFiles): Step[][] {
+function stepsOf(pipelines: Pipeline[], files: RepoFiles, onUnread: () => void): Step[][] {
   const jobs = new Map<string, Step[]>();
   const seen = new Set<string>();
   for (const pipeline of pipelines) {
@@ -78,13 +78,18 @@ function stepsOf(pipelines: Pipeline[], files: RepoFiles): Step[][] {
         ]),
       };
     };
-    runEveryStep(pipeline, { step, touches: () => true, outside: () => false, forgiven() {} });
+    const outside = ({ text }: { text?: string }) => {
+      if (text === undefined) onUnread();
+      return false;
+    };
+    runEveryStep(pipeline, { step, touches: () => true, outside, forgiven() {} });
   }
   return [...jobs.values()];
 }
 
-export function pipelineSteps(pipelines: Pipeline[], files: RepoFiles): Candidate[] {
-  return stepsOf(pipelines, files).flatMap((steps) => {
+/** `onUnread` is told of a part that could run anything, such as another repository's workflow. */
+export function pipelineSteps(pipelines: Pipeline[], files: RepoFiles, onUnread = () => {}): Candidate[] {
+  return stepsOf(pipelines, files, onUnread).flatMap((steps) => {
     const job = steps[0]?.chain.findLast((link) => link.startsWith('job '))?.slice('job '.length);
     const candidates = steps.flatMap((step) => commandsIn(step, files));
     return candidates.map(({ whole, pieces, env }, index) => {

@@ -65,6 +65,8 @@ export interface Tool {
   suppressions?: Suppressions;
   /** Why this call does not check, if it does not. `command` is one of `commands`. */
   whyNoCheck?: (argv: string[], command: string) => NoCheck | undefined;
+  /** Flags that lift its limit on how many diagnostics it prints. */
+  showAll?: string[];
   /** Flags that make it watch for changes and never end, besides `--watch`. */
   watchFlags?: string;
   /** Its subcommands that check nothing and must not be run unasked. */

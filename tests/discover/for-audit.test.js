@@ -66,6 +66,19 @@ test('what CI runs is told from what only a script holds', async (t) => {
   );
 });
 
+test('where a part of CI cannot be read, nothing is said to be outside it', async (t) => {
+  const shared = {
+    '.github/workflows/ci.yml': {
+      on: 'pull_request',
+      jobs: { lint: { uses: 'org/all/.github/workflows/lint.yml@v1' } },
+    },
+  };
+  for (const ci of [shared, workflow({ check: ['just lint'] })]) {
+    const { stages } = await found(t, { ...ci, ...scripts({ lint: 'eslint .' }) });
+    assert.equal(stages.find(({ command }) => command === 'eslint .').inCi, undefined);
+  }
+});
+
 test('tests that CI runs in shards are run by CI', async (t) => {
   const { stages } = await found(t, { ...workflow({ check: ['npx jest --shard 1/2'] }), ...scripts({ test: 'jest' }) });
   assert.deepEqual(
@@ -143,7 +156,10 @@ test("a package's script that the root's gate passes by does not fill the gap", 
     'p/a/package.json': { scripts: { typecheck: 'tsc --noEmit' } },
     'p/b/package.json': { scripts: { 'type-check': 'tsc --noEmit' } },
   });
-  assert.deepEqual([stages.map(({ cwd }) => cwd), leftOut], [['p/a'], ['npm run type-check']]);
+  assert.deepEqual(
+    [stages.flatMap(({ calls }) => calls.map(({ cwd }) => cwd)), leftOut],
+    [['p/a'], ['npm run type-check']],
+  );
 });
 
 test('a type checker needs the build only if it may read its output', async (t) => {

@@ -9,6 +9,7 @@ export const golangciLint: Tool = {
   mayCatch: { secret: /gosec/ },
   settings: /^\.golangci\.\w+$/,
   suppressions: { line: /\/\/nolint\b(:(?<rules>[\w,]+))?/ },
+  showAll: ['--max-issues-per-linter=0', '--max-same-issues=0'],
   whyNoCheck: (argv) =>
     /--issues-exit-code[= ]0\b/.test(argv.join(' '))
       ? { how: 'exits 0', flag: '--issues-exit-code' }

@@ -18,6 +18,7 @@ export const biome: Tool = {
     end: /\/[/*]\s*biome-ignore-end\s(?<rules>[^:\n]*):/,
     line: /\/[/*]\s*biome-ignore\s(?<rules>[^:\n]*):/,
   },
+  showAll: ['--max-diagnostics=none'],
   whyNoCheck: (argv, command) =>
     command === 'biome format'
       ? byFlags({ rewrites: '--write --fix' })(argv)
