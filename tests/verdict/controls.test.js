@@ -70,6 +70,7 @@ test('a result says whether its check failed alone, and a survivor whether its f
   assert.match(notes.join(), /Never failed alone.*: "a"\.$/);
   // On a mount that keeps no access times it says neither.
   assert.doesNotMatch(results[2].reason, /never opened/);
+  assert.doesNotMatch(results[2].hint, /not read|no check reads/);
   assert.equal(/never opened unread/.test(results[3].reason), /opened read/.test(results[2].reason));
   assert.equal(/--in-place/.test(results[3].hint), /never opened/.test(results[3].reason));
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import test from 'node:test';
 import { sandbox } from '../support/sandbox.js';
 import { appending, inWorkspace, sh, trial } from '../support/workspaces.js';
@@ -21,11 +22,15 @@ test('a baseline gets the commit that a trial gets, but empty', async (t) => {
 });
 
 test('a copy tells whether the gate opened an edited file', async (t) => {
-  await inWorkspace(sandbox(t, FILES), {}, async (copy) => {
+  const box = sandbox(t, { ...FILES, '../tmp/probe': 'x' });
+  const probe = box.at('../tmp/probe');
+  fs.utimesSync(probe, 1, new Date());
+  fs.readFileSync(probe);
+  if (fs.statSync(probe).atimeMs === 1000) return t.skip('this file system does not record access times');
+  await inWorkspace(box, {}, async (copy) => {
     const edits = [appending(copy, 'a'), appending(copy, 'b'), { ...appending(copy, 'ignored'), after: null }];
     const opened = () => (sh(copy, 'cat a; test -e b'), edits.map((edit) => copy.wasOpened(edit.path)));
     const told = await trial(copy, opened, { edits });
-    assert.deepEqual(told, told[0] === undefined ? [undefined, undefined, undefined] : [true, false, undefined]);
-    t.diagnostic(`access times ${told[0] === undefined ? 'are not' : 'are'} recorded here`);
+    assert.deepEqual(told, [true, false, undefined]);
   });
 });
