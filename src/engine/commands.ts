@@ -78,6 +78,7 @@ export class Shell {
       PWD: cwd,
     };
     Object.assign(env, ...layers);
+    this.scratch.secrets.addVariables(env);
     return Object.fromEntries(
       Object.entries(env).filter(([, value]) => typeof value === 'string'),
     ) as NodeJS.ProcessEnv;

@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import type { Edit } from '../base/edit.js';
 import { count, shorten } from '../base/words.js';
+import type { Step } from '../table/model.js';
 import { contentOf, spliceBetween } from './change.js';
 
 const CONTEXT = 3;
@@ -44,10 +45,29 @@ function hunks(before: Buffer, after: Buffer): string[] {
   ]);
 }
 
-/** A unified diff for people to read: a long one is cut short. */
-export function diffOf({ before, after }: Edit, name: string): string {
+/** The text that a step itself holds and puts in a file. What a filter, a function or `$1` gives may be the file's own. */
+export function writtenBy(step: Step): string[] {
+  const added = (step.patch ?? []).flatMap((patch) => patch.hunks.flatMap((hunk) => hunk.lines));
+  return [
+    ...[step.append, step.prepend, step.write, step.create, step.replace?.with].flatMap((text) => text || []),
+    ...Object.entries(step.set ?? {}).map(([pointer, value]) => `${pointer}: ${JSON.stringify(value)}`),
+    ...added.filter((line) => line.startsWith('+')).map((line) => line.slice(1)),
+  ].flatMap((text) => text.replace(/\n$/, '').split('\n'));
+}
+
+const onlyWritten = (lines: string[]): string[] => [
+  '@@ only what the row writes is shown, as it touches a file that git ignores @@',
+  ...lines.map((line) => `+${line}`),
+];
+
+/** A unified diff for people to read: a long one is cut short. Given what was `written`, it shows nothing else. */
+export function diffOf({ before, after }: Edit, name: string, written?: string[]): string {
   const modes = before && after && before.mode !== after.mode ? [before.mode, after.mode] : [];
-  const body = contentOf(before).equals(contentOf(after)) ? [] : hunks(contentOf(before), contentOf(after));
+  const body = contentOf(before).equals(contentOf(after))
+    ? []
+    : written
+      ? onlyWritten(written)
+      : hunks(contentOf(before), contentOf(after));
   const lines = [
     `--- ${before ? `a/${name}` : '/dev/null'}`,
     `+++ ${after ? `b/${name}` : '/dev/null'}`,

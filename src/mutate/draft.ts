@@ -37,6 +37,12 @@ export class Draft {
     return [...this.touched.values()].filter(({ before, after }) => !same(before, after));
   }
 
+  /** The first file that a step has read and that git ignores. */
+  async ignoredFile(): Promise<string | undefined> {
+    for (const [real, edit] of this.touched) if (await this.finder.isIgnored(real)) return this.nameOf(edit);
+    return undefined;
+  }
+
   /** The folder entry itself, which may be a link. */
   entry(file: string): Edit {
     return this.open(file, resolveFolder);

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { toText } from '../base/bytes.js';
 import { asList, unique } from '../base/collections.js';
 import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
 import { isGlob, matcher, whyGlobIsTooLarge } from '../base/globs.js';
-import { isFileOrLink, type Location, native, toRepoPath } from '../base/paths.js';
+import { isFileOrLink, type Location, native, toProjectPath, toRepoPath } from '../base/paths.js';
 import { listed, quote } from '../base/words.js';
 import { KnownFiles } from '../git/known-files.js';
 import type { Row } from '../table/model.js';
@@ -44,7 +45,8 @@ function linksToFile(link: string): boolean {
 export class FileFinder {
   private readonly expanded = new Map<string, string[]>();
   readonly renames: Renames;
-  readonly git: KnownFiles;
+  private readonly git: KnownFiles;
+  private absent?: Promise<Set<string>>;
   private readonly excluded: (file: string) => boolean;
 
   constructor(
@@ -56,14 +58,16 @@ export class FileFinder {
     this.excluded = matcher(location, exclude);
   }
 
-  async find(entries: string[]): Promise<Matches> {
+  /** `withAbsent` adds the files that a sparse checkout leaves out. */
+  async find(entries: string[], withAbsent = false): Promise<Matches> {
     const negated = entries.filter((entry) => entry.startsWith('!') && !this.isFile(entry));
     const globs = negated.map((entry) => entry.slice(1).trim());
     const unwanted = matcher(this.location, globs);
     const files: string[][] = [];
     const unmatched: string[] = [];
     for (const entry of entries.filter((one) => !negated.includes(one))) {
-      const found = (await this.expand(entry)).filter((file) => !unwanted(toRepoPath(this.location, file)));
+      const expanded = [...(await this.expand(entry)), ...(withAbsent ? await this.absentMatches(entry) : [])];
+      const found = expanded.filter((file) => !unwanted(toRepoPath(this.location, file)));
       if (found.length === 0) unmatched.push(entry);
       files.push(found);
     }
@@ -81,6 +85,22 @@ export class FileFinder {
 
   isFile(file: string): boolean {
     return isFileOrLink(path.resolve(this.location.projectRoot, file));
+  }
+
+  /** The tracked files that a sparse checkout leaves out, relative to the project root. */
+  outsideCheckout(): Promise<Set<string>> {
+    this.absent ??= this.git
+      .outsideCheckout()
+      .then((files) => new Set(files.map((file) => toProjectPath(this.location, file))));
+    return this.absent;
+  }
+
+  private async absentMatches(entry: string): Promise<string[]> {
+    const absent = await this.outsideCheckout();
+    if (absent.size === 0) return [];
+    const pattern = path.normalize(entry.trim());
+    const matches = isGlob(pattern) ? picomatch(pattern, { dot: true }) : () => false;
+    return [...absent].filter((file) => (file === pattern || matches(file)) && !this.isExcluded(file));
   }
 
   private async expand(entry: string): Promise<string[]> {
@@ -126,12 +146,15 @@ async function hintFor(missing: string, finder: FileFinder): Promise<string> {
 }
 
 /** The sets of files that get a trial each. */
-export async function fileSets(row: Row, finder: FileFinder): Promise<string[][] | Unapplied> {
+export async function fileSets(row: Row, finder: FileFinder, withAbsent = false): Promise<string[][] | Unapplied> {
   const first = row.steps.find(takesFiles);
   let files = row.files.map((file) => path.normalize(file.trim()));
   const planted = row.steps.flatMap((step) => (step.create === undefined ? [] : asList(step.file)));
   if (first?.create === undefined) {
-    const matches = await finder.find(row.files.filter((file) => !planted.includes(file)));
+    const matches = await finder.find(
+      row.files.filter((file) => !planted.includes(file)),
+      withAbsent,
+    );
     const [missing] = matches.unmatched;
     if (missing !== undefined) {
       return new Unapplied(`no file matches ${listed(matches.unmatched.map(quote))}`, await hintFor(missing, finder));

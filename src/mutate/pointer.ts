@@ -44,8 +44,7 @@ export async function editAt(content: string, file: string, pointer: string, val
   const syntax = await syntaxOf(file);
   const view = new TextView(content);
   const useReplace = 'use a replace step instead';
-  const invalid = (why: string) =>
-    new Unapplied(`${file} is not ${syntax.name} that can be edited: ${why}`, useReplace);
+  const invalid = (why: string) => new Unapplied(`${file} is not ${syntax.name} that can be edited`, useReplace, why);
   const meant = follow(parseOr(syntax, view.text, invalid), pointer, file);
   const holder = meant.rest.length > 0 ? meant.found : meant.found.slice(0, -1);
   // An edit behind an alias is for that place alone. One at an anchor reaches its aliases, as it would by hand.

@@ -38,7 +38,9 @@ async function callStep(call: StepFunction, content: string, file: string): Prom
   try {
     result = await withinTime('the function', () => call(crlf ? content.replaceAll('\r\n', '\n') : content, file));
   } catch (error) {
-    throw error instanceof Unapplied ? error : new Unapplied(`the function threw for ${file}: ${messageOf(error)}`);
+    throw error instanceof Unapplied
+      ? error
+      : new Unapplied(`the function threw for ${file}`, undefined, messageOf(error));
   }
   if (typeof result !== 'string') throw new Unapplied(`the function returned no text for ${file}`);
   return crlf ? result.replace(/\r?\n/g, '\r\n') : result;

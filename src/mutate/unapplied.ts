@@ -4,10 +4,19 @@ import { codeOf } from '../base/errors.js';
 /** A mutation that cannot be made. Its row gets the verdict of this name. */
 export class Unapplied extends Error {
   constructor(
-    reason: string,
+    readonly reason: string,
     readonly hint?: string,
+    /** What a parser or a function said. Like the hint, it may quote the file. */
+    detail?: string,
   ) {
-    super(reason);
+    super(detail === undefined ? reason : `${reason}: ${detail}`);
+  }
+}
+
+/** A mutation of a file that a sparse checkout leaves out. Its row is skipped, as it may well apply elsewhere. */
+export class OutsideCheckout extends Unapplied {
+  constructor(file: string) {
+    super(`${file} is outside the sparse checkout`);
   }
 }
 

@@ -76,8 +76,8 @@ export class Conditions {
   }
 
   /** The outcome of a mutant that needs no trial: its `when` says no, or it would change nothing. */
-  async outcomeWithoutTrial({ row, unapplied, hide, env: wanted }: Mutant): Promise<Outcome | undefined> {
-    const reason = await this.whySkipped(row.when);
+  async outcomeWithoutTrial({ row, unapplied, skipped, hide, env: wanted }: Mutant): Promise<Outcome | undefined> {
+    const reason = skipped ?? (await this.whySkipped(row.when));
     if (reason) return { verdict: 'skipped', reason };
     if (unapplied) return { verdict: 'unapplied', ...unapplied };
     const names = Object.keys(wanted);

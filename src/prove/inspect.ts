@@ -79,7 +79,7 @@ export function check(options: RunOptions): Promise<Checked> {
       const mayRun = async (when?: string) =>
         !(await conditions.whySkipped(gate.when)) && !(await conditions.whySkipped(when));
       // A row that `when` would skip may well name files that are not here.
-      for (const mutant of mutants.filter((one) => one.unapplied && one.row.targets.has(gate.name))) {
+      for (const mutant of mutants.filter((one) => one.unapplied && !one.skipped && one.row.targets.has(gate.name))) {
         if (await mayRun(mutant.row.when)) unapplied.add(mutant);
       }
       if (!judged.has(gate.name) || typeof gate.checks !== 'object' || !(await mayRun())) continue;

@@ -2,6 +2,7 @@ import { matcher } from '../base/globs.js';
 import { openCopies } from './copy/copies.js';
 import { InPlace } from './in-place/in-place.js';
 import { removeLeftovers } from './scratch.js';
+import { findSecrets } from './secret-files.js';
 import { difference, Snapshot } from './snapshot.js';
 import type { Workspaces, WorkspacesSpec } from './workspace.js';
 
@@ -10,6 +11,7 @@ async function openInPlace(spec: WorkspacesSpec): Promise<Workspaces> {
   const snapshot = await Snapshot.take(spec.repoRoot, spec.repository, matcher(spec, spec.exclude)).catch(
     (error: Error) => (tree.close(), Promise.reject(error)),
   );
+  tree.onEdits = findSecrets(spec, snapshot);
   const cause = 'If the gate writes these, have git ignore them or list them under tree.exclude.';
   return {
     all: [tree],

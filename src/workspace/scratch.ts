@@ -4,11 +4,13 @@ import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { CannotMeasure, ignoreErrno } from '../base/errors.js';
 import { isInside, lstat, readText, resolveLinks } from '../base/paths.js';
+import { Secrets } from '../base/secrets.js';
 import { cacheFolder } from '../base/start-cache.js';
 import { type Identity, isIdentity, isRunning, self } from '../process/identity.js';
 import { isRunMark, newRunMark } from '../process/marks.js';
 import { stopAll } from '../process/stop.js';
 import { namesIn, remove } from './files.js';
+import { copyMasked } from './secret-files.js';
 
 const RUN = /^gate-mutate-\w{6}$/;
 const LOGS = /^gate-mutate-logs-\w{6}$/;
@@ -93,20 +95,22 @@ export class Scratch {
   readonly folder: string;
   /** What each process of the run carries. */
   readonly mark = newRunMark();
+  /** What must be masked in all that leaves the run. */
+  readonly secrets = new Secrets();
   private logs?: string;
 
   constructor(repoRoot: string) {
     this.folder = makeRunFolder(temporaryFolder(repoRoot), this.mark);
   }
 
-  /** Copies a log to where it outlives the run, and gives its new path. */
+  /** Copies a log, with its secrets masked, to where it outlives the run, and gives its new path. */
   keep(log: string, name: string): string {
     if (this.logs === undefined) {
       this.logs = fs.mkdtempSync(path.join(path.dirname(this.folder), 'gate-mutate-logs-'));
       fs.writeFileSync(path.join(this.logs, LOGS_TAG), '');
     }
     const kept = path.join(this.logs, `${path.basename(log, '.log')}-${name.slice(0, 50)}.log`);
-    if (!fs.existsSync(kept)) fs.copyFileSync(log, kept, fs.constants.COPYFILE_FICLONE);
+    if (!fs.existsSync(kept)) copyMasked(this.secrets, log, kept);
     return kept;
   }
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../base/bytes.js';
 import { ABSENT, ignoreErrno, TreeChanged } from '../base/errors.js';
-import { type Location, lstat, native, toProjectPath } from '../base/paths.js';
+import { ancestors, type Location, lstat, native, toProjectPath } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
 import { indent, listed } from '../base/words.js';
 import { type Checkout, gitBytes, statusOf, tryGit } from '../git/git.js';
@@ -50,6 +50,9 @@ export class Snapshot {
   private readonly watched = new Set<string>();
   private readonly isOwnOutput = ownOutputTest();
   private untracked: string[] = [];
+  /** What git ignores. A folder stands for all in it. */
+  ignored: string[] = [];
+  private ignoredSet?: Set<string>;
 
   private constructor(
     private readonly repoRoot: string,
@@ -76,6 +79,12 @@ export class Snapshot {
   /** Whether git would not ignore this path, which was there at the start. */
   holds(file: string): boolean {
     return this.entries.has(file) && !this.watched.has(file);
+  }
+
+  /** Whether git ignored this path, or a folder above it, at the start. */
+  isIgnored(file: string): boolean {
+    this.ignoredSet ??= new Set(this.ignored);
+    return [...ancestors(file)].some((one) => this.ignoredSet?.has(one));
   }
 
   /** Adds paths that count even if they are ignored. */
@@ -156,7 +165,9 @@ export class Snapshot {
     this.gitState.set(child(folder, '.git/index'), index);
     this.gitState.set(child(folder, '.git/HEAD'), status.head);
     this.untracked = this.untracked.concat(status.untracked.map((file) => child(folder, file)));
-    return status.ignored.map((file) => child(folder, file));
+    const ignored = status.ignored.map((file) => child(folder, file));
+    this.ignored = this.ignored.concat(ignored);
+    return ignored;
   }
 
   private describe(file: string, stats = lstat(`${this.repoRoot}/${file}`)): FoundFile | undefined {

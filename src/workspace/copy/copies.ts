@@ -7,6 +7,7 @@ import { allDone } from '../../base/promises.js';
 import { listed } from '../../base/words.js';
 import { withoutRepository } from '../../git/git.js';
 import { secondOf } from '../files.js';
+import { findSecrets } from '../secret-files.js';
 import { difference, Snapshot } from '../snapshot.js';
 import { sizeOf } from '../source/listing.js';
 import { findOutside, type Outside } from '../source/outside.js';
@@ -89,6 +90,7 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
     spec.cold ? undefined : WarmCopies.open(repoRoot, spec.scratch),
   );
   const leaks = spec.allowEdits ? new Leaks(repoRoot) : undefined;
+  const addSecretsOf = findSecrets(spec, snapshot);
   const outside = findOutside(spec, source.entries);
   if (outside.sharedLinks.length > 0) {
     const links = listed(outside.sharedLinks.map((link) => toProjectPath(spec, link)));
@@ -114,7 +116,7 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
           : undefined,
         keepsByTable: spec.keep.length > 0,
         keeps,
-        onEdits: (edits) => leaks?.remember(edits),
+        onEdits: (edits) => (addSecretsOf(edits), leaks?.remember(edits)),
         signal,
       }),
   );

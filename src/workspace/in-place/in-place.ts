@@ -23,6 +23,8 @@ export class InPlace implements Workspace {
   readonly projectRoot: string;
   readonly repoRoot: string;
   readonly env: NodeJS.ProcessEnv;
+  /** Hears of each edit that is made. */
+  onEdits?: (edits: Edit[]) => void;
   private readonly journal: Journal;
   private readonly mark: string;
   private readonly checkout?: Checkout & Repository;
@@ -51,6 +53,7 @@ export class InPlace implements Workspace {
 
   async apply({ edits, git, outputs }: TrialState): Promise<void> {
     const files = edits.map((edit) => edit.path);
+    this.onEdits?.(edits);
     const written = outputs
       .filter((file) => !files.includes(file))
       .map((file) => ({ path: file, before: readState(path.join(this.repoRoot, file)) ?? null }));
