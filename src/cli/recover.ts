@@ -2,6 +2,7 @@ import { CannotMeasure } from '../base/errors.js';
 import { toProjectPath } from '../base/paths.js';
 import { listed } from '../base/words.js';
 import { locate, recoverProject } from '../project/project.js';
+import { pathsIn } from '../workspace/in-place/journal.js';
 import { refuseIfLive } from '../workspace/in-place/put-back.js';
 import { removeLeftovers } from '../workspace/scratch.js';
 import { type Context, finishWithNote } from './context.js';
@@ -19,7 +20,8 @@ export async function statusCommand(context: Context): Promise<number> {
   const { journal } = project;
   refuseIfLive(journal);
   if (!journal.exists()) return finishWithNote(context, 'The working tree holds no mutation.');
-  const files = journal.read()?.files.map((file) => toProjectPath(project, file.path)) ?? [];
+  const entry = journal.read();
+  const files = (entry ? pathsIn(entry) : []).map((file) => toProjectPath(project, file));
   throw new CannotMeasure(
     `A killed in-place run may have left a mutation in ${listed(files)}. Run: gate-mutate recover`,
   );

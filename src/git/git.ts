@@ -22,19 +22,35 @@ export interface Checkout {
 
 export class GitFailed extends CannotMeasure {}
 
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.safecrlf=false'];
+/** The commands of ours that write an index or a ref, which starts hooks. */
+const STARTS_HOOKS = new Set(['add', 'fast-import', 'symbolic-ref', 'update-index', 'update-ref']);
+const hookSettings = new Map<string, Promise<string[]>>();
+
+/** Recent git also has hooks in its configuration, which `core.hooksPath` does not turn off. Each is disabled by its name. */
+function withoutConfiguredHooks(checkout: Checkout): Promise<string[]> {
+  const settings =
+    hookSettings.get(checkout.repoRoot) ??
+    tryGit(checkout, ['config', '-z', '--name-only', '--get-regexp', '^hook\\..*\\.event$']).then((names = '') =>
+      splitNul(names).map((name) => `--config-env=${name.replace(/event$/, 'enabled')}=GATE_MUTATE_FALSE`),
+    );
+  hookSettings.set(checkout.repoRoot, settings);
+  return settings;
+}
+
 /** Runs git with no hooks and no optional writes, and gives its output. */
-export function gitBytes({ repoRoot, index, env }: Checkout, args: string[], input?: string | Buffer): Promise<Buffer> {
-  const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.safecrlf=false'].flatMap((one) => [
-    '-c',
-    one,
-  ]);
-  const child = spawn('git', [...settings, ...args], {
+export async function gitBytes(checkout: Checkout, args: string[], input?: string | Buffer): Promise<Buffer> {
+  const { repoRoot, index, env } = checkout;
+  const command = args.find((arg) => /^[a-z][a-z-]+$/.test(arg)) ?? '';
+  const hooks = STARTS_HOOKS.has(command) ? await withoutConfiguredHooks(checkout) : [];
+  const child = spawn('git', [...SETTINGS.flatMap((one) => ['-c', one]), ...hooks, ...args], {
     cwd: repoRoot,
     env: {
       ...withoutRepository(env ?? process.env),
       ...(index && { GIT_INDEX_FILE: index }),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_LITERAL_PATHSPECS: '1',
+      GATE_MUTATE_FALSE: 'false',
       LC_ALL: 'C',
     },
     // Out of the terminal's process group, so that a second Ctrl-C cannot cut a restore short.
@@ -46,8 +62,7 @@ export function gitBytes({ repoRoot, index, env }: Checkout, args: string[], inp
   // If git stops reading, its exit code says why.
   child.stdin.on('error', () => {}).end(typeof input === 'string' ? toBytes(input) : input);
   return new Promise((resolve, reject) => {
-    const fail = (cause: string) =>
-      reject(new GitFailed(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed in ${repoRoot}: ${cause}`));
+    const fail = (cause: string) => reject(new GitFailed(`git ${command} failed in ${repoRoot}: ${cause}`));
     child.on('error', (error) => fail(`${error.message}. Is git installed?`));
     child.on('close', (code) =>
       code === 0 ? resolve(Buffer.concat(stdout)) : fail(Buffer.concat(stderr).toString().trim()),
@@ -134,6 +149,8 @@ export interface Status {
   untracked: string[];
   /** Where the working tree differs from the index. */
   unstaged: string[];
+  /** Where the index differs from HEAD. */
+  staged: string[];
   /** Announced with `git add -N`, and not yet staged. */
   intended: string[];
   /** HEAD's commit and branch, as text to compare. */
@@ -143,11 +160,12 @@ export interface Status {
 export async function statusOf(checkout: Checkout): Promise<Status> {
   const options = ['--ignored=matching', '--untracked-files=all', '--ignore-submodules=all', '--no-renames'];
   const format = ['--porcelain=2', '-z', '--branch', '--no-ahead-behind'];
-  const status: Status = { ignored: [], untracked: [], unstaged: [], intended: [], head: '' };
+  const status: Status = { ignored: [], untracked: [], unstaged: [], staged: [], intended: [], head: '' };
   for (const line of splitNul(await git(checkout, ['status', ...format, ...options]))) {
     const fields = line.replace(/\/$/, '').split(' ');
     const [kind, code] = fields as [string, string];
     const from = (field: number) => fields.slice(field).join(' ');
+    if (kind === '1' && code[0] !== '.') status.staged.push(from(8));
     if (kind === '#') status.head += ['branch.oid', 'branch.head'].includes(code) ? line : '';
     else if (kind === '!') status.ignored.push(from(1));
     else if (kind === '?') status.untracked.push(from(1));

@@ -10,6 +10,7 @@ import type { Report } from '../results/report.js';
 import { findProjectRoot, findTableFiles, TABLE_FOLDER } from '../table/find.js';
 import { loadTable } from '../table/load.js';
 import type { Table } from '../table/model.js';
+import { aboutFaultyBuilds } from '../workspace/in-place/faulty-builds.js';
 import { Journal } from '../workspace/in-place/journal.js';
 import { recover } from '../workspace/in-place/put-back.js';
 import { isNested } from '../workspace/nested.js';
@@ -56,7 +57,8 @@ export async function recoverProject(project: Project): Promise<string | undefin
   if (!recovered) return undefined;
   const files = listed(recovered.files.map((file) => toProjectPath(project, file)));
   const kept = recovered.kept.map((file) => ` What the report file held is kept at ${file}`);
-  return `Put back what a killed in-place run left: ${files}.${kept.join('')}`;
+  const built = asList(aboutFaultyBuilds(project, recovered.built));
+  return [`Put back what a killed in-place run left: ${files}.${kept.join('')}`, ...built].join('\n');
 }
 
 export async function readTable(project: Project): Promise<Table> {

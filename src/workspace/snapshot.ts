@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../base/bytes.js';
 import { ABSENT, ignoreErrno, TreeChanged } from '../base/errors.js';
+import { matcher } from '../base/globs.js';
 import { ancestors, type Location, lstat, native, toProjectPath } from '../base/paths.js';
 import { isOwnReport } from '../base/report-file.js';
 import { indent, listed } from '../base/words.js';
@@ -10,7 +11,7 @@ import { type Checkout, gitBytes, statusOf, tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { ownOutputTest } from '../process/own-output.js';
 import { child, isSettled, namesIn, walk } from './files.js';
-import type { TreeDifference } from './workspace.js';
+import type { TreeDifference, WorkspacesSpec } from './workspace.js';
 
 export interface FoundFile {
   mode: number;
@@ -22,6 +23,20 @@ export interface FoundFile {
 
 const [EMPTY, FILLED] = ['empty folder', 'folder'];
 const buffer = Buffer.allocUnsafe(256 * 1024);
+
+/** Hashed a piece at a time, so that a signal is seen meanwhile. */
+const LARGE = 32 * 1024 * 1024;
+
+async function hashLargeFile(file: string, size: number, signal?: AbortSignal): Promise<string> {
+  const fd = ignoreErrno([...ABSENT, 'EACCES'], () => fs.openSync(native(file), 'r'));
+  if (fd === undefined) return `unreadable ${size}`;
+  const hash = createHash('sha256');
+  for await (const piece of fs.createReadStream('', { fd, highWaterMark: 1024 * 1024 })) {
+    signal?.throwIfAborted();
+    hash.update(piece as Buffer);
+  }
+  return hash.digest('base64');
+}
 
 function hashFile(file: string, size: number): string {
   const fd = ignoreErrno([...ABSENT, 'EACCES'], () => fs.openSync(native(file), 'r'));
@@ -52,6 +67,8 @@ export class Snapshot {
   private untracked: string[] = [];
   /** What git ignores. A folder stands for all in it. */
   ignored: string[] = [];
+  /** The files that are not as HEAD has them: untracked, edited, staged or deleted. */
+  readonly uncommitted = new Set<string>();
   private ignoredSet?: Set<string>;
 
   private constructor(
@@ -65,14 +82,13 @@ export class Snapshot {
 
   /** The files in `found`, read since `foundAt`, are recorded as they were then. */
   static async take(
-    repoRoot: string,
-    repository: Repository | undefined,
-    excluded: (file: string) => boolean,
+    spec: Pick<WorkspacesSpec, 'repoRoot' | 'projectRoot' | 'repository' | 'exclude' | 'signal'>,
     found?: ReadonlyMap<string, FoundFile>,
     foundAt = Date.now(),
   ): Promise<Snapshot> {
-    const snapshot = new Snapshot(repoRoot, repository, excluded, foundAt, (file) => found?.get(file));
-    await snapshot.record('', snapshot.repository);
+    const { repoRoot, repository, exclude, signal } = spec;
+    const snapshot = new Snapshot(repoRoot, repository, matcher(spec, exclude), foundAt, (file) => found?.get(file));
+    await snapshot.record('', repository, signal);
     return snapshot;
   }
 
@@ -135,23 +151,30 @@ export class Snapshot {
     return [...[...now.entries.keys()].filter(differs).sort(), ...moved.map(([name]) => name)];
   }
 
-  private async record(folder: string, checkout: Checkout | undefined): Promise<void> {
+  private async record(folder: string, checkout: Checkout | undefined, signal?: AbortSignal): Promise<void> {
     const ignored = new Set(checkout ? await this.recordGit(folder, checkout) : []);
     const nested: string[] = [];
+    const large: [string, fs.Stats][] = [];
     walk(this.repoRoot, folder, (file, stats) => {
       if (file === child(folder, '.git') || ignored.has(file) || this.excluded(file) || this.isOwnOutput(stats)) {
         return false;
       }
-      this.entries.set(file, this.describe(file, stats));
+      if (stats.isFile() && stats.size > LARGE && !this.recall(file, stats)) large.push([file, stats]);
+      else this.entries.set(file, this.describe(file, stats));
       if (!stats.isDirectory() || !lstat(`${this.repoRoot}/${file}/.git`)) return true;
       nested.push(file);
       return false;
     });
+    for (const [file, { mode, size, ino, ctimeMs }] of large) {
+      const content = await hashLargeFile(`${this.repoRoot}/${file}`, size, signal);
+      this.entries.set(file, { mode, content, inode: ino, changedAt: ctimeMs });
+    }
     for (const inner of nested) {
       const repoRoot = path.join(this.repoRoot, inner);
       await this.record(
         inner,
         (await tryGit({ repoRoot }, ['rev-parse', '--show-toplevel'])) === repoRoot ? { repoRoot } : undefined,
+        signal,
       );
     }
   }
@@ -165,6 +188,9 @@ export class Snapshot {
     this.gitState.set(child(folder, '.git/index'), index);
     this.gitState.set(child(folder, '.git/HEAD'), status.head);
     this.untracked = this.untracked.concat(status.untracked.map((file) => child(folder, file)));
+    for (const files of [status.untracked, status.unstaged, status.staged, status.intended]) {
+      for (const file of files) this.uncommitted.add(child(folder, file));
+    }
     const ignored = status.ignored.map((file) => child(folder, file));
     this.ignored = this.ignored.concat(ignored);
     return ignored;

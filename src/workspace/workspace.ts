@@ -13,6 +13,13 @@ export interface TrialState {
   outputs: string[];
 }
 
+/** What a mutated trial printed that a later trial must not print again. */
+export interface Evidence {
+  lines: string[];
+  /** The checks that rows name. */
+  labels: string[];
+}
+
 /** Where trials run: a private copy, or the working tree itself. */
 export interface Workspace extends Location {
   /** The environment that commands get here. */
@@ -22,6 +29,8 @@ export interface Workspace extends Location {
   wasOpened?(file: string): boolean | undefined;
   /** Undoes `apply`, even one that failed half way, and verifies the result. */
   restore(): Promise<void>;
+  /** After the restore, takes the logs of that trial's failure out of the kept folders. `evidence` is called only if any file there was written. */
+  forget?(evidence: () => Evidence): Promise<void>;
 }
 
 /** How the working tree differs from how it was found. */
@@ -41,7 +50,10 @@ export interface Workspaces {
   readonly redBaselineAdvice: string[];
   /** Equal for runs on the same content. */
   digest(): string;
-  /** Includes these paths in the final comparison, even if git ignores them. */
+  /**
+   * Names the files that trials will edit, before the first baseline. Git then sees their uncommitted edits in
+   * a baseline as it does in a trial, and the final comparison includes them even if git ignores them.
+   */
   watch(files: string[]): void;
   close(): Promise<TreeDifference>;
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from '../../base/bytes.js';
-import { pushTo } from '../../base/collections.js';
+import { pushTo, unique } from '../../base/collections.js';
 import type { Edit, FileState } from '../../base/edit.js';
 import {
   type Checkout,
@@ -61,6 +61,10 @@ class CopiedRepository {
     return (this.lookup ??= await indexLookup(this))(file);
   }
 
+  async headOid(): Promise<string | undefined> {
+    return (this.head ??= await readHead(this)).oid;
+  }
+
   /** Notes a file that will get a new mtime, and then hold `before` if that is certain. */
   async willTouch(file: string, before: FileState | null): Promise<void> {
     const entry = await this.entryOf(file);
@@ -94,7 +98,7 @@ class CopiedRepository {
       `committer ${author} ${date} +0000`,
       `data ${toBytes(text).length}`,
       text,
-      ...(oid === undefined ? [] : [`from ${oid}`]),
+      ...(oid === undefined ? [] : ['from HEAD^0']),
       ...paths.map((file) => `D ${quoted(file)}`),
       ...blobs.map((blob) => `M ${blob.mode} ${blob.oid} ${quoted(blob.path)}`),
     ];
@@ -112,48 +116,110 @@ class CopiedRepository {
   }
 }
 
+const deepest = (pending: Map<string, string[]>): string =>
+  [...pending.keys()].reduce((a, b) => (a.length >= b.length ? a : b));
+
+/** What is known of the files as they were found. */
+export interface FileFacts {
+  isIgnored(file: string): boolean;
+  isKept(file: string): boolean;
+  /** `git status` listed it. */
+  isUncommitted(file: string): boolean;
+}
+
 /** Shows edits to git in a copy: in the submodules that hold them, and from there up to the top. */
 export class Committer {
   private readonly repositories: Map<string, CopiedRepository>;
+  /** The files that some trial will edit. */
+  private readonly expected = new Set<string>();
+  private unsettled?: Promise<Map<string, string[]>>;
 
   constructor(
     private readonly repoRoot: string,
     /** Of each commit, in seconds. */
     private readonly date: number,
-    private readonly isIgnored: (file: string) => boolean,
-    private readonly isKept: (file: string) => boolean,
+    private readonly files: FileFacts,
     /** Some files are newer than the index knows. */
     isStale: boolean,
   ) {
     this.repositories = new Map([['', new CopiedRepository(repoRoot, isStale)]]);
   }
 
+  expect(files: string[]): void {
+    for (const file of files) this.expected.add(file);
+    this.unsettled = undefined;
+  }
+
+  /**
+   * Called before the edits are made. Showing a mutated file to git also shows the user's uncommitted edits to it,
+   * and those could fail a check in the mutation's place. So each trial, and the baseline too, first gets the
+   * uncommitted edits of all expected files: staged, and with `git: commit` in a commit of their own.
+   */
+  async showUncommitted({ edits, git: mode }: TrialState): Promise<void> {
+    if (mode === 'none') return;
+    const unexpected = edits.map((edit) => edit.path).filter((file) => !this.expected.has(file));
+    const ofExpected = await (this.unsettled ??= this.uncommittedAmong([...this.expected]));
+    const pending = await this.uncommittedAmong(unexpected);
+    for (const [folder, paths] of ofExpected) pending.set(folder, [...paths, ...(pending.get(folder) ?? [])]);
+    while (pending.size > 0) {
+      const folder = deepest(pending);
+      const [repository, paths] = [this.at(folder), unique(pending.get(folder) ?? [])];
+      pending.delete(folder);
+      await repository.stage(paths, new Set(paths));
+      // With no commit yet, the trial's own commit takes all that is staged.
+      if (mode !== 'commit' || (await repository.headOid()) === undefined) continue;
+      await repository.commit(paths, this.date, undefined);
+      await this.addLink(pending, folder);
+    }
+  }
+
+  /** By their repository. A submodule that is not at its recorded commit is an uncommitted edit too. */
+  private async uncommittedAmong(files: string[]): Promise<Map<string, string[]>> {
+    const found = new Map<string, string[]>();
+    for (const [folder, paths] of byRepository(this.repoRoot, files)) {
+      const repository = this.at(folder);
+      for (const file of paths) {
+        // `git status` does not look at a file that is marked assume-unchanged or skip-worktree.
+        const mayDiffer = isUnwatched(await repository.entryOf(file));
+        if (mayDiffer || this.files.isUncommitted(path.join(folder, file))) pushTo(found, folder, file);
+      }
+      if (folder !== '') await this.addLink(found, folder, await repository.headOid());
+    }
+    return found;
+  }
+
+  /** Adds a submodule's entry in the repository around it, unless that is at the commit `unlessAt`. */
+  private async addLink(pending: Map<string, string[]>, folder: string, unlessAt?: string): Promise<void> {
+    for (const [outer, [link = '']] of byRepository(this.repoRoot, folder === '' ? [] : [folder])) {
+      const entry = await this.at(outer).entryOf(link);
+      if (entry && entry.oid !== unlessAt) pushTo(pending, outer, link);
+    }
+  }
+
   async show({ edits, git: mode, message }: TrialState): Promise<void> {
     const byPath = new Map(edits.map((edit) => [edit.path, edit]));
     const edited = byRepository(this.repoRoot, [...byPath.keys()]);
     // A planted file is forced in, as the row is about git seeing it. A file that git ignored stays unseen.
-    const isShown = ({ path: file, before }: Edit) => mode !== 'none' && (!before || !this.isIgnored(file));
+    const isShown = ({ path: file, before }: Edit) => mode !== 'none' && (!before || !this.files.isIgnored(file));
     const pending = byRepository(
       this.repoRoot,
       edits.filter(isShown).map((edit) => edit.path),
     );
     for (const folder of this.repositories.keys()) pending.set(folder, pending.get(folder) ?? []);
     while (pending.size > 0) {
-      const folder = [...pending.keys()].reduce((a, b) => (a.length >= b.length ? a : b));
+      const folder = deepest(pending);
       const [repository, paths, own] = [this.at(folder), pending.get(folder)!, edited.get(folder) ?? []];
       const editOf = (file = '') => byPath.get(path.join(folder, file));
       pending.delete(folder);
       for (const file of own) {
         const { path: full, before } = editOf(file)!;
-        await repository.willTouch(file, this.isKept(full) ? null : before);
+        await repository.willTouch(file, this.files.isKept(full) ? null : before);
       }
       await repository.stage(paths, new Set(own));
       // The top one always gets a commit, so that a baseline differs from a trial by the mutation alone.
       if (mode !== 'commit' || (folder !== '' && paths.length === 0)) continue;
       await repository.commit(paths, this.date, message, editOf(paths[0])?.after);
-      for (const [outer, [link]] of byRepository(this.repoRoot, folder === '' ? [] : [folder])) {
-        if (await this.at(outer).entryOf(link!)) pushTo(pending, outer, link!);
-      }
+      await this.addLink(pending, folder);
     }
   }
 

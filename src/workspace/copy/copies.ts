@@ -1,7 +1,6 @@
 // Opens the copies of a run: takes the warm ones, lists the tree, brings each copy to it, and in the end leaves or removes them.
 import path from 'node:path';
 import { UsageError } from '../../base/errors.js';
-import { matcher } from '../../base/globs.js';
 import { toProjectPath } from '../../base/paths.js';
 import { allDone } from '../../base/promises.js';
 import { listed } from '../../base/words.js';
@@ -28,15 +27,9 @@ async function prepare(
   try {
     const listing = allDone<unknown>([jobs.resume(), makeSource(spec)]);
     const found = (await listing)[1] as Source;
-    jobs.fill(sizeOf(found.entries));
+    await jobs.fill(sizeOf(found.entries));
     const updating = jobs.update(found);
-    const taking = Snapshot.take(
-      spec.repoRoot,
-      spec.repository,
-      matcher(spec, spec.exclude),
-      found.originals.found,
-      found.foundAt,
-    );
+    const taking = Snapshot.take(spec, found.originals.found, found.foundAt);
     await allDone<unknown>([updating, taking]);
     return { jobs, source: await updating, snapshot: await taking };
   } catch (error) {
@@ -84,11 +77,9 @@ async function compare(
 export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
   const { repoRoot, projectRoot, signal, emit } = spec;
   const staged = spec.kind === 'staged';
+  if (spec.cold) WarmCopies.tidy(spec);
   emit({ type: 'phase', text: 'copying the repository' });
-  const { jobs, source, snapshot } = await prepare(
-    spec,
-    spec.cold ? undefined : WarmCopies.open(repoRoot, spec.scratch),
-  );
+  const { jobs, source, snapshot } = await prepare(spec, spec.cold ? undefined : WarmCopies.open(spec));
   const leaks = spec.allowEdits ? new Leaks(repoRoot) : undefined;
   const addSecretsOf = findSecrets(spec, snapshot);
   const outside = findOutside(spec, source.entries);
@@ -104,6 +95,10 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
   const kept = new Set(source.entries.filter((entry) => entry.kept).map((entry) => entry.path));
   const isKept = (file: string) => kept.has(file);
   const keeps = outside.replaced.length + kept.size > 0;
+  const facts = { isIgnored, isKept, isUncommitted: (file: string) => snapshot.uncommitted.has(file) };
+  const committers = (hasGit ? jobs.all : []).map(
+    (job) => new Committer(job.repoRoot, secondOf(source.foundAt), facts, source.fromIndex.size > 0),
+  );
   const copies = jobs.all.map(
     (job, index) =>
       new Copy({
@@ -111,9 +106,7 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
         projectRoot: path.join(job.repoRoot, path.relative(repoRoot, projectRoot)),
         env: environmentOf(spec, outside, job, index),
         mirror: job.mirror,
-        committer: hasGit
-          ? new Committer(job.repoRoot, secondOf(source.foundAt), isIgnored, isKept, source.fromIndex.size > 0)
-          : undefined,
+        committer: committers[index],
         keepsByTable: spec.keep.length > 0,
         keeps,
         onEdits: (edits) => (addSecretsOf(edits), leaks?.remember(edits)),
@@ -131,9 +124,12 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
       '  - If it needs its real path, or files beside the repository, use --in-place.',
     ],
     digest: () => (staged ? snapshot.indexDigest() : snapshot.digest()),
-    watch: (files) => snapshot.watch(files),
+    watch(files) {
+      snapshot.watch(files);
+      for (const committer of committers) committer.expect(files);
+    },
     async close() {
-      const closing = jobs.close(sizeOf(source.entries));
+      const closing = jobs.close(true);
       return compare(spec, snapshot, source, leaks).finally(() => closing);
     },
   };

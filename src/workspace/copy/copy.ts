@@ -16,7 +16,7 @@ import {
   secondOf,
   touch,
 } from '../files.js';
-import type { TrialState, Workspace } from '../workspace.js';
+import type { Evidence, TrialState, Workspace } from '../workspace.js';
 import { markUnread, recordsReads, wasRead } from './access-time.js';
 import type { Committer } from './commit.js';
 import type { MirrorThread } from './mirror-thread.js';
@@ -53,6 +53,7 @@ export class Copy implements Workspace {
   private folders: string[] = [];
   private hasKept: boolean;
   private recordsReads?: boolean;
+  private lastTrialBegan = 0;
   private lastTrialEnded = 0;
   /** Path and size → the version that last had them, and when. */
   private readonly versions = new Map<string, { content: string; at: number }>();
@@ -67,6 +68,7 @@ export class Copy implements Workspace {
     const files = edits.map((edit) => edit.path);
     this.edits = edits;
     this.spec.onEdits(edits);
+    await this.spec.committer?.showUncommitted(state);
     this.folders = missingFolders(this.repoRoot, files);
     for (const { path: file, before, after } of edits) {
       this.note(file, before, lstat(path.join(this.repoRoot, file))?.mtimeMs ?? 0);
@@ -79,6 +81,7 @@ export class Copy implements Workspace {
       if (after && !(after.mode & OWNER_READ)) fs.chmodSync(path.join(this.repoRoot, file), after.mode);
     }
     for (const file of files) markUnread(path.join(this.repoRoot, file));
+    this.lastTrialBegan = Date.now();
   }
 
   wasOpened(file: string): boolean | undefined {
@@ -110,6 +113,13 @@ export class Copy implements Workspace {
     await mirror.call('accept', files, signal);
     [this.edits, this.folders] = [[], []];
     this.emptyTemporary();
+  }
+
+  async forget(evidence: () => Evidence): Promise<void> {
+    const { mirror, signal } = this.spec;
+    if (!this.hasKept || signal.aborted) return;
+    const files = await mirror.call('keptWritten', { from: this.lastTrialBegan, to: this.lastTrialEnded }, signal);
+    if (files.length > 0) await mirror.call('dropLogs', { files, evidence: evidence() }, signal);
   }
 
   private emptyTemporary(): void {

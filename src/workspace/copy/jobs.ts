@@ -3,14 +3,17 @@ import path from 'node:path';
 import { toProjectPath } from '../../base/paths.js';
 import { allDone } from '../../base/promises.js';
 import { count, listed } from '../../base/words.js';
+import { splitNul, tryGit } from '../../git/git.js';
 import { copiesThatFit, type Size } from '../source/listing.js';
 import type { Source } from '../source/source.js';
 import type { WorkspacesSpec } from '../workspace.js';
-import { MirrorThread } from './mirror-thread.js';
+import { isSmall, MirrorThread } from './mirror-thread.js';
 import { recordOf, type Slot, WarmCopies } from './warm.js';
 
 export interface Job extends Slot {
   mirror: MirrorThread;
+  /** What it held at rest, if it is a warm copy. */
+  rested?: Size;
 }
 
 /** The folders and mirrors of a run's copies. */
@@ -31,17 +34,30 @@ export class Jobs {
       const slot = this.nextSlot();
       const size = this.warm?.take(slot);
       if (!size) break;
-      this.add(slot, size);
+      this.all.push({ ...slot, mirror: this.mirrorFor(slot, size), rested: size });
     }
     await allDone(this.all.map((job) => job.mirror.call('resume', recordOf(job), this.spec.signal)));
   }
 
-  /** Adds as many as are wanted and fit. */
-  fill(size: Size): void {
-    const { jobs, emit } = this.spec;
-    const fit = copiesThatFit(size, this.folder, this.all.length);
+  /** Leaves it with as many as are wanted and fit. */
+  async fill(size: Size): Promise<void> {
+    const { jobs, emit, signal } = this.spec;
+    const fit = copiesThatFit(
+      size,
+      this.folder,
+      this.all.flatMap((job) => job.rested ?? []),
+    );
     if (fit < jobs) emit({ type: 'note', text: `The disk has room for ${count(fit, 'job')} only.` });
-    while (this.all.length < Math.min(jobs, fit)) this.add(this.nextSlot(), size);
+    for (const { mirror } of this.all.splice(fit)) await mirror.call('remove').finally(() => mirror.stop());
+    // A copy that was small at rest has no thread, and would keep a signal waiting while it grows.
+    for (const job of this.all.filter(({ rested }) => rested && isSmall(rested) && !isSmall(size))) {
+      job.mirror = this.mirrorFor(job, size);
+      await job.mirror.call('resume', recordOf(job), signal);
+    }
+    while (this.all.length < Math.min(jobs, fit)) {
+      const slot = this.nextSlot();
+      this.all.push({ ...slot, mirror: this.mirrorFor(slot, size) });
+    }
   }
 
   /** Brings each to the source. A file that changes under them is saved once, so that all get the same. */
@@ -59,25 +75,31 @@ export class Jobs {
     return this.update({ ...source, entries: originals.save(entries, (entry) => changed.has(entry.path)) });
   }
 
-  /** Leaves them warm if their `size` is given and there is room. What remains goes with the run's folder. */
-  async close(size?: Size): Promise<void> {
-    const { warm } = this;
-    const room = warm && size ? warm.room(size) : 0;
-    const close = async (job: Job, index: number) => {
-      const stays = index < room;
+  /** Leaves them warm if they `mayRest`. What remains goes with the run's folder. */
+  async close(mayRest = false): Promise<void> {
+    const warm = mayRest ? this.warm : undefined;
+    const tracked = warm ? await this.trackedFiles() : [];
+    const close = async (job: Job) => {
+      let size: Size | undefined;
       try {
-        if (stays) fs.mkdirSync(job.shell, { recursive: true });
-        // After an abort it stays as it is, which is safe: an older record trusts nothing that was touched since.
-        if (!this.spec.signal.aborted) {
-          await (stays ? job.mirror.call('suspend', recordOf(job)) : job.mirror.call('remove'));
-        }
+        if (job.mirror.isUnfinished) return;
+        fs.mkdirSync(job.shell, { recursive: true });
+        if (warm) size = await job.mirror.call('suspend', { record: recordOf(job), tracked });
+        else await job.mirror.call('remove');
       } finally {
         await job.mirror.stop();
       }
-      if (stays) warm!.leave(job, size!);
+      if (size) warm?.leave(job, size);
     };
     await Promise.allSettled(this.all.map(close));
-    warm?.close();
+    this.warm?.close();
+  }
+
+  private async trackedFiles(): Promise<string[]> {
+    const { repository, repoRoot } = this.spec;
+    return splitNul(
+      (repository && (await tryGit({ ...repository, repoRoot }, ['ls-files', '-z', '--recurse-submodules']))) ?? '',
+    );
   }
 
   private nextSlot(): Slot {
@@ -86,9 +108,8 @@ export class Jobs {
     return { repoRoot: path.join(folder, path.basename(this.spec.repoRoot) || 'root'), shell: `${folder}-warm` };
   }
 
-  private add(slot: Slot, size: Size): void {
+  private mirrorFor(slot: Slot, size: Size): MirrorThread {
     const { projectRoot, repoRoot, keep } = this.spec;
-    const mirror = new MirrorThread({ original: { projectRoot, repoRoot }, keep, repoRoot: slot.repoRoot }, size);
-    this.all.push({ ...slot, mirror });
+    return new MirrorThread({ original: { projectRoot, repoRoot }, keep, repoRoot: slot.repoRoot }, size);
   }
 }

@@ -19,14 +19,19 @@ export const answer = (mirror: Mirror, { method, argument }: Request): unknown =
 /** Below this, a thread takes longer to start than it saves. */
 const SMALL: Size = { files: 1000, bytes: 20 * 1024 * 1024 };
 
+export const isSmall = ({ files, bytes }: Size): boolean => files < SMALL.files && bytes < SMALL.bytes;
+
 /** A mirror in its own thread, unless it is small: blocking calls are several times faster, and copies proceed side by side. */
 export class MirrorThread {
   private readonly mirror: Mirror | Worker;
+  /** The last call was cut short or failed, so there is no telling what the copy holds. */
+  isUnfinished = false;
 
-  constructor(spec: MirrorSpec, { files, bytes }: Size) {
+  constructor(spec: MirrorSpec, size: Size) {
     const options = { workerData: spec, execArgv: [], env: {}, resourceLimits: { maxYoungGenerationSizeMb: 8 } };
-    const isSmall = files < SMALL.files && bytes < SMALL.bytes;
-    this.mirror = isSmall ? new Mirror(spec) : new Worker(new URL('./mirror-worker.js', import.meta.url), options);
+    this.mirror = isSmall(size)
+      ? new Mirror(spec)
+      : new Worker(new URL('./mirror-worker.js', import.meta.url), options);
   }
 
   /** One call at a time. An abort ends the wait, not the work: `stop` does that. */
@@ -37,9 +42,11 @@ export class MirrorThread {
   ): Promise<ReturnType<Mirror[M]>> {
     const request: Request = { method, argument };
     if (this.mirror instanceof Mirror) return answer(this.mirror, request) as ReturnType<Mirror[M]>;
+    this.isUnfinished = true;
     this.mirror.postMessage(request);
     const [{ value, error }] = (await once(this.mirror, 'message', { signal })) as [Reply];
     if (error) throw new ExpectedError(error.message, error.exitCode);
+    this.isUnfinished = false;
     return value as ReturnType<Mirror[M]>;
   }
 

@@ -4,11 +4,15 @@ import v8 from 'node:v8';
 import { toBytes } from '../../base/bytes.js';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { matcher } from '../../base/globs.js';
-import { isInside, type Location, lstat, native } from '../../base/paths.js';
+import { isInside, type Location, lstat, native, resolveFolder } from '../../base/paths.js';
 import { child, isSettled, namesIn, remove } from '../files.js';
-import { type Entry, isCache, isFolder } from '../source/listing.js';
-import { savedContent } from '../source/originals.js';
+import { isInstalled, restingEntries } from '../source/installed.js';
+import { type Entry, isCache, isFolder, parentOf, type Size, sizeOf } from '../source/listing.js';
+import { piecesOf, savedContent } from '../source/originals.js';
 import { Relocation } from '../source/relocate.js';
+import type { Evidence } from '../workspace.js';
+import { writtenSince } from '../written.js';
+import { holdsEvidence } from './old-logs.js';
 
 export interface MirrorSpec {
   original: Location;
@@ -41,7 +45,9 @@ const OWNER_ALL = 0o700;
 // Without EXCL the new file is truncated first, which makes ext4 write it out at once: several times slower.
 const CLONE_IF_ABLE = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
 
-const parentOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/')));
+const LARGE = 64 * 1024 * 1024;
+/** Looking at a file takes about 10 µs, so this is about 10 ms and a twentieth of a trial's time. */
+const [FEW_FILES, FILES_PER_MS] = [1000, 5];
 
 const isSame = (stats: fs.Stats | undefined, known: Pick<Known, 'inode' | 'changedAt'> | undefined): boolean =>
   stats !== undefined && stats.ino === known?.inode && stats.ctimeMs === known.changedAt;
@@ -55,6 +61,8 @@ export class Mirror {
   private readonly known = new Map<string, Known>();
   /** Folders that hold something which the gate made and which is kept. */
   private readonly sparing = new Set<string>();
+  /** What the gate made and is kept, without what is inside those. */
+  private readonly spared = new Set<string>();
   private readonly listedAsKept: (file: string) => boolean;
   private readonly relocation: Relocation;
 
@@ -115,9 +123,47 @@ export class Mirror {
     this.settle();
   }
 
-  /** Removes all that gates have added, kept or not, and writes what `resume` needs. */
-  suspend(record: string): void {
-    this.bring(this.content.entries.filter(isFolder), 'exact', (entry) => this.isUntouched(entry));
+  /** The files in kept folders that a trial wrote. Installed packages are looked through only if that adds little to its time. */
+  keptWritten({ from, to }: { from: number; to: number }): string[] {
+    const isCheap = this.content.entries.length - this.unkept.length < FEW_FILES + (to - from) * FILES_PER_MS;
+    const skips = (folder: string) => !isCheap && this.byPath.has(folder) && isInstalled(`${folder}/`);
+    return [...this.outermostKept.map((entry) => entry.path), ...this.spared]
+      .filter((folder) => resolveFolder(this.at(folder)) === this.at(folder))
+      .flatMap((folder) => [...writtenSince(this.spec.repoRoot, folder, from, skips)])
+      .filter(([file, stats]) => !isSame(stats, this.known.get(file)))
+      .map(([file]) => file);
+  }
+
+  /** Of these files, puts back or removes those that hold a trial's failure. Build caches stay. */
+  dropLogs({ files, evidence }: { files: string[]; evidence: Evidence }): void {
+    const originals = fs.openSync(this.content.originals, 'r');
+    try {
+      for (const file of files.filter((one) => holdsEvidence(this.spec.repoRoot, one, evidence))) {
+        const entry = this.byPath.get(file);
+        remove(this.at(file));
+        if (entry && !isFolder(entry)) this.write(entry, originals);
+      }
+    } finally {
+      fs.closeSync(originals);
+    }
+    this.settle();
+  }
+
+  /** Removes all but the `tracked` files and installed packages, and writes what `resume` needs. Gives the size of the rest. */
+  suspend({ record, tracked }: { record: string; tracked: string[] }): Size {
+    const resting = restingEntries(this.content.entries, new Set(tracked));
+    const stays = new Set(resting.map((entry) => entry.path));
+    for (const file of this.byPath.keys()) {
+      if (stays.has(file)) continue;
+      this.byPath.delete(file);
+      this.known.delete(file);
+      if (stays.has(parentOf(file))) this.known.set(parentOf(file), UNKNOWN);
+    }
+    // After an abort, a tracked file may still hold whatever the gate wrote to it.
+    const checked = resting.filter((entry) => isFolder(entry) || !entry.kept);
+    const written = checked.filter((entry) => !this.isUntouched(entry));
+    this.bring(written.filter(isFolder), 'exact', () => false);
+    for (const entry of written.filter((one) => !isFolder(one))) remove(this.at(entry.path));
     const numbers = new Float64Array(this.known.size * 4);
     let next = 0;
     for (const { inode, changedAt, fromInode, fromChangedAt } of this.known.values()) {
@@ -125,6 +171,7 @@ export class Mirror {
     }
     fs.writeFileSync(record, v8.serialize([[...this.known.keys()].join('\0'), numbers]));
     this.settle();
+    return sizeOf(resting);
   }
 
   remove(): void {
@@ -213,9 +260,12 @@ export class Mirror {
   /** Whether something that the gate made is to be kept, or holds what is. In that case the rest of it is removed. */
   private spare(file: string): boolean {
     if (/(^|\/)\.git(\/|$)/.test(file)) return false;
-    if (this.listedAsKept(file)) return true;
-    if (!lstat(this.at(file))?.isDirectory()) return false;
-    return isCache(file, (name) => fs.existsSync(native(`${this.at(file)}/${name}`))) || this.clear(file, 'sparing');
+    const isDirectory = lstat(this.at(file))?.isDirectory() === true;
+    const holds = (name: string) => fs.existsSync(native(`${this.at(file)}/${name}`));
+    if (!this.listedAsKept(file) && !(isDirectory && isCache(file, holds)))
+      return isDirectory && this.clear(file, 'sparing');
+    this.spared.add(file);
+    return true;
   }
 
   /** Tells whether it is as it was found. */
@@ -245,11 +295,26 @@ export class Mirror {
     }
   }
 
+  /** A piece at a time unless it can be cloned, as a thread cannot be stopped in the middle of one call. */
+  private copyLarge(entry: Entry, from: string): void {
+    try {
+      fs.copyFileSync(
+        native(from),
+        native(this.at(entry.path)),
+        fs.constants.COPYFILE_FICLONE_FORCE | fs.constants.COPYFILE_EXCL,
+      );
+    } catch {
+      remove(this.at(entry.path));
+      this.create(entry, piecesOf(from));
+    }
+  }
+
   /** Tells whether the original is still as it was found. */
   private copyOriginal(entry: Entry): boolean {
     const from = entry.from ?? `${this.spec.original.repoRoot}/${entry.path}`;
     const copied = ignoreErrno([...ABSENT, 'EISDIR'], () => {
       if (entry.holdsPaths) this.create(entry, [this.relocation.content(fs.readFileSync(native(from)))]);
+      else if (entry.size > LARGE) this.copyLarge(entry, from);
       else fs.copyFileSync(native(from), native(this.at(entry.path)), CLONE_IF_ABLE);
       return true;
     });

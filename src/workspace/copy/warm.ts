@@ -3,32 +3,40 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { isCI } from 'ci-info';
 import * as z from 'zod/mini';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { ancestors, isInside, lstat } from '../../base/paths.js';
 import { VERSION } from '../../base/version.js';
 import { namesIn } from '../files.js';
-import { discard, makeRunFolder, type Scratch, warmFolder } from '../scratch.js';
+import { discard, makeRunFolder, warmFolder } from '../scratch.js';
 import type { Size } from '../source/listing.js';
+import type { WorkspacesSpec } from '../workspace.js';
 
+const COPY = /^copy-[0-9a-f]{16}$/;
 const UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
-const CI_VARIABLES = ['CI', 'TF_BUILD', 'JENKINS_URL', 'TEAMCITY_VERSION'];
 /** What backup programs look for, to skip a folder. */
 const CACHE_TAG = 'Signature: 8a477f597d28d172789f06886806bc55\n';
 
 const aboutSchema = z.object({
+  /** Copies without this are from a release that left ignored files in them. They cannot be read, and so are removed. */
+  holds: z.literal('tracked and installed files'),
   version: z.string(),
+  /** The globs of `tree.exclude` that it was made under. */
+  exclude: z.array(z.string()),
   repoRoot: z.string(),
   bytes: z.number(),
   files: z.number(),
   leftAt: z.number(),
 });
 
+type About = z.infer<typeof aboutSchema>;
+
 /** A warm copy is a folder with `tree`, its mirror's `record` and `about.json`. */
 interface Warm {
   folder: string;
-  about?: z.infer<typeof aboutSchema>;
+  about?: About;
 }
 
 /** Where a run has one of its copies. */
@@ -39,8 +47,6 @@ export interface Slot {
 }
 
 export const recordOf = ({ shell }: Slot): string => path.join(shell, 'record');
-
-const inCI = (): boolean => CI_VARIABLES.some((name) => !/^(|0|false)$/i.test(process.env[name] ?? ''));
 
 const isOurs = (file: string): boolean => lstat(file)?.uid === process.getuid?.();
 
@@ -59,16 +65,17 @@ const isUsable = ({ about }: Warm): boolean =>
 export class WarmCopies {
   private constructor(
     private readonly cache: string,
-    private readonly repoRoot: string,
+    private readonly spec: WorkspacesSpec,
     /** Where this run's copies are to be. */
     readonly folder: string,
     private readonly isOwnFolder: boolean,
   ) {}
 
   /** Nothing in CI, or where the cache folder cannot be used. */
-  static open(repoRoot: string, scratch: Scratch): WarmCopies | undefined {
+  static open(spec: WorkspacesSpec): WarmCopies | undefined {
+    const { repoRoot, scratch } = spec;
     try {
-      const cache = inCI() ? undefined : warmFolder();
+      const cache = isCI ? undefined : warmFolder();
       if (!cache || isInside(repoRoot, cache)) return undefined;
       // Under sudo, the home folder may be another user's.
       if (process.getuid?.() === 0 && !isOurs([...ancestors(cache)].find(lstat)!)) return undefined;
@@ -79,11 +86,11 @@ export class WarmCopies {
       fs.writeFileSync(tag, CACHE_TAG, { mode: 0o700 });
       // Where it can, a warm copy runs just where a cold one would, as tools look at the folders above a project.
       const moved = ignoreErrno(['EXDEV'], () => (fs.renameSync(tag, path.join(cache, 'CACHEDIR.TAG')), true));
-      if (moved) return new WarmCopies(cache, repoRoot, scratch.folder, false);
+      if (moved) return new WarmCopies(cache, spec, scratch.folder, false);
       fs.copyFileSync(tag, path.join(cache, 'CACHEDIR.TAG'));
       // This fails on a `noexec` mount, as the gate would.
       fs.accessSync(path.join(cache, 'CACHEDIR.TAG'), fs.constants.X_OK);
-      return new WarmCopies(cache, repoRoot, makeRunFolder(cache, scratch.mark), true);
+      return new WarmCopies(cache, spec, makeRunFolder(cache, scratch.mark), true);
     } catch {
       return undefined;
     }
@@ -92,7 +99,7 @@ export class WarmCopies {
   /** Moves the latest copy of this repository into a slot, and gives its size. Nothing if there is none. */
   take({ repoRoot, shell }: Slot): Size | undefined {
     for (const { folder, about } of this.list().filter(isUsable)) {
-      if (about!.repoRoot !== this.repoRoot || about!.version !== VERSION) continue;
+      if (about!.repoRoot !== this.spec.repoRoot || about!.version !== VERSION) continue;
       // Another run may have been quicker.
       if (!ignoreErrno(ABSENT, () => (fs.renameSync(folder, shell), true))) continue;
       ignoreErrno(ABSENT, () => fs.renameSync(path.join(shell, 'tree'), repoRoot));
@@ -101,25 +108,41 @@ export class WarmCopies {
     return undefined;
   }
 
-  /** How many copies of this size may be kept. */
-  room({ bytes }: Size): number {
-    return Math.floor(LIMITS.warmBytes / bytes);
-  }
-
   leave({ repoRoot, shell }: Slot, size: Size): void {
-    const about: Warm['about'] = { version: VERSION, repoRoot: this.repoRoot, ...size, leftAt: Date.now() };
+    const about: Warm['about'] = {
+      holds: 'tracked and installed files',
+      version: VERSION,
+      repoRoot: this.spec.repoRoot,
+      exclude: this.spec.exclude,
+      ...size,
+      leftAt: Date.now(),
+    };
     fs.writeFileSync(path.join(shell, 'about.json'), JSON.stringify(about));
     fs.renameSync(repoRoot, path.join(shell, 'tree'));
     fs.renameSync(shell, path.join(this.cache, `copy-${randomBytes(8).toString('hex')}`));
   }
 
-  /** Removes the copies that are of no use or whose repository has gone, and the oldest past the limit. */
+  /** For a run that uses no warm copy. It still removes those that must not stay. */
+  static tidy(spec: WorkspacesSpec): void {
+    const cache = warmFolder();
+    const hasCopies =
+      cache && ignoreErrno(['EACCES', 'EPERM', 'ELOOP'], () => namesIn(cache))?.some((name) => COPY.test(name));
+    if (hasCopies) WarmCopies.open(spec)?.close();
+  }
+
+  /** Removes the copies that are of no use, whose repository has gone or that hold what is now excluded, and the oldest past the limit. */
   close(): void {
     try {
       let total = 0;
       for (const warm of this.list()) {
-        const wanted = isUsable(warm) && fs.existsSync(warm.about!.repoRoot);
-        if (wanted && (total += warm.about!.bytes) <= LIMITS.warmBytes) continue;
+        const { about } = warm;
+        const wanted =
+          about &&
+          isUsable(warm) &&
+          fs.existsSync(about.repoRoot) &&
+          !this.mayHoldExcluded(about) &&
+          about.bytes <= LIMITS.warmBytes;
+        if (wanted && (total += about.bytes) <= LIMITS.warmBytes) continue;
         // Into the run's folder, so that no other run takes half of it.
         ignoreErrno(ABSENT, () => fs.renameSync(warm.folder, path.join(this.folder, path.basename(warm.folder))));
       }
@@ -129,9 +152,13 @@ export class WarmCopies {
     }
   }
 
+  private mayHoldExcluded({ repoRoot, exclude }: About): boolean {
+    return repoRoot === this.spec.repoRoot && this.spec.exclude.some((glob) => !exclude.includes(glob));
+  }
+
   /** The latest first. */
   private list(): Warm[] {
-    const names = namesIn(this.cache).filter((name) => /^copy-[0-9a-f]{16}$/.test(name));
+    const names = namesIn(this.cache).filter((name) => COPY.test(name));
     const all = names.map((name) => read(path.join(this.cache, name)));
     return all.sort((a, b) => (b.about?.leftAt ?? 0) - (a.about?.leftAt ?? 0));
   }

@@ -25,6 +25,9 @@ export class InPlace implements Workspace {
   readonly env: NodeJS.ProcessEnv;
   /** Hears of each edit that is made. */
   onEdits?: (edits: Edit[]) => void;
+  /** The files that some trial will edit, and that are not as HEAD has them. */
+  readonly uncommitted = new Set<string>();
+  firstMutatedAt?: number;
   private readonly journal: Journal;
   private readonly mark: string;
   private readonly checkout?: Checkout & Repository;
@@ -57,9 +60,17 @@ export class InPlace implements Workspace {
     const written = outputs
       .filter((file) => !files.includes(file))
       .map((file) => ({ path: file, before: readState(path.join(this.repoRoot, file)) ?? null }));
-    if (files.length + written.length === 0) return;
+    // Staging a mutated file stages the user's edits to it too, so a baseline and all other trials get those as well.
+    const alongside = (git === 'index' ? [...this.uncommitted] : [])
+      .filter((file) => !files.includes(file))
+      .flatMap((file) => {
+        const state = readState(path.join(this.repoRoot, file));
+        return state === undefined ? [] : { path: file, before: state, after: state };
+      });
+    if (files.length + written.length + alongside.length === 0) return;
+    if (files.length > 0) this.firstMutatedAt ??= Date.now();
     const { checkout } = this;
-    const staged = checkout ? await describeStaged(checkout, edits, git === 'index') : [];
+    const staged = checkout ? await describeStaged(checkout, [...edits, ...alongside], git === 'index') : [];
     const packs = checkout ? await packStaged(checkout, staged) : new Map<string, Buffer>();
     const entry: JournalEntry = {
       version: 2,

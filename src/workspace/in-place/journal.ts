@@ -174,3 +174,7 @@ export const recordOf = ({ path: file, before, after }: Edit): JournalEntry['fil
   before: fingerprint(before),
   after: fingerprint(after),
 });
+
+/** The files that a journal puts back. That of a baseline may have only entries of the index. */
+export const pathsIn = ({ files, staged }: JournalEntry): string[] =>
+  files.length > 0 ? files.map((file) => file.path) : staged.map((record) => path.join(record.folder, record.path));

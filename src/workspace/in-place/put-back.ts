@@ -7,7 +7,8 @@ import { lstat, resolveFolder } from '../../base/paths.js';
 import { indent } from '../../base/words.js';
 import { stopAll } from '../../process/stop.js';
 import { flush, readOwnState, remove, removeIfEmpty, touch } from '../files.js';
-import { duplicate, type Journal, type JournalEntry } from './journal.js';
+import { faultyBuilds } from './faulty-builds.js';
+import { duplicate, type Journal, type JournalEntry, pathsIn } from './journal.js';
 import { lockHeld, lockHolder, takeLock } from './lock.js';
 import { putIndexBack } from './staged.js';
 
@@ -88,6 +89,8 @@ export interface Recovered {
   files: string[];
   /** Where the content of replaced report files went. */
   kept: string[];
+  /** The ignored folders and files that were written while the mutation was there. */
+  built: string[];
 }
 
 /** There is no telling whether the gate wrote a report file or the user did since, so its content is kept. */
@@ -109,8 +112,10 @@ export async function recover(journal: Journal): Promise<Recovered | undefined> 
     // Its gate may still be running, and writing.
     await stopAll(entry.mark);
     const kept = keepOutputs(journal, entry);
+    const since = lstat(journal.folder)?.mtimeMs ?? Date.now();
     await putBack(journal, entry);
-    return { files: entry.files.map((file) => file.path), kept };
+    const files = pathsIn(entry);
+    return { files, kept, built: await faultyBuilds(journal.repository, since, files) };
   } finally {
     unlock();
   }

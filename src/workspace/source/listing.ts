@@ -34,6 +34,8 @@ const typeOf = ({ mode }: Entry): number => mode & fs.constants.S_IFMT;
 export const isFolder = (entry: Entry): boolean => typeOf(entry) === fs.constants.S_IFDIR;
 export const isFile = (entry: Entry): boolean => typeOf(entry) === fs.constants.S_IFREG;
 
+export const parentOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/')));
+
 /** Nothing for what cannot be copied, such as a socket or a link that has just gone. */
 function entryOf(file: string, from: string, stats: fs.Stats, kept: boolean): Entry | undefined {
   const { mode, size, ino: inode, ctimeMs: changedAt, mtimeMs: modifiedAt } = stats;
@@ -148,13 +150,15 @@ export const sizeOf = (entries: Entry[]): Size => ({
   files: entries.length,
 });
 
-/** How many copies fit in a folder, with those that are `there` already. Throws unless one does. */
-export function copiesThatFit({ bytes, files }: Size, folder: string, there = 0): number {
+/** How many copies fit in a folder. The warm copies that are `there` already need room only for what they lack. Throws unless one fits. */
+export function copiesThatFit({ bytes, files }: Size, folder: string, there: Size[] = []): number {
   const disk = fs.statfsSync(folder);
   const free = disk.bavail * disk.bsize;
+  const fitting = (available: number, key: keyof Size, each: number) =>
+    Math.floor((available / HEADROOM + sumOf(there, (size) => Math.min(size[key], each))) / Math.max(1, each));
   // File systems that make inodes on demand report none.
-  const fit = Math.floor(Math.min(free / (bytes + BLOCK), disk.files > 0 ? disk.ffree / files : Infinity) / HEADROOM);
-  if (there + fit >= 1) return there + fit;
+  const fit = Math.min(fitting(free, 'bytes', bytes), disk.files > 0 ? fitting(disk.ffree, 'files', files) : Infinity);
+  if (fit >= 1) return fit;
   throw new CannotMeasure(
     `A copy of the repository (${megabytes(bytes)} in ${count(files, 'file')}) does not fit on the disk of ` +
       `${path.dirname(folder)}, which has ${megabytes(free)} free. ` +

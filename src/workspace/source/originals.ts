@@ -67,3 +67,13 @@ export function* savedContent(fd: number, { savedAt, size }: Entry): Generator<B
     yield piece.subarray(0, fs.readSync(fd, piece, 0, piece.length, savedAt! + done));
   }
 }
+
+/** The content of a file, in pieces that share one buffer. */
+export function* piecesOf(file: string): Generator<Buffer> {
+  const [fd, buffer] = [fs.openSync(native(file), 'r'), Buffer.allocUnsafe(CHUNK)];
+  try {
+    for (let length; (length = fs.readSync(fd, buffer)) > 0;) yield buffer.subarray(0, length);
+  } finally {
+    fs.closeSync(fd);
+  }
+}

@@ -1,9 +1,6 @@
 import path from 'node:path';
 import { isInside, resolveFolder, resolveLinks } from '../../base/paths.js';
-
-/** Variables that hold paths, or lists of them, which should follow the tree. Others may mean the original. */
-const PATH_VARIABLES =
-  /^(\w*PATH|PWD|INIT_CWD|VIRTUAL_ENV|CONDA_PREFIX|PYTHONHOME|PERL5LIB|RUBYLIB|GEM_HOME|BUNDLE_GEMFILE|CARGO_\w+_DIR|UV_PROJECT_ENVIRONMENT|GOLANGCI_LINT_CACHE|MYPY_CACHE_DIR|TOX_WORK_DIR|PROJECT_CWD|GITHUB_WORKSPACE|CI_PROJECT_DIR|WORKSPACE|BUILDKITE_BUILD_CHECKOUT_PATH|CIRCLE_WORKING_DIRECTORY|PNPM_SCRIPT_SRC_DIR|npm_\w+)$/;
+import { movePaths } from './paths-in-text.js';
 
 // Files in which installers and build tools write the absolute path of the project.
 const SHIMS = /\/\.bin\/[^/]+$/;
@@ -47,9 +44,9 @@ export class Relocation {
     return this.path(absolute) ?? absolute;
   }
 
+  /** Any variable may name a file that the gate writes, such as a database, so all of them follow the tree. */
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    const move = (value = '') => value.replace(/[^:]+/g, (entry) => this.path(entry) ?? entry);
-    const moved = Object.entries(env).map(([name, value]) => [name, PATH_VARIABLES.test(name) ? move(value) : value]);
+    const moved = Object.entries(env).map(([name, value]) => [name, value && movePaths(value, this.from, this.to)]);
     return Object.fromEntries(moved) as NodeJS.ProcessEnv;
   }
 
