@@ -1,5 +1,6 @@
 // Every command that runs a gate does so in a campaign. This file reads in the order in which things happen:
 // open the workspaces, take each gate's baseline, run trials, take the closing baselines, and compare the tree.
+import { isCI } from 'ci-info';
 import { type ExpectedError, explain } from '../base/errors.js';
 import type { Project } from '../project/project.js';
 import type { RunEvent } from '../results/report.js';
@@ -36,12 +37,16 @@ export async function inCampaign<T>(
   spec: CampaignSpec,
   work: (campaign: Campaign) => Promise<T>,
 ): Promise<CampaignResult<T>> {
-  const { project, emit = () => {} } = spec;
+  const { project } = spec;
   const shell = new Shell(project.repoRoot, spec.signal);
+  // Events, the result and errors are the ways out of a campaign, so secrets are masked here, after all is judged.
+  const { secrets } = shell.scratch;
+  const emit = (event: RunEvent) => spec.emit?.(secrets.maskIn(event));
   try {
     const workspaces = await openWorkspaces({
       ...project,
       ...spec,
+      cold: spec.cold || isCI,
       scratch: shell.scratch,
       signal: shell.signal,
       emit,
@@ -49,7 +54,11 @@ export async function inCampaign<T>(
     const [done] = await Promise.allSettled([work(new Campaign(project, shell, workspaces, emit))]);
     const { changes, error } = await workspaces.close().catch((error: Error) => ({ changes: [], error }));
     const errors = [...(done.status === 'rejected' ? [done.reason as Error] : []), ...(error ? [error] : [])];
-    return { value: done.status === 'fulfilled' ? done.value : undefined, errors: errors.map(explain), changes };
+    return secrets.maskIn({
+      value: done.status === 'fulfilled' ? done.value : undefined,
+      errors: errors.map(explain),
+      changes,
+    });
   } finally {
     shell.close();
   }

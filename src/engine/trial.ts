@@ -7,12 +7,12 @@ import { isGlob } from '../base/globs.js';
 import { LIMITS, megabytes } from '../base/limits.js';
 import { lstat, resolveLinks, toProjectPath } from '../base/paths.js';
 import { contentOf, type Mutation, toEdits } from '../mutate/change.js';
-import { type Broken, type Reader, readObservation } from '../output/observation.js';
-import { outputOf } from '../output/output.js';
+import { type Broken, type Observation, type Reader, readObservation } from '../output/observation.js';
+import { detach, excerpt, outputOf } from '../output/output.js';
 import { pathWithout } from '../process/hide.js';
 import type { Trial } from '../strategies/strategy.js';
 import type { Command, Variables } from '../table/model.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { Evidence, Workspace } from '../workspace/workspace.js';
 import type { Shell } from './commands.js';
 import { harmlessEdit } from './harmless.js';
 
@@ -29,6 +29,7 @@ export interface TrialSpec {
   git: GitMode;
 }
 
+const MOST_EVIDENCE = 200;
 const KEPT_OF_OVERFLOW = 1024 * 1024;
 
 function brokenBy(edits: Edit[], workspace: Workspace): Broken {
@@ -66,6 +67,20 @@ function keepReports(shell: Shell, files: string[]): string | undefined {
   const report = shell.newFile('report');
   for (const file of files) fs.appendFileSync(report, Buffer.concat([fs.readFileSync(file), Buffer.from('\n')]));
   return report;
+}
+
+/** The lines that could pass for a failure if a later trial printed them again. Where none names a check, those at the end. */
+function evidenceIn(observation: Observation, { labels }: Reader): Evidence {
+  const lines = new Set<string>();
+  for (const { status, text } of observation.diagnostics()) {
+    if ((status === 'failed' || status === 'warned') && lines.add(detach(text)).size === MOST_EVIDENCE) break;
+  }
+  const found =
+    lines.size > 0 || observation.ending.exitCode === 0 ? [...lines] : excerpt(observation.output).split('\n');
+  return {
+    lines: found.map((line) => line.replace(/…$/, '').trim()).filter((line) => line.length > 4),
+    labels: [...labels],
+  };
 }
 
 /** Applies the mutations, runs the gate, restores the workspace and reads the output. */
@@ -112,8 +127,16 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
   }
   const read = (file?: string) => (file === undefined ? undefined : outputOf(file));
   const broken = brokenBy(edits, workspace);
+  const observation = readObservation(reader, {
+    ending,
+    output: outputOf(log),
+    stdout: read(stdout),
+    report: read(report),
+    broken,
+  });
+  if (mutations.length > 0) await workspace.forget?.(() => evidenceIn(observation, reader));
   return {
-    ...readObservation(reader, { ending, output: outputOf(log), stdout: read(stdout), report: read(report), broken }),
+    ...observation,
     ...{ repoRoot, opened, log },
     discard: () => [log, stdout, report].forEach((file) => file && fs.rmSync(file, { force: true })),
   };

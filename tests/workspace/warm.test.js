@@ -49,10 +49,11 @@ test('a second run uses the same files, in a thread too, from a folder that is p
 });
 
 test('none is left with cold, in CI, or where the cache folder cannot be used', async (t) => {
-  const box = sandbox(t, { ...INSTALLED, '../outside/file': '' });
+  const box = sandbox(t, { ...INSTALLED, ...watched(['a']), '../outside/file': '' });
   const caches = [`${box.outside}/file`, box.at('node_modules')].map((folder) => ({ env: { XDG_CACHE_HOME: folder } }));
-  for (const options of [{ cold: true }, { env: { CI: 'true' } }, ...caches]) await identityIn(box, options);
-  assert.equal(box.sh('find .. -name gate-mutate'), '');
+  for (const options of [{ cold: true }, ...caches]) await identityIn(box, options);
+  await box.expect(['proven'], { env: { CI: 'true' } });
+  assert.equal(box.sh('find .. -name .git -prune -o -name gate-mutate -print'), '');
 });
 
 test('two runs at once never share a copy', async (t) => {

@@ -3,7 +3,6 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isCI } from 'ci-info';
 import * as z from 'zod/mini';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
@@ -71,11 +70,11 @@ export class WarmCopies {
     private readonly isOwnFolder: boolean,
   ) {}
 
-  /** Nothing in CI, or where the cache folder cannot be used. */
+  /** Nothing where the cache folder cannot be used. */
   static open(spec: WorkspacesSpec): WarmCopies | undefined {
     const { repoRoot, scratch } = spec;
     try {
-      const cache = isCI ? undefined : warmFolder();
+      const cache = warmFolder();
       if (!cache || isInside(repoRoot, cache)) return undefined;
       // Under sudo, the home folder may be another user's.
       if (process.getuid?.() === 0 && !isOurs([...ancestors(cache)].find(lstat)!)) return undefined;
