@@ -2,6 +2,9 @@ import path from 'node:path';
 import { isInside, resolveFolder, resolveLinks } from '../../base/paths.js';
 import { movePaths } from './paths-in-text.js';
 
+/** A variable such as `REAL_ROOT`, if it holds just the repository's folder, is how a gate asks for the original. */
+const MEANS_ORIGINAL = /(^|_)(REAL|ORIGINAL)(_|$)/;
+
 // Files in which installers and build tools write the absolute path of the project.
 const SHIMS = /\/\.bin\/[^/]+$/;
 const EDITABLE_INSTALLS =
@@ -46,7 +49,11 @@ export class Relocation {
 
   /** Any variable may name a file that the gate writes, such as a database, so all of them follow the tree. */
   environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    const moved = Object.entries(env).map(([name, value]) => [name, value && movePaths(value, this.from, this.to)]);
+    const stays = (name: string, value: string) => value === this.from && MEANS_ORIGINAL.test(name);
+    const moved = Object.entries(env).map(([name, value]) => [
+      name,
+      !value || stays(name, value) ? value : movePaths(value, this.from, this.to),
+    ]);
     return Object.fromEntries(moved) as NodeJS.ProcessEnv;
   }
 
