@@ -49,3 +49,5 @@ export function didYouMean(wanted: string, candidates: Iterable<string>): string
 
 /** A text as a regular expression that matches just that text. */
 export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+/** Labels are compared in this form, so that stray spaces and the spelling of an accent do not matter. */
+export const normalName = (name: string): string => name.trim().replace(/\s+/g, ' ').normalize('NFC');

@@ -1,5 +1,5 @@
 import { pushTo } from '../base/collections.js';
-import { normalName } from '../table/model.js';
+import { normalName } from '../base/words.js';
 import { detached, type Diagnostic, isComplaint, isResult, type Status } from './diagnostic.js';
 import { withoutParameters } from './names.js';
 

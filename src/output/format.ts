@@ -1,5 +1,7 @@
 import type { Diagnostic } from './diagnostic.js';
+import type { KnownTools } from './known-tools.js';
 import type { Output } from './output.js';
+import type { Sources } from './sources.js';
 
 /** What settles whether a word is a name or is noise. */
 export interface Names {
@@ -16,6 +18,8 @@ export interface FormatInput extends Names {
   output: Output;
   /** Both streams. */
   log: Output;
+  tools: KnownTools;
+  source: Sources;
 }
 
 export interface Format {

@@ -1,16 +1,18 @@
+import { DEATH_CODES } from '../base/signals.js';
 import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
 import { Checks, withNormalNames } from './checks.js';
 import { type Diagnostic, isComplaint, type Mark, placeAt } from './diagnostic.js';
-import { type Format, type FormatInput, type Names, NoReport, Unreadable } from './format.js';
+import { type FormatInput, type Names, NoReport, Unreadable } from './format.js';
+import type { LoadedFormat } from './formats/index.js';
 import { text, unreadLines } from './formats/text.js';
 import { fileIn, namesOf } from './names.js';
 import { detach, type Output } from './output.js';
-import { linesOf, withoutPrefix } from './prefixes.js';
+import type { Line } from './prefixes.js';
 import { uncaughtException, withoutSource } from './quoted-source.js';
 import { type Broken, quoteTest } from './quotes.js';
-import { DEATH_CODES } from './scripts/make.js';
 import { saysNotRun } from './scripts/wording.js';
+import type { Sources } from './sources.js';
 
 export type { Broken };
 
@@ -23,15 +25,23 @@ export interface GateOutput {
   /** The gate's `reportFile`, if this trial wrote it. */
   report?: Output;
   broken: Broken;
+  /** The files that the gate ran on. */
+  source?: Sources;
 }
 
-/** `diagnostics`, `unreadLines` and `says` read the output again, so they work only until the trial is discarded. */
+/** Its functions read the output again, so they work only until the trial is discarded. */
 export interface Observation extends GateOutput, Pick<Names, 'isBroken'> {
   checks: Checks;
   /** Why the format found no evidence. `absent` tells no report from a broken one. */
   unreadable?: { why: string; absent: boolean };
   /** Every diagnostic. Where the format names only the gate's own checks, what their tools print is among them. */
   diagnostics(): Iterable<Diagnostic>;
+  /** The lines of both streams, apart from the prefixes of task runners. */
+  lines(): Iterable<Line>;
+  /** Whether a task runner adds such a line around any command that it runs. */
+  isWrapperLine(line: string): boolean;
+  /** The name of another format that the output seems to be in. */
+  likelyFormat(): string | undefined;
   /** The lines of both streams that no reader of text knows. */
   unreadLines(): Iterable<string>;
   /** Whether the output or the report holds a text, outside the source that a stack trace, frame, diff or listing quotes. */
@@ -43,7 +53,7 @@ export interface Observation extends GateOutput, Pick<Names, 'isBroken'> {
 /** How a gate's trials are read. */
 export interface Reader {
   gate: Gate;
-  format: Format;
+  format: LoadedFormat;
   /** The labels of all its rows, selected or not. */
   labels: ReadonlySet<string>;
 }
@@ -52,7 +62,7 @@ function* byPatterns({ patterns }: Gate, input: FormatInput): Generator<Diagnost
   const given = Object.entries(patterns).filter(([, pattern]) => pattern) as [keyof typeof patterns, RegExp][];
   for (const line of given.length > 0 ? input.output.lines() : []) {
     for (const [status, pattern] of given) {
-      const check = (pattern.exec(line) ?? pattern.exec(withoutPrefix(line)))?.slice(1).find(Boolean);
+      const check = (pattern.exec(line) ?? pattern.exec(input.tools.prefixes.strip(line)))?.slice(1).find(Boolean);
       if (check === undefined) continue;
       const file = status === 'failed' ? fileIn(line.replace(check, ' '), input) : undefined;
       const mark: Mark = { check, status, kind: 'mark', text: line, place: placeAt(file), listed: pattern.test(line) };
@@ -64,10 +74,11 @@ function* byPatterns({ patterns }: Gate, input: FormatInput): Generator<Diagnost
 }
 
 export function readObservation({ gate, format, labels }: Reader, observed: GateOutput): Observation {
-  const { ending, output, stdout, report, broken } = observed;
+  const { ending, output, stdout, report, broken, source = () => undefined } = observed;
+  const { tools } = format;
   const names = namesOf(labels, broken.paths);
-  const inputOf = (source: Output): FormatInput => ({ ...names, output: source, log: output });
-  const isQuote = quoteTest(broken);
+  const inputOf = (results: Output): FormatInput => ({ ...names, output: results, log: output, tools, source });
+  const isQuote = quoteTest(broken, tools.prefixes);
 
   /** A quote names no check. A line that gives its place still shows that something is wrong there. */
   function* unquoted(diagnostics: Iterable<Diagnostic>): Generator<Diagnostic> {
@@ -78,8 +89,8 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
       }
     }
   }
-  function* byFormat(source: Output): Generator<Diagnostic> {
-    for (const one of unquoted(format.read(inputOf(source)))) {
+  function* byFormat(results: Output): Generator<Diagnostic> {
+    for (const one of unquoted(format.read(inputOf(results)))) {
       if (!gate.patterns[one.status === 'warned' ? 'failed' : one.status]) yield one;
     }
   }
@@ -89,10 +100,10 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
   let readable: Output | undefined;
   const isMissing = Boolean(gate.reportFile && !report);
   if (isMissing) unreadable = { why: `this trial did not write ${gate.reportFile}`, absent: true };
-  for (const source of isMissing ? [] : report ? [report] : stdout ? [stdout, output] : [output]) {
+  for (const results of isMissing ? [] : report ? [report] : stdout ? [stdout, output] : [output]) {
     try {
-      for (const diagnostic of byFormat(source)) checks.add(diagnostic);
-      [readable, unreadable] = [source, undefined];
+      for (const diagnostic of byFormat(results)) checks.add(diagnostic);
+      [readable, unreadable] = [results, undefined];
       break;
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
@@ -116,7 +127,7 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
       if (gate.format === 'exit' || one.kind === 'rule') yield one;
     }
   }
-  const exception = ending.exitCode === 0 ? undefined : uncaughtException(output, () => linesOf(output));
+  const exception = ending.exitCode === 0 ? undefined : uncaughtException(output, () => tools.prefixes.lines(output));
   return {
     ...observed,
     checks,
@@ -124,8 +135,14 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
     isBroken: names.isBroken,
     diagnostics,
     says: (said) =>
-      [output, report].some((one) => one?.includes(said) && withoutSource(() => linesOf(one)).includes(said)),
+      [output, report].some(
+        (one) => one?.includes(said) && withoutSource(() => tools.prefixes.lines(one)).includes(said),
+      ),
     exception: exception && detach(exception),
+    lines: () => tools.prefixes.lines(output),
+    isWrapperLine: (line) => tools.isWrapperLine(line),
+    // A tool's own format comes first, as its output may hold TAP too.
+    likelyFormat: () => Object.entries(format.others).findLast(([, { sign }]) => sign && output.has(sign))?.[0],
     unreadLines: () => unreadLines(inputOf(output)),
   };
 }

@@ -44,8 +44,13 @@ export class Output {
     }
   }
 
+  /** The lines of each block. */
+  *batches(): Generator<string[]> {
+    for (const block of this.blocks()) yield block.slice(0, -1).split('\n');
+  }
+
   *lines(): Generator<string> {
-    for (const block of this.blocks()) yield* block.slice(0, -1).split('\n');
+    for (const lines of this.batches()) yield* lines;
   }
 
   *linesWith(text: string): Generator<string> {

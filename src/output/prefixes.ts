@@ -8,58 +8,80 @@ export interface Line {
   scope?: string;
 }
 
-const PACKAGE = String.raw`(?:@[\w.-]+/)?[\w.-]+|//`;
-const TASK = String.raw`[a-zA-Z][\w:.-]*`;
-const STATUS = String.raw`(?:ok|pass|fail|skip|error|fatal|warn|debug|note|x|todo)(?:ed|ped|ure|ing)?`;
+/** How a task runner marks the lines of its tasks. Each pattern starts with `^`, and its last group is the scope. */
+export interface TaskPrefix {
+  /** A prefix that is known by its form alone. Case is ignored. */
+  prefix?: RegExp;
+  /** A line which shows that a prefix is in use, where that prefix could pass for ordinary text. */
+  announcement?: { line: RegExp; prefix: (match: RegExpExecArray) => string };
+  /** A line above a task whose lines get no prefix. */
+  banner?: RegExp;
+}
 
-/** `pkg:task: `, but for `FAIL:lint: ` and grep's `a.txt:word: `. */
-const TURBO = new RegExp(String.raw`^(?!${STATUS}:)(${PACKAGE})(?<!\.[a-z]{1,4}):${TASK}:(?: |$)`, 'i');
-/** `packages/a lint: ` */
-const PNPM = new RegExp(String.raw`^(\.|(?:[\w.@-]+/)+[\w@-]+) ${TASK}:(?: |$)`);
-/** `[lint] `, as concurrently and loggers write. */
-const BRACKETS = new RegExp(String.raw`^\[(?!${STATUS}\])\w[\w:@/.-]*\](?: |$)`, 'i');
+/** Parts of those patterns. */
+export const PACKAGE = String.raw`(?:@[\w.-]+/)?[\w.-]+|//`;
+export const TASK = String.raw`[a-zA-Z][\w:.-]*`;
+export const STATUS = String.raw`(?:ok|pass|fail|skip|error|fatal|warn|debug|note|x|todo)(?:ed|ped|ure|ing)?`;
 
-/** Lines by which a runner shows a prefix that would else pass for ordinary text. The group is its scope. */
-const ANNOUNCEMENTS: [RegExp, (match: RegExpExecArray) => string][] = [
-  [new RegExp(`^(${PACKAGE}):${TASK}:(?= cache (?:hit|miss|bypass))`), ([prefix]) => prefix],
-  [new RegExp(String.raw`^(\S+) ${TASK}(?=\$ )`), ([start]) => `${start}:`],
-  [new RegExp(`^> nx run (${PACKAGE}):`), ([, project]) => `${project}:`],
-];
-
-/** What npm, pnpm, nx and turbo print above a task whose lines get no prefix. The last group is its scope. */
-const BANNER = new RegExp(
-  String.raw`^(?:> (${PACKAGE})@\S* ${TASK}(?: (/.*))?$|> nx run (${PACKAGE}):|::group::(${PACKAGE}):${TASK}$)`,
-);
+/** `[lint] `, as loggers and many runners write. */
+const BRACKETS = new RegExp(String.raw`^\[(?!${STATUS}\])\w[\w:@/.-]*\](?: |$)`);
 const MOST_PREFIXES = 2000;
 const LONGEST_PREFIX = 500;
 
-function splitByShape(raw: string): Line | undefined {
-  const head = raw.slice(0, LONGEST_PREFIX);
-  const match = TURBO.exec(head) ?? PNPM.exec(head) ?? BRACKETS.exec(head);
-  if (!match) return undefined;
-  return { text: raw.slice(match[0].length), prefix: match[0].trimEnd(), scope: match[1] };
-}
+/** Matches where one of some patterns does. Each starts with `^`. */
+export const anyOf = (patterns: RegExp[], flags = ''): RegExp =>
+  new RegExp(`^(?:${patterns.map(({ source }) => source.slice(1)).join('|') || '(?!)'})`, flags);
 
-export const withoutPrefix = (raw: string): string => splitByShape(raw)?.text ?? raw;
+const scopeIn = (match: RegExpExecArray | null): string | undefined =>
+  match?.findLast((group, index) => index > 0 && group);
 
-export function* linesOf(output: Output): Generator<Line> {
-  const announced = new Map<string, string>();
-  let banner: string | undefined;
-  for (const raw of output.lines()) {
-    const head = raw.slice(0, LONGEST_PREFIX);
-    if (!/[:\]$]|^>/.test(head)) {
-      yield { text: raw, prefix: '', scope: banner };
-      continue;
-    }
-    for (const [shape, prefixOf] of announced.size < MOST_PREFIXES ? ANNOUNCEMENTS : []) {
-      const match = shape.exec(head);
-      if (match) announced.set(detach(prefixOf(match)), detach(match[1]!));
-    }
-    const scope = BANNER.exec(head)?.slice(1).findLast(Boolean);
-    if (scope) banner = detach(scope);
-    const prefix = announced.size > 0 ? raw.slice(0, raw.search(/:(?: |$)/) + 1) : '';
-    if (announced.has(prefix)) yield { text: raw.slice(prefix.length + 1), prefix, scope: announced.get(prefix) };
-    else yield splitByShape(raw) ?? { text: raw, prefix: '', scope: banner };
+export class Prefixes {
+  private readonly prefix: RegExp;
+  private readonly banner: RegExp;
+  private readonly announcements: NonNullable<TaskPrefix['announcement']>[];
+  private readonly startsTask: RegExp;
+
+  constructor(runners: TaskPrefix[]) {
+    this.prefix = anyOf([...runners.flatMap(({ prefix }) => prefix ?? []), BRACKETS], 'i');
+    this.banner = anyOf(runners.flatMap(({ banner }) => banner ?? []));
+    this.announcements = runners.flatMap(({ announcement }) => announcement ?? []);
+    this.startsTask = anyOf([this.banner, ...this.announcements.map(({ line }) => line)]);
+  }
+
+  private split(raw: string): Line | undefined {
+    const match = this.prefix.exec(raw.slice(0, LONGEST_PREFIX));
+    return match ? { text: raw.slice(match[0].length), prefix: match[0].trimEnd(), scope: scopeIn(match) } : undefined;
+  }
+
+  strip(raw: string): string {
+    return this.split(raw)?.text ?? raw;
+  }
+
+  /** Gives a function that takes the lines of one output in order. */
+  splitter(): (raw: string) => Line {
+    const announced = new Map<string, string>();
+    let banner: string | undefined;
+    return (raw) => {
+      if (raw === '' || raw[0] === ' ') return { text: raw, prefix: '', scope: banner };
+      const head = raw.slice(0, LONGEST_PREFIX);
+      if (this.startsTask.test(head)) {
+        for (const { line, prefix } of announced.size < MOST_PREFIXES ? this.announcements : []) {
+          const match = line.exec(head);
+          if (match) announced.set(detach(prefix(match)), detach(scopeIn(match)!));
+        }
+        const scope = scopeIn(this.banner.exec(head));
+        if (scope) banner = detach(scope);
+      }
+      const prefix = announced.size > 0 ? raw.slice(0, raw.search(/:(?: |$)/) + 1) : '';
+      if (prefix && announced.has(prefix))
+        return { text: raw.slice(prefix.length + 1), prefix, scope: announced.get(prefix) };
+      return this.split(raw) ?? { text: raw, prefix: '', scope: banner };
+    };
+  }
+
+  *lines(output: Output): Generator<Line> {
+    const split = this.splitter();
+    for (const raw of output.lines()) yield split(raw);
   }
 }
 
@@ -70,10 +92,13 @@ export class PerTask<T> {
   constructor(private readonly create: () => T) {}
 
   of({ prefix }: Line): T {
+    const known = this.readers.get(prefix);
+    if (known) return known;
     // Prefixes that never repeat, such as times, share one.
-    const key = this.readers.has(prefix) || this.readers.size < MOST_PREFIXES ? prefix : '';
-    if (!this.readers.has(key)) this.readers.set(detach(key, LONGEST_PREFIX), this.create());
-    return this.readers.get(key)!;
+    const key = this.readers.size < MOST_PREFIXES ? detach(prefix, LONGEST_PREFIX) : '';
+    const reader = this.readers.get(key) ?? this.create();
+    this.readers.set(key, reader);
+    return reader;
   }
 
   get all(): T[] {

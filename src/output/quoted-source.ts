@@ -1,6 +1,7 @@
 // Tells what a gate says from the source code that it shows in stack traces, code frames, diffs and listings.
 import { Output } from './output.js';
 import { type Line, PerTask } from './prefixes.js';
+import { hunkTracker } from './shapes/diffs.js';
 
 /** A test runner may put `#` or `E` before each line of an error. */
 const RELAYED = /^(?: *# |E(?= {2}))/;
@@ -20,27 +21,11 @@ const QUOTED_LINE = new RegExp(
 );
 /** The rest of such a line is source, or a command. */
 const QUOTED_END = /(?<= line \d+, near )".*|(?<=Error: Command(?: failed: | '\[)).*/;
-const HUNK = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 /** `___ test_adds ___` opens a listing of the test's source, and a rule of another kind closes it. */
 const LISTING = { opens: /^_{3,} \S.* _{3,}$/, closes: /^(?:-{3,}|={3,}) /, source: /^(?: {4}|>)/ };
 const GOROUTINE = /^goroutine \d+ \[.*\]:$/;
 
 const indentOf = (text: string): number => text.search(/[^\s|]/);
-
-/** Follows the lines of a unified diff. Says of each line whether it lies in a hunk. */
-export function hunkTracker(): (line: string) => boolean {
-  let [oldLines, newLines] = [0, 0];
-  return (line) => {
-    if ((oldLines > 0 || newLines > 0) && /^[ +\\-]/.test(line)) {
-      if (/^[ -]/.test(line)) oldLines--;
-      if (/^[ +]/.test(line)) newLines--;
-      return true;
-    }
-    const hunk = HUNK.exec(line);
-    [oldLines, newLines] = hunk ? [Number(hunk[1] ?? 1), Number(hunk[2] ?? 1)] : [0, 0];
-    return hunk !== null;
-  };
-}
 
 /** Follows the lines of one task. Says of each whether it is quoted, as far as it and the lines above it show. */
 function quoteTracker(): (line: string) => boolean {

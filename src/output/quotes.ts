@@ -1,5 +1,5 @@
 import type { Diagnostic } from './diagnostic.js';
-import { withoutPrefix } from './prefixes.js';
+import type { Prefixes } from './prefixes.js';
 
 /** The files that a trial broke, which a gate may well quote. */
 export interface Broken {
@@ -17,10 +17,10 @@ function linesIn(text: string): string[] {
 }
 
 /** The lines of the broken files, without their indentation, and whether each may be printed flush left. */
-function sourcesOf(broken: Broken): Map<string, boolean> {
+function sourcesOf(broken: Broken, prefixes: Prefixes): Map<string, boolean> {
   const sources = new Map<string, boolean>();
   const add = (line: string, changed: boolean) => {
-    for (const text of [line.trimStart(), withoutPrefix(line).trimStart()]) {
+    for (const text of [line.trimStart(), prefixes.strip(line).trimStart()]) {
       sources.set(text, sources.get(text) || changed || !/^\s/.test(line));
     }
   };
@@ -33,11 +33,11 @@ function sourcesOf(broken: Broken): Map<string, boolean> {
 }
 
 /** Gives a test of whether a diagnostic's name is only there because its line repeats one of a broken file. */
-export function quoteTest(broken: Broken): (diagnostic: Diagnostic) => boolean {
+export function quoteTest(broken: Broken, prefixes: Prefixes): (diagnostic: Diagnostic) => boolean {
   let known: Map<string, boolean> | undefined;
   return ({ check, kind, text: line }) => {
     if (broken.paths.length === 0) return false;
-    const sources = (known ??= sourcesOf(broken));
+    const sources = (known ??= sourcesOf(broken, prefixes));
     const text = line.trimEnd();
     // An indented example in a page is not what a gate prints at the margin.
     if (sources.get(text)) return true;

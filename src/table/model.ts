@@ -2,9 +2,9 @@ import type { StructuredPatch } from 'diff';
 import { isRecord } from '../base/collections.js';
 import type { GitMode } from '../base/edit.js';
 import type { Place } from '../base/paths.js';
-import type { FORMATS, StepDefinition, StepFunction } from './schema.js';
+import type { StepDefinition, StepFunction } from './schema.js';
 
-export type Format = (typeof FORMATS)[number];
+export { normalName } from '../base/words.js';
 export type Command = string | string[];
 export type Variables = Record<string, string | null>;
 
@@ -24,7 +24,8 @@ export interface Gate {
   run: Command;
   cwd: string;
   env: Variables;
-  format: Format;
+  /** `text`, another generic format, or one of a tool's `formats`. */
+  format: string;
   reportFile?: string;
   patterns: { failed?: RegExp; passed?: RegExp; skipped?: RegExp };
   red: 'exit' | 'output';
@@ -75,9 +76,6 @@ export interface Table {
 }
 
 export const labelsOf = (row: Row): string[] => [...row.targets.values()].flat();
-
-/** Labels are compared in this form, so that stray spaces and the spelling of an accent do not matter. */
-export const normalName = (name: string): string => name.trim().replace(/\s+/g, ' ').normalize('NFC');
 
 /** A gate or row as text, the same whatever the order of its keys or the kind of its file. */
 export function definitionOf(value: unknown): string {

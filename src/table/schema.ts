@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 import { isRecord } from '../base/collections.js';
 import { messageOf } from '../base/errors.js';
 import { didYouMean, quote } from '../base/words.js';
-
-export const FORMATS = ['text', 'tap', 'junit', 'sarif', 'eslint', 'pre-commit', 'make', 'exit'] as const;
+import { formatsOf } from '../output/formats/index.js';
+import { allTools } from '../tools/index.js';
 
 export const PROBES = ['syntax', 'type', 'lint', 'format', 'test', 'secret', 'coverage', 'drift', 'tool'] as const;
 
@@ -107,7 +107,7 @@ const gateSchema = object({
   run: command.check(z.describe('A shell command, or arguments to run with no shell.')),
   cwd: key(text, 'The folder where the gate runs, relative to the root.'),
   env: key(variables, 'Variables to set; null removes one.'),
-  format: key(z.enum(FORMATS), "How the gate's output names its checks. Default: text."),
+  format: key(z.enum(Object.keys(formatsOf(allTools()))), "How the gate's output names its checks. Default: text."),
   reportFile: key(text, 'Read the results from this file or glob, relative to the root, not from the output.'),
   fail: key(regex(1), 'A regex for a line that reports a failure; its first group is the name.'),
   pass: key(regex(1), 'A regex for a line that reports a pass; its first group is the name.'),

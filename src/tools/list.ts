@@ -4,6 +4,7 @@ import { codespell } from './general/codespell.js';
 import { cspell } from './general/cspell.js';
 import { gitDiff } from './general/git-diff.js';
 import { gitleaks } from './general/gitleaks.js';
+import { make } from './general/make/index.js';
 import { markdownlint } from './general/markdownlint.js';
 import { preCommit } from './general/pre-commit/index.js';
 import { secretlint } from './general/secretlint.js';
@@ -25,9 +26,12 @@ import { jest } from './javascript/jest/index.js';
 import { knip } from './javascript/knip.js';
 import { mocha } from './javascript/mocha/index.js';
 import { node } from './javascript/node/index.js';
+import { npm } from './javascript/npm.js';
+import { nx } from './javascript/nx.js';
 import { nyc } from './javascript/nyc/index.js';
 import { oxfmt } from './javascript/oxfmt.js';
 import { oxlint } from './javascript/oxlint/index.js';
+import { pnpm } from './javascript/pnpm.js';
 import { prettier } from './javascript/prettier/index.js';
 import { publint } from './javascript/publint.js';
 import { standard } from './javascript/standard.js';
@@ -37,9 +41,11 @@ import { tap } from './javascript/tap.js';
 import { tape } from './javascript/tape.js';
 import { tsc } from './javascript/tsc/index.js';
 import { tsd } from './javascript/tsd.js';
+import { turbo } from './javascript/turbo.js';
 import { uvu } from './javascript/uvu.js';
 import { vitest } from './javascript/vitest/index.js';
 import { xo } from './javascript/xo.js';
+import { yarn } from './javascript/yarn.js';
 import { black } from './python/black.js';
 import { coveragePy } from './python/coverage/index.js';
 import { flake8 } from './python/flake8.js';
@@ -51,7 +57,7 @@ import { pyright } from './python/pyright.js';
 import { pytest } from './python/pytest/index.js';
 import { ruff } from './python/ruff/index.js';
 import { ty } from './python/ty.js';
-import { unittest } from './python/unittest.js';
+import { unittest } from './python/unittest/index.js';
 import { cargo } from './rust/cargo/index.js';
 import { bats } from './shell/bats.js';
 import { shellcheck } from './shell/shellcheck/index.js';
@@ -117,4 +123,10 @@ export const BUILT_IN: Tool[] = [
   actionlint,
   codespell,
   cspell,
+  make,
+  turbo,
+  pnpm,
+  npm,
+  nx,
+  yarn,
 ];

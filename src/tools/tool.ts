@@ -1,5 +1,6 @@
 // The shape of a tool's module. See "Adding a tool" in docs/contributing.md.
 import type { Language } from '../files/language.js';
+import type { NamedFormat, ToolOutput } from '../output/known-tools.js';
 import type { Questions } from './answers.js';
 import type { SettingsReader } from './settings.js';
 
@@ -79,6 +80,10 @@ export interface Tool {
   configuredBy?: (settings: SettingsReader) => string | undefined;
   /** It follows imports, always or if its settings match, and so may read what a build has made. */
   followsImports?: true | RegExp;
+  /** Loads how its output is read. */
+  output?: () => Promise<ToolOutput>;
+  /** The values of a gate's `format` that are its own. */
+  formats?: Record<string, NamedFormat>;
   /** Loads what it can be asked about itself. */
   ask?: () => Promise<Questions>;
 }

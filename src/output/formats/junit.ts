@@ -1,10 +1,7 @@
 import { SaxesParser } from 'saxes';
 import { type Diagnostic, placeAt, type Test } from '../diagnostic.js';
-import { type Format, type Names, NoReport, Unreadable } from '../format.js';
+import { type Format, type FormatInput, type Names, NoReport, Unreadable } from '../format.js';
 import { endsOf, namesInSuites } from '../names.js';
-import { neverRan } from '../runners/failures.js';
-import { goParents } from '../runners/go.js';
-import { NEVER_RAN } from '../runners/node.js';
 
 /** References to control characters, which XML forbids and tools write all the same. */
 const FORBIDDEN = /&#(x0*(1[\da-f]|[0-8bcef])|0*([0-8]|1[124-9]|2\d|3[01]));|[\ufffe\uffff]/gi;
@@ -28,12 +25,10 @@ function* reportsIn(text: string): Generator<string> {
   }
 }
 
-/** As pytest, mocha and jest word a failure that is not the test's own. */
-const NOT_ITS_OWN = /^(failed on (setup|teardown)|collection failure|worker '.*' crashed)/;
 const isPath = (name: string): boolean => /\.(?:[cm]?[jt]sx?|py|rb|php)$/.test(name);
 
 function testOf(name: string, { classname, file, line }: Record<string, string>, suites: string[]): Test {
-  const within = [...suites, ...(/^Test\w*\//.test(name) ? goParents(name) : [])];
+  const within = [...suites];
   const test: Test = {
     check: name,
     status: 'passed',
@@ -55,28 +50,28 @@ function testOf(name: string, { classname, file, line }: Record<string, string>,
   };
 }
 
-function testsIn(report: string): Diagnostic[] {
+function testsIn(report: string, { tools, source }: FormatInput): Diagnostic[] {
   const tests: Diagnostic[] = [];
   const suites: string[] = [];
   let current: Test | undefined;
-  let ran = true;
+  let fields: Record<string, string> = {};
   const parser = new SaxesParser({ fragment: true, xmlns: false });
   parser.on('opentag', ({ name: tag, attributes }) => {
     // node:test escapes quotes twice.
     const name = (attributes.name ?? '').replaceAll('&quot;', '"');
     if (tag === 'testsuite') suites.push(name);
-    if (tag === 'testcase') [current, ran] = [testOf(name, attributes, suites), true];
+    if (tag === 'testcase') [current, fields] = [testOf(name, attributes, suites), {}];
     // A TODO that fails is both skipped and failed.
     if (!current || current.status === 'skipped' || !['failure', 'error', 'skipped'].includes(tag)) return;
-    const { type = '', message = '' } = attributes;
-    if (current.status === 'passed') ran = !NEVER_RAN.test(type) && !NOT_ITS_OWN.test(message);
+    const { message = '' } = attributes;
+    if (current.status === 'passed') fields = attributes;
     current.status = tag === 'skipped' ? 'skipped' : 'failed';
     current.text = `${current.status}: ${current.check}${message && `: ${message.split('\n')[0]}`}`;
   });
   parser.on('closetag', ({ name: tag }) => {
     if (tag === 'testsuite') suites.pop();
     if (tag !== 'testcase' || !current) return;
-    tests.push(...(ran || current.status !== 'failed' ? [current] : neverRan(current)));
+    tests.push(...tools.test(current, { fields, source }));
     current = undefined;
   });
   try {
@@ -102,7 +97,7 @@ export const junit: Format = {
   read(input) {
     const reports = [...reportsIn(input.output.text())];
     if (reports.length === 0) throw new NoReport('there is no <testsuite> in it');
-    const tests = reports.flatMap(testsIn);
+    const tests = reports.flatMap((report) => testsIn(report, input));
     return [...tests, ...labelledSuites(tests, input)];
   },
 };

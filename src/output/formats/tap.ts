@@ -1,31 +1,31 @@
 import { Parser, type Result } from 'tap-parser';
 import type { Diagnostic, Test } from '../diagnostic.js';
-import { type Format, type Names, NoReport } from '../format.js';
+import { type Format, type FormatInput, NoReport } from '../format.js';
 import { qualified } from '../names.js';
-import { linesOf, PerTask } from '../prefixes.js';
-import { inSuite } from '../runners/failures.js';
-import { noted, type Notes, titleIn } from '../runners/tap-notes.js';
+import { PerTask } from '../prefixes.js';
+import { inSuite } from '../failures.js';
+import { commentIn, noted } from '../tap-notes.js';
 
 /** As bats adds it. */
 const TIME = / in \d+(?:ms|sec)$/;
 
 /** Gathers the test points of a parser and of its subtests. Gives a function for when the parser has ended. */
-function collect(parser: Parser, into: Diagnostic[], names: Names): () => void {
+function collect(parser: Parser, into: Diagnostic[], input: FormatInput): () => void {
   let inner: Diagnostic[] = [];
   let endChild: (() => void) | undefined;
-  let title: string | undefined;
-  parser.on('child', (child: Parser) => (endChild = collect(child, (inner = []), names)));
-  parser.on('comment', (comment: string) => (title = titleIn(comment) ?? title));
+  let comment: string | undefined;
+  parser.on('child', (child: Parser) => (endChild = collect(child, (inner = []), input)));
+  parser.on('comment', (line: string) => (comment = commentIn(line) ?? comment));
   parser.on('assert', ({ ok, name, skip, todo, id, diag }: Result) => {
     const excused = Boolean(skip || todo);
     const why = [skip, todo].find((reason) => typeof reason === 'string') ?? '';
     const line = `${ok ? 'ok' : 'not ok'} ${id} - ${name}${excused ? ` # ${skip ? 'SKIP' : 'TODO'} ${why}` : ''}`;
-    const check = names.isLabel(name) ? name : name.replace(TIME, '');
+    const check = input.isLabel(name) ? name : name.replace(TIME, '');
     endChild?.();
     for (const test of inner) into.push(inSuite(test, check, excused));
     const status = excused ? 'skipped' : ok ? 'passed' : 'failed';
     const point: Test = { check, status, kind: 'test', tool: 'tap', text: line.trimEnd(), parent: inner.length > 0 };
-    into.push(...noted(point, (diag ?? {}) as Notes, inner, title));
+    into.push(...noted(point, { fields: diag ?? {}, inner, comment, source: input.source }, input.tools));
     [inner, endChild] = [[], undefined];
   });
   // After a bail-out, a subtest gets no point of its own.
@@ -42,7 +42,7 @@ class Streams {
   private finish: (() => void) | undefined;
   private hasPoints = false;
 
-  constructor(private readonly names: Names) {}
+  constructor(private readonly input: FormatInput) {}
 
   write(line: string): void {
     const { parser, hasPoints } = this;
@@ -50,7 +50,7 @@ class Streams {
     const another = line.startsWith('TAP version') || isFirstPoint;
     if (another || (!parser && /^\s*((not )?ok\b|1\.\.\d|# Subtest)/.test(line))) {
       this.end();
-      this.finish = collect((this.parser = new Parser()), this.points, this.names);
+      this.finish = collect((this.parser = new Parser()), this.points, this.input);
       this.hasPoints = false;
     }
     this.hasPoints ||= /^(not )?ok\b/.test(line);
@@ -58,7 +58,7 @@ class Streams {
     if (line.startsWith('Bail out!')) return this.end();
     // Whatever else the gate prints would only be held in memory.
     if (/^(\s|(not )?ok\b|1\.\.|# Subtest|Bail out!|[{}])/.test(line)) this.parser?.write(`${line}\n`);
-    else if (titleIn(line) !== undefined) this.parser?.write(`${line}\n`);
+    else if (commentIn(line) !== undefined) this.parser?.write(`${line}\n`);
   }
 
   end(): void {
@@ -74,7 +74,7 @@ export const tap: Format = {
   *read(input) {
     const tasks = new PerTask(() => new Streams(input));
     const taken = ({ points }: Streams) => points.splice(0).map(listed);
-    for (const line of linesOf(input.output)) {
+    for (const line of input.tools.prefixes.lines(input.output)) {
       const task = tasks.of(line);
       task.write(line.text);
       if (task.points.length > 0) for (const test of taken(task)) yield { ...test, scope: line.scope };

@@ -1,113 +1,158 @@
+// Reads free text. Each line is shown to the readers whose sign it matches, and the first to take it has it.
 import type { Diagnostic } from '../diagnostic.js';
-import type { Format, FormatInput, Names } from '../format.js';
-import type { LineReader, Shape } from '../line-reader.js';
-import { arrows } from '../linters/arrows.js';
-import { biome } from '../linters/biome.js';
-import { eslintJson, stylish } from '../linters/eslint.js';
-import { diffs, formatters, prettier } from '../linters/formatters.js';
-import { located } from '../linters/located.js';
-import { oxlint } from '../linters/oxlint.js';
-import { shellcheck } from '../linters/shellcheck.js';
-import { syntaxErrors } from '../linters/syntax.js';
-import { type Line, linesOf, PerTask } from '../prefixes.js';
-import { cargoTest } from '../runners/cargo.js';
-import { Failures } from '../runners/failures.js';
-import { goTest } from '../runners/go.js';
-import { jest, vitest } from '../runners/jest.js';
-import { mocha } from '../runners/mocha.js';
-import { nodeTest } from '../runners/node.js';
-import { pytest, unittest } from '../runners/python.js';
+import { Failures } from '../failures.js';
+import type { Format, FormatInput } from '../format.js';
+import type { LineReader, Shape, Task } from '../line-reader.js';
+import { anyOf, type Line, PerTask } from '../prefixes.js';
 import { failedLists, records } from '../scripts/lists.js';
-import { labelledTargets } from '../scripts/make.js';
 import { marks } from '../scripts/marks.js';
-import { statementIn, statements } from '../scripts/statements.js';
+import { statementIn } from '../scripts/statements.js';
+import { diffs } from '../shapes/diffs.js';
+import { located } from '../shapes/located.js';
+import { syntaxErrors } from '../shapes/syntax.js';
 
-/** Shapes that span lines come first, so that the source and captured output inside them reach no other reader. */
-const SHAPES: Shape[] = [
-  ...[diffs, syntaxErrors, pytest, unittest, jest, vitest, mocha, nodeTest, cargoTest, goTest],
-  ...[shellcheck, biome, arrows, oxlint, stylish, prettier, formatters],
-  ...[labelledTargets, marks, located, failedLists, records, statements],
-];
+/** These may turn up in the middle of any tool's output, so they come before even a reader that is open. */
+const FIRST = [diffs, syntaxErrors];
+/** These get what no tool's reader takes. */
+const LAST = [marks, located, failedLists, records];
 
+const NONE: number[] = [];
 const LONGEST_LINE = 2500;
-/** A name stands at one end of a line. */
+/** A name stands at one end of a line. A report on one line is kept whole. */
 const shortened = (text: string): string =>
-  text.length <= LONGEST_LINE ? text : `${text.slice(0, 2100)}…${text.slice(-300)}`;
+  text.length <= LONGEST_LINE || text.startsWith('[{"') ? text : `${text.slice(0, 2100)}…${text.slice(-300)}`;
+
+/** All shapes in their order, and which of them a line may belong to. */
+class Shapes {
+  readonly all: Shape[];
+  private readonly anyButLast: RegExp;
+
+  constructor(ofTools: Shape[]) {
+    this.all = [...FIRST, ...ofTools, ...LAST];
+    this.anyButLast = anyOf([...FIRST, ...ofTools].map(({ sign }) => sign));
+  }
+
+  /** The indexes of those whose sign a line matches. One test rules out most of them for most lines. */
+  matching(text: string): number[] {
+    const { all } = this;
+    let found = NONE;
+    for (let index = this.anyButLast.test(text) ? 0 : all.length - LAST.length; index < all.length; index++) {
+      if (!all[index]!.sign.test(text)) continue;
+      if (found === NONE) found = [index];
+      else found.push(index);
+    }
+    return found;
+  }
+}
+
+/** Where a scan puts what it finds: diagnostics, and the text of each line that no reader knows. */
+type Found = (Diagnostic | string)[];
 
 /** The readers of one task. They run a line behind, so that each can look at the next. */
-class Task {
-  private readonly failures = new Failures();
-  private readonly readers: LineReader[];
-  private waiting: Line | undefined;
-  private lastUnread: string | undefined;
+class TaskReader {
+  private readonly task: Task;
+  private readonly readers: (LineReader | undefined)[] = [];
+  private open = NONE;
+  private line: Line | undefined;
+  private matching = NONE;
 
-  constructor(names: Names) {
-    this.readers = SHAPES.map((shape) => shape(names, this.failures));
+  constructor(
+    input: FormatInput,
+    private readonly shapes: Shapes,
+    private readonly found: Found,
+    private readonly keepsUnread: boolean,
+  ) {
+    this.task = {
+      ...input,
+      failures: new Failures(),
+      source: (file) => input.source(file, this.line?.scope),
+      runner: undefined,
+    };
   }
 
-  /** What the line before this one gives: diagnostics, or its text if no reader knows it. */
-  advance(next: Line | undefined): Diagnostic[] | string {
-    const line = this.waiting;
-    this.waiting = next;
-    if (!line) return '';
-    if (line.text.startsWith('[{"')) return eslintJson(line.text).map((one) => placed(one, line));
-    const [text, nextText] = [shortened(line.text), shortened(next?.text ?? '')];
-    // A flood is often one line over and over.
-    if (text === this.lastUnread && nextText === text) return '';
-    this.lastUnread = undefined;
-
-    for (const reader of this.readers) {
-      const found = reader.read(text, nextText);
-      if (found) return found.length > 0 && (line.prefix || line.scope) ? found.map((one) => placed(one, line)) : found;
-    }
-    this.lastUnread = text;
-    return text;
-  }
-
-  /** All that the readers still hold, taken to come from where the last line did. */
-  flush(last: Line): Diagnostic[] {
-    const held = [...this.readers.flatMap((reader) => reader.end?.() ?? []), ...this.failures.end()];
-    return held.map((one) => placed(one, last));
-  }
-
-  get last(): Line | undefined {
-    return this.waiting;
-  }
-}
-
-/** What a task runner relays is its tasks' output, and not the gate's own list of checks. */
-const placed = (diagnostic: Diagnostic, { prefix, scope }: Line): Diagnostic =>
-  diagnostic.listed && prefix ? { ...diagnostic, scope, listed: false } : { ...diagnostic, scope };
-
-function* finish(task: Task): Generator<Diagnostic[] | string> {
-  const { last } = task;
-  if (!last) return;
-  yield task.advance(undefined);
-  yield task.flush(last);
-}
-
-/** For each line, its diagnostics or else its text. */
-function* scan(input: FormatInput): Generator<Diagnostic[] | string> {
-  const tasks = new PerTask(() => new Task(input));
-  for (const line of linesOf(input.output)) {
-    const task = tasks.of(line);
+  write(next: Line): void {
     // A banner starts another package's output.
-    if (task.last && task.last.scope !== line.scope) yield* finish(task);
-    yield task.advance(line);
-    // In `lint:js: FAILED` and `[lint] error`, the prefix is the name.
-    const isName = line.prefix && input.isLabel(line.prefix.replace(/^\[|[:\]]$/g, ''));
-    const statement = isName && statementIn(shortened(`${line.prefix} ${line.text}`), input);
-    if (statement) yield [statement];
+    if (this.line && this.line.scope !== next.scope) this.finish();
+    next.text = shortened(next.text);
+    const matching = this.shapes.matching(next.text);
+    if (this.line) this.read(this.line, next.text, matching);
+    this.line = next;
+    this.matching = matching;
   }
-  for (const task of tasks.all) yield* finish(task);
+
+  /** Reads the last line, and gives up all that the readers still hold. */
+  finish(): void {
+    const { line } = this;
+    if (!line) return;
+    this.read(line, '', NONE);
+    for (const reader of this.readers) this.keep(reader?.end?.() ?? [], line);
+    this.keep(this.task.failures.end(), line);
+    this.line = undefined;
+  }
+
+  /** The indexes of the readers that want the line at hand, in the order in which they get it. */
+  private candidates(matchingNext: number[]): number[] {
+    let { matching } = this;
+    for (const index of matchingNext) {
+      if (this.shapes.all[index]!.above && !matching.includes(index))
+        matching = [...matching, index].sort((a, b) => a - b);
+    }
+    if (this.open.length === 0) return matching;
+    const others = matching.filter((index) => !this.open.includes(index));
+    if (others.length === 0) return this.open;
+    return others[0]! < FIRST.length ? [others[0]!, ...this.open, ...others.slice(1)] : this.open.concat(others);
+  }
+
+  private read(line: Line, next: string, matchingNext: number[]): void {
+    const { task } = this;
+    task.runner = undefined;
+    for (const index of this.candidates(matchingNext)) {
+      const reader = (this.readers[index] ??= this.shapes.all[index]!.reader(task));
+      const found = reader.read(line.text, next);
+      const isOpen = reader.isOpen?.() ?? false;
+      if (isOpen !== this.open.includes(index)) {
+        this.open = isOpen ? [...this.open, index].sort((a, b) => a - b) : this.open.filter((one) => one !== index);
+      }
+      if (found) return this.keep(found, line);
+    }
+    const statement = statementIn(line.text, task);
+    if (statement) this.keep([statement], line);
+    else if (this.keepsUnread) this.found.push(line.text);
+  }
+
+  private keep(diagnostics: Diagnostic[], { prefix, scope }: Line): void {
+    for (const one of diagnostics) {
+      if (scope !== undefined) one.scope = scope;
+      // What a task runner relays is its tasks' output, and not the gate's own list of checks.
+      if (prefix && one.listed) one.listed = false;
+      this.found.push(one);
+    }
+  }
 }
 
-export const text: Format = {
-  *read(input) {
-    for (const found of scan(input)) if (typeof found !== 'string') yield* found;
-  },
-};
+function* scan(input: FormatInput, keepsUnread: boolean): Generator<Diagnostic | string> {
+  const found: Found = [];
+  const shapes = new Shapes(input.tools.shapes);
+  const tasks = new PerTask(() => new TaskReader(input, shapes, found, keepsUnread));
+  const split = input.tools.prefixes.splitter();
+  for (const lines of input.output.batches()) {
+    for (const raw of lines) {
+      const line = split(raw);
+      const { prefix } = line;
+      tasks.of(line).write(line);
+      // In `lint:js: FAILED` and `[lint] error`, the prefix is the name.
+      const isName = prefix && input.isLabel(prefix.slice(prefix[0] === '[' ? 1 : 0, -1));
+      const statement = isName && statementIn(`${prefix} ${line.text}`, input);
+      if (statement) found.push(statement);
+    }
+    yield* found.splice(0);
+  }
+  for (const task of tasks.all) task.finish();
+  yield* found;
+}
+
+export const text: Format = { read: (input) => scan(input, false) as Iterable<Diagnostic> };
 
 export function* unreadLines(input: FormatInput): Generator<string> {
-  for (const found of scan(input)) if (typeof found === 'string' && found.trim()) yield found;
+  for (const found of scan(input, true)) if (typeof found === 'string' && found.trim()) yield found;
 }

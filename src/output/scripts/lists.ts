@@ -9,28 +9,32 @@ const LIST = new RegExp(
 const ITEM = /^(?:\s*[-*•] +|\s+)(\S.*)$/;
 
 /** `Failed checks: lint, types`, or the same as a heading over a list. */
-export const failedLists: Shape = ({ isLabel }) => {
-  let items: number | undefined;
-  const failed = (line: string, checks: string[]) =>
-    checks.filter(isLabel).map((check): Diagnostic => ({ check, status: 'failed', kind: 'statement', text: line }));
-  return {
-    read(line) {
-      if (items !== undefined) {
-        if (line === '' && items === 0) return TAKEN;
-        const item = ITEM.exec(line)?.[1];
-        // Anything but a name may be the heading of another list.
-        items = item !== undefined && (isLabel(item) || /^\S*[^\s:]$/.test(item)) ? items + 1 : undefined;
-        if (items !== undefined) return failed(line, [item!]);
-      }
-      const list = LIST.exec(line)?.[1];
-      if (list === '') return ((items = 0), TAKEN);
-      if (list === undefined) return undefined;
-      const parts = list.split(' ').every(isLabel) ? list.split(' ') : list.split(/, +/);
-      const end = parts.findIndex((part) => !isLabel(part) && /\s/.test(part));
-      const found = failed(line, end === -1 ? parts : parts.slice(0, end));
-      return found.length > 0 ? found : undefined;
-    },
-  };
+export const failedLists: Shape = {
+  sign: /^\W*(?:[Ff][Aa][Ii][Ll]|(?:\S+ ){1,4}[Ff][Aa][Ii][Ll][Ee][Dd])/,
+  reader({ isLabel }) {
+    let items: number | undefined;
+    const failed = (line: string, checks: string[]) =>
+      checks.filter(isLabel).map((check): Diagnostic => ({ check, status: 'failed', kind: 'statement', text: line }));
+    return {
+      isOpen: () => items !== undefined,
+      read(line) {
+        if (items !== undefined) {
+          if (line === '' && items === 0) return TAKEN;
+          const item = ITEM.exec(line)?.[1];
+          // Anything but a name may be the heading of another list.
+          items = item !== undefined && (isLabel(item) || /^\S*[^\s:]$/.test(item)) ? items + 1 : undefined;
+          if (items !== undefined) return failed(line, [item!]);
+        }
+        const list = LIST.exec(line)?.[1];
+        if (list === '') return ((items = 0), TAKEN);
+        if (list === undefined) return undefined;
+        const parts = list.split(' ').every(isLabel) ? list.split(' ') : list.split(/, +/);
+        const end = parts.findIndex((part) => !isLabel(part) && /\s/.test(part));
+        const found = failed(line, end === -1 ? parts : parts.slice(0, end));
+        return found.length > 0 ? found : undefined;
+      },
+    };
+  },
 };
 
 const field = (keys: string) =>
@@ -40,11 +44,15 @@ const STATUS = field('status|result|outcome|action|severity');
 const FILE = field('file|path');
 
 /** A record on a line: `{"check":"lint","status":"failed"}` or `check=lint status=failed`. */
-export const records: Shape = ({ isLabel }) => ({
-  read(line) {
-    if (!/^(?:\{"|\w+=)/.test(line)) return undefined;
-    const [check, outcome, file] = [NAME, STATUS, FILE].map((one) => one.exec(line)?.slice(1).find(Boolean));
-    const status = check && outcome && isLabel(check) ? statusOfVerdict(`: ${outcome}`) : undefined;
-    return status && [{ check: check!, status, kind: 'statement', text: line, place: placeAt(file) }];
-  },
-});
+export const records: Shape = {
+  sign: /^(?:\{"|\w+=)/,
+  reader: ({ isLabel }) => ({
+    read(line) {
+      const valueOf = (key: RegExp) => key.exec(line)?.slice(1).find(Boolean);
+      const check = valueOf(NAME);
+      const outcome = check && isLabel(check) && valueOf(STATUS);
+      const status = outcome ? statusOfVerdict(`: ${outcome}`) : undefined;
+      return status && [{ check: check!, status, kind: 'statement', text: line, place: placeAt(valueOf(FILE)) }];
+    },
+  }),
+};

@@ -5,8 +5,8 @@ import type { Names } from '../format.js';
 import { type Shape, TAKEN } from '../line-reader.js';
 import { endsOf, fileIn, qualified } from '../names.js';
 import { detach } from '../output.js';
-import { inSuite } from '../runners/failures.js';
-import { TapNotes } from '../runners/tap-notes.js';
+import { inSuite } from '../failures.js';
+import { TapNotes } from '../tap-notes.js';
 import { saysNotRun } from './wording.js';
 
 const WORDS = {
@@ -34,8 +34,6 @@ const TAP_DIRECTIVE = / # (TODO|SKIP)\b.*/i;
 const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
 /** `✗ lint failed`, `✗ check "lint" failed` and `FAIL [lint] why` hold more than the name. */
 const NAME_AMONG_WORDS = /^(?:check )?["'`]?(.+?)["'`]? (?:check )?(?:failed|passed)(?:[.!]?$|: | \()|^\[([^\]]+)\]/i;
-/** node:test's time, after which Node 20 shows the error, indented. */
-const NODE_DURATION = / \(\d+\.\d{4,}ms\)$/;
 const TAP_START = /^(?:TAP version \d|1\.\.\d+$|# Subtest)/;
 const MOST_IN_A_SUITE = 10_000;
 const MOST_SUITES = 100;
@@ -72,9 +70,9 @@ function nameOf({ word, rest }: Marked, { isLabel }: Names): string | undefined 
 function diagnosticOf(line: string, check: string, { rest, status }: Marked, names: Names, tool?: string): Mark | Test {
   const said = { check, status: status!, text: line, listed: true };
   let mark: Mark | Test = tool ? { ...said, kind: 'test', tool } : { ...said, kind: 'mark' };
-  // vitest's `suite > test 3ms`
+  // A test in its suites, as in `suite > test 3ms`.
   if (check.includes(' > ') && DURATION.test(rest)) {
-    mark = { ...said, kind: 'test', tool: tool ?? 'vitest', id: check, aliases: endsOf(check.split(' > '), ' > ') };
+    mark = { ...said, kind: 'test', tool, id: check, aliases: endsOf(check.split(' > '), ' > ') };
   }
   if (status !== 'failed') return mark;
   // A check may well be named after the file that it watches, so only a detail names one.
@@ -82,82 +80,71 @@ function diagnosticOf(line: string, check: string, { rest, status }: Marked, nam
   return { ...mark, place: placeAt(fileIn(/^\S+\.\w+$/.test(stem) ? check : check.slice(stem.length), names)) };
 }
 
-export const marks: Shape = (names, failures) => {
-  const suites: { name: string; inner: Diagnostic[] }[] = [];
-  const notes = new TapNotes();
-  let errorIndent: number | undefined;
+export const marks: Shape = {
+  sign: new RegExp(String.raw`^(?:[ \t]*(?:[[(] *)?${WORD}|TAP version|1\.\.|# )`),
+  reader(task) {
+    const suites: { name: string; inner: Diagnostic[] }[] = [];
+    const notes = new TapNotes(task);
+    let isTap = false;
 
-  let isTap = false;
+    const failed = new Set<string>();
 
-  /** The test runner that printed a mark, if the output shows that one did. */
-  function runnerOf({ word }: Marked, line: string, next: string): string | undefined {
-    if (word.endsWith('ok'))
-      return (isTap && /^\s*(?:not )?ok \d/.test(line)) || /^ +---$/.test(next) ? 'tap' : undefined;
-    if ('✔✖﹣'.includes(word) && / \(\d+\.\d{2,}ms\)(?: # .*)?$/.test(line)) return 'node:test';
-    return '✓✕×'.includes(word) && line.startsWith(' ') ? failures.runner : undefined;
-  }
-
-  const failed = new Set<string>();
-
-  /** A script's check did not run if it says so, or if it blames one that failed before it: `FAIL lint (needs build)`. */
-  function isBlocked({ check }: Mark, { rest }: Marked): boolean {
-    const name = stemsOf(check).find(names.isLabel) ?? stemsOf(check).at(-1)!;
-    const detail = rest.slice(rest.indexOf(name) + name.length);
-    const words = detail.match(/[^\s()"'`,:]+/g) ?? [];
-    if (failed.size < MOST_IN_A_SUITE) failed.add(detach(name));
-    return saysNotRun(detail) || (words.length <= 3 && words.some((word) => word !== name && failed.has(word)));
-  }
-
-  /** Into the open suite, or else out. */
-  function place(found: Diagnostic[]): Diagnostic[] {
-    const open = suites.at(-1)?.inner;
-    if (open && open.length < MOST_IN_A_SUITE) {
-      for (const one of found) open.push(detached(one));
-      return TAKEN;
+    /** A script's check did not run if it says so, or if it blames one that failed before it: `FAIL lint (needs build)`. */
+    function isBlocked({ check }: Mark, { rest }: Marked): boolean {
+      const name = stemsOf(check).find(task.isLabel) ?? stemsOf(check).at(-1)!;
+      const detail = rest.slice(rest.indexOf(name) + name.length);
+      const words = detail.match(/[^\s()"'`,:]+/g) ?? [];
+      if (failed.size < MOST_IN_A_SUITE) failed.add(detach(name));
+      return saysNotRun(detail) || (words.length <= 3 && words.some((word) => word !== name && failed.has(word)));
     }
-    return found.filter((one) => one.status !== 'failed' || !failures.hold(one));
-  }
 
-  function read(line: string, next: string): Diagnostic[] | undefined {
-    if (notes.isOpen) return place(notes.read(line, next));
-    if (errorIndent !== undefined) {
-      if (line === '' || line.search(/\S/) > errorIndent) return TAKEN;
-      errorIndent = undefined;
+    /** Into the open suite, or else out. */
+    function place(found: Diagnostic[]): Diagnostic[] {
+      const open = suites.at(-1)?.inner;
+      if (open && open.length < MOST_IN_A_SUITE) {
+        for (const one of found) open.push(detached(one));
+        return TAKEN;
+      }
+      return found.filter((one) => one.status !== 'failed' || !task.failures.hold(one));
     }
-    isTap ||= TAP_START.test(line);
-    const mark = markOf(line);
-    if (!mark) return void notes.noteComment(line);
-    const { word, rest, status } = mark;
-    const name = nameOf(mark, names);
-    if (name === undefined) return undefined;
-    const closes = suites.at(-1)?.name === name && word !== '# Subtest';
-    if (!status && !closes) {
-      if (suites.length < MOST_SUITES) suites.push({ name: detach(name, 2000), inner: [] });
-      return TAKEN;
-    }
-    const inner = closes ? suites.pop()!.inner : [];
-    const parent = inner.length > 0 && (DURATION.test(rest) || word.endsWith('ok'));
-    const tests = inner.map((one) => inSuite(one, name, status === 'skipped'));
-    const found = parent ? tests.map((one) => (one.kind === 'test' ? qualified(one) : one)) : tests;
-    if (!status) return place(found);
-    const own = diagnosticOf(line, name, mark, names, runnerOf(mark, line, next));
-    if (own.kind === 'test') own.parent = parent;
-    if (own.kind === 'test' && word.endsWith('ok') && notes.opens(own, found, next)) return place(found);
-    const isCancelled = word === '✖' && /^ *'test did not finish before its parent/.test(next);
-    if (word === '✖' && NODE_DURATION.test(rest)) errorIndent = line.search(/\S/);
-    return place([
-      ...found,
-      isCancelled || (own.kind === 'mark' && status === 'failed' && isBlocked(own, mark))
-        ? { ...own, status: 'skipped', skip: 'blocked' }
-        : own,
-    ]);
-  }
 
-  return {
-    read,
-    end() {
-      const unclosed = [...suites.splice(0).flatMap(({ inner }) => inner), ...notes.close()];
-      return place(unclosed);
-    },
-  };
+    function read(line: string, next: string): Diagnostic[] | undefined {
+      if (notes.isOpen) return place(notes.read(line, next));
+      isTap ||= TAP_START.test(line);
+      const mark = markOf(line);
+      if (!mark) return void notes.noteComment(line);
+      const { word, rest, status } = mark;
+      const name = nameOf(mark, task);
+      if (name === undefined) return undefined;
+      const closes = suites.at(-1)?.name === name && word !== '# Subtest';
+      if (!status && !closes) {
+        if (suites.length < MOST_SUITES) suites.push({ name: detach(name, 2000), inner: [] });
+        return TAKEN;
+      }
+      const inner = closes ? suites.pop()!.inner : [];
+      const parent = inner.length > 0 && (DURATION.test(rest) || word.endsWith('ok'));
+      const tests = inner.map((one) => inSuite(one, name, status === 'skipped'));
+      const found = parent ? tests.map((one) => (one.kind === 'test' ? qualified(one) : one)) : tests;
+      if (!status) return place(found);
+      const isPoint = word.endsWith('ok') && ((isTap && /^\d/.test(rest)) || /^ +---$/.test(next));
+      const own = diagnosticOf(line, name, mark, task, isPoint ? 'tap' : task.runner?.tool);
+      if (own.kind === 'test') own.parent = parent;
+      if (own.kind === 'test' && isPoint && notes.opens(own, found, next)) return place(found);
+      return place([
+        ...found,
+        task.runner?.blocked || (own.kind === 'mark' && status === 'failed' && isBlocked(own, mark))
+          ? { ...own, status: 'skipped', skip: 'blocked' }
+          : own,
+      ]);
+    }
+
+    return {
+      isOpen: () => notes.isOpen,
+      read,
+      end() {
+        const unclosed = [...suites.splice(0).flatMap(({ inner }) => inner), ...notes.close()];
+        return place(unclosed);
+      },
+    };
+  },
 };

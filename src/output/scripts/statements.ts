@@ -1,10 +1,9 @@
 // What a script says of a check in words of its own: `lint failed`, `ERROR: lint`, `no-secrets: a key is in a.txt`.
 import { type Diagnostic, placeAt, type Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
-import type { Shape } from '../line-reader.js';
+import type { KnownTools } from '../known-tools.js';
 import { fileIn } from '../names.js';
 import { NOUN, statusOfRemark, statusOfVerdict } from './wording.js';
-import { isWrapperLine } from './wrappers.js';
 
 /** Names for the gate as a whole, which fails when any check does. */
 const WHOLE_GATE = String.raw`${NOUN}s?|verify|verification|validation|ci|command|run|commit|pre-commit|husky|all|\S+\.sh`;
@@ -114,13 +113,10 @@ function remark(subject: Subject, said: string, names: Names): Reading | undefin
 }
 
 /** Tools' tallies, as `Found 2 errors` and `test result: FAILED`, have the form of a statement too. */
-const isLikeCheck = ({ name, rest }: Subject, line: string): boolean =>
-  !IS_WHOLE_GATE.test(name) &&
-  !/^(?:[A-Z][a-z]+|result|status|cause)$/.test(name) &&
-  !/^\W*\d/.test(rest) &&
-  !isWrapperLine(line);
+const isLikeCheck = ({ name, rest }: Subject): boolean =>
+  !IS_WHOLE_GATE.test(name) && !/^(?:[A-Z][a-z]+|result|status|cause)$/.test(name) && !/^\W*\d/.test(rest);
 
-export function statementIn(line: string, names: Names): Diagnostic | undefined {
+export function statementIn(line: string, names: Names & { tools: KnownTools }): Diagnostic | undefined {
   const text = line.replace(ORNAMENT, '');
   // In `a.txt: no-todo: …` the file speaks.
   const file = /^\S+(?=: )/.exec(text)?.[0];
@@ -129,7 +125,7 @@ export function statementIn(line: string, names: Names): Diagnostic | undefined 
   const spoken = names.labelAt(text) === undefined ? unspoken : text;
   const { subject, status, kind } =
     reading(spoken, names) ?? readingFromEnd(spoken, names) ?? complaint(spoken, names, Boolean(isFileFirst)) ?? {};
-  if (!subject || !(subject.isLabel || isLikeCheck(subject, line))) return undefined;
+  if (!subject || !(subject.isLabel || (isLikeCheck(subject) && !names.tools.isWrapperLine(line)))) return undefined;
   return {
     check: subject.name,
     status: status!,
@@ -138,10 +134,3 @@ export function statementIn(line: string, names: Names): Diagnostic | undefined 
     place: placeAt(isFileFirst ? file : fileIn(subject.rest, names)),
   };
 }
-
-export const statements: Shape = (names) => ({
-  read(line) {
-    const statement = statementIn(line, names);
-    return statement && [statement];
-  },
-});

@@ -15,4 +15,5 @@ export const markdownlint: Tool = {
     line: /<!--\s*markdownlint-disable-(next-)?line(?<rules>[\w -]*?)\s*-->/,
   },
   whyNoCheck: byFlags({ fixes: '--fix' }),
+  output: async () => ({ ownFinding: ({ check }) => (/^MD\d{3}$/.test(check) ? { tool: 'markdownlint' } : undefined) }),
 };

@@ -1,3 +1,4 @@
+import { formatterDiff } from '../../output/shapes/diffs.js';
 import { byFlags, flagIn } from '../flags.js';
 import type { Tool } from '../tool.js';
 
@@ -11,4 +12,7 @@ export const gofmt: Tool = {
     flagIn(argv, '-d') && !flagIn(argv, '-w')
       ? undefined
       : (byFlags({ rewrites: '-w', exitsZero: '-l' })(argv) ?? { how: 'exits 0', flag: command }),
+  output: async () => ({
+    shapes: [formatterDiff('gofmt', (before, after) => before === `${after}.orig` && after.endsWith('.go'))],
+  }),
 };

@@ -6,4 +6,11 @@ export const tape: Tool = {
   languages: ['javascript'],
   commands: { tape: { catches: ['test'] } },
   mayCatch: { type: /ts-node/ },
+  output: async () => ({
+    // Its points are assertions, and its tests are the comments above them.
+    ownTest: (test, { fields, comment }) =>
+      comment !== undefined && fields.operator !== undefined && fields.duration_ms === undefined
+        ? [{ ...test, check: comment, aliases: [test.check] }]
+        : undefined,
+  }),
 };

@@ -1,3 +1,5 @@
+import { finding, PARSE_ERROR, placeAt } from '../../output/diagnostic.js';
+import { oneLine } from '../../output/line-reader.js';
 import { byFlags, flagIn } from '../flags.js';
 import type { Tool } from '../tool.js';
 
@@ -13,4 +15,12 @@ export const black: Tool = {
     flagIn(argv, '--check')
       ? undefined
       : (byFlags({ exitsZero: '--diff' })(argv) ?? { how: 'rewrites', flag: command }),
+  output: async () => ({
+    shapes: [
+      oneLine(/^would reformat (.+)$/, ([line, file]) => finding('black', 'black', 'failed', line, placeAt(file))),
+      oneLine(/^error: cannot format (.+?): Cannot parse.*/, ([line, file]) =>
+        finding('black', PARSE_ERROR, 'failed', line, placeAt(file)),
+      ),
+    ],
+  }),
 };

@@ -1,3 +1,5 @@
+import { finding, placeAt } from '../../output/diagnostic.js';
+import { oneLine } from '../../output/line-reader.js';
 import { byFlags, flagIn } from '../flags.js';
 import type { Tool } from '../tool.js';
 
@@ -12,4 +14,11 @@ export const isort: Tool = {
     flagIn(argv, '--check --check-only -c')
       ? undefined
       : (byFlags({ exitsZero: '--diff' })(argv) ?? { how: 'rewrites', flag: command }),
+  output: async () => ({
+    shapes: [
+      oneLine(/^ERROR: (.+) Imports are incorrectly sorted.*/, ([line, file]) =>
+        finding('isort', 'isort', 'failed', line, placeAt(file)),
+      ),
+    ],
+  }),
 };

@@ -14,4 +14,11 @@ export const pylint: Tool = {
     line: /(?<!^)#\s*pylint:\s*disable(-next)?=(?<rules>[\w, -]+)/m,
   },
   whyNoCheck: byFlags({ exitsZero: '--exit-zero' }),
+  output: async () => ({
+    // `C0114: Missing a docstring (missing-docstring)` has two names.
+    ownFinding({ check, text }) {
+      if (!/^[CRWEF]\d{4}$/.test(check) || !text.includes(`${check}:`)) return undefined;
+      return { tool: 'pylint', aliases: /\(([\w-]+)\)$/.exec(text)?.slice(1) };
+    },
+  }),
 };

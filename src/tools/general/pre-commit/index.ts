@@ -6,4 +6,5 @@ export const preCommit: Tool = {
   languages: ['any'],
   commands: { 'pre-commit run': { catches: [], aliases: ['prek run'] } },
   settings: /^\.pre-commit-config\.yaml$/,
+  formats: { 'pre-commit': { sign: /\.{3}Failed$/m, load: async () => (await import('./format.js')).format } },
 };

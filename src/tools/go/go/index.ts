@@ -13,4 +13,5 @@ export const go: Tool = {
   settings: /^go\.(mod|work)$/,
   otherCommands: { 'go fmt': 'rewrites' },
   whyNoCheck: byFlags({ disables: '-n -list' }),
+  output: async () => (await import('./output.js')).output,
 };

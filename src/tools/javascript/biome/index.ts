@@ -23,4 +23,5 @@ export const biome: Tool = {
     command === 'biome format'
       ? byFlags({ rewrites: '--write --fix' })(argv)
       : byFlags({ disables: '--suppress', fixes: '--write --fix --apply --apply-unsafe' })(argv),
+  output: async () => (await import('./output.js')).output,
 };

@@ -24,4 +24,6 @@ export const eslint: Tool = {
     fixes: '--fix --fix-dry-run',
   }),
   ask: async () => (await import('./ask.js')).questions,
+  output: async () => (await import('./output.js')).output,
+  formats: { eslint: { sign: /"filePath"\s*:/m, load: async () => (await import('./format.js')).format } },
 };

@@ -15,4 +15,5 @@ export const jest: Tool = {
     /--testFailureExitCode[= ]0\b/.test(argv.join(' '))
       ? { how: 'exits 0', flag: '--testFailureExitCode' }
       : byFlags({ disables: '--listTests --showConfig --clearCache', fixes: '--updateSnapshot -u' })(argv),
+  output: async () => (await import('./output.js')).output,
 };

@@ -11,4 +11,5 @@ export const mocha: Tool = {
   sharedSettings: ['package.json'],
   watchFlags: '-w',
   whyNoCheck: byFlags({ disables: '--dry-run', exitsZero: '--pass-on-failing-test-suite' }),
+  output: async () => (await import('./output.js')).output,
 };

@@ -13,4 +13,5 @@ export const node: Tool = {
   coverageFloor: /--test-coverage-(lines|branches|functions)/,
   whyNoCheck: byFlags({ fixes: '--test-update-snapshots' }),
   ask: async () => (await import('./ask.js')).questions,
+  output: async () => (await import('./output.js')).output,
 };

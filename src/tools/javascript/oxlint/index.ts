@@ -15,4 +15,5 @@ export const oxlint: Tool = {
     line: /\/[/*]\s*(es|ox)lint-disable-(next-)?line(?<rules>[^*\n]*)/,
   },
   whyNoCheck: byFlags({ disables: '--rules --print-config', fixes: '--fix --fix-suggestions --fix-dangerously' }),
+  output: async () => (await import('./output.js')).output,
 };

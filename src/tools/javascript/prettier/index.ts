@@ -18,4 +18,5 @@ export const prettier: Tool = {
       exitsZeroUnless('--check -c --list-different -l --debug-check')(argv, command)
     );
   },
+  output: async () => (await import('./output.js')).output,
 };

@@ -27,4 +27,5 @@ export const tsc: Tool = {
   },
   whyNoCheck: byFlags({ disables: '--noCheck --listFilesOnly --showConfig --dry --clean' }),
   ask: async () => (await import('./ask.js')).questions,
+  output: async () => ({ ownFinding: ({ check }) => (/^TS\d+$/.test(check) ? { tool: 'tsc' } : undefined) }),
 };

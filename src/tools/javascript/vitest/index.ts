@@ -14,4 +14,5 @@ export const vitest: Tool = {
   otherCommands: { 'vitest dev': 'watches' },
   whyNoCheck: (argv) =>
     argv[1] === 'list' ? { how: 'disables', flag: 'list' } : byFlags({ fixes: '--update -u' })(argv),
+  output: async () => (await import('./output.js')).output,
 };

@@ -13,4 +13,5 @@ export const mypy: Tool = {
     line: /#\s*type:\s*ignore\b(\[(?<rules>[^\]\n]*)\])?/,
   },
   configuredBy: (settings) => (settings.toml('pyproject.toml', 'tool.mypy')?.files ? 'tool.mypy' : undefined),
+  output: async () => (await import('./output.js')).output,
 };

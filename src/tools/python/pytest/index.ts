@@ -16,4 +16,5 @@ export const pytest: Tool = {
     disables: '--collect-only --co --setup-only --setup-plan --fixtures --markers',
     fixes: '--snapshot-update',
   }),
+  output: async () => (await import('./output.js')).output,
 };

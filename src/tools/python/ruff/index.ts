@@ -29,4 +29,5 @@ export const ruff: Tool = {
       fixes: flagIn(argv, '--exit-non-zero-on-fix --diff') ? '' : '--fix',
     })(argv);
   },
+  output: async () => (await import('./output.js')).output,
 };

@@ -20,4 +20,5 @@ export const cargo: Tool = {
     command === 'cargo fmt'
       ? rewritesUnless('--check')(argv, command)
       : byFlags({ disables: '--no-run --list', fixes: '--fix' })(argv),
+  output: async () => (await import('./output.js')).output,
 };

@@ -12,4 +12,5 @@ export const shellcheck: Tool = {
     onlyAtTop: true,
     line: /#\s*shellcheck\s+disable=(all\b|(?<rules>[\w,]+))/,
   },
+  output: async () => (await import('./output.js')).output,
 };

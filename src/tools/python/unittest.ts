@@ -1,8 +1,0 @@
-import type { Tool } from '../tool.js';
-
-export const unittest: Tool = {
-  name: 'unittest',
-  docs: 'https://docs.python.org/3/library/unittest.html#command-line-interface',
-  languages: ['python'],
-  commands: { unittest: { catches: ['test'] } },
-};
