@@ -5,10 +5,11 @@ import glob from 'fast-glob';
 /** The folders of src/, from the bottom up. Each may import those on the floors below its own, and any types. */
 const FLOORS = [
   ['base'],
+  ['output'],
   ['tools'],
   ['files'],
   ['table', 'process', 'git', 'shell'],
-  ['output', 'workspace', 'discover', 'probes'],
+  ['workspace', 'discover', 'probes'],
   ['mutate', 'verdict'],
   ['strategies', 'results', 'project'],
   ['engine', 'select', 'ci'],

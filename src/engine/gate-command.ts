@@ -2,12 +2,13 @@
 import type { GitMode } from '../base/edit.js';
 import { CannotMeasure } from '../base/errors.js';
 import { indent, kebab } from '../base/words.js';
-import { FORMATS } from '../output/formats/index.js';
+import { loadFormat } from '../output/formats/index.js';
 import type { Reader } from '../output/observation.js';
 import { excerpt } from '../output/output.js';
 import type { Trial, TrialRequest } from '../strategies/strategy.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import type { Column, Gate } from '../table/model.js';
+import { allTools } from '../tools/index.js';
 import { whyRed } from '../verdict/baseline.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Campaign } from './campaign.js';
@@ -60,7 +61,7 @@ export class GateCommand {
 
   static async of(campaign: Campaign, spec: GateSpec, jobs: Jobs): Promise<GateCommand> {
     const { gate } = spec;
-    const reader = { gate, format: await FORMATS[gate.format](), labels: new Set(spec.labels) };
+    const reader = { gate, format: await loadFormat(gate.format, allTools()), labels: new Set(spec.labels) };
     return new GateCommand(campaign, spec, jobs, reader);
   }
 

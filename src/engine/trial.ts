@@ -9,6 +9,7 @@ import { lstat, resolveLinks, toProjectPath } from '../base/paths.js';
 import { contentOf, type Mutation, toEdits } from '../mutate/change.js';
 import { type Broken, type Observation, type Reader, readObservation } from '../output/observation.js';
 import { detach, excerpt, outputOf } from '../output/output.js';
+import { sourcesIn } from '../output/sources.js';
 import { pathWithout } from '../process/hide.js';
 import type { Trial } from '../strategies/strategy.js';
 import type { Command, Variables } from '../table/model.js';
@@ -133,6 +134,10 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
     stdout: read(stdout),
     report: read(report),
     broken,
+    source: sourcesIn(repoRoot, cwd, (file) => {
+      const edit = edits.find((one) => one.path === file);
+      return edit && contentOf(edit.after).toString();
+    }),
   });
   if (mutations.length > 0) await workspace.forget?.(() => evidenceIn(observation, reader));
   return {

@@ -1,7 +1,7 @@
 import { pushTo } from '../base/collections.js';
 import { normalName } from '../base/words.js';
 import { detached, type Diagnostic, isComplaint, isResult, type Status } from './diagnostic.js';
-import { withoutParameters } from './names.js';
+import { endsOf, withoutParameters } from './names.js';
 
 const DETAIL = / \(|: | - /g;
 
@@ -86,10 +86,17 @@ export class Checks {
     const passes = (known?.passes ?? 0) + Number(diagnostic.status === 'passed');
     if (known) {
       const listed = known.listed || diagnostic.listed;
-      const worse = RANK[diagnostic.status] > RANK[known.status];
+      const isWorse = RANK[diagnostic.status] > RANK[known.status];
       // The fields that only some diagnostics have must not outlive theirs.
-      const fresh = { skip: undefined, warning: undefined, tool: undefined, place: undefined };
-      return void Object.assign(known, worse && { ...fresh, ...detached(diagnostic) }, { passes, listed });
+      if (isWorse)
+        Object.assign(
+          known,
+          { skip: undefined, warning: undefined, tool: undefined, place: undefined },
+          detached(diagnostic),
+        );
+      known.passes = passes;
+      if (listed) known.listed = listed;
+      return this.pin(known, diagnostic);
     }
     const sort = isComplaint(diagnostic) ? 'complaints' : 'others';
     if (++this.counts[sort] > MOST[sort] && !this.isOfInterest(diagnostic)) return;
@@ -97,6 +104,18 @@ export class Checks {
     const check = Object.assign(kept, { name: kept.check, passes });
     this.byKey.set(keyOf(check), check);
     for (const label of labelsOf(check)) pushTo(this.byLabel, label, check);
+    this.pin(check, diagnostic);
+  }
+
+  /** Tests of one name may be one check here. A label such as `a.test.js > adds` means the one that failed in that file or package. */
+  private pin(check: Check, failure: Diagnostic): void {
+    if (failure.kind !== 'test' || failure.status !== 'failed') return;
+    const places = [failure.place?.file, failure.scope].flatMap((one) => (one ? endsOf(one.split('/'), '/') : []));
+    for (const label of places.flatMap((place) => wholeNamesOf(failure).map((name) => `${place} > ${name}`))) {
+      if (!this.labels.has(label) || this.matching(label).includes(check)) continue;
+      check.aliases = [...(check.aliases ?? []), label];
+      pushTo(this.byLabel, label, check);
+    }
   }
 
   private isOfInterest(diagnostic: Diagnostic): boolean {

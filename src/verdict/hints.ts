@@ -5,15 +5,6 @@ import { isResult } from '../output/diagnostic.js';
 import type { Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
 
-const TELLTALES: [format: string, sign: RegExp][] = [
-  ['make', /^\S*make(\[\d+\])?: \*\*\* \[/m],
-  ['pre-commit', /\.{3}Failed$/m],
-  ['junit', /<testsuites?[\s>]/m],
-  ['sarif', /"runs"\s*:\s*\[/m],
-  ['eslint', /"filePath"\s*:/m],
-  ['tap', /^TAP version/m],
-];
-
 function closeName(label: string, names: string[]): string | undefined {
   return nearest(label, names) ?? names.find((name) => name.toLowerCase().includes(label.toLowerCase()));
 }
@@ -82,7 +73,7 @@ export function whyUnnamed(label: string, baseline: Baseline, trial: Observation
   if (own) return whyNoFailure(label, own, others);
 
   const plain = gate.format === 'text' && !gate.patterns.failed;
-  const format = plain ? TELLTALES.find(([, sign]) => trial.output.has(sign))?.[0] : undefined;
+  const format = plain ? trial.likelyFormat() : undefined;
   if (format && !others) return `the output looks like ${format}; set "format: ${format}" on the gate`;
   const line = plain ? lineHolding(label, baseline, trial)?.trim() : undefined;
   const keys = 'give the gate a "fail" pattern, or use "format: exit" and give the row "says"';

@@ -2,7 +2,6 @@ import type { Check } from '../output/checks.js';
 import type { Diagnostic } from '../output/diagnostic.js';
 import type { Observation } from '../output/observation.js';
 import { detach } from '../output/output.js';
-import { isWrapperLine } from '../output/scripts/wrappers.js';
 import type { Baseline } from './baseline.js';
 
 const MOST_LINES = 20_000;
@@ -33,7 +32,7 @@ function wordingsOf(green: Observation): Set<string> {
 /** A line that is new and that no reader knows. Beside a report, which holds every finding, it must tell of an error. */
 function unexplainedLine({ reader, trial: green }: Baseline, trial: Observation): string | undefined {
   for (const line of trial.unreadLines()) {
-    if (isWrapperLine(line) || CLOSING.test(line) || (reader.format.document && JSON_LINE.test(line))) continue;
+    if (trial.isWrapperLine(line) || CLOSING.test(line) || (reader.format.document && JSON_LINE.test(line))) continue;
     const isAside = reader.format.document || /^\s/.test(line) || TALLY.test(line) || !/\p{L}/u.test(line);
     if ((!isAside || DEATH.test(line)) && !wordingsOf(green).has(wordingOf(line))) return detach(line);
   }

@@ -3,8 +3,6 @@ import { type Check, identityOf, stemsOf } from '../output/checks.js';
 import { isResult } from '../output/diagnostic.js';
 import type { Observation } from '../output/observation.js';
 import { detach } from '../output/output.js';
-import { linesOf } from '../output/prefixes.js';
-import { isWrapperLine } from '../output/scripts/wrappers.js';
 import type { Baseline } from './baseline.js';
 
 const MOST = 20;
@@ -54,9 +52,9 @@ function* tellingLines(baseline: Baseline, trial: Observation): Generator<string
   const suites = new Set(failures.flatMap(({ within }) => within ?? []));
   for (const { text, check } of failures.slice(0, MOST)) if (!suites.has(check)) yield text;
   let seen = 0;
-  for (const { text } of linesOf(trial.output)) {
+  for (const { text } of trial.lines()) {
     if (++seen > MOST_LINES) return;
-    if (!isWrapperLine(text) && !STACK.test(text)) yield text;
+    if (!trial.isWrapperLine(text) && !STACK.test(text)) yield text;
   }
 }
 

@@ -1,13 +1,14 @@
 // Reads and judges what a gate printed, with no process and no repository.
 import assert from 'node:assert/strict';
-import { FORMATS } from '../../dist/lib/output/formats/index.js';
+import { formatsOf, loadFormat } from '../../dist/lib/output/formats/index.js';
 import { readObservation } from '../../dist/lib/output/observation.js';
 import { Output } from '../../dist/lib/output/output.js';
+import { allTools } from '../../dist/lib/tools/index.js';
 import { Baseline } from '../../dist/lib/verdict/baseline.js';
 import { isCaught, judge } from '../../dist/lib/verdict/judge.js';
 
 const formats = Object.fromEntries(
-  await Promise.all(Object.entries(FORMATS).map(async ([name, load]) => [name, await load()])),
+  await Promise.all(Object.keys(formatsOf(allTools())).map(async (name) => [name, await loadFormat(name, allTools())])),
 );
 
 /** In small pieces, so that lines cross the edges of blocks as they do in a file. */
@@ -26,6 +27,7 @@ export function reading({ green = '', red, exitCode = 1, labels = [], broken = B
     readObservation(reader, {
       ending: { how: 'exited', exitCode: code, durationMs: 1 },
       output: outputOf(text),
+      source: rest.source,
       broken: {
         paths: Object.keys(files),
         texts: () => Object.values(files).map(([before, after]) => ({ before, after })),
@@ -51,13 +53,17 @@ export function reading({ green = '', red, exitCode = 1, labels = [], broken = B
 /** The judgement on a label that is the table's only one. */
 export const judgedAlone = (label, outputs, options) => reading({ labels: [label], ...outputs }).judged(label, options);
 
-/** `expected` maps a verdict to the labels that must get it. They are the table's. `caught` is `proven` or `noticed`. Gives the reading. */
+/**
+ * `expected` maps a verdict to the labels that must get it. They are the table's. Gives the reading.
+ * `caught` is `proven` or `noticed`, and `uncaught` is `skipped` or `wrong-red`.
+ */
 export function assertVerdicts(outputs, expected) {
   const read = reading({ ...outputs, labels: Object.values(expected).flat() });
   for (const [verdict, labels] of Object.entries(expected)) {
     for (const label of labels) {
       const { verdict: got, hint } = read.judged(label);
-      const loosely = verdict === 'caught' && isCaught(got) ? verdict : got;
+      const group = isCaught(got) ? 'caught' : ['skipped', 'wrong-red'].includes(got) && 'uncaught';
+      const loosely = verdict === group ? verdict : got;
       assert.equal(
         loosely,
         verdict,

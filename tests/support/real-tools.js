@@ -1,6 +1,7 @@
 // Runs a real linter or test runner on a few files, for what it prints.
 
 import { spawnSync } from 'node:child_process';
+import { sourcesIn } from '../../dist/lib/output/sources.js';
 import { PROJECT, sandbox } from './sandbox.js';
 import { needs, TOOL_MODULES } from './tools.js';
 
@@ -29,6 +30,6 @@ export function toolBox(t, files) {
     box.write({ ...written });
     const options = { cwd: box.dir, env: { ...box.env, ...TOOL_ENV }, encoding: 'utf8', timeout: 240_000 };
     const { stdout, status } = spawnSync('sh', ['-c', `(${command}) 2>&1`], options);
-    return { red: stdout, exitCode: status, broken };
+    return { red: stdout, exitCode: status, broken, source: sourcesIn(box.dir, box.dir, (file) => written[file]) };
   };
 }

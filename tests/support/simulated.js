@@ -1,9 +1,12 @@
 // Gates that are plain functions, for the strategies: those are pure, and ask only for observations.
-import { text } from '../../dist/lib/output/formats/text.js';
+import { loadFormat } from '../../dist/lib/output/formats/index.js';
 import { readObservation } from '../../dist/lib/output/observation.js';
 import { Output } from '../../dist/lib/output/output.js';
 import { toGate } from '../../dist/lib/table/gate.js';
+import { allTools } from '../../dist/lib/tools/index.js';
 import { Baseline } from '../../dist/lib/verdict/baseline.js';
+
+const text = await loadFormat('text', allTools());
 
 /** A mutation that appends a line to a file. */
 export function appending(path, line = 'BROKEN') {

@@ -102,7 +102,6 @@ export class FailedTests {
     for (const { detail, frames } of printed ? this.shown : []) {
       const { place } = detail;
       if (!place || !`/${fileOf(printed!)}`.endsWith(`/${place.file.replace(/^\.?\//, '')}`)) continue;
-      place.line ??= Number(line);
       if (frames.length < MOST_FRAMES) frames.push({ line: Number(line), column: Number(column) });
     }
     if (this.isPastCaret || !CODE_FRAME.test(text)) return;
@@ -120,6 +119,7 @@ export class FailedTests {
       const ofHooks = source ? failuresOfHooks(failures, source) : failures.filter(({ showsHook }) => showsHook);
       for (const { detail } of ofHooks) detail.ran = false;
     }
+    for (const { detail, frames } of held) if (detail.place) detail.place.line ??= frames.at(-1)?.line;
     return held.flatMap(({ detail }) => this.task.failures.detail(detail));
   }
 }

@@ -1,6 +1,5 @@
-import { byFlags, exitsZeroUnless, splitShortFlags } from '../flags.js';
 import { formatterDiff } from '../../output/shapes/diffs.js';
-import { byFlags, exitsZeroUnless } from '../flags.js';
+import { byFlags, exitsZeroUnless, splitShortFlags } from '../flags.js';
 import type { Tool } from '../tool.js';
 
 export const shfmt: Tool = {
@@ -11,7 +10,6 @@ export const shfmt: Tool = {
   sharedSettings: ['.editorconfig'],
   whyNoCheck: (argv, command) =>
     byFlags({ rewrites: '-w --write' })(splitShortFlags(argv)) ?? exitsZeroUnless('-d --diff -l --list')(argv, command),
-    byFlags({ rewrites: '-w --write' })(argv) ?? exitsZeroUnless('-d --diff -l --list')(argv, command),
   output: async () => ({
     shapes: [formatterDiff('shfmt', (before, after) => before === `${after}.orig` && !after.endsWith('.go'))],
   }),

@@ -20,7 +20,7 @@ const TALLY = /^[\s|│]*✖ \d+ problems? \(/;
 
 /** Other tools print this shape too, and their failures are not one run with ESLint's. */
 function toolOf(line: string, file = '', rule = ''): string | undefined {
-  if (rule.endsWith(')')) return 'oxlint';
+  if (rule.endsWith(')') || / {2}Unexpected token *$/.test(line)) return 'oxlint';
   if (/\.(?:css|scss|less)$/.test(file) && /[✖⚠‼]/.test(line)) return 'stylelint';
   if (line.endsWith(`(${rule})`)) return 'yamllint';
   return /[✖⚠]/.test(line) ? (rule ? 'xo' : 'tsd') : 'eslint';

@@ -23,7 +23,7 @@ const marks: Shape = {
         const isFailed = /^ *✖/.test(line);
         const blocked = isFailed && CANCELLED.test(next);
         if (blocked || TIMED_MARK.test(line)) task.runner = { tool, blocked };
-        errorIndent = isFailed && /\.\d{4,}ms\)$/.test(line) ? line.search(/\S/) : undefined;
+        errorIndent = isFailed && TIMED_MARK.test(line) ? line.search(/\S/) : undefined;
         return undefined;
       },
     };

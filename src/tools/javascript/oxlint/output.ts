@@ -38,8 +38,8 @@ const forAgents = oneLine(
 );
 
 const OWN_NAME = new RegExp(`^${RULE}$`);
-/** In that form a syntax error has only its message to be known by. */
-const SYNTAX = /\.[cm]?[jt]sx?:\d+:\d+: error: (?:Unexpected|Expected|Unterminated|Invalid) /;
+/** In its one-line forms a syntax error has only its message to be known by. */
+const SYNTAX = /\.[cm]?[jt]sx?:\d+:\d+: (?:error: |(?=.* \[Error\]$))(?:Unexpected|Expected|Unterminated|Invalid) /;
 
 export const output: ToolOutput = {
   shapes: [framed, forAgents],

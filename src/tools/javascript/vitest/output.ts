@@ -45,10 +45,12 @@ const results: Shape = {
       return title ? failed.add(...failedTest(title, line, file!, true)) : [{ ...annotation, check: '' }];
     }
 
-    function mark(line: string): Diagnostic[] | undefined {
+    function mark(line: string, next: string): Diagnostic[] | undefined {
       const [, sign, file] = FILE_WITH_SKIPS.exec(line) ?? [];
       if (file) {
-        const blocks = blocksIn(task.source(`${root}/${file}`) ?? '').filter(({ skipped }) => skipped || sign === '↓');
+        const isListed = /^ {3,}[✓×↓] /.test(next);
+        const source = isListed ? undefined : task.source(`${root}/${file}`);
+        const blocks = blocksIn(source ?? '').filter(({ skipped }) => skipped || sign === '↓');
         const status = sign === '↓' ? 'skipped' : 'passed';
         const own: Diagnostic[] =
           sign === '❯' ? [] : [{ kind: 'test', tool, check: file, status, text: line, parent: true }];
@@ -99,7 +101,7 @@ const results: Shape = {
           return earlier;
         }
         isRunning &&= !/^ +Duration {2}/.test(line);
-        return isRunning ? mark(line) : undefined;
+        return isRunning ? mark(line, next) : undefined;
       },
       end: () => failed.end(root),
     };
