@@ -182,6 +182,10 @@ test('too many files, or too little disk, is refused with the way out', (t) => {
   const { bavail, bsize } = fs.statfsSync(box.tmp);
   assert.equal(copiesThatFit({ bytes: (bavail * bsize) / 1.7, files: 1 }, box.tmp), 1);
   assert.throws(() => copiesThatFit({ bytes: bavail * bsize * 2, files: 1 }, box.tmp), /does not fit.*TMPDIR/);
+  // A warm copy needs room for what it lacks.
+  const large = { bytes: bavail * bsize * 2, files: 1 };
+  assert.throws(() => copiesThatFit(large, box.tmp, [{ bytes: 4096, files: 1 }]), /does not fit/);
+  assert.equal(copiesThatFit(large, box.tmp, [large]), 1);
 });
 
 test('a generated file that is stale stays stale after a reset', needs('make'), async (t) => {
