@@ -16,7 +16,7 @@ import { Scratch } from '../workspace/scratch.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** Where a command runs. */
-export type Site = Pick<Workspace, 'projectRoot' | 'repoRoot' | 'env'>;
+export type Site = Pick<Workspace, 'projectRoot' | 'repoRoot' | 'env' | 'follow'>;
 
 export interface CommandSpec {
   command: Command;
@@ -77,7 +77,7 @@ export class Shell {
       GATE_MUTATE: '1',
       PWD: cwd,
     };
-    Object.assign(env, ...layers);
+    Object.assign(env, ...layers.map((layer) => site.follow?.(layer) ?? layer));
     this.scratch.secrets.addVariables(env);
     return Object.fromEntries(
       Object.entries(env).filter(([, value]) => typeof value === 'string'),

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { toBytes, toText } from '../base/bytes.js';
 import { groupBy, pushTo } from '../base/collections.js';
 import { type Edit, type FileState, fingerprint, readState } from '../base/edit.js';
 import { TreeChanged } from '../base/errors.js';
@@ -17,6 +18,8 @@ export interface Change {
   after: (Omit<FileState, 'content'> & { splice: Splice }) | null;
   /** It only alters bytes in a file that stays as it is otherwise, so others may edit elsewhere in it. */
   partial: boolean;
+  /** The copy that it was planned in. A file such as `.env` may hold the path of its copy, and so differs from copy to copy. */
+  plannedIn?: string;
 }
 
 /** Edits and changes of environment. It knows no row, so a probe is one too. */
@@ -97,25 +100,32 @@ export class Combination {
   }
 }
 
+function withPath(state: FileState, from: string, to: string): FileState {
+  return { ...state, content: toBytes(toText(state.content).replaceAll(from, () => to)) };
+}
+
 /** Makes edits of changes that do not overlap, from the files as they are under `repoRoot`. */
 export function toEdits(repoRoot: string, changes: Change[]): Edit[] {
   return Array.from(
     groupBy(changes, (change) => change.path),
     ([file, own]): Edit => {
       const before = readState(path.join(repoRoot, file));
-      const { after, before: planned } = own[0]!;
-      if (before === undefined || fingerprint(before) !== planned) {
+      const { after, before: planned, plannedIn = repoRoot } = own[0]!;
+      const isSame = before !== undefined && fingerprint(before) === planned;
+      const asPlanned = before && !isSame ? withPath(before, repoRoot, plannedIn) : (before ?? null);
+      if (before === undefined || (!isSame && fingerprint(asPlanned) !== planned)) {
         throw new TreeChanged(`${file} changed during the run, and was left as it is. Run gate-mutate again.`);
       }
       if (!after) return { path: file, before, after };
       const parts: Buffer[] = [];
       let done = 0;
       for (const splice of own.map((change) => change.after!.splice).sort((a, b) => a.start - b.start)) {
-        parts.push(contentOf(before).subarray(done, splice.start), splice.insert);
+        parts.push(contentOf(asPlanned).subarray(done, splice.start), splice.insert);
         done = splice.end;
       }
-      const content = Buffer.concat([...parts, contentOf(before).subarray(done)]);
-      return { path: file, before, after: { kind: after.kind, mode: after.mode, content } };
+      const content = Buffer.concat([...parts, contentOf(asPlanned).subarray(done)]);
+      const state = { kind: after.kind, mode: after.mode, content };
+      return { path: file, before, after: isSame ? state : withPath(state, plannedIn, repoRoot) };
     },
   );
 }

@@ -78,7 +78,7 @@ async function applySteps(draft: Draft, steps: Step[], files: string[], planning
   if (edits.length + environment.length === 0) throw new Unapplied('the steps together change nothing');
   return {
     files: files.length > 0 ? files : unique(edits.map((edit) => draft.nameOf(edit))),
-    changes: edits.map(toChange),
+    changes: edits.map((edit) => ({ ...toChange(edit), plannedIn: planning.finder.location.repoRoot })),
     env,
     hide,
     message,

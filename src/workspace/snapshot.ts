@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { digest } from '../base/bytes.js';
+import { digest, toText } from '../base/bytes.js';
 import { ABSENT, ignoreErrno, TreeChanged } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
 import { ancestors, type Location, lstat, native, toProjectPath } from '../base/paths.js';
@@ -67,7 +67,7 @@ export class Snapshot {
   private untracked: string[] = [];
   /** What git ignores. A folder stands for all in it. */
   ignored: string[] = [];
-  /** The files that are not as HEAD has them: untracked, edited, staged or deleted. */
+  /** The files that may not be as HEAD has them: untracked, edited, staged or deleted. */
   readonly uncommitted = new Set<string>();
   private ignoredSet?: Set<string>;
 
@@ -183,12 +183,14 @@ export class Snapshot {
   private async recordGit(folder: string, checkout: Checkout): Promise<string[]> {
     const [status, index] = await Promise.all([
       statusOf(checkout),
-      gitBytes(checkout, ['ls-files', '--stage', '-v', '-z']).then(digest),
+      gitBytes(checkout, ['ls-files', '--stage', '-v', '-z']),
     ]);
-    this.gitState.set(child(folder, '.git/index'), index);
+    this.gitState.set(child(folder, '.git/index'), digest(index));
+    // `git status` does not look at a file that is marked assume-unchanged or skip-worktree.
+    const unwatched = Array.from(toText(index).matchAll(/(?:^|\0)[a-zS] [^\t]*\t([^\0]*)/g), ([, file = '']) => file);
     this.gitState.set(child(folder, '.git/HEAD'), status.head);
     this.untracked = this.untracked.concat(status.untracked.map((file) => child(folder, file)));
-    for (const files of [status.untracked, status.unstaged, status.staged, status.intended]) {
+    for (const files of [status.untracked, status.unstaged, status.staged, status.intended, unwatched]) {
       for (const file of files) this.uncommitted.add(child(folder, file));
     }
     const ignored = status.ignored.map((file) => child(folder, file));

@@ -1,6 +1,7 @@
 import type { Edit, GitMode } from '../base/edit.js';
 import type { Location } from '../base/paths.js';
 import type { Repository } from '../git/repository.js';
+import type { Variables } from '../table/model.js';
 import type { Scratch } from './scratch.js';
 
 /** What a workspace holds while a trial runs. A baseline has no edits. */
@@ -24,6 +25,8 @@ export interface Evidence {
 export interface Workspace extends Location {
   /** The environment that commands get here. */
   readonly env: NodeJS.ProcessEnv;
+  /** The same variables, with each path into the original tree leading here. */
+  follow?(variables: Variables): Variables;
   apply(state: TrialState): Promise<void>;
   /** Whether an edited file has been read since `apply`. Nothing where that cannot be told. */
   wasOpened?(file: string): boolean | undefined;

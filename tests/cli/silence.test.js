@@ -52,7 +52,7 @@ test('a file outside a sparse checkout is skipped by name', async (t) => {
 
 test('output that cannot be written is an error', needs('/dev/full', 'test -w /dev/full'), (t) => {
   const box = sandbox(t, watched(['a']));
-  assert.match(box.sh(`${CLI} --json >/dev/full; echo $?`), /could not be written: ENOSPC.*\n2$/);
+  assert.match(box.sh(`${CLI} --json 2>&1 >/dev/full; echo $?`), /could not be written: ENOSPC.*\n2$/);
 });
 
 test('--report leaves a file of another kind alone, outside the project too', async (t) => {
@@ -68,6 +68,7 @@ test('a stopped in-place run names the ignored folders that may still hold the f
   const { running } = await paused(box, ['--in-place']);
   running.kill('SIGTERM');
   assert.match((await running).all, /may still hold it: dist\. /);
+  box.sh('rm ../outside/pid');
   await (await paused(box, ['--in-place'])).kill();
   assert.match((await box.cli(['recover'], 0, { writes: true })).all, /may still hold it: dist\. /);
 });

@@ -14,7 +14,7 @@ const SECRET = 'made-up-5e3c9a7b1d';
 const ENV = { '.gitignore': '.env\nprivate\nnode_modules\n', '.env': `PASSWORD=${SECRET}\nDEBUG=0\n` };
 
 /** The files beside the repository that hold a text: reports, logs and the cache. */
-const holding = (box, text) => box.sh(`grep -rlF -e '${text}' ../outside ../tmp ../.cache; true`);
+const holding = (box, text) => box.sh(`grep -rslF -e '${text}' ../outside ../tmp ../.cache; true`);
 
 function knowing(variables, content = '') {
   const secrets = new Secrets();

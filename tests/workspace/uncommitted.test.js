@@ -49,13 +49,11 @@ test("the trial's commit holds the mutation alone, even in a file that was not a
   assert.equal(value, '+BROKEN');
 });
 
-const CONFIGURED_HOOKS = needs(
-  'a git with hooks in its configuration',
-  "git help --config | grep -q '^hook\\..*\\.command'",
-);
-
-test("hooks in git's configuration do not run", CONFIGURED_HOOKS, async (t) => {
+// Debian's git is too old to have such hooks, so .ci/install-tools adds a recent one under this name.
+test("hooks in git's configuration do not run", needs('recent-git'), async (t) => {
   const box = sandbox(t, { a: 'a\n' });
+  box.sh('ln -s "$(command -v recent-git)" "$OUTSIDE/git"');
+  box.env.PATH = `${box.outside}:${box.env.PATH}`;
   box.sh(`git config --global hook.a=b.command 'touch "$OUTSIDE/ran"; true'
     for event in post-index-change reference-transaction; do git config --global --add hook.a=b.event $event; done`);
   await inWorkspace(box, {}, (copy) => trial(copy, 'true', { files: ['a'] }));

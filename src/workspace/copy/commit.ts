@@ -123,7 +123,6 @@ const deepest = (pending: Map<string, string[]>): string =>
 export interface FileFacts {
   isIgnored(file: string): boolean;
   isKept(file: string): boolean;
-  /** `git status` listed it. */
   isUncommitted(file: string): boolean;
 }
 
@@ -178,10 +177,10 @@ export class Committer {
     const found = new Map<string, string[]>();
     for (const [folder, paths] of byRepository(this.repoRoot, files)) {
       const repository = this.at(folder);
-      for (const file of paths) {
-        // `git status` does not look at a file that is marked assume-unchanged or skip-worktree.
-        const mayDiffer = isUnwatched(await repository.entryOf(file));
-        if (mayDiffer || this.files.isUncommitted(path.join(folder, file))) pushTo(found, folder, file);
+      for (const file of paths.filter((one) => this.files.isUncommitted(path.join(folder, one)))) {
+        // The index is read once, and that must be before anything is staged.
+        await repository.entryOf(file);
+        pushTo(found, folder, file);
       }
       if (folder !== '') await this.addLink(found, folder, await repository.headOid());
     }

@@ -105,6 +105,7 @@ export async function openCopies(spec: WorkspacesSpec): Promise<Workspaces> {
         repoRoot: job.repoRoot,
         projectRoot: path.join(job.repoRoot, path.relative(repoRoot, projectRoot)),
         env: environmentOf(spec, outside, job, index),
+        relocation: new Relocation(repoRoot, job.repoRoot),
         mirror: job.mirror,
         committer: committers[index],
         keepsByTable: spec.keep.length > 0,

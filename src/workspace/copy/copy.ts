@@ -5,6 +5,7 @@ import { CannotMeasure } from '../../base/errors.js';
 import { LIMITS, megabytes } from '../../base/limits.js';
 import { type Location, lstat, resolveFolder } from '../../base/paths.js';
 import { listed } from '../../base/words.js';
+import type { Variables } from '../../table/model.js';
 import {
   create,
   missingFolders,
@@ -16,6 +17,7 @@ import {
   secondOf,
   touch,
 } from '../files.js';
+import type { Relocation } from '../source/relocate.js';
 import type { Evidence, TrialState, Workspace } from '../workspace.js';
 import { markUnread, recordsReads, wasRead } from './access-time.js';
 import type { Committer } from './commit.js';
@@ -32,6 +34,7 @@ const cannotReset = (files: string[]): CannotMeasure =>
 
 export interface CopySpec extends Location {
   env: NodeJS.ProcessEnv;
+  relocation: Relocation;
   mirror: MirrorThread;
   /** Missing without git. */
   committer: Committer | undefined;
@@ -61,6 +64,10 @@ export class Copy implements Workspace {
   constructor(private readonly spec: CopySpec) {
     [this.repoRoot, this.projectRoot, this.env, this.hasKept] = [spec.repoRoot, spec.projectRoot, spec.env, spec.keeps];
     this.emptyTemporary();
+  }
+
+  follow(variables: Variables): Variables {
+    return this.spec.relocation.environment(variables);
   }
 
   async apply(state: TrialState): Promise<void> {

@@ -7,7 +7,7 @@ import { LIMITS, megabytes } from '../../base/limits.js';
 import { lstat, native } from '../../base/paths.js';
 import { count } from '../../base/words.js';
 import { child, namesIn } from '../files.js';
-import { installedWithPaths, staysInside } from './relocate.js';
+import { DOTENV, installedWithPaths, staysInside } from './relocate.js';
 
 /** A file, link or folder that a copy holds, as its original was found. */
 export interface Entry {
@@ -127,7 +127,8 @@ export function listTree(repoRoot: string, view: View, most: number = LIMITS.fil
     if (stats.isDirectory()) return addFolder(file, standIn ? undefined : stats, kept, paths);
     const entry = entryOf(file, from, stats, kept);
     if (entry && standIn) entry.from = standIn;
-    if (entry && paths?.test(file) && isFile(entry) && entry.size < LARGEST_WITH_PATHS) entry.holdsPaths = true;
+    const mayHoldPaths = paths?.test(file) || (!kept && DOTENV.test(file));
+    if (entry && mayHoldPaths && isFile(entry) && entry.size < LARGEST_WITH_PATHS) entry.holdsPaths = true;
     if (entry) entries.push(entry);
     return false;
   }

@@ -1,6 +1,7 @@
 // What ties a tool to a place outside its copy, where jobs would meet each other and the user's own builds.
 import fs from 'node:fs';
 import path from 'node:path';
+import { unique } from '../../base/collections.js';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { ancestors, isInside, type Location, native, resolveLinks } from '../../base/paths.js';
 import { namesIn } from '../files.js';
@@ -64,9 +65,18 @@ function editableFolders(repoRoot: string): string[] {
   const list = (folder: string) =>
     (ignoreErrno(['EACCES'], () => namesIn(folder)) ?? []).map((name) => `${folder}/${name}`);
   const sites = list(`${environment}/lib`).filter((folder) => /\/python[^/]*$/.test(folder));
-  const pathFiles = sites.flatMap((site) => list(`${site}/site-packages`)).filter((file) => file.endsWith('.pth'));
-  const lines = pathFiles.flatMap((file) => textOf(file).split('\n')).filter((line) => path.isAbsolute(line));
-  return lines.filter((line) => isInside(repoRoot, resolveLinks(line)));
+  const files = sites.flatMap((site) => list(`${site}/site-packages`));
+  const lines = files.filter((file) => file.endsWith('.pth')).flatMap((file) => textOf(file).split('\n'));
+  // For a package at the top of a project, setuptools writes an import hook with `MAPPING = {'shop': '/repo/shop'}`.
+  const mappings = files
+    .filter((file) => /\/__editable__[^/]*_finder\.py$/.test(file))
+    .map((file) => /^MAPPING\b.*/m.exec(textOf(file))?.[0] ?? '');
+  const parents = mappings.flatMap((text) =>
+    Array.from(text.matchAll(/'(\w+)': '([^']*)\/\1'/g), ([, , folder = '']) => folder),
+  );
+  return unique([...lines, ...parents]).filter(
+    (folder) => path.isAbsolute(folder) && isInside(repoRoot, resolveLinks(folder)),
+  );
 }
 
 export interface Outside {

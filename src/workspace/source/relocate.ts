@@ -12,6 +12,9 @@ const EDITABLE_INSTALLS =
 const LAUNCHERS = /(^|\/)(bin\/[^/]+|pyvenv\.cfg)$/;
 const CMAKE_FILES = /(\.(txt|cmake|make|ninja|d|internal|json|rsp)|Makefile\d*)$/;
 
+/** A gate loads its variables from these, so a database that they name must follow the tree too. */
+export const DOTENV = /(^|\/)\.env(rc|\.[^/]+)?$/;
+
 /** Which files under a folder with these names may hold the project's path, if this folder changes that. */
 export function installedWithPaths(folder: string, names: string[]): RegExp | undefined {
   if (/(^|\/)node_modules\/\.bin$/.test(folder)) return SHIMS;
@@ -48,16 +51,16 @@ export class Relocation {
   }
 
   /** Any variable may name a file that the gate writes, such as a database, so all of them follow the tree. */
-  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  environment<T extends Record<string, string | null | undefined>>(env: T): T {
     const stays = (name: string, value: string) => value === this.from && MEANS_ORIGINAL.test(name);
     const moved = Object.entries(env).map(([name, value]) => [
       name,
       !value || stays(name, value) ? value : movePaths(value, this.from, this.to),
     ]);
-    return Object.fromEntries(moved) as NodeJS.ProcessEnv;
+    return Object.fromEntries(moved) as T;
   }
 
-  /** The content of a launcher, an editable install or a build file, pointing at the copy. Binaries are left alone. */
+  /** The content of a launcher, an editable install, a build file or a `.env`, pointing at the copy. Binaries are left alone. */
   content(bytes: Buffer): Buffer {
     if (bytes.includes(0)) return bytes;
     let text = bytes.toString('latin1');
