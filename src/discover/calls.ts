@@ -10,7 +10,7 @@ const PICKS_INSTALLATION = /^(python -m|(uv|poetry|pdm|pipenv) run|bundle exec)$
 
 /** A tool that launches another, as in `c8 mocha`, gives a call of each. Folders are absolute. */
 export function toolCallsOf(call: Call): ToolCall[] {
-  const env = Object.fromEntries(Object.entries(call.env).filter(([name, value]) => isKnown(name + value)));
+  let env = Object.fromEntries(Object.entries(call.env).filter(([name, value]) => isKnown(name + value)));
   const found: ToolCall[] = [];
   let { argv, cwd } = call;
   let launcher: string[] = [];
@@ -30,6 +30,9 @@ export function toolCallsOf(call: Call): ToolCall[] {
     }
     if (!launched) return found;
     if (PICKS_INSTALLATION.test(launched.launcher)) launcher = [...launcher, ...argv.slice(0, -launched.argv.length)];
+    // What `node --experimental-vm-modules node_modules/.bin/tool` gives to Node holds for the tool.
+    const ofNode = launched.launcher === 'node' ? argv.slice(1, -launched.argv.length) : [];
+    if (ofNode.length > 0) env = { ...env, NODE_OPTIONS: [env.NODE_OPTIONS ?? [], ofNode].flat().join(' ') };
     isFed ||= launched.launcher === 'xargs';
     argv = launched.argv;
     cwd = path.resolve(cwd, launched.folder);

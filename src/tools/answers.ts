@@ -61,7 +61,8 @@ export interface EffectiveRules {
   versions: Record<string, string>;
 }
 
-/** A test as its runner reported it. A suite that is skipped as a whole may stand in for the tests that it holds. */
+/** A test as its runner reported it. A suite that is skipped as a whole may stand in for the tests that it holds,
+ * and a file for all of its own, with an empty name. */
 export interface TestRun {
   file: string;
   /** With its suites, as in `cart > adds the prices`. */

@@ -1,4 +1,5 @@
 // Puts what a tool says of its rules into the form of an answer.
+import picomatch from 'picomatch';
 import { isRecord } from '../base/collections.js';
 import type { EffectiveRules, Rule, Rules } from './answers.js';
 
@@ -39,4 +40,25 @@ export function coverageRule(floors: Record<string, unknown>, exceptions: string
   );
   if (limits.every(([, { value }]) => value === 0)) return {};
   return { [name]: { level: 'fails', limits: Object.fromEntries(limits), exceptions } };
+}
+
+export const MEASURES = ['lines', 'branches', 'functions', 'statements'];
+
+/** The four floors among some settings, where `100` stands for all of them. */
+export const floorsIn = (settings: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(MEASURES.map((measure) => [measure, settings[100] ? 100 : settings[measure]]));
+
+/** Code that coverage is about: no test, no declarations and no settings. */
+const MEASURED =
+  /^(?!(.*\/)?(\.|(tests?|__tests__|spec|dist)\/|test_|conftest))(?!.*[._-](test|spec|d|config)\.).*\.([cm]?[jt]sx?|py|vue|svelte)$/;
+
+/** Those of a coverage tool's patterns that leave out some of these files. Any other pattern has no effect. */
+export function leavingOut(patterns: string[], files: string[]): string[] {
+  const measured = files.filter((file) => MEASURED.test(file));
+  const hasEffect = (pattern: string) => {
+    const bare = pattern.replace(/^(\.|\*+)\/|\/\**$/g, '');
+    const matches = picomatch([`**/${bare}`, `**/${bare}/**`], { dot: true });
+    return measured.some((file) => matches(file));
+  };
+  return patterns.filter((pattern) => /^[^!]/.test(pattern) && hasEffect(pattern)).sort();
 }

@@ -14,7 +14,7 @@ export async function asked(t, command, files, { modules = `${PROJECT}/node_modu
   const location = folderWith(t, files);
   const root = location.projectRoot;
   const outside = folderWith(t, {}).projectRoot;
-  fs.symlinkSync(modules, `${root}/node_modules`);
+  if (modules) fs.symlinkSync(modules, `${root}/node_modules`);
   const [call] = (await describeGate(location, { name: 'gate', run: command })).stages[0].calls;
   const cwd = path.resolve(root, call.cwd);
   const env = { ...TOOL_ENV, HOME: outside, PATH: `${PATH}:${TOOL_MODULES}/.bin` };

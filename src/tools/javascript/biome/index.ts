@@ -24,4 +24,5 @@ export const biome: Tool = {
       ? byFlags({ rewrites: '--write --fix' })(argv)
       : byFlags({ disables: '--suppress', fixes: '--write --fix --apply --apply-unsafe' })(argv),
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

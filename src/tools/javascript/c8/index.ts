@@ -10,4 +10,5 @@ export const c8: Tool = {
   sharedSettings: ['package.json'],
   suppressions: { line: /\/\*\s*([cv]8 ignore|node:coverage (ignore|disable))(?! stop)/ },
   reportCommands: ['report', 'check-coverage'],
+  ask: async () => (await import('./ask.js')).questions,
 };

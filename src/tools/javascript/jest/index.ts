@@ -16,4 +16,5 @@ export const jest: Tool = {
       ? { how: 'exits 0', flag: '--testFailureExitCode' }
       : byFlags({ disables: '--listTests --showConfig --clearCache', fixes: '--updateSnapshot -u' })(argv),
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

@@ -3,7 +3,7 @@ import { readArguments, valuesOf } from '../../../base/arguments.js';
 import type { Asking, Questions, TestRun } from '../../answers.js';
 import { argumentsOf, jsonOf, newScript, runTool, without } from '../../asking.js';
 import { causesOf, outOfReach } from '../../causes.js';
-import { coverageRule } from '../../rules.js';
+import { coverageRule, leavingOut } from '../../rules.js';
 import { fromRealRoot } from '../modules.js';
 
 const MEASURES = ['lines', 'branches', 'functions'];
@@ -77,12 +77,12 @@ export const questions: Questions = {
     return causesOf(files, (file) => elsewhere(file) ?? (USUAL.test(file) ? undefined : { hint }));
   },
 
-  async rules(asking) {
+  async rules(asking, files) {
     const flags = flagsOf(asking);
     const floors = MEASURES.map((measure) => [measure, valuesOf(flags, `--test-coverage-${measure}`).at(-1)] as const);
     const isMeasured = flags.flags.has('--experimental-test-coverage');
     const overall = isMeasured
-      ? coverageRule(Object.fromEntries(floors), valuesOf(flags, '--test-coverage-exclude'))
+      ? coverageRule(Object.fromEntries(floors), leavingOut(valuesOf(flags, '--test-coverage-exclude'), files))
       : {};
     return { sets: [], overall, versions: {} };
   },

@@ -10,4 +10,5 @@ export const nyc: Tool = {
   sharedSettings: ['package.json'],
   suppressions: { line: /\/[/*]\s*istanbul ignore / },
   reportCommands: ['report', 'check-coverage'],
+  ask: async () => (await import('../c8/ask.js')).questions,
 };

@@ -16,4 +16,5 @@ export const oxlint: Tool = {
   },
   whyNoCheck: byFlags({ disables: '--rules --print-config', fixes: '--fix --fix-suggestions --fix-dangerously' }),
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

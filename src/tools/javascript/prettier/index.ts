@@ -19,4 +19,5 @@ export const prettier: Tool = {
     );
   },
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

@@ -15,4 +15,5 @@ export const vitest: Tool = {
   whyNoCheck: (argv) =>
     argv[1] === 'list' ? { how: 'disables', flag: 'list' } : byFlags({ fixes: '--update -u' })(argv),
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

@@ -10,4 +10,5 @@ export const coveragePy: Tool = {
   sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
   suppressions: { line: /#\s*pragma:?\s*no\s*cover/i },
   reportCommands: ['report'],
+  ask: async () => (await import('./ask.js')).questions,
 };

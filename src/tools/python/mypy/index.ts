@@ -14,4 +14,5 @@ export const mypy: Tool = {
   },
   configuredBy: (settings) => (settings.toml('pyproject.toml', 'tool.mypy')?.files ? 'tool.mypy' : undefined),
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

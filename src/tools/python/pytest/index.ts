@@ -17,4 +17,5 @@ export const pytest: Tool = {
     fixes: '--snapshot-update',
   }),
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };

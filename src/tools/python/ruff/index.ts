@@ -30,4 +30,5 @@ export const ruff: Tool = {
     })(argv);
   },
   output: async () => (await import('./output.js')).output,
+  ask: async () => (await import('./ask.js')).questions,
 };
