@@ -205,8 +205,9 @@ export class Choice {
     if (
       alike.some(({ whole }) => isSameCommand(whole, gate.whole)) ||
       groups.some((others) => isCovered(gate.keys, others))
-    )
+    ) {
       return;
+    }
     const isReplaced = (one: Gate) =>
       alike.includes(one) && isCovered(one.keys, [gate]) && !(this.isForAudit && one.isStep && !gate.isStep);
     this.gates = [...this.gates.filter((one) => !isReplaced(one)), gate];

@@ -90,8 +90,9 @@ export function after(earlier: Piece[], piece: Piece): Piece {
   const isRepeat = (one: Piece) => [piece, ...piece.needs].some(({ run, cwd }) => run === one.run && cwd === one.cwd);
   const isReport = programs.some(({ argv }) => reportsCoverage(argv)) && !faults.includes('test');
   const isNeeded = (one: Piece) => {
-    if (one.leaves !== 'build')
+    if (one.leaves !== 'build') {
       return one.leaves !== undefined || (isReport && faultsOf(one.survey.tools).includes('test'));
+    }
     return !onlyReads || isOpaque || (faults.includes('type') && generates(one)) || piece.mayReadBuild();
   };
   const rewrites = ({ survey }: Piece) =>

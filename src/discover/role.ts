@@ -51,8 +51,9 @@ export function roleOf(found: Survey, isNamedCheck: boolean, files: RepoFiles): 
   if (/no test specified/.test(found.texts.join())) {
     return { isCheck: false, refusal: "it is npm's placeholder for a test" };
   }
-  if ((programs.length > 0 && programs.every(onlyReports)) || (isCleanName(title) && tools.length === 0))
+  if ((programs.length > 0 && programs.every(onlyReports)) || (isCleanName(title) && tools.length === 0)) {
     return { isCheck: false };
+  }
   if (isBuildName(title) && !isTitledCheck) {
     // A compiler that is told not to check is just a build.
     const isOnlyBuild = found.toolCalls.length > 0 && found.toolCalls.every(({ argv }) => whyNoCheck(argv));

@@ -54,8 +54,9 @@ function joined(all: Piece[], start: string, files: RepoFiles): string {
   const [piece] = all;
   const withBin = all.filter(({ usesBin }) => usesBin);
   const bin = withBin.length > 0 ? binPath(withBin, start, files) : undefined;
-  if (all.length === 1 && piece?.cwd === start && (!bin || piece.shape === 'command'))
+  if (all.length === 1 && piece?.cwd === start && (!bin || piece.shape === 'command')) {
     return bin ? `${bin} ${piece.run}` : piece.run;
+  }
   const commands = all.map(({ run, cwd, shape, leaves }) => {
     const joinable = shape === 'list' ? `{ ${run}; }` : run;
     return cwd === start || leaves === 'variables'

@@ -113,8 +113,9 @@ test('each example breaks its rule', async (t) => {
   ];
   const blocks = cases.map(([name, options]) => ({ files: [`${name}.js`], rules: { [name]: [2, ...options] } }));
   const eslint = await asked(t, 'eslint .', { 'eslint.config.mjs': `export default ${JSON.stringify(blocks)};` });
-  for (const [name, , broken] of cases)
+  for (const [name, , broken] of cases) {
     fs.writeFileSync(`${eslint.root}/${name}.js`, eslint.example('a.js', name, broken));
+  }
   const failed = JSON.parse(eslint.spawn('node_modules/.bin/eslint -f json .').stdout).flatMap(({ messages }) =>
     messages.map(({ ruleId }) => ruleId),
   );

@@ -118,8 +118,9 @@ test('mypy rejects each example', needs('mypy'), async (t) => {
   const mypy = await asked(t, 'mypy --strict --warn-unreachable a.py', { 'a.py': '' });
   const names = Object.keys((await mypy.rules(['a.py'])).of('a.py')).filter((name) => mypy.example('a.py', name, {}));
   const files = names.map((name) => `of_${name.replace('-', '_')}.py`);
-  for (const [index, name] of names.entries())
+  for (const [index, name] of names.entries()) {
     fs.writeFileSync(`${mypy.root}/${files[index]}`, mypy.example('a.py', name, {}));
+  }
   const { said } = mypy.spawn('mypy --strict --warn-unreachable --cache-dir /dev/null .');
   assert.ok(names.length > 15);
   assert.deepEqual(

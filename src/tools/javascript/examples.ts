@@ -99,8 +99,9 @@ function overLimit(file: string, name: string, limit: number): string | undefine
 function banned(file: string, name: string, ban: string): string | undefined {
   const [, member, from = ban] = /^(\w+) from (.*)/.exec(ban) ?? [];
   const module = JSON.stringify(from.replace(/\*+/g, 'planted')).replaceAll('"', "'");
-  if (name === 'no-restricted-imports')
+  if (name === 'no-restricted-imports') {
     return member ? `import { ${member} as planted } from ${module};\nObject(planted);\n` : `import ${module};\n`;
+  }
   if (name === 'no-restricted-modules') return uncalled(file, `return require(${module});`);
   const isName = /^[\w$*]+(\.[\w$*]+)?$/.test(ban) && /^no-restricted-(globals|properties)$/.test(name);
   return isName ? uncalled(file, `return ${ban.replace(/^\*/, 'Date').replace('*', 'planted')};`) : undefined;

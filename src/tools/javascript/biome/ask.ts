@@ -61,15 +61,17 @@ function entryOf(layers: Layer[], rule: string, isListed: boolean): { level: str
   for (const { rules } of layers.flatMap(({ linter }) => linter ?? [])) {
     const ofGroup = rules?.[group];
     const set = isRecord(ofGroup) ? ofGroup[name] : isListed || ofGroup === 'off' ? ofGroup : undefined;
-    if (typeof set === 'string' || isRecord(set))
+    if (typeof set === 'string' || isRecord(set)) {
       entry = { ...entry, level: 'on', ...(isRecord(set) ? set : { level: set }) };
+    }
   }
   // Biome's list has taken in the first settings file already.
   if (
     layers.slice(1).some(({ linter }) => !linter?.includes && isNotRecommending(linter?.rules)) &&
     !isNotRecommending(layers[0]?.linter?.rules)
-  )
+  ) {
     isOn = false;
+  }
   return entry ?? { level: isOn ? 'on' : 'off' };
 }
 
@@ -154,18 +156,21 @@ async function ask(asking: Asking, files: string[]) {
       const holder = own.findLast((layer) =>
         JSON.stringify(layer[key] ?? '').includes(by === true ? '"include' : JSON.stringify(by)),
       );
-      if (by === true && holder)
+      if (by === true && holder) {
         return blame(holder.file, /"includes?"\s*:/, 'lists the files to check, and these are not among them');
-      if (typeof by === 'string' && holder)
+      }
+      if (typeof by === 'string' && holder) {
         return blame(holder.file, listedUnder('includes|ignore', by), `leaves out ${quote(by)}`);
+      }
     }
     const switched = layers.findLast((layer) => layer[part]?.enabled !== undefined);
-    if (switched?.[part]?.enabled === false)
+    if (switched?.[part]?.enabled === false) {
       return blame(
         switched.file,
         new RegExp(`"${part}"\\s*:\\s*\\{\\s*"enabled"\\s*:\\s*false`),
         `turns the ${part} off for these files`,
       );
+    }
     return (
       unreached(file) ?? (own.some(({ vcs }) => vcs?.enabled && vcs.useIgnoreFile) ? inGitignore(file) : undefined)
     );

@@ -41,8 +41,9 @@ export function keptOutBy({ includes, include, ignore = [] }: Scope, file: strin
       (one.startsWith('!') ? entries : [file]).some((entry) => matcherOf(one.replace(/^!+/, ''))(entry)),
     );
     // A folder's name takes in what it holds.
-    if (last === undefined)
+    if (last === undefined) {
       return !includes.some((one) => !one.startsWith('!') && entries.some((entry) => matcherOf(one)(entry)));
+    }
     return last.startsWith('!') && last;
   }
   const matches = (one: string) => entries.some((entry) => matcherOf(`**/${one}`)(entry));

@@ -25,8 +25,9 @@ type Settings = Record<string, unknown>;
 
 function settingsOf(asking: Asking, named: string | undefined): Settings {
   const file = named ? fromRoot(asking, named) : nearest(asking, asking.tool === 'c8' ? C8_FILES : NYC_FILES);
-  if (file && /\.[cm]?js$/.test(file))
+  if (file && /\.[cm]?js$/.test(file)) {
     throw new NoAnswer(`${file} is code, and ${asking.tool} cannot show its settings`);
+  }
   const own = path.extname(file ?? '').startsWith('.y')
     ? (parse(textOf(asking, file ?? ''), { logLevel: 'silent' }) as Settings)
     : jsonIn<Settings>(asking, file);

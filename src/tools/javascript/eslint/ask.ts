@@ -87,8 +87,9 @@ function whyIgnored(asking: Asking, { flags, answer, settings }: Asked): (file: 
     asList(own).map((file) => fromRoot(asking, file)),
   );
   const causeOf = cached((text: string): Cause | undefined => {
-    if (valuesOf(flags, '--ignore-pattern').includes(text))
+    if (valuesOf(flags, '--ignore-pattern').includes(text)) {
       return { hint: `the flag --ignore-pattern leaves out ${quote(text)}` };
+    }
     const place = whereWritten(asking, settings.files, listedUnder('ignores|globalIgnores', text));
     return place && causeAt(place, `ignores ${quote(text)}`);
   });
@@ -112,8 +113,9 @@ function whyLenient(
     const allowed = severity === 1 && mostWarnings > 0 ? `, and --max-warnings allows ${mostWarnings}` : '';
     const value = severity === 0 ? 'off|0' : 'warn|1';
     const written = new RegExp(`(?<![\\w/-])${escaped(rule)}["']?\\s*:\\s*\\[?\\s*["']?(${value})\\b`);
-    if (valuesOf(flags, '--rule').some((one) => written.test(one)))
+    if (valuesOf(flags, '--rule').some((one) => written.test(one))) {
       return { hint: `the flag --rule ${effect}${allowed}` };
+    }
     const place = whereWritten(asking, settings.files, written);
     return place
       ? causeAt(place, effect + allowed)
@@ -139,8 +141,9 @@ export const questions: Questions = {
     const bySettings = (file: string): Cause | undefined => {
       const status = statuses.get(file);
       if (status === 'ignored') return ignored(file);
-      if (status === 'other extension')
+      if (status === 'other extension') {
         return { hint: 'ESLint takes from a folder only the extensions that --ext or its settings name' };
+      }
       if (status === 'unconfigured') {
         const rest = 'has no block whose "files" match these files';
         return main === undefined ? undefined : causeAt({ file: main, line: null }, rest);

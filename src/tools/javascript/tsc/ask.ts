@@ -134,11 +134,12 @@ const needsCheckJs = (settings: string | undefined): Cause =>
 /** Says why a project does not take a file in. */
 function whyLeftOut(asking: Asking, project: Project): (file: string) => Cause | undefined {
   const { file: settings, config, options } = project;
-  if (settings === undefined)
+  if (settings === undefined) {
     return outOfReach(
       asking,
       argumentsOf(asking).filter((arg) => SOURCE.test(arg)),
     );
+  }
   const matcher = (file: string, own: TsConfigJsonResolved) =>
     createFilesMatcher({ path: absolute(asking, file), config: own }, true);
   // The compiler shows the files that it found in place of those that the settings list.
@@ -167,8 +168,9 @@ function whyLeftOut(asking: Asking, project: Project): (file: string) => Cause |
   return (file) => {
     const full = absolute(asking, file);
     if (!SOURCE.test(file)) return path.extname(file) ? undefined : { hint: 'tsc takes no file without an extension' };
-    if (referenced.some((takes) => takes(full)))
+    if (referenced.some((takes) => takes(full))) {
       return causeAt(at('references') ?? whole, 'has "references", which only "tsc -b" follows');
+    }
     if (!isIncluded(full)) {
       const listed = at('include') ?? at('files');
       if (listed) return causeAt(listed, 'lists the files to compile, and these are not among them');
@@ -177,11 +179,12 @@ function whyLeftOut(asking: Asking, project: Project): (file: string) => Cause |
         : causeAt(whole, 'takes only the files in its own folder');
     }
     const excluded = excludes.find(({ keeps }) => !keeps(full));
-    if (excluded)
+    if (excluded) {
       return causeAt(
         at(`exclude.${excluded.index}`) ?? whole,
         `excludes ${quote(path.isAbsolute(excluded.pattern) ? fromRoot(asking, excluded.pattern) : excluded.pattern)}`,
       );
+    }
     if (isJavaScript(file) && !options.checkJs) return needsCheckJs(settings);
     const stem = file.replace(/(\.d)?\.([cm]?)[jt]sx?$/, '.$2');
     const isHidden =

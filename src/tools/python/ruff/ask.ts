@@ -153,8 +153,9 @@ export const questions: Questions = {
       if (unreached(file) || !settings) return unreached(file);
       const excluded =
         settings.excludedByCommand(full) ?? (listed.has(file) ? undefined : settings.excludedByAll(full));
-      if (excluded !== undefined)
+      if (excluded !== undefined) {
         return blame(settings, listedUnder('exclude', excluded), `excludes ${quote(excluded)}`);
+      }
       if (!listed.has(file)) return ignored(file);
       const comment = isLinter ? switchedOff(asking, ruff, file, (name) => name === rule) : undefined;
       if (comment || rule === undefined) return comment;
@@ -186,8 +187,9 @@ export const questions: Questions = {
         !listed.has(file) ||
         !/\.(pyi?|ipynb)$|(^|\/)[^./]+$/.test(file) ||
         settings.excludedByCommand(full)
-      )
+      ) {
         return undefined;
+      }
       const comments = asking.argv.includes('--ignore-noqa')
         ? []
         : suppressionsIn(ruff, textOf(asking, file)).filter(({ scope }) => scope === 'file');

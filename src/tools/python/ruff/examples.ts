@@ -55,11 +55,12 @@ export const example: NonNullable<Questions['example']> = (file, code, { ban, li
     Array.from({ length: limit + 1 }, (_, index) => text(index)).join(separator);
   // A line of one word is let through, as it may be an address.
   if (code === 'E501') return uncalled(`str("planted ${'x'.repeat(Math.max(1, limit - 18))}")`);
-  if (code === 'PLR0913' || code === 'PLR0917')
+  if (code === 'PLR0913' || code === 'PLR0917') {
     return uncalled(
       `str((${overLimit((index) => `p${index}`, ', ')}))`,
       `(${overLimit((index) => `p${index}: int`, ', ')}) -> None`,
     );
+  }
   if (code === 'PLR0915') return uncalled(overLimit((index) => `str(${index})`));
   if (code === 'PLR0911') return uncalled(overLimit((index) => `if str(${index}):\n    return`));
   if (code === 'PLR0912') return uncalled(overLimit((index) => `if str(${index}):\n    str(1)`));
