@@ -13,7 +13,7 @@ const FLOORS = [
   ['mutate', 'verdict'],
   ['strategies', 'results', 'project'],
   ['engine', 'select', 'ci'],
-  ['prove'],
+  ['prove', 'search'],
   ['setup'],
   ['audit'],
   ['compare'],

@@ -5,6 +5,9 @@ import { type Replacement, TextView } from './line-ends.js';
 import type { Keys, Syntax } from './syntax.js';
 import { Unapplied } from './unapplied.js';
 
+export const pointerTo = (keys: Keys): string =>
+  keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+
 type Container = Record<string | number, unknown>;
 
 /** How far a pointer leads into the data: the keys that exist, and the rest. */
@@ -40,8 +43,10 @@ function parseOr(syntax: Pick<Syntax, 'parse'>, text: string, unapplied: (cause:
 }
 
 /** Sets the value at a JSON Pointer or, given `undefined`, removes it. */
-export async function editAt(content: string, file: string, pointer: string, value: unknown): Promise<string> {
-  const syntax = await syntaxOf(file);
+export const editAt = async (content: string, file: string, pointer: string, value: unknown): Promise<string> =>
+  editIn(await syntaxOf(file), content, file, pointer, value);
+
+export function editIn(syntax: Syntax, content: string, file: string, pointer: string, value: unknown): string {
   const view = new TextView(content);
   const useReplace = 'use a replace step instead';
   const invalid = (why: string) => new Unapplied(`${file} is not ${syntax.name} that can be edited`, useReplace, why);
@@ -49,7 +54,7 @@ export async function editAt(content: string, file: string, pointer: string, val
   const holder = meant.rest.length > 0 ? meant.found : meant.found.slice(0, -1);
   // An edit behind an alias is for that place alone. One at an anchor reaches its aliases, as it would by hand.
   const writtenOut = syntax.aliases?.writeOut(view.text, holder);
-  if (writtenOut) return editAt(view.replace([writtenOut]), file, pointer, value);
+  if (writtenOut) return editIn(syntax, view.replace([writtenOut]), file, pointer, value);
   const asWritten = syntax.aliases ?? syntax;
   const data = parseOr(asWritten, view.text, invalid);
   const { found, rest, parent } = follow(data, pointer, file);

@@ -24,7 +24,7 @@ export interface StepContext {
 
 const newFile = (text: string): FileState => ({ kind: 'file', mode: 0o644, content: toBytes(text) });
 
-function insert(content: string, text: string, where: 'start' | 'end' | 'all'): string {
+export function insert(content: string, text: string, where: 'start' | 'end' | 'all'): string {
   const view = new TextView(content, text.includes('\r'));
   const { length } = view.text;
   const edited = view.replace([{ start: where === 'end' ? length : 0, end: where === 'start' ? 0 : length, text }]);

@@ -4,7 +4,7 @@ import { Document, isMap, isScalar, isSeq, parseDocument, visit, type YAMLSeq } 
 import { indent } from '../base/words.js';
 import { json } from '../mutate/json-syntax.js';
 import { TextView } from '../mutate/line-ends.js';
-import { editAt } from '../mutate/pointer.js';
+import { editAt, pointerTo } from '../mutate/pointer.js';
 import { lineEnd, lineStart } from '../mutate/syntax.js';
 import { yaml } from '../mutate/yaml-syntax.js';
 import type { GateDefinition, RowDefinition } from '../table/schema.js';
@@ -90,9 +90,6 @@ function withBlockEntries(content: string, key: string, entries: string): string
   const opening = `${end === 0 || text[end - 1] === '\n' ? '' : '\n'}${pair ? '' : `${key}:\n`}`;
   return view.replace([...emptied, { start: end, end, text: `${opening}${indent(entries, margin)}\n` }]);
 }
-
-export const pointerTo = (keys: (string | number)[]): string =>
-  keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 
 /** Throws where the file is laid out so that more than the additions would change. */
 export async function withAdditions(content: string, file: string, { gates = {}, rows }: Additions): Promise<string> {

@@ -1,0 +1,85 @@
+// An edit that the search may try, and the kinds that there are.
+import type { StepDefinition } from '../table/schema.js';
+import type { Clue } from './guard.js';
+
+/**
+ * Each kind, with the words of a complaint that point to it. They are tried in this order, so that a check gets the
+ * edit that is most like a real mistake: a key that is left out, before a file that is emptied.
+ */
+export const KINDS = {
+  touch: /differ|drift|stale|sync|match|date|hash|checksum/i,
+  plant: undefined,
+  create: /exist|commit|track|forbid/i,
+  'drop key': /missing|required|lack|no /i,
+  'wrong value': /match|invalid|one of|!=|expect|differ/i,
+  number: /count|version|number|says/i,
+  'drop mention': /link|list|index|mention/i,
+  remove: /missing|must|lack|lost|no /i,
+  delete: /missing|exist|found|no /i,
+  'add key': /unknown|unsupported|allow|forbid|depend/i,
+  'plant data': undefined,
+  'empty value': /empty|no value/i,
+  'long value': /long|exceed|max|char/i,
+  sibling: /list|unknown|unexpected|orphan|index/i,
+  folder: /folder|director/i,
+  misname: /name|case/i,
+  'drop any key': /missing|required/i,
+  'any wrong value': /invalid|match/i,
+  'first line': /front|head|start/i,
+  'drop line': /missing/i,
+  'repeat line': /duplicate|twice|unique/i,
+  'swap lines': /sort|order/i,
+  grow: /lines|large|size|exceed/i,
+  'last line': /newline/i,
+  syntax: /valid|pars|syntax/i,
+  empty: /empty/i,
+  chmod: /executable/i,
+  'exit 1': undefined,
+  'exit 0': undefined,
+} satisfies Record<string, RegExp | undefined>;
+
+export type Kind = keyof typeof KINDS;
+
+export interface Edit {
+  kind: Kind;
+  /** Relative to the project root. */
+  file: string;
+  step: StepDefinition;
+  /** A sentence for the row. */
+  why: string;
+  /** The word, key or name that it is about. With its kind, it makes edits of different files the same mistake. */
+  subject: string;
+  /** What in the gate's source speaks for it. */
+  clues: Clue[];
+  /** The text that it adds, where a gate may forbid that text. */
+  planted?: string;
+  /** Words of a complaint that point to it, in place of those of its kind. */
+  hint?: RegExp;
+  /** The value that it changes. Two files that must agree still do if both get the same edit, so those are tried apart. */
+  was?: string;
+}
+
+export const mistakeOf = ({ kind, subject }: Edit): string => `${kind}\n${subject}`;
+
+/** A file, as the functions that propose edits see it. */
+export interface Subject {
+  file: string;
+  text: string;
+  /** Nothing runs it, so its lines may be changed. */
+  isData: boolean;
+  /** The clues that hold a word. */
+  cluesFor(word: string): Clue[];
+}
+
+/** What those functions give. The file is the subject's, and there are no clues, unless they say otherwise. */
+export type Proposal = Omit<Edit, 'file' | 'clues'> & Partial<Edit>;
+
+export const occurrences = (text: string, part: string): number => text.split(part).length - 1;
+
+/** The numbers in the gate's source that could be a limit, the lowest first. */
+export function limitsIn(clues: Clue[], least: number, most: number): Clue[] {
+  const numbers = clues.filter(
+    ({ kind, text }) => kind === 'number' && +text >= least && +text <= most && +text % 1 === 0,
+  );
+  return numbers.sort((a, b) => +a.text - +b.text).slice(0, 8);
+}
