@@ -1,0 +1,128 @@
+// What a gate complained of in a trial, also where no format knows its output.
+import { groupBy } from '../base/collections.js';
+import { cutShort } from '../output/observation.js';
+import { detach } from '../output/output.js';
+import type { Trial } from '../strategies/strategy.js';
+import type { Baseline } from '../verdict/baseline.js';
+import { distinctText, failedChecks } from '../verdict/suspects.js';
+import { checkSites, type Guard, type Site, siteOf } from './guard.js';
+import { FAILING_LEAD, fit } from './messages.js';
+
+const MOST_LINES = 5000;
+
+/** A check, by its label or its words, or one place where a check complains. */
+export type Target = string | Site;
+
+export interface Complaint {
+  /** The lines that say it, the first of them first. */
+  lines: string[];
+  /** The lines around those, where a script shows what it found. */
+  near: string;
+  /** The name that the gate's format reads in it. */
+  label?: string;
+  site?: Site;
+  targets: Target[];
+}
+
+export interface Reaction {
+  complaints: Complaint[];
+  isRed: boolean;
+  /** The gate may have stopped before its other checks. */
+  crashed: boolean;
+}
+
+/** Counts and times differ between runs that say the same. */
+const shapeOf = (line: string): string => line.trim().replace(/\d+/g, '0');
+
+export function linesIn({ output }: Pick<Trial, 'output'>): string[] {
+  const lines: string[] = [];
+  for (const line of output.lines()) if (line.trim() && lines.push(detach(line)) === MOST_LINES) break;
+  return lines;
+}
+
+export class Listener {
+  private readonly usual: Set<string>;
+  private readonly source: Set<string>;
+  private readonly checks: Set<Site>;
+
+  constructor(
+    private readonly guard: Guard,
+    private readonly baseline: Baseline,
+  ) {
+    this.usual = new Set(linesIn(baseline.trial).map(shapeOf));
+    this.source = new Set(guard.scripts.flatMap(({ text }) => text.split('\n').map((line) => line.trim())));
+    this.checks = new Set(checkSites(guard));
+  }
+
+  /** Whether a label is the same whatever is broken. One that holds a file's name or a count is not. */
+  isLasting(label: string): boolean {
+    const { reader } = this.baseline;
+    const isWritten = this.guard.scripts.some(({ text }) => text.includes(label));
+    return isWritten || reader.labels.has(label) || this.baseline.checkOf(label) !== undefined;
+  }
+
+  /** `planted` are the texts that the trial added. A gate that shows them does not thereby say them. */
+  hear(trial: Trial, planted: string[]): Reaction {
+    const { baseline } = this;
+    const isRed = baseline.isRed(trial, false);
+    const lines = linesIn(trial);
+    const named = baseline.reader.gate.format === 'exit' ? [] : failedChecks(baseline, trial);
+    const ofTools = named.filter(({ check }) => check.kind === 'test' || check.kind === 'rule');
+    const marks = named.filter(({ check, label }) => check.listed || baseline.reader.labels.has(label));
+    const labelAt = new Map([...marks, ...ofTools].map(({ check, label }) => [check.text.trim(), label]));
+    const passing = new Set(trial.checks.where(({ status }) => status === 'passed').map(({ text }) => text.trim()));
+
+    const heard = lines.flatMap((line, index): Complaint[] => {
+      const label = labelAt.get(line.trim());
+      if (!label && (this.usual.has(shapeOf(line)) || this.source.has(line.trim()) || passing.has(line.trim())))
+        return [];
+      const match = siteOf(this.guard, line);
+      const site =
+        match &&
+        !planted.some((text) => line.includes(text) && text !== label && fit(match, text) && !FAILING_LEAD.test(line))
+          ? match
+          : undefined;
+      const isLasting = label !== undefined && (ofTools.some((one) => one.label === label) || this.isLasting(label));
+      const words = label && !isLasting && !site ? [label.replace(/\S*[\d./]\S*/g, '').trim()] : [];
+      const targets = [...(isLasting ? [label] : words), ...(site ? [site] : [])];
+      const near = lines.slice(Math.max(0, index - 2), index + 3).join('\n');
+      return targets.length > 0 ? [{ lines: [line], near, label, site, targets }] : [];
+    });
+    // A report, or a tool that spreads a failure over several lines, names a check on no line of the log.
+    const apart = [...marks, ...ofTools].filter(({ label }) => !heard.some((one) => one.label === label));
+    heard.push(
+      ...apart.map(({ label, check }) => ({
+        lines: [check.text],
+        near: check.place?.file ?? '',
+        label,
+        targets: [label],
+      })),
+    );
+
+    const isSure = ({ label, site }: Complaint) =>
+      site ? site.role !== 'summary' && (label !== undefined || this.checks.has(site)) : true;
+    const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary'), heard];
+    const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
+    const crashed = cutShort(trial) !== undefined || trial.exception !== undefined;
+    const words = isRed && !crashed && telling.length === 0 ? distinctText(baseline, trial) : undefined;
+    if (words)
+      telling.push({ lines: lines.filter((line) => line.includes(words)), near: lines.join('\n'), targets: [words] });
+    const alike = groupBy(telling, ({ targets, site }) =>
+      targets.map((one) => (one === site ? this.guard.sites.indexOf(site) : one)).join('\n'),
+    );
+    const complaints = [...alike.values()].map((all) => ({
+      ...{ ...all[0]!, lines: all.flatMap((one) => one.lines).slice(0, 200) },
+      near: all
+        .slice(0, 50)
+        .map(({ near }) => near)
+        .join('\n'),
+    }));
+    return { complaints, isRed, crashed: crashed || (isRed && complaints.length === 0) };
+  }
+}
+
+/** Whether one check failed: with its name, or its words, or both. */
+export function isAlone({ complaints }: Reaction): boolean {
+  const named = complaints.filter(({ label }) => label !== undefined);
+  return new Set(named.map(({ targets }) => targets[0])).size <= 1 && complaints.length - named.length <= 1;
+}

@@ -1,0 +1,178 @@
+// How rows are to name what a gate says: by the labels that it prints, or by a `fail` pattern that is written for it.
+import { asList, groupBy, unique } from '../base/collections.js';
+import { messageHolds } from '../output/messages.js';
+import type { Gate } from '../table/model.js';
+import type { GateDefinition } from '../table/schema.js';
+import type { Complaint } from './complaints.js';
+import type { Guard, Site } from './guard.js';
+import { FAILING_LEAD } from './messages.js';
+import { escapeRegex } from './patterns.js';
+
+export type GateKeys = Pick<GateDefinition, 'fail' | 'format' | 'checks'>;
+
+/** A gate with `format: exit` has no labels. */
+export interface Name {
+  label?: string;
+  says?: string;
+}
+
+export interface Naming {
+  keys: GateKeys;
+  nameOf(complaint: Complaint): Name | undefined;
+}
+
+const LONGEST_PHRASE = 60;
+
+function trimmed(clause: string): string {
+  const whole = clause.replace(/^(?:["'`)\]]\s|[^\p{L}\d"'.@#`!])+/u, '').replace(/^["'`.]\W+/, '');
+  const cut = whole.length > LONGEST_PHRASE ? whole.slice(0, LONGEST_PHRASE).replace(/\s\S*$/, '') : whole;
+  return cut.replace(/(\s[^\p{L}\d]*|[^\p{L}\d"'`)\]]+)$/u, '');
+}
+
+/** The words of a site's message that tell it best from the others, and that hold no value. */
+export function phraseOf(site: Site, { sites }: Guard): string {
+  const pieces = site.pieces.map((piece) => piece.replace(FAILING_LEAD, '').replace(/\s+/g, ' '));
+  const clauses = [...pieces.flatMap((piece) => piece.split(/: | [—–-] |; | \(|\. /)), ...pieces].map(trimmed);
+  const others = sites.filter((one) => one !== site && one.role !== 'listed').map((one) => one.pieces.join('\n'));
+  const worth = (clause: string, index: number) =>
+    (others.some((text) => messageHolds(text, clause)) ? 0 : 100) +
+    (site.script.text.includes(clause) ? 20 : 0) +
+    Math.min(clause.length, 24) -
+    2 * index;
+  const ranked = clauses.map((clause, index) => ({
+    clause,
+    worth: /\p{L}/u.test(clause) ? worth(clause, index) : -100,
+  }));
+  return ranked.sort((a, b) => b.worth - a.worth)[0]!.clause;
+}
+
+/** The fixed start of a line as a pattern, with any path or number in it left open. */
+const patternFor = (text: string): string =>
+  escapeRegex(text)
+    .replace(/\S*(\/|\w\\\.\w)[^\s:]*/g, '\\S+')
+    .replace(/\d+/g, '\\d+')
+    .replace(/^\s+/, '\\s*');
+
+/** `  rule no-dump — …` gives `^\s*rule (\S+) —`. A bare number keeps the word before it. */
+function rulePattern({ lines: [line = ''], site }: Complaint): { fail: string; label: string } | undefined {
+  const rule = site?.rule?.text;
+  const head = site ? line.slice(0, line.lastIndexOf(site.pieces[0]!)) : '';
+  const [, before, after] =
+    (rule && new RegExp(`^(.*?)(?<![\\w./-])${escapeRegex(rule)}(?![\\w./-])(\\s*[^\\w\\s]?)`).exec(head)) || [];
+  if (!rule || before === undefined || (before + after).trim() === '') return undefined;
+  const word = /^\d+$/.test(rule) ? (/[A-Za-z]+ $/.exec(before)?.[0] ?? '') : '';
+  const name = word ? `${word}\\d+` : after?.startsWith(':') ? '[\\w-]+' : '[\\w:-]+';
+  return {
+    fail: `^${patternFor(before.slice(0, before.length - word.length))}(${name})${escapeRegex(after ?? '')}`,
+    label: word + rule,
+  };
+}
+
+const LEADS = [
+  /^\s*(?:[^\p{L}\d\s"'./(]{1,3} *)?\[?(?:[A-Z]{3,}|not ok|[Ee]rror|[Pp]roblem|[Vv]iolation|[Ff]ail(?:ed)?)\b[\]:]*\s+/u,
+  /^\s*::error\b.*?::/,
+  /^\s*[^\p{L}\d\s"'./([]{1,3}\s+/u,
+  /^\s*(?:\[[\w -]+\]:?|[\w-]+:)\s+/,
+];
+
+/** What a gate puts before each of its complaints, such as `ERROR: ` or a bullet. */
+function leadOf({ lines: [line = ''] }: Complaint): string | undefined {
+  const lead = LEADS.map((one) => one.exec(line)?.[0]).find(Boolean);
+  if (lead?.includes('::error')) return '::error\\b.*?::';
+  if (lead) return patternFor(lead).replace(/\s+$/, ' +');
+  return /^\s*\S+\.\w+(:\d+)*: /.test(line) ? '\\s*\\S+\\.\\w+[:\\d]*: ' : undefined;
+}
+
+const anyOf = (patterns: string[]): string => (patterns.length > 1 ? `(?:${patterns.join('|')})` : patterns[0]!);
+
+/**
+ * The ways to name these complaints, the best first. `isLasting` tells a label with no part that changes. The gate's own
+ * keys may change only while no row depends on them.
+ */
+export function namingsFor(
+  complaints: Complaint[],
+  {
+    gate,
+    guard,
+    isLasting,
+    mayChange,
+  }: { gate: Gate; guard: Guard; isLasting(label: string): boolean; mayChange: boolean },
+): Naming[] {
+  const wordsOf = ({ site, targets: [words] }: Complaint) => (site ? phraseOf(site, guard) : (words as string));
+  const isShared = (label: string, site: Site) =>
+    !messageHolds(site.pieces.join(' '), label) ||
+    guard.sites.some((one) => one !== site && messageHolds(one.pieces.join(' '), label));
+  function labelled(label: string, { site }: Complaint): Name {
+    const says = site && isShared(label, site) ? phraseOf(site, guard) : label;
+    return says === label ? { label } : { label, says };
+  }
+  const own = (one: Complaint) =>
+    one.label && one.targets[0] === one.label && (isLasting(one.label) || !one.site)
+      ? labelled(one.label, one)
+      : undefined;
+  const byMessage = (one: Complaint) =>
+    one.label && one.lines[0]!.includes(one.label) && isLasting(one.label) && one.label.length <= LONGEST_PHRASE
+      ? own(one)
+      : { label: wordsOf(one) };
+  const byExit = (one: Complaint) => ({ says: wordsOf(one) });
+  const isByMessage = gate.patterns.failed?.source.includes('(?<message>');
+  const asItIs: Naming = { keys: {}, nameOf: gate.format === 'exit' ? byExit : isByMessage ? byMessage : own };
+  if (!mayChange) return [asItIs];
+
+  const format = gate.format === 'exit' ? ({ format: 'text' } as const) : {};
+  const rules = unique(complaints.flatMap((one) => rulePattern(one)?.fail ?? []));
+  const byRule = (one: Complaint) => {
+    const { label } = rulePattern(one) ?? {};
+    const isOnly =
+      guard.sites.filter(({ rule }) => rule?.text === one.site?.rule?.text).length === 1 && !/\d/.test(label ?? '');
+    return label ? { label, ...(!isOnly && { says: wordsOf(one) }) } : undefined;
+  };
+  const leads = unique(complaints.flatMap((one) => leadOf(one) ?? []));
+  return [
+    ...(gate.format === 'exit' ? [] : [asItIs]),
+    ...(rules.length > 0 ? [{ keys: { ...format, fail: rules.join('|') }, nameOf: byRule }] : []),
+    ...(leads.length > 0 ? [{ keys: { ...format, fail: `^${anyOf(leads)}(?<message>.+)` }, nameOf: byMessage }] : []),
+    gate.format === 'exit' ? asItIs : { keys: { format: 'exit' }, nameOf: byExit },
+  ];
+}
+
+const QUOTE = '["\'`]';
+
+/** The patterns that could list the rules of a script which names them as a site does. */
+function listings({ call, script, literals, rule }: Site, { label }: Name): string[] {
+  if (!call) return [];
+  const hasBrackets = script.text[call.start + call.name.length] === '(';
+  const start = `${/^\w/.test(call.name) ? '\\b' : ''}${escapeRegex(call.name)}${hasBrackets ? '\\(\\s*f?' : ' +'}`;
+  if (rule && label?.endsWith(rule.text)) {
+    return [start + (rule.kind === 'number' ? '(\\d+)' : `${QUOTE}${hasBrackets ? '' : '?'}([\\w:-]+)`)];
+  }
+  const lead = FAILING_LEAD.exec(literals[0]!.text)?.[0];
+  const message = `${QUOTE}(?<message>.+)${QUOTE}`;
+  if (/^(echo|printf?|console\.\w+)$/.test(call.name)) {
+    return lead
+      ? [
+          `${QUOTE}${escapeRegex(lead)}\\W*(?<message>[^"'\`\\n]*\\w)`,
+          `${QUOTE}${escapeRegex(lead)}\\W*(?<message>.+)${QUOTE}`,
+        ]
+      : [start + message];
+  }
+  return [start + message, `${start}.+?,\\s*f?${message}`];
+}
+
+/** A `checks` for a gate that prints only failures, if its script names all of these rules in one way. */
+export function checksFor(found: { site?: Site; name: Name }[]): GateKeys['checks'] {
+  const [most] = [...groupBy(found, ({ site }) => site?.call?.name).values()].sort((a, b) => b.length - a.length);
+  const { site, name } = most?.[0] ?? {};
+  if (!site || !name || most!.length < 0.7 * found.length) return undefined;
+  const files = unique(most!.flatMap((one) => asList(one.site!.script.file)));
+  const texts = unique(most!.map((one) => one.site!.script)).flatMap(({ file, text }) => (file ? text : []));
+  const pattern = listings(site, name).find((one) => {
+    const listed = texts.flatMap((text) => Array.from(text.matchAll(new RegExp(one, 'gm')), ([, first = '']) => first));
+    const isListed = (words = '') =>
+      listed.some((text) =>
+        one.includes('?<message>') ? messageHolds(text, words) : ` ${words}`.endsWith(` ${text}`),
+      );
+    return most!.every(({ name: { label, says } }) => isListed(label) || isListed(says));
+  });
+  return pattern === undefined ? undefined : { files: files.length === 1 ? files[0]! : files, pattern };
+}

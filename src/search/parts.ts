@@ -1,0 +1,67 @@
+// Once an edit trips a check, the same mistake is made for each other part of that check that could be removed unnoticed.
+import { groupBy, unique } from '../base/collections.js';
+import type { Catalogue } from './catalogue.js';
+import { type Edit, type Kind, mistakeOf } from './edit.js';
+import type { Clue, Guard, Site } from './guard.js';
+import { pathIn } from './guard.js';
+
+const MOST_PARTS = 40;
+const MOST_SCOPES = 12;
+/** A condition often joins one of these to another, as in `has no name or the name is too long`. */
+const BESIDE_ANY: Kind[] = ['long value', 'plant'];
+
+/** Each other alternative of the check's pattern and item of its list, and then whatever else it names. */
+export function otherParts(
+  found: Edit[],
+  site: Site | undefined,
+  catalogue: Catalogue,
+  all: Edit[],
+): { likely: Edit[]; possible: Edit[] } {
+  const [first] = found as [Edit];
+  const lists = new Set(first.clues.filter((clue) => site?.clues.has(clue) ?? true).map(({ list }) => list));
+  const isListed = ({ clues }: Edit) => clues.some(({ list }) => lists.has(list));
+  const isNamed = ({ clues }: Edit) => clues.some((clue) => site?.clues.has(clue));
+  const known = new Set(found.map(mistakeOf));
+  const inFile = catalogue.of(first.file);
+  // Text that is forbidden is forbidden in this file too. What is demanded may be demanded of another.
+  const elsewhere = first.planted === undefined ? all.filter(({ kind }) => kind === first.kind) : [];
+  const alike = [...inFile.filter(({ kind }) => kind === first.kind), ...elsewhere];
+  const beside = inFile.filter(
+    ({ kind }) => kind !== first.kind && BESIDE_ANY.includes(kind) && (kind !== 'plant' || first.kind === 'plant data'),
+  );
+  const edits = [...alike, ...beside].filter(
+    (edit) =>
+      !known.has(mistakeOf(edit)) &&
+      (isListed(edit) || isNamed(edit)) &&
+      catalogue.mutationOf(edit) &&
+      !(edit.subject === first.subject && edit.planted),
+  );
+  const distinct = [...groupBy(edits, mistakeOf).values()];
+  const likely = distinct
+    .filter(([one]) => isListed(one!) && one!.kind === first.kind && one!.file === first.file)
+    .map(([one]) => one!);
+  const possible = distinct.flatMap((own) => (likely.includes(own[0]!) ? own.slice(1, 4) : own.slice(0, 4)));
+  return { likely: likely.slice(0, MOST_PARTS), possible: possible.slice(0, 4 * MOST_PARTS) };
+}
+
+/** The folders, endings and files that a check searches. Where it names none itself, those that the script does. */
+export function scopesOf(site: Site | undefined, first: Edit, catalogue: Catalogue, { sites }: Guard): Clue[] {
+  const own = catalogue.scopes.filter((clue) => site?.clues.has(clue));
+  const isShared = (clue: Clue) => !sites.some(({ clues, role }) => role === 'complaint' && clues.has(clue));
+  const scopes = own.some(({ names }) => names!(first.file)) ? own : [...own, ...catalogue.scopes.filter(isShared)];
+  return [...groupBy(scopes, ({ text }) => pathIn(text)).values()].map(([one]) => one!).slice(0, 3 * MOST_SCOPES);
+}
+
+/** The same mistake in a file of another scope: in the file that is most like the first, and in one that is not. */
+export function inScope(scope: Clue, first: Edit, scopes: Clue[], catalogue: Catalogue, all: Edit[]): Edit[] {
+  const isSame = (edit: Edit) =>
+    (mistakeOf(edit) === mistakeOf(first) ||
+      (first.was !== undefined && edit.was === first.was && edit.kind === first.kind)) &&
+    scope.names!(edit.file) &&
+    catalogue.mutationOf(edit) !== undefined;
+  const edits = unique([...catalogue.filesIn(scope).flatMap((file) => catalogue.of(file)), ...all]).filter(isSame);
+  const likeness = ({ file }: Edit) =>
+    scopes.filter(({ names }) => names!(file) && names!(first.file)).length +
+    scopes.filter(({ names }) => names!(file)).length / 100;
+  return edits.sort((a, b) => likeness(b) - likeness(a)).slice(0, 3);
+}

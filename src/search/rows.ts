@@ -1,0 +1,128 @@
+// Turns the edits that tripped a check into rows. Each is judged as a run would judge it, from the trial that it has had.
+import { unique } from '../base/collections.js';
+import type { Mutation } from '../mutate/change.js';
+import { readObservation, type Reader } from '../output/observation.js';
+import { full } from '../strategies/full.js';
+import type { Outcome, Strategy, Trial } from '../strategies/strategy.js';
+import type { RowDefinition } from '../table/schema.js';
+import { Baseline } from '../verdict/baseline.js';
+import { reportedChecks } from '../verdict/coverage.js';
+import type { Complaint, Listener, Reaction } from './complaints.js';
+import type { Edit } from './edit.js';
+import type { Guard, Site } from './guard.js';
+import { checksFor, type GateKeys, type Name, type Naming, namingsFor } from './naming.js';
+
+/** An edit that was tried by itself, and the complaint that its row is for. */
+export interface Hit {
+  edit: Edit;
+  mutation: Mutation;
+  trial: Trial;
+  reaction: Reaction;
+  complaint: Complaint;
+}
+
+export interface FoundRow {
+  row: RowDefinition & Name & { files: string };
+  verdict: Outcome['verdict'];
+  /** The text that it adds, which the gate may forbid in the table too. */
+  planted?: string;
+  site?: Site;
+}
+
+export interface Setting {
+  baseline: Baseline;
+  guard: Guard;
+  listener: Listener;
+  hasRows: boolean;
+  /** How the gate's output would be read with these keys and labels. */
+  readerFor(keys: GateKeys, labels: string[]): Reader;
+}
+
+/** The complaint that says most of a check's failure: its words where it has some, under its label. */
+export function merged({ complaints }: Reaction, about: Complaint): Complaint {
+  const named = about.label ? about : complaints.find(({ label }) => label !== undefined);
+  const detail = about.label ? complaints.find(({ label, site }) => !label && site) : about;
+  if (!named || !detail || complaints.length > 2) return about;
+  return { ...named, site: detail.site, targets: [...named.targets, ...detail.targets] };
+}
+
+export class Rows {
+  private naming?: Naming;
+  private rows = new Map<Hit, FoundRow>();
+
+  constructor(private readonly setting: Setting) {}
+
+  /** The rows in the order of the gate's checks, and the keys that the gate needs for them. */
+  get found(): { rows: FoundRow[]; keys: GateKeys } {
+    const { guard, baseline } = this.setting;
+    const place = ({ site }: FoundRow) => (site ? guard.sites.indexOf(site) : guard.sites.length);
+    const rows = [...this.rows.values()];
+    const printsOnlyFailures = baseline.reader.gate.checks === 'reported' && reportedChecks(baseline).length <= 1;
+    const isListed = rows.some(({ row }) => row.label && baseline.checkOf(row.label));
+    const checks = printsOnlyFailures && !isListed && checksFor(rows.map(({ site, row }) => ({ site, name: row })));
+    return {
+      rows: rows.sort((a, b) => place(a) - place(b)),
+      keys: { ...this.naming?.keys, ...(checks && { checks }) },
+    };
+  }
+
+  /** Gives the hit's row, or else why it has none. The gate's keys change if that alone lets every hit have a row. */
+  *add(hit: Hit, isAlone: boolean): Strategy<FoundRow | Outcome> {
+    const { baseline, guard, listener, hasRows } = this.setting;
+    const { gate } = baseline.reader;
+    const hits = [...this.rows.keys(), hit];
+    const namings = namingsFor(
+      hits.flatMap(({ complaint, reaction }) => (isAlone ? [complaint] : [complaint, ...reaction.complaints])),
+      {
+        ...{ gate, guard, isLasting: (label) => listener.isLasting(label) },
+        mayChange: !hasRows && !gate.patterns.failed && !gate.reportFile && ['text', 'exit'].includes(gate.format),
+      },
+    );
+    let refusal: Outcome | undefined;
+    for (const naming of [...(this.naming ? [this.naming] : []), ...namings]) {
+      // One exit code cannot stand for the checks that the gate lists.
+      if (naming.keys.format === 'exit' && reportedChecks(baseline).length > 1) continue;
+      const rows = new Map(naming === this.naming ? this.rows : []);
+      for (const one of hits.filter((other) => !rows.has(other)).reverse()) {
+        const judged = yield* this.judge(one, naming);
+        const wanted = this.rows.get(one)?.verdict ?? (isAlone ? 'proven' : 'noticed');
+        if ('row' in judged && [wanted, 'proven'].includes(judged.verdict)) rows.set(one, judged);
+        else {
+          refusal ??= 'row' in judged ? { verdict: judged.verdict, reason: 'another check failed too' } : judged;
+          break;
+        }
+      }
+      if (rows.size < hits.length) continue;
+      [this.naming, this.rows] = [naming, new Map(hits.map((one) => [one, rows.get(one)!]))];
+      return rows.get(hit)!;
+    }
+    return refusal!;
+  }
+
+  private *judge({ edit, mutation, trial, reaction, complaint }: Hit, naming: Naming): Strategy<FoundRow | Outcome> {
+    const name = naming.nameOf(complaint);
+    if (!name)
+      return {
+        verdict: 'wrong-red',
+        reason: 'the gate failed, and gave the check no name',
+        hint: 'give the gate a "fail" pattern that reads it',
+      };
+    const { baseline: old, readerFor } = this.setting;
+    const { label = old.reader.gate.name, says } = name;
+    const others = reaction.complaints.flatMap((one) => naming.nameOf(one)?.label ?? []);
+    const reader = readerFor(naming.keys, unique([label, ...others]));
+    const baseline = new Baseline(reader, readObservation(reader, old.trial));
+    const reread = (one: Trial): Trial => ({ ...one, ...readObservation(reader, one) });
+
+    const judging = full({ mutation, labels: [label], also: [], says, trials: reader.gate.trials }, baseline);
+    let step = judging.next();
+    // The first trial that it asks for is the one that the edit has had.
+    if (!step.done) step = judging.next([reread(trial)]);
+    while (!step.done) step = judging.next((yield step.value).map(reread));
+    const outcome = step.value[0]!;
+    const { verdict, collateral: also = [] } = outcome;
+    if (verdict !== 'proven' && verdict !== 'noticed') return outcome;
+    const row = { ...name, files: edit.file, mutation: edit.step, ...(also.length > 0 && { also }), why: edit.why };
+    return { row, verdict, planted: edit.planted, site: complaint.site };
+  }
+}
