@@ -16,7 +16,9 @@ export interface Flags extends Omit<RunOptions, 'cwd' | 'root' | 'names' | 'noSk
   run?: boolean;
   gap?: string;
   hook?: boolean;
+  auto?: boolean;
   label?: string;
+  says?: string;
   append?: string;
   find?: string;
   with?: string;

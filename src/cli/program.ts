@@ -13,6 +13,7 @@ export interface Invocation {
 const EXAMPLES = `
 Examples:
   gate-mutate init --hook                 find the gate, write a table, install the hook
+  gate-mutate add --auto                  find rows for the checks of a hand-written gate
   gate-mutate add config.json --append {  try a mutation, and save it as a row
   gate-mutate                             prove every row
   gate-mutate run 'json valid' --verbose  prove one
@@ -105,17 +106,19 @@ export function parseArguments(argv: string[]): Invocation {
     .option('--no-run', 'write the table without running the gate')
     .option('--hook', 'install a pre-commit hook');
   command(
-    'add <file>',
-    'try a mutation, and save it as a row if it is proven',
+    'add [file...]',
+    'try a mutation and save it as a row, or find rows with --auto',
     async () => (await import('./add.js')).addCommand,
-    ['-C', '--table', '--allow-edits', '--cold'],
+    ['-C', '--table', '--allow-edits', '--cold', '--jobs', '--budget', '--in-place'],
   )
+    .option('--auto', 'find rows for each check that has none, in these files or in any')
     .option('--append <text>', 'add this text at the end')
     .option('--find <text>', 'replace this text, which occurs once…')
     .option('--with <text>', '…with this')
     .option('--create <text>', 'plant the file with this text')
     .option('--delete', 'delete the file')
     .option('--label <label>', 'the check that must fail (default: the one that does)')
+    .option('--says <text>', 'words that the failure must print (default: some of its own)')
     .option('--gate <name>', 'the gate to try (default: each)')
     .option('--gap <reason>', 'save a row that survives or is unenforced, as a known gap')
     .addHelpText('after', '\nWith no mutation given, a scratch copy of the file opens in $EDITOR for you to break.');

@@ -6,6 +6,7 @@ import { type Diagnostic, isComplaint, type Mark, placeAt } from './diagnostic.j
 import { type FormatInput, type Names, NoReport, Unreadable } from './format.js';
 import type { LoadedFormat } from './formats/index.js';
 import { text, unreadLines } from './formats/text.js';
+import { labelIn } from './messages.js';
 import { fileIn, namesOf } from './names.js';
 import { detach, type Output } from './output.js';
 import type { Line } from './prefixes.js';
@@ -58,11 +59,15 @@ export interface Reader {
   labels: ReadonlySet<string>;
 }
 
-function* byPatterns({ patterns }: Gate, input: FormatInput): Generator<Diagnostic> {
+function* byPatterns(
+  { gate: { patterns }, labels }: Pick<Reader, 'gate' | 'labels'>,
+  input: FormatInput,
+): Generator<Diagnostic> {
   const given = Object.entries(patterns).filter(([, pattern]) => pattern) as [keyof typeof patterns, RegExp][];
   for (const line of given.length > 0 ? input.output.lines() : []) {
     for (const [status, pattern] of given) {
-      const check = (pattern.exec(line) ?? pattern.exec(input.tools.prefixes.strip(line)))?.slice(1).find(Boolean);
+      const match = pattern.exec(line) ?? pattern.exec(input.tools.prefixes.strip(line));
+      const check = match?.groups?.message ? labelIn(match.groups.message, labels) : match?.slice(1).find(Boolean);
       if (check === undefined) continue;
       const file = status === 'failed' ? fileIn(line.replace(check, ' '), input) : undefined;
       const mark: Mark = { check, status, kind: 'mark', text: line, place: placeAt(file), listed: pattern.test(line) };
@@ -112,7 +117,7 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
       if (!unreadable.absent) break;
     }
   }
-  const patterned = () => (isMissing ? [] : unquoted(byPatterns(gate, inputOf(report ?? output))));
+  const patterned = () => (isMissing ? [] : unquoted(byPatterns({ gate, labels }, inputOf(report ?? output))));
   for (const diagnostic of patterned()) checks.add(diagnostic);
   if (gate.format === 'exit') {
     const status = ending.exitCode === 0 ? 'passed' : 'failed';

@@ -5,13 +5,13 @@ import type { GateSpec } from '../engine/gate-command.js';
 import type { Load } from '../engine/schedule.js';
 import type { Campaign, Opened } from '../engine/campaign.js';
 import type { RunOptions } from '../project/options.js';
-import type { GateSummary, Report } from '../results/report.js';
+import type { GateSummary, Report, Result } from '../results/report.js';
 import type { Selection } from '../select/select.js';
 import type { Outcome } from '../strategies/strategy.js';
 import type { Column, Gate, Table } from '../table/model.js';
 import { Problems } from '../table/problems.js';
 import type { Baseline } from '../verdict/baseline.js';
-import { isRowless, reportedChecks, silentChecks, uncoveredChecks } from '../verdict/coverage.js';
+import { isRowless, reportedChecks, silentChecks, uncoveredAfter } from '../verdict/coverage.js';
 import { Conditions } from './conditions.js';
 import { sweptRows } from './decide.js';
 import type { Task } from './tasks.js';
@@ -93,7 +93,13 @@ export function refuseAmbiguousLabels(baseline: Baseline, { rows }: Table): void
 export type GateFacts = Pick<Report, 'gates' | 'uncovered' | 'silent'> & Pick<Report['instrument'], 'tools'>;
 
 /** What the baselines tell of the gates: their checks, and which of those have no row or stay silent. */
-export function describeGates(prepared: Prepared[], opened: OpenedBatch[], { table, judged }: Selection): GateFacts {
+export function describeGates(
+  prepared: Prepared[],
+  opened: OpenedBatch[],
+  { table, judged }: Selection,
+  results: Result[],
+): GateFacts {
+  const resultsOf = (gate: Gate) => results.filter((result) => result.gate === gate.name);
   const baselineOf = (one: Prepared) => opened.find(({ of }) => of === one)?.runner?.baseline;
   const summaryOf = (one: Prepared): GateSummary => {
     const { gate } = one;
@@ -120,9 +126,11 @@ export function describeGates(prepared: Prepared[], opened: OpenedBatch[], { tab
   return {
     gates: prepared.map(summaryOf),
     uncovered: listChecks((baseline, { gate, declared }) =>
-      uncoveredChecks(gate, table.rows, declared ?? reportedChecks(baseline)),
+      uncoveredAfter(baseline, table.rows, declared, resultsOf(gate)),
     ),
-    silent: listChecks((baseline, { declared }) => (declared ? silentChecks(baseline, table.rows, declared) : [])),
+    silent: listChecks((baseline, { gate, declared }) =>
+      declared ? silentChecks(baseline, table.rows, declared, resultsOf(gate)) : [],
+    ),
     tools: Object.fromEntries(
       versions.flatMap(([name, own]) => (own.length > 0 ? [[name, Object.fromEntries(own)]] : [])),
     ),

@@ -120,7 +120,7 @@ async function measure(
   }
   const groups: OpenedBatch[][] = [];
   const measured = (results: Result[], ...errors: unknown[]) => ({
-    ...describeGates(prepared, groups.flat(), selection),
+    ...describeGates(prepared, groups.flat(), selection, results),
     ...{ results, treeDigest: workspaces.digest(), errors: errors.map(explain) },
   });
   const finished = (results: Result[]) => {

@@ -58,6 +58,7 @@ function toResult(task: Task, label: string | null, outcome: Outcome, noSkips = 
     evidence: outcome.evidence ?? 'full',
     collateral: outcome.collateral ?? [],
     ...(outcome.alone !== undefined && { alone: outcome.alone }),
+    ...(outcome.displaced && { displaced: outcome.displaced }),
     trials: outcome.trials ?? { caught: 0, of: 0 },
     reason: closed ? `the gap has closed: ${outcome.reason}` : outcome.reason,
     diff: mutation.diff,

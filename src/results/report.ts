@@ -20,6 +20,8 @@ const result = z.object({
   collateral: strings,
   /** No other check failed in its trial. */
   alone: z.optional(z.boolean()),
+  /** The check whose line of success gave way to its failure, where the two are worded differently. */
+  displaced: z.optional(z.string()),
   trials: z.object({ caught: z.number(), of: z.number() }),
   reason: z.string(),
   diff: z.string(),

@@ -2,7 +2,7 @@
 import { unique } from '../base/collections.js';
 import type { Mutation } from '../mutate/change.js';
 import { readObservation, type Reader } from '../output/observation.js';
-import { full } from '../strategies/full.js';
+import { judgeTrials } from '../strategies/full.js';
 import type { Outcome, Strategy, Trial } from '../strategies/strategy.js';
 import type { RowDefinition } from '../table/schema.js';
 import { Baseline } from '../verdict/baseline.js';
@@ -27,6 +27,8 @@ export interface FoundRow {
   /** The text that it adds, which the gate may forbid in the table too. */
   planted?: string;
   site?: Site;
+  /** The line of success that its failure takes the place of. */
+  displaced?: string;
 }
 
 export interface Setting {
@@ -34,6 +36,8 @@ export interface Setting {
   guard: Guard;
   listener: Listener;
   hasRows: boolean;
+  /** The gate is defined in code, so no key can be written for it. */
+  isFixed: boolean;
   /** How the gate's output would be read with these keys and labels. */
   readerFor(keys: GateKeys, labels: string[]): Reader;
 }
@@ -59,7 +63,11 @@ export class Rows {
     const rows = [...this.rows.values()];
     const printsOnlyFailures = baseline.reader.gate.checks === 'reported' && reportedChecks(baseline).length <= 1;
     const isListed = rows.some(({ row }) => row.label && baseline.checkOf(row.label));
-    const checks = printsOnlyFailures && !isListed && checksFor(rows.map(({ site, row }) => ({ site, name: row })));
+    const checks =
+      printsOnlyFailures &&
+      !isListed &&
+      !this.setting.isFixed &&
+      checksFor(rows.map(({ site, row }) => ({ site, name: row })));
     return {
       rows: rows.sort((a, b) => place(a) - place(b)),
       keys: { ...this.naming?.keys, ...(checks && { checks }) },
@@ -75,7 +83,12 @@ export class Rows {
       hits.flatMap(({ complaint, reaction }) => (isAlone ? [complaint] : [complaint, ...reaction.complaints])),
       {
         ...{ gate, guard, isLasting: (label) => listener.isLasting(label) },
-        mayChange: !hasRows && !gate.patterns.failed && !gate.reportFile && ['text', 'exit'].includes(gate.format),
+        mayChange:
+          !hasRows &&
+          !this.setting.isFixed &&
+          !gate.patterns.failed &&
+          !gate.reportFile &&
+          ['text', 'exit'].includes(gate.format),
       },
     );
     let refusal: Outcome | undefined;
@@ -114,15 +127,16 @@ export class Rows {
     const baseline = new Baseline(reader, readObservation(reader, old.trial));
     const reread = (one: Trial): Trial => ({ ...one, ...readObservation(reader, one) });
 
-    const judging = full({ mutation, labels: [label], also: [], says, trials: reader.gate.trials }, baseline);
+    const claim = { mutation, labels: [label], also: [], says, trials: reader.gate.trials };
+    const more =
+      claim.trials > 1 ? yield Array.from({ length: claim.trials - 1 }, () => ({ mutations: [mutation] })) : [];
+    const judging = judgeTrials(claim, baseline, [trial, ...more].map(reread));
     let step = judging.next();
-    // The first trial that it asks for is the one that the edit has had.
-    if (!step.done) step = judging.next([reread(trial)]);
     while (!step.done) step = judging.next((yield step.value).map(reread));
     const outcome = step.value[0]!;
     const { verdict, collateral: also = [] } = outcome;
     if (verdict !== 'proven' && verdict !== 'noticed') return outcome;
     const row = { ...name, files: edit.file, mutation: edit.step, ...(also.length > 0 && { also }), why: edit.why };
-    return { row, verdict, planted: edit.planted, site: complaint.site };
+    return { row, verdict, planted: edit.planted, site: complaint.site, displaced: outcome.displaced };
   }
 }

@@ -26,7 +26,7 @@ const STRIKES = 6;
 /** The search gives up on the checks that are left after this many runs with no new row. */
 const PATIENCE = 250;
 
-export interface Task extends Pick<Setting, 'baseline' | 'readerFor'> {
+export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed'> {
   scripts: Script[];
   tree: Tree;
   /** The gate's rows, each with one of its mutations. */
@@ -46,7 +46,7 @@ export interface Miss {
   /** The gate lists it, so a run demands a row for it. */
   isListed: boolean;
   /** What the gate made of an edit that it complained of. */
-  refusal?: { verdict: string; reason: string; hint?: string; edit: Edit };
+  refusal?: { verdict: string; reason: string; hint?: string; file: string };
 }
 
 export interface Found {
@@ -117,7 +117,14 @@ class Search implements Quest {
     this.listener = new Listener(guard, baseline);
     this.catalogue = new Catalogue(guard, tree, opened);
     this.sieve = new Sieve(this.catalogue, this.listener);
-    this.rows = new Rows({ baseline, guard, listener: this.listener, readerFor, hasRows: rows.length > 0 });
+    this.rows = new Rows({
+      baseline,
+      guard,
+      listener: this.listener,
+      readerFor,
+      isFixed: task.isFixed,
+      hasRows: rows.length > 0,
+    });
     this.edits = this.catalogue.all();
     const listed = baseline.reader.gate.format === 'exit' ? [] : reportedChecks(baseline);
     this.known = [...listed.filter((label) => !baseline.skipOf(label, true)), ...checkSites(guard)].filter((one) =>
@@ -235,10 +242,10 @@ class Search implements Quest {
 
   private refuse(
     { complaint, edit, trial }: Hit,
-    { verdict, reason, hint }: Omit<NonNullable<Miss['refusal']>, 'edit'>,
+    { verdict, reason, hint }: Omit<NonNullable<Miss['refusal']>, 'file'>,
   ): void {
     for (const one of this.targetsOf(complaint, trial))
-      if (!this.refusals.has(one)) this.refusals.set(one, { verdict, reason, hint, edit });
+      if (!this.refusals.has(one)) this.refusals.set(one, { verdict, reason, hint, file: edit.file });
   }
 
   /** Sees which checks the table's rows trip. A row that this search would write may still lack some of its parts. */

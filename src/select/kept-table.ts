@@ -8,7 +8,7 @@ import { whyForbidden } from '../base/paths.js';
 import { stampOf, StartCache } from '../base/start-cache.js';
 import { type Project, readTable } from '../project/project.js';
 import { findTableFiles } from '../table/find.js';
-import type { Table } from '../table/model.js';
+import { hasFamily, type Table } from '../table/model.js';
 import { filesOfSteps } from '../table/steps.js';
 
 const LARGEST_KEPT = 1_000_000;
@@ -42,7 +42,7 @@ export async function keptTable(project: Project): Promise<Table> {
   const known = kept && deserialize(kept);
   if (known && pathsAreAllowed(known, project)) return known;
   const table = await readTable(project);
-  const isSelfContained = table.rows.every(({ patchFiles }) => patchFiles.length === 0);
+  const isSelfContained = !hasFamily(table) && table.rows.every(({ patchFiles }) => patchFiles.length === 0);
   // The key is read again, in case a file was saved in between.
   if (cache && isSelfContained && (await keyOf(project))?.equals(key)) cache.write(v8.serialize(table));
   return table;

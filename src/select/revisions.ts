@@ -1,16 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
-import { isInside, resolveLinks, toRepoPath } from '../base/paths.js';
+import { isInside, resolveLinks, toProjectPath, toRepoPath } from '../base/paths.js';
 import { headOf } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import type { RunOptions } from '../project/options.js';
 import { type Project, readTable } from '../project/project.js';
 import { findTableFiles, TABLE_FOLDER } from '../table/find.js';
 import { loadTable } from '../table/load.js';
-import type { Table } from '../table/model.js';
+import type { FileLister } from '../table/family.js';
+import { hasFamily, type Table } from '../table/model.js';
 import { Scratch } from '../workspace/scratch.js';
 import { changedInIndex, changedSince, type Changes, checkOutPaths, mergeBase } from './changed.js';
 import { IndexListing } from './index-listing.js';
@@ -34,7 +36,7 @@ async function tablePaths(project: Project): Promise<string[]> {
 }
 
 /** The table as a commit has it, or the index. */
-async function tableAt(project: Project, repository: Repository, paths: string[], commit?: string) {
+async function tableAt(project: Project, repository: Repository, paths: string[], list?: FileLister, commit?: string) {
   const scratch = new Scratch(project.repoRoot);
   try {
     const repoRoot = await checkOutPaths(repository, commit, paths, scratch.folder);
@@ -43,11 +45,23 @@ async function tableAt(project: Project, repository: Repository, paths: string[]
     // An absolute link leads back to the working tree, whose table would pass for the earlier one.
     const leadsBack = (file: string) => isInside(project.repoRoot, resolveLinks(path.resolve(projectRoot, file)));
     if (files.length === 0 || (commit && files.some(leadsBack))) return undefined;
-    return await loadTable(project, files, projectRoot);
+    return await loadTable(project, files, projectRoot, list);
   } finally {
     scratch.close();
   }
 }
+
+const listIn =
+  (index: IndexListing, project: Project): FileLister =>
+  (glob) => {
+    const matches = picomatch(path.normalize(glob), { dot: true });
+    return Promise.resolve(
+      index
+        .paths()
+        .map((file) => toProjectPath(project, file))
+        .filter((file) => matches(file)),
+    );
+  };
 
 /** The paths that a table names, any of which may be or pass a link that git does not track. */
 const namedPaths = ({ gates, rows }: Table): string[] =>
@@ -74,7 +88,17 @@ export async function readRevisions(
   const present = await tablePaths(project);
   const paths = unique([...present, ...changes.files.filter(matcher(project, project.tableGlobs))]);
   const isUnstaged = staged && (paths.length > present.length || index.differsFromDisk(present));
-  const table = await (isUnstaged ? tableAt(project, repository, paths) : working);
+  // The gates of an `each` are those that the commit will have.
+  const list = staged ? listIn(index, project) : undefined;
+  const isAsWorking =
+    !staged ||
+    (!isUnstaged &&
+      (await working.then(
+        (one) => !hasFamily(one),
+        () => false,
+      )));
+  const table = await (isAsWorking ? working : tableAt(project, repository, paths, list));
+  if (!table && !isUnstaged) await working;
   if (!table) {
     throw new UsageError(`--staged reads the table from the index, which has none. Run: git add ${TABLE_FOLDER}`);
   }
@@ -87,6 +111,6 @@ export async function readRevisions(
   const commit = base ?? (await headOf(repository));
   const unreadable = (error: unknown) => (error instanceof UsageError ? undefined : Promise.reject(error as Error));
   const earlier =
-    commit === undefined ? undefined : await tableAt(project, repository, paths, commit).catch(unreadable);
+    commit === undefined ? undefined : await tableAt(project, repository, paths, list, commit).catch(unreadable);
   return [table, { ...difference, earlier }];
 }

@@ -33,11 +33,19 @@ export function draftTable(
   return draftAdditions(project, file, { gates, rows }, byHand);
 }
 
-/** A table file with one more row for a gate: beside its last one, unless that is in code. */
-export function draftRow(project: Location, table: Table, gate: string, row: RowDefinition): Promise<TableDraft> {
+/** Whether a table file is data, and so can be written to. */
+export const isEditable = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
+
+/** Where a gate's new rows go: beside its last one, unless that is in code. */
+export function fileForRows(table: Table, gate: string): string {
   const beside = table.rows.filter(({ targets }) => targets.has(gate)).map(({ place }) => place.file);
   const files = [...table.files, table.gates.get(gate)!.place.file, ...beside];
-  const file = files.findLast((name) => /\.(ya?ml|json)$/i.test(name)) ?? `${TABLE_FOLDER}/added.yaml`;
+  return files.findLast(isEditable) ?? `${TABLE_FOLDER}/added.yaml`;
+}
+
+/** A table file with one more row for a gate. */
+export function draftRow(project: Location, table: Table, gate: string, row: RowDefinition): Promise<TableDraft> {
+  const file = fileForRows(table, gate);
   const byHand = (cause: string) =>
     new UsageError(`The row is sound, but ${file} ${cause}. Add it by hand:\n${indent(rowText(row))}`);
   return draftAdditions(project, file, { rows: [row] }, byHand);

@@ -12,6 +12,7 @@ import type { Campaign } from '../engine/campaign.js';
 import { toChange } from '../mutate/change.js';
 import { excerpt } from '../output/output.js';
 import { mayBeSettings } from '../files/kind.js';
+import type { Trial } from '../strategies/strategy.js';
 import type { Gate } from '../table/model.js';
 import { whyRed } from '../verdict/baseline.js';
 import { create, namesIn } from '../workspace/files.js';
@@ -89,12 +90,12 @@ async function mayReadTable({ project }: Campaign, gate: Gate): Promise<boolean>
   return stages.some(({ tools, files }) => tools.length === 0 || tools.some(readsData) || !files.every(mayBeSettings));
 }
 
-/** A table is a file of the project like any other. Gives a warning if a draft would turn one of these gates red. */
-export async function whyTableTrips(
+/** A table is a file of the project like any other. Gives the first of these gates that a draft would turn red. */
+export async function trippedByTable(
   campaign: Campaign,
   runners: GateRunner[],
   { file, text }: TableDraft,
-): Promise<string | undefined> {
+): Promise<{ runner: GateRunner; trial: Trial; warning: string } | undefined> {
   const [copy] = campaign.workspaces.all;
   const full = resolveLinks(path.resolve(copy.projectRoot, file));
   if (!isInside(copy.repoRoot, full)) return undefined;
@@ -106,10 +107,12 @@ export async function whyTableTrips(
     campaign.emit({ type: 'phase', text: `showing the new table to ${runner.title}` });
     const trial = await runner.observe({ mutations: [{ changes, env: {}, hide: [] }] });
     if (whyRed(runner.baseline.reader, trial) === undefined) continue;
-    return [
-      `Warning: ${file} itself now fails ${runner.title}. Format it, or reword the mutation so that the check does not see it.`,
-      indent(excerpt(trial.output), '  │ '),
-    ].join('\n');
+    const advice = 'Format it, or reword the mutation so that the check does not see it.';
+    const warning = `Warning: ${file} itself now fails ${runner.title}. ${advice}\n${indent(excerpt(trial.output), '  │ ')}`;
+    return { runner, trial, warning };
   }
   return undefined;
 }
+
+export const whyTableTrips = async (...tried: Parameters<typeof trippedByTable>): Promise<string | undefined> =>
+  (await trippedByTable(...tried))?.warning;

@@ -16,7 +16,7 @@ export interface Additions {
 
 const HEADER = `# yaml-language-server: $schema=../node_modules/gate-mutate/dist/schema.json
 # Each row breaks what one check watches, and the gate must then fail and name that check.
-# To add a row: npx gate-mutate add FILE
+# To find rows: npx gate-mutate add --auto. To write one: npx gate-mutate add FILE
 `;
 
 const COMMENTS: Record<string, string> = {
@@ -24,6 +24,9 @@ const COMMENTS: Record<string, string> = {
   checks: 'Which checks need a row.',
   exempt: 'Checks that need no row, and why.',
 };
+
+/** Stands before a character that is to be written as an escape. See disguise.ts. */
+export const ESCAPE_NEXT = '\uf8ff';
 
 const LONGEST_INLINE_LIST = 90;
 
@@ -37,9 +40,11 @@ export function rowText(row: RowDefinition): string {
     Map: (_key, node, ancestors) => void (node.flow = ancestors.length > 2),
     Seq: (_key, node, ancestors) => void (node.flow = ancestors.length > 1 && fitsOnALine(node)),
     Scalar(key, node, ancestors) {
-      if (key === 'value' && ancestors.filter(isMap).length > 1 && typeof node.value === 'string') {
-        node.type = 'QUOTE_DOUBLE';
-      }
+      if (key !== 'value' || typeof node.value !== 'string') return;
+      const isOfStep = ancestors.filter(isMap).length > 1;
+      // A regex reads best with no second backslash.
+      if (isOfStep && /\\|"/.test(node.value) && /^[ -&(-~]*$/.test(node.value)) node.type = 'QUOTE_SINGLE';
+      else if (isOfStep || node.value.includes(ESCAPE_NEXT)) node.type = 'QUOTE_DOUBLE';
     },
   });
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).trimEnd();

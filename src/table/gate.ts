@@ -32,6 +32,7 @@ function checksOf({ checks, format }: GateDefinition, reading: Reading): Gate['c
 export function toGate(name: string, written: Command | GateDefinition, reading: Reading): Gate {
   const gate = (isRecord(written) ? written : { run: written }) as GateDefinition;
   const { format = 'text', red = 'exit' } = gate;
+  if (gate.run === undefined) reading.complain(['run'], 'is missing; add it as text or a list');
   checkPaths(['cwd'], gate.cwd, reading);
   checkPaths(['reportFile'], gate.reportFile, reading);
   if (format === 'exit') {
@@ -47,7 +48,7 @@ export function toGate(name: string, written: Command | GateDefinition, reading:
     name,
     place: reading.place,
     definition: definitionOf(gate),
-    run: gate.run,
+    run: gate.run ?? '',
     cwd: gate.cwd ?? '.',
     env: gate.env ?? {},
     format,

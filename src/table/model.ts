@@ -21,6 +21,8 @@ export interface Gate {
   place: Place;
   /** Equal for gates that are written alike. */
   definition: string;
+  /** For a gate that comes from an `each`, its file. */
+  file?: string;
   run: Command;
   cwd: string;
   env: Variables;
@@ -74,6 +76,9 @@ export interface Table {
   jobs?: number;
   inPlace?: boolean;
 }
+
+/** Its gates then depend on which files there are, and not on its text alone. */
+export const hasFamily = ({ gates }: Table): boolean => [...gates.values()].some(({ file }) => file !== undefined);
 
 export const labelsOf = (row: Row): string[] => [...row.targets.values()].flat();
 

@@ -1,14 +1,16 @@
 import * as z from 'zod/mini';
 import { asList, isRecord } from '../base/collections.js';
-import { type Location, type Place, showPlace } from '../base/paths.js';
+import { whyGlobIsTooLarge } from '../base/globs.js';
+import { type Location, type Place, showPlace, whyForbidden } from '../base/paths.js';
 import { quote } from '../base/words.js';
 import { readDocument } from './document.js';
-import { toGate } from './gate.js';
+import { type FileLister, listOnDisk, memberOf } from './family.js';
+import { type Reading, toGate } from './gate.js';
 import { checkGlobs } from './glob-limits.js';
-import { type Gate, normalName, type Row, type Table } from './model.js';
+import { type Command, type Gate, normalName, type Row, type Table } from './model.js';
 import { type Complain, type KeyPath, Problems } from './problems.js';
 import { assignIds, firstLabel, toRow } from './row.js';
-import { gateOrCommand, type RowDefinition, rowSchema, tableSchema } from './schema.js';
+import { type GateDefinition, gateOrCommand, type RowDefinition, rowSchema, tableSchema } from './schema.js';
 import { type Document, validate } from './validate.js';
 
 interface TableFile {
@@ -65,21 +67,59 @@ function readSettings(read: TableFile[], problems: Problems): Pick<Table, 'exclu
   return settings;
 }
 
-function readGates(read: TableFile[], location: Location, problems: Problems): Map<string, Gate | undefined> {
-  const gates = new Map<string, Gate | undefined>();
-  const places = new Map<string, Place>();
+/** A gate as it is written. `written` is missing if it is not valid. */
+interface Entry {
+  name: string;
+  written?: Command | GateDefinition;
+  reading: Reading;
+}
+
+function gateEntries(read: TableFile[], location: Location, problems: Problems): Map<string, Entry> {
+  const all = new Map<string, Entry>();
   for (const source of read) {
     const { gate, gates: named } = source.value;
     const entries = Object.entries(isRecord(named) ? named : {}).map(([key, value]) => ({ at: ['gates', key], value }));
     for (const { at, value } of gate === undefined ? entries : [{ at: ['gate'], value: gate }, ...entries]) {
       const name = normalName(at.at(-1)!);
       const part = partOf(source, at, at.length === 1 ? 'gate' : `gate ${quote(name)}`, problems);
-      const earlier = places.get(name);
+      const earlier = all.get(name)?.reading.place;
       if (earlier) part.complain([], `is already defined at ${showPlace(earlier)}; name each one under "gates"`);
       const written = validate(gateOrCommand, value ?? null, part);
       checkGlobs(written, part.complain);
-      gates.set(name, written === undefined ? undefined : toGate(name, written, { ...part, location }));
-      places.set(name, part.place);
+      all.set(name, { name, written, reading: { ...part, location } });
+    }
+  }
+  return all;
+}
+
+async function filesOfFamily(each: string, reading: Reading, list: FileLister): Promise<string[]> {
+  const why = whyForbidden(reading.location, each) ?? whyGlobIsTooLarge(each);
+  const files = why ? [] : (await list(each)).sort();
+  if (files.length === 0)
+    reading.complain(['each'], `${quote(each)} ${why ?? 'matches no file; mend it, or remove the gate'}`);
+  return files;
+}
+
+async function readGates(entries: Map<string, Entry>, list: FileLister): Promise<Map<string, Gate | undefined>> {
+  const members = new Map<Entry, string[]>();
+  for (const entry of entries.values()) {
+    const { written, reading } = entry;
+    if (isRecord(written) && written.each) members.set(entry, await filesOfFamily(written.each, reading, list));
+  }
+  const isMember = new Set([...members.values()].flat().map(normalName));
+  const gates = new Map<string, Gate | undefined>();
+  for (const entry of entries.values()) {
+    const { name, written, reading } = entry;
+    if (!members.has(entry) && !isMember.has(name))
+      gates.set(name, written === undefined ? undefined : toGate(name, written, reading));
+    for (const file of members.get(entry) ?? []) {
+      const member = normalName(file);
+      if (gates.has(member)) reading.complain(['each'], `matches ${quote(file)}, as another "each" does; narrow one`);
+      // A gate that is named after the file adds to the keys of its family.
+      const own = entries.get(member);
+      const keys = own?.written === undefined || isRecord(own.written) ? own?.written : { run: own.written };
+      const definition = memberOf(written as GateDefinition, file, keys as GateDefinition | undefined);
+      gates.set(member, { ...toGate(member, definition, own?.reading ?? reading), file });
     }
   }
   return gates;
@@ -93,13 +133,19 @@ function rowTitle(value: unknown, index: number): string {
   return `row ${index + 1}${name ? ` (${name.trim()})` : ''}`;
 }
 
-export async function readTableFiles(location: Location, files: string[], tableRoot: string): Promise<Table> {
+export async function readTableFiles(
+  location: Location,
+  files: string[],
+  tableRoot: string,
+  list = listOnDisk(location.projectRoot),
+): Promise<Table> {
   const problems = new Problems();
   const read = await readFiles(tableRoot, files, problems);
   const allGatesKnown = read.length === files.length;
   const settings = readSettings(read, problems);
-  const gates = readGates(read, location, problems);
-  if (gates.size === 0 && allGatesKnown) {
+  const entries = gateEntries(read, location, problems);
+  const gates = await readGates(entries, list);
+  if (entries.size === 0 && allGatesKnown) {
     problems.add({ file: files[0]!, line: null }, 'no gate is defined; add one, such as "gate: ./verify.sh"');
   }
   const rows = new Map<Row, RowDefinition>();

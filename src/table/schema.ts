@@ -104,7 +104,8 @@ const functionStep = z.custom<StepFunction>((value) => typeof value === 'functio
 const step = z.union([stepSchema, functionStep]);
 
 const gateSchema = object({
-  run: command.check(z.describe('A shell command, or arguments to run with no shell.')),
+  run: key(command, 'A shell command, or arguments to run with no shell.'),
+  each: key(text, 'A glob. Each file that matches is a gate, named by its path. run defaults to that file.'),
   cwd: key(text, 'The folder where the gate runs, relative to the root.'),
   env: key(variables, 'Variables to set; null removes one.'),
   format: key(z.enum(Object.keys(formatsOf(allTools()))), "How the gate's output names its checks. Default: text."),

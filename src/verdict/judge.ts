@@ -5,6 +5,7 @@ import type { Check } from '../output/checks.js';
 import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
 import { collateralOf, failedAlone, rivalsOf } from './collateral.js';
+import { displacedCheck } from './coverage.js';
 import { whyControlRefutes } from './evidence.js';
 import { whySurvived, whyUnnamed } from './hints.js';
 import type { Verdict } from './verdicts.js';
@@ -17,6 +18,8 @@ export interface Judgement {
   collateral?: string[];
   /** No other check failed, expected or not. Set whenever the label was named. */
   alone?: boolean;
+  /** The check whose line of success gave way to this failure, where the two are worded differently. */
+  displaced?: string;
   /** The lines of the output that the verdict rests on. */
   lines?: string[];
 }
@@ -133,7 +136,8 @@ export function judge(label: string | null, subject: Case): Judgement {
   const facts = { collateral, lines: unique(reports.map(({ text }) => text)).slice(0, 5) };
   if (!evidence) return { ...facts, ...withoutEvidence(label, subject, refuted ?? weighed.doubt) };
   const alone = failedAlone(label, evidence, baseline, trial);
-  return { ...facts, alone, ...withEvidence(label, evidence, collateral, subject) };
+  const displaced = displacedCheck(baseline, trial, label);
+  return { ...facts, alone, ...(displaced && { displaced }), ...withEvidence(label, evidence, collateral, subject) };
 }
 
 export const isCaught = (verdict: Verdict): boolean => verdict === 'proven' || verdict === 'noticed';

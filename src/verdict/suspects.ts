@@ -6,6 +6,7 @@ import { detach } from '../output/output.js';
 import type { Baseline } from './baseline.js';
 
 const MOST = 20;
+const MOST_CHECKS = 500;
 
 function labelFor(check: Check, baseline: Baseline, trial: Observation): string {
   const known = baseline.knownName(check);
@@ -21,8 +22,8 @@ function labelFor(check: Check, baseline: Baseline, trial: Observation): string 
   return stem ?? (name === check.name ? known : name);
 }
 
-/** The labels that a trial names as failed, by the most direct kind of diagnostic that it has. */
-export function failedLabels(baseline: Baseline, trial: Observation): string[] {
+/** The checks that a trial names as failed, each with a label, by the most direct kind of diagnostic that it has. */
+export function failedChecks(baseline: Baseline, trial: Observation): { check: Check; label: string }[] {
   const failures = baseline.newFailures(trial);
   const suites = new Set(failures.flatMap(({ within }) => within ?? []));
   const own = failures.filter(({ name }) => !suites.has(name));
@@ -35,12 +36,15 @@ export function failedLabels(baseline: Baseline, trial: Observation): string[] {
     own,
   ];
   for (const tier of tiers) {
-    const labels = unique(tier.slice(0, 10 * MOST).map((check) => labelFor(check, baseline, trial)));
-    const named = labels.filter((label) => baseline.evidence(label, trial) !== undefined);
-    if (named.length > 0) return named.slice(0, MOST);
+    const labelled = tier.slice(0, MOST_CHECKS).map((check) => ({ check, label: labelFor(check, baseline, trial) }));
+    const named = labelled.filter(({ label }) => baseline.evidence(label, trial) !== undefined);
+    if (named.length > 0) return named;
   }
   return [];
 }
+
+export const failedLabels = (baseline: Baseline, trial: Observation): string[] =>
+  unique(failedChecks(baseline, trial).map(({ label }) => label)).slice(0, MOST);
 
 const CHANGES_BETWEEN_RUNS = /\S*\d\S*|(?<!\S)\/\S+/;
 const STACK = /^\s*at /;
