@@ -58,7 +58,7 @@ function describe({ gate, verdict, label, reason, hint }: Reaction): string[] {
 function adviceOnGap(refusal: Refusal): string[] {
   const { reactions, gap } = refusal;
   const withVerdict = (wanted: string) => reactions.find(({ verdict }) => verdict === wanted);
-  if (withVerdict('proven')) return ['It is caught, so it is no gap: leave --gap out.'];
+  if (withVerdict('proven') ?? withVerdict('noticed')) return ['It is caught, so it is no gap: leave --gap out.'];
   const missed = withVerdict('unenforced') ?? withVerdict('survived') ?? (gap ? withVerdict('quiet') : undefined);
   if (!missed) return [];
   const advice = gap ? 'Name the check that should catch it:' : 'To record it as a known gap:';
@@ -119,6 +119,8 @@ export async function addCommand(context: Context): Promise<number> {
   const step = stepFromFlags(flags);
   const gap = flags.gap?.trim();
   if (gap === '') throw new UsageError('--gap needs a reason.');
+  const says = flags.says?.trim().normalize('NFC');
+  if (says === '') throw new UsageError('--says needs some text.');
   const project = await locate({ root: flags.C, table: flags.table });
   const recovered = await recoverProject(project);
   if (recovered) out.say(recovered);
@@ -137,7 +139,7 @@ export async function addCommand(context: Context): Promise<number> {
   const label = flags.label && normalName(flags.label);
   const { allowEdits, cold, gate } = flags;
   const spec = { project, signal, allowEdits, cold, emit: showPhases(out) };
-  const added = await addRow(spec, table, { file, steps, label, gate, gap });
+  const added = await addRow(spec, table, { file, steps, label, says, gate, gap });
   out.show('');
   if (added.outcome === 'refused') {
     explainRefusal(out, { ...added, file: args[0]!, steps, gap, namesGate: table.gates.size > 1 });
@@ -150,7 +152,7 @@ export async function addCommand(context: Context): Promise<number> {
     out.say(`The verdict is ${verdict}, and the table has this row already, at ${showPlace(twin.place)}.${advice}`);
     return isAsSaved ? EXIT.ok : EXIT.finding;
   }
-  const mark = gap ? out.paint.yellow(`○ ${added.verdict}`) : out.paint.green('✓ proven');
+  const mark = gap ? out.paint.yellow(`○ ${added.verdict}`) : out.paint.green(`✓ ${added.verdict}`);
   out.write(`${mark}  ${oneLine(String(added.row.label))}`);
   out.say(`Saved in ${added.file}:`, indent(rowText(added.row)), ...asList(added.warning));
   return EXIT.ok;

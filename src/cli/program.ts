@@ -102,7 +102,7 @@ export function parseArguments(argv: string[]): Invocation {
     '-C',
     '--cold',
   ])
-    .option('--gate <command>', 'the gate, if it is not found')
+    .option('--gate <command>', 'the gate, if it is not found, or one more for the table')
     .option('--no-run', 'write the table without running the gate')
     .option('--hook', 'install a pre-commit hook');
   command(

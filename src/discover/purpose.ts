@@ -12,7 +12,9 @@ import type { Survey } from './survey.js';
 
 const oneOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(' ', '|')})$`);
 
-const CHECK = oneOf('tests? lint checks? typecheck typing tsc types verify validate gate qa spec vet');
+const CHECK = oneOf(
+  'tests? lint checks? guards? invariants? typecheck typing tsc types verify validate gate qa spec vet',
+);
 const BUILD = oneOf('build compile bundle dist tsup tsdown unbuild rollup esbuild webpack babel');
 const GENERATE = oneOf('gen generate codegen typegen protoc');
 

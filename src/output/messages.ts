@@ -16,3 +16,6 @@ export function labelIn(message: string, labels: Iterable<string>): string {
   const held = [...labels].filter((label) => messageHolds(message, label));
   return held.sort((a, b) => b.length - a.length)[0] ?? message;
 }
+
+/** `3 of 10 files have no header` has the label `N of N files have no header`, which outlasts the counts. */
+export const withoutCounts = (name: string): string => name.replace(/(?<![\w.-])\d+(?![\w-]|\.\d)/g, 'N');

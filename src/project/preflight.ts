@@ -12,15 +12,19 @@ function scriptOf({ run }: Gate): string | undefined {
   return first?.includes('/') && !path.isAbsolute(first) ? first : undefined;
 }
 
+/** The gate's folder or its script, if that does not exist. */
+export function missingPath({ projectRoot }: Pick<Location, 'projectRoot'>, gate: Gate): string | undefined {
+  const script = scriptOf(gate);
+  const paths = [`${gate.cwd}/`, ...(script ? [path.join(gate.cwd, script)] : [])];
+  return paths.find((file) => !fs.existsSync(`${projectRoot}/${file}`));
+}
+
 /** Refuses what is wrong with a table given where and how it is to run, before anything is copied. */
 export function preflight({ projectRoot }: Location, gates: Gate[], rows: Row[] = [], inPlace = false): void {
   const problems = new Problems();
   // A gate with `when` says itself whether it can run here.
   for (const gate of gates.filter(({ when, advisory }) => !when && !advisory)) {
-    const script = scriptOf(gate);
-    const missing = [`${gate.cwd}/`, ...(script ? [path.join(gate.cwd, script)] : [])].find(
-      (file) => !fs.existsSync(`${projectRoot}/${file}`),
-    );
+    const missing = missingPath({ projectRoot }, gate);
     if (missing === undefined) continue;
     problems.add(
       gate.place,

@@ -48,7 +48,7 @@ const LOOKS_LIKE_PATTERN = /\\[.bdswS(]|\[[^\]]+-[^\]]+\]|\[\[:|\.[*+]|\w\|\w|^\
 
 export const isMakefile = (file: string): boolean => /(^|\/)(GNU)?makefile$|\.mk$/i.test(file);
 
-function literalsOf({ file, text }: Script): Literal[] {
+export function literalsOf({ file, text }: Script): Literal[] {
   if (file && isMakefile(file)) return makeLiterals(text);
   const language = file ? languageOf(file, text) : 'shell';
   if (language === 'shell') return shellLiterals(text);

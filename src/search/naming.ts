@@ -68,6 +68,16 @@ function rulePattern({ lines: [line = ''], site }: Complaint): { fail: string; l
   };
 }
 
+/** A `fail` that reads a label from lines like this one, and the labels of the gate's other checks with it. */
+export function failPatternFor(line: string, label: string): string {
+  const at = line.indexOf(label);
+  const start = `^${patternFor(line.slice(0, at))}`;
+  const end = /^\s*[^\w\s]|^$/.exec(line.slice(at + label.length))?.[0];
+  if (/\d/.test(label)) return `${start}(${patternFor(label)})${escapeRegex(end ?? '')}`;
+  if (end !== undefined) return `${start}(.+?)${escapeRegex(end) || '$'}`;
+  return start + (label.includes(' ') ? '(?<message>.+)' : '(\\S+)');
+}
+
 const LEADS = [
   /^\s*(?:[^\p{L}\d\s"'./(]{1,3} *)?\[?(?:[A-Z]{3,}|not ok|[Ee]rror|[Pp]roblem|[Vv]iolation|[Ff]ail(?:ed)?)\b[\]:]*\s+/u,
   /^\s*::error\b.*?::/,

@@ -6,14 +6,18 @@ import type { GateRunner } from '../engine/gate-runner.js';
 import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
 import { plantsFile } from '../mutate/change.js';
 import { type Planned, planSteps } from '../mutate/plan.js';
+import { messageHolds } from '../output/messages.js';
+import { type Observation, readObservation } from '../output/observation.js';
 import { preflight } from '../project/preflight.js';
 import { Conditions } from '../prove/conditions.js';
-import { full } from '../strategies/full.js';
-import { shownOutput } from '../strategies/strategy.js';
-import type { Gate, Row, Step, Table } from '../table/model.js';
+import { failPatternFor } from '../search/naming.js';
+import { full, judgeTrials } from '../strategies/full.js';
+import { shownOutput, type Trial } from '../strategies/strategy.js';
+import { type Gate, hasFamily, type Row, type Step, type Table } from '../table/model.js';
 import type { RowDefinition, StepDefinition } from '../table/schema.js';
-import { judge, type Judgement } from '../verdict/judge.js';
-import { distinctText, failedLabels } from '../verdict/suspects.js';
+import { Baseline } from '../verdict/baseline.js';
+import { isCaught, type Judgement } from '../verdict/judge.js';
+import { distinctText, failedLabels, lastingLabel, saysBeside } from '../verdict/suspects.js';
 import type { Verdict } from '../verdict/verdicts.js';
 import { draftRow } from './draft-table.js';
 import { whyTableTrips } from './table-file.js';
@@ -23,6 +27,7 @@ export interface Proposal {
   file: string;
   steps: StepDefinition[];
   label?: string;
+  says?: string;
   gate?: string;
   /** Why the row is known not to be caught. */
   gap?: string;
@@ -64,7 +69,7 @@ function rowOf(
 ): RowDefinition {
   return {
     label,
-    ...(table.gates.size > 1 && { gate }),
+    ...((table.gates.size > 1 || hasFamily(table)) && { gate }),
     files: file,
     mutation: steps.length === 1 ? steps[0]! : steps,
     ...(says && { says }),
@@ -73,34 +78,65 @@ function rowOf(
   };
 }
 
+/** How to make a gate read a label that it prints in a way of its own. */
+function adviceOnPattern(label: string, baseline: Baseline, trial: Observation): string | undefined {
+  const line = [...trial.output.linesWith(label)].find(
+    (one) => messageHolds(one, label) && !baseline.trial.output.includes(one),
+  );
+  if (line === undefined || baseline.reader.gate.patterns.failed || trial.exception) return undefined;
+  const instead = baseline.reader.gate.format === 'exit' ? ' in place of "format: exit"' : '';
+  return `to read names from such lines, give the gate${instead}: fail: '${failPatternFor(line, label).replaceAll("'", "''")}'`;
+}
+
+/** Judges a trial for one label, or for none, as a run would once that label is in the table. */
+async function reactionTo(
+  runner: GateRunner,
+  mutation: Planned,
+  seen: Trial,
+  named: string | undefined,
+  proposal: Proposal,
+): Promise<Reaction> {
+  const { gate } = runner.baseline.reader;
+  const label = named && named !== proposal.label ? lastingLabel(named, runner.baseline, seen) : named;
+  const reader = { ...runner.baseline.reader, labels: new Set([...runner.baseline.reader.labels, ...asList(label)]) };
+  const baseline = new Baseline(reader, readObservation(reader, runner.baseline.trial));
+  const trial = { ...seen, ...readObservation(reader, seen) };
+  const own = () =>
+    gate.format === 'exit' ? distinctText(baseline, trial) : label && saysBeside(label, baseline, trial);
+  const says = proposal.says ?? own();
+  const claim = { mutation, labels: asList(label), also: [], says, trials: 1 };
+  const skip = label && baseline.skipOf(label, plantsFile(mutation));
+  const outcome: Judgement = skip || (await runner.follow(judgeTrials(claim, baseline, [trial]), ([only]) => only!));
+  const reaction = { ...outcome, gate: gate.name, label, says, output: shownOutput(trial, outcome) };
+  if (outcome.verdict === 'wrong-red' && label && outcome.alone === undefined) {
+    const isOwnWay = gate.format === 'exit' || !outcome.hint?.includes('"fail"');
+    return { ...reaction, hint: (isOwnWay && adviceOnPattern(label, baseline, trial)) || outcome.hint };
+  }
+  if (outcome.verdict !== 'proven' || gate.format !== 'exit' || says) return reaction;
+  const hint = 'have it say in words what is wrong, or give --says';
+  return { ...reaction, verdict: 'wrong-red', reason: 'the gate printed nothing new but paths and numbers', hint };
+}
+
 /** Shows a mutation to a gate, and gives a reaction for each check that fails, or for the label if there is one. */
-async function reactionsOf(runner: GateRunner, mutation: Planned, given: string | undefined): Promise<Reaction[]> {
+async function reactionsOf(runner: GateRunner, mutation: Planned, proposal: Proposal): Promise<Reaction[]> {
   const { baseline } = runner;
   const { gate } = baseline.reader;
+  const { label: given } = proposal;
   const meanings = given && baseline.ambiguity(given)?.map(({ name }) => quote(name));
   if (meanings) throw new UsageError(`--label ${quote(given)} matches several checks: ${listed(meanings)}.`);
 
   const trial = await runner.observe({ mutations: [mutation] });
-  const says = gate.format === 'exit' ? distinctText(baseline, trial) : undefined;
-  const verdictOn = (label?: string): Judgement => {
-    const skip = label && baseline.skipOf(label, plantsFile(mutation));
-    if (skip) return skip;
-    const expected = { labels: asList(label), also: [], says };
-    const judgement = judge(label ?? null, { expected, baseline, trial, strict: false });
-    if (judgement.verdict !== 'proven' || gate.format !== 'exit' || says) return judgement;
-    return { verdict: 'wrong-red', reason: 'the gate printed nothing new', hint: 'have it say what is wrong' };
-  };
   const labels = given ? [given] : gate.format === 'exit' ? [gate.name] : failedLabels(baseline, trial);
-  return (labels.length > 0 ? labels : [undefined]).map((label) => {
-    const judgement = verdictOn(label);
-    return { ...judgement, gate: gate.name, label, says, output: shownOutput(trial, judgement) };
-  });
+  const reactions: Reaction[] = [];
+  for (const label of labels.length > 0 ? labels : [undefined])
+    reactions.push(await reactionTo(runner, mutation, trial, label, proposal));
+  return reactions;
 }
 
 const GAPS: Verdict[] = ['unenforced', 'survived'];
 
 const isWanted = ({ verdict }: Judgement, { gap }: Proposal): boolean =>
-  gap === undefined ? verdict === 'proven' : GAPS.includes(verdict);
+  gap === undefined ? isCaught(verdict) : GAPS.includes(verdict);
 
 /** What one gate did, and the runners that it took. */
 interface Attempt {
@@ -125,14 +161,14 @@ async function tryGate(
   }
   runners.push(await campaign.open({ gate, column: gate.columns[0], labels }));
   campaign.emit({ type: 'phase', text: `showing the mutation to ${runners[0]!.title}` });
-  const reactions = await reactionsOf(runners[0]!, mutation, proposal.label);
+  const reactions = await reactionsOf(runners[0]!, mutation, proposal);
   const first = reactions[0]!;
   if (reactions.length > 1 || !isWanted(first, proposal)) return answer(reactions);
 
   const claim = { mutation, labels: [first.label!], also: [], says: first.says, trials: gate.trials };
   for (const [index, column] of gate.columns.entries()) {
     if (index === 0 && gate.trials === 1) continue;
-    const runner = (runners[index] ??= await campaign.open({ gate, column, labels }));
+    const runner = (runners[index] ??= await campaign.open({ gate, column, labels: [...labels, first.label!] }));
     const outcome = await runner.follow(full(claim, runner.baseline), ([only]) => only!);
     if (!isWanted(outcome, proposal)) {
       return answer([{ ...first, ...outcome, reason: `${runner.title}: ${outcome.reason}` }]);
@@ -145,7 +181,7 @@ async function tryGate(
 function choicesIn(attempts: Attempt[], proposal: Proposal, table: Table): Reaction[] {
   const reactions = attempts.flatMap((attempt) => attempt.reactions);
   if (proposal.gap === undefined) return reactions.filter((reaction) => isWanted(reaction, proposal));
-  if (reactions.some(({ verdict }) => verdict === 'proven')) return [];
+  if (reactions.some(({ verdict }) => isCaught(verdict))) return [];
   // A gate that names no checks has its own name for a label, and is not meant unless the user says so.
   const isMeant = ({ gate, label }: Reaction) =>
     table.gates.get(gate)!.format !== 'exit' || (label === gate && (attempts.length === 1 || proposal.label === gate));
@@ -178,7 +214,7 @@ async function tryProposal(campaign: Campaign, table: Table, proposal: Proposal)
   const twin = table.rows.find((row) => row.targets.get(gate)?.includes(label!) && isAlike(row));
   if (twin) return { outcome: 'known', verdict, twin };
   // A row of such a gate needs a "says", and a gate that stays green may have said nothing.
-  const says = table.gates.get(gate)!.format === 'exit' ? (chosen.says ?? proposal.file) : undefined;
+  const says = table.gates.get(gate)!.format === 'exit' ? (chosen.says ?? proposal.file) : chosen.says;
   const row = rowOf({ ...chosen, says }, proposal, table);
   const draft = await draftRow(campaign.project, table, gate, row);
   const runners = attempts.flatMap((attempt) => attempt.runners);

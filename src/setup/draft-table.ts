@@ -33,6 +33,14 @@ export function draftTable(
   return draftAdditions(project, file, { gates, rows }, byHand);
 }
 
+/** A new table file for these gates. */
+export const draftGates = (
+  project: Location,
+  file: string,
+  gates: Record<string, GateDefinition>,
+): Promise<TableDraft> =>
+  draftAdditions(project, file, { gates, rows: [] }, (cause) => new UsageError(`${file} ${cause}. Run init again.`));
+
 /** Whether a table file is data, and so can be written to. */
 export const isEditable = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
 

@@ -15,9 +15,18 @@ export interface FirstGate {
   /** The text of what it runs, as far as that is known. */
   script: string;
   tools: string[];
+  /** The scripts and manifests that it uses. */
+  files: string[];
+  /** What it comes down to, where it has one stage: the command of a package script. */
+  command?: string;
+  /** Where it was found. */
+  source: string;
 }
 
-type Part = Pick<FoundGate, 'name' | 'run' | 'cwd' | 'env' | 'format' | 'stages'>;
+type Part = Pick<FoundGate, 'name' | 'run' | 'cwd' | 'env' | 'format' | 'stages' | 'source'>;
+
+/** A command without the setting of PATH that a stage of a package script starts with. */
+export const withoutPath = (run: string): string => run.replace(/^(export )?PATH="[^"]*"( &&)? /, '');
 
 /** A gate for each stage, since `a && b` names nothing and stops at its first failure. A script or make names its own. */
 function partsOf(found: FoundGate): Part[] {
@@ -27,6 +36,7 @@ function partsOf(found: FoundGate): Part[] {
     name && found.stages.filter((one) => one.name === name).length === 1 ? name : (tools.at(-1) ?? name ?? found.name);
   return found.stages.map((stage) => ({
     ...stage,
+    source: found.source,
     name: kebab(`${nameOf(stage)} ${stage.cwd === found.cwd ? '' : path.basename(stage.cwd)}`) || found.name,
     stages: [stage],
   }));
@@ -49,6 +59,7 @@ function checksOfMake({ run, cwd }: Part, location: Location): GateDefinition['c
 async function toFirstGate(part: Part, name: string, location: Location): Promise<FirstGate> {
   const { run, cwd, env, format, stages } = part;
   const script = [run, ...stages.map((stage) => stage.script)].join('\n');
+  const files = unique(stages.flatMap((stage) => stage.files));
   const checks = format === 'make' ? checksOfMake(part, location) : undefined;
   const gate = {
     run,
@@ -56,9 +67,10 @@ async function toFirstGate(part: Part, name: string, location: Location): Promis
     ...(Object.keys(env).length > 0 && { env }),
     ...(format && { format }),
     ...(checks && { checks }),
-    sources: await sourcesFor(location, { script, files: unique(stages.flatMap(({ files }) => files)) }),
+    sources: await sourcesFor(location, { script, files }),
   };
-  return { name, gate, script, tools: stages.flatMap(({ tools }) => tools) };
+  const command = stages.length === 1 ? withoutPath(stages[0]!.run) : undefined;
+  return { name, gate, script, files, command, source: part.source, tools: stages.flatMap(({ tools }) => tools) };
 }
 
 const MOST_LISTED = 8;

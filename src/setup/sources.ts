@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { type Location, readText } from '../base/paths.js';
-import { mayBeSettings } from '../files/kind.js';
+import { hasTestName, isExecutable, isProse, mayBeSettings } from '../files/kind.js';
+import { literalsOf, pathIn } from '../search/guard.js';
 import { startedIn } from '../select/started.js';
 import { namesIn } from '../workspace/files.js';
 
@@ -20,6 +21,9 @@ const TESTS: [runner: RegExp, globs: string[]][] = [
 const WORD = /[\w@./-]+/g;
 const SETTINGS_FLAG = /\s(?:-[cp]|--[\w-]*(?:config|ignore|project|rc|rules|settings)[\w-]*)[ =]["']?([\w@./-]+)/g;
 const IMPORT = /(?:\bfrom|\bimport|\brequire|\bextends"?:)[\s([]*["'](\.\.?\/[^"'\n]+)["']/g;
+const PYTHON_IMPORT = /^\s*(?:from|import) ([\w.]+)/gm;
+const SOURCED = /^\s*(?:\.|source|-?include) +(.+?)\s*(?:$|[;&|#])/gm;
+const COMMENT = /^\s*(#(?!!)|\/\/|\/?\*( |\*|$)).*/gm;
 const LARGEST_SCRIPT = 1_000_000;
 
 const captures = (text: string, pattern: RegExp): string[] => Array.from(text.matchAll(pattern), (match) => match[1]!);
@@ -33,12 +37,40 @@ function statsOf(projectRoot: string, file: string): fs.Stats | undefined {
 }
 
 /** The files of the project that a script starts or gives to a tool as its settings. */
-function usedBy(projectRoot: string, script: string, folder: string): string[] {
-  const inFolder = (word: string) => unique([path.normalize(word), path.join(folder, word)]);
+function usedBy(projectRoot: string, text: string, folder: string): string[] {
+  const script = text.replace(COMMENT, '');
   const executables = unique(script.match(WORD) ?? [])
-    .flatMap(inFolder)
+    .flatMap((word) => pathsFor(word, folder))
     .filter((file) => (statsOf(projectRoot, file)?.mode ?? 0) & 0o100);
-  return [...executables, ...[...startedIn(script), ...captures(script, SETTINGS_FLAG)].flatMap(inFolder)];
+  const named = [...startedIn(script), ...captures(script, SETTINGS_FLAG)].flatMap((word) => pathsFor(word, folder));
+  return [...executables, ...named.filter((file) => !isProse(file))];
+}
+
+/** What a word of a script may mean, from the root or from the script's folder. `$here/lib.sh` is taken as `lib.sh`. */
+function pathsFor(word: string, folder: string): string[] {
+  const file = word.replace(/^.*[$)}]\w*\//, '');
+  return unique([path.normalize(file), path.join(folder, file)]);
+}
+
+/** The modules that a script of the gate loads, and the lists and settings that its code names. */
+function namedBy(projectRoot: string, file: string, text: string): string[] {
+  const folder = path.dirname(file);
+  const code = text.replace(COMMENT, '');
+  const modules = [
+    ...importedBy(file, code).flatMap((one) => [
+      one,
+      one.replace(/js$/, 'ts'),
+      ...['.js', '.ts', '/index.js', '/index.ts'].map((end) => one + end),
+    ]),
+    ...captures(code, PYTHON_IMPORT).flatMap((name) =>
+      pathsFor(`${name.replace(/^\.+/, '').replaceAll('.', '/')}.py`, folder),
+    ),
+    ...captures(code, SOURCED).flatMap((word) => pathsFor(word.replace(/["']/g, ''), folder)),
+  ];
+  // Only a literal that is a whole path counts, so a message that mentions a file does not.
+  const literals = literalsOf({ file, text }).filter(({ kind }) => kind === 'text');
+  const data = literals.flatMap((one) => pathsFor(pathIn(one.text), folder)).filter((one) => /^[\w@./+-]+$/.test(one));
+  return [...modules, ...data.filter((one) => statsOf(projectRoot, one) && !isProse(one) && !isExecutable(one, ''))];
 }
 
 const importedBy = (file: string, text: string): string[] =>
@@ -61,8 +93,10 @@ export async function sourcesFor(
   for (const file of used) {
     if (mayBeSettings(file)) continue;
     const text = textOf(file);
+    if (!isExecutable(file, text, statsOf(projectRoot, file)?.mode) || !text) continue;
     texts.push(text);
-    for (const next of usedBy(projectRoot, text, path.dirname(file))) used.add(next);
+    const named = hasTestName(file) ? [] : namedBy(projectRoot, file, text);
+    for (const next of [...usedBy(projectRoot, text, path.dirname(file)), ...named]) used.add(next);
   }
   // Those of another tool may import shipped source, an edit of which must not select the whole gate.
   const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));

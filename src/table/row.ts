@@ -26,9 +26,14 @@ function writtenTargets({ label, gate }: RowDefinition, reading: RowReading): [s
     return Object.entries(label).map(([name, labels]) => [normalName(name), names(labels)]);
   }
   if (gate) return [[normalName(gate), names(label)]];
-  // The gates that an audit has added do not make the rows that were there ambiguous.
-  const written = [...gates].filter(([, one]) => gates.size === 1 || one?.place.file !== AUDIT_TABLE);
-  if (written.length === 1) return [[written[0]![0], names(label)]];
+  // A gate that is added in a file of its own, as by an audit or by `init --gate`, leaves the rows that were there as they are.
+  const [only] =
+    [
+      [...gates].filter(([, one]) => gates.size === 1 || one?.place.file !== AUDIT_TABLE),
+      [...gates].filter(([, one]) => one?.place.file === reading.place.file),
+      [...gates].filter(([name, one]) => name === 'gate' && one?.place.file !== reading.place.file),
+    ].find((some) => some.length === 1) ?? [];
+  if (only) return [[only[0], names(label)]];
   if (gates.size > 1) complain([], `needs "gate", as there are several: ${listed([...gates.keys()])}`);
   return [];
 }

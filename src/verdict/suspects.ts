@@ -2,6 +2,7 @@ import { unique } from '../base/collections.js';
 import { type Check, identityOf, stemsOf } from '../output/checks.js';
 import { isResult } from '../output/diagnostic.js';
 import type { Observation } from '../output/observation.js';
+import { withoutCounts } from '../output/messages.js';
 import { detach } from '../output/output.js';
 import type { Baseline } from './baseline.js';
 
@@ -46,7 +47,16 @@ export function failedChecks(baseline: Baseline, trial: Observation): { check: C
 export const failedLabels = (baseline: Baseline, trial: Observation): string[] =>
   unique(failedChecks(baseline, trial).map(({ label }) => label)).slice(0, MOST);
 
-const CHANGES_BETWEEN_RUNS = /\S*\d\S*|(?<!\S)\/\S+/;
+/** The label to save for a failure that the baseline does not know, and that counts something: `N files have no header`. */
+export function lastingLabel(label: string, baseline: Baseline, trial: Observation): string {
+  const isKnown = baseline.reader.labels.has(label) || baseline.checkOf(label);
+  const isSentence = baseline.weigh(label, trial).evidence?.kind === 'mark' && label.split(' ').length > 2;
+  return isKnown || !isSentence ? label : withoutCounts(label);
+}
+
+/** A number, or a path: what a crash on the same file prints too. */
+const CHANGES_BETWEEN_RUNS = /[^\s:]*(?:\d|\/|\w\.[a-z])[^\s:]*/;
+const SAYS_NOTHING = /\b(fail(ed|ures?)?|errors?|problems?|violations?|issues?|found|check|not ok|files?)\b(\(s\))?/gi;
 const STACK = /^\s*at /;
 const MOST_LINES = 2000;
 
@@ -62,16 +72,37 @@ function* tellingLines(baseline: Baseline, trial: Observation): Generator<string
   }
 }
 
-/** Text that a failure prints and the baseline does not, for the `says` of a gate that names no checks. */
+/** The longest run of words in a line that holds no number and no path. */
+function wordsOf(line: string): string {
+  const pieces = line.split(CHANGES_BETWEEN_RUNS).map((piece) => piece.replace(/^[\s:,;•—–-]+|[\s:,;(—–-]+$/g, ''));
+  const [longest = ''] = pieces.filter((piece) => /\p{L}{2}/u.test(piece)).sort((a, b) => b.length - a.length);
+  return longest.slice(0, 80).toWellFormed().trim();
+}
+
+const tellsSomething = (words: string): boolean => /\p{L}{3}/u.test(words.replace(SAYS_NOTHING, ''));
+
+/** Words that a failure prints and the baseline does not, for the `says` of a gate that names no checks. */
 export function distinctText(baseline: Baseline, trial: Observation): string | undefined {
-  const isNew = (text: string) => !baseline.trial.output.includes(text) && trial.output.includes(text);
-  let fallback = '';
+  let fallback: string | undefined;
   for (const line of tellingLines(baseline, trial)) {
-    const pieces = line.split(CHANGES_BETWEEN_RUNS).map((piece) => piece.trim().slice(0, 80).toWellFormed());
-    const [longest = ''] = pieces.sort((a, b) => b.length - a.length);
-    const whole = /(?<!\S)\//.test(line) ? '' : line.trim().slice(0, 80);
-    if (longest.length >= 8 && isNew(longest)) return detach(longest);
-    if (!fallback && whole && isNew(whole)) fallback = detach(whole);
+    const words = wordsOf(line);
+    const isBetter =
+      words.length >= 8 &&
+      tellsSomething(words) &&
+      !/^\W*(\w+: )?\d+ (\w+ )?(problem|error|violation|issue)/.test(line);
+    if (!words || (fallback && !isBetter) || baseline.trial.says(words) || !trial.says(words)) continue;
+    if (isBetter) return detach(words);
+    fallback = detach(words);
   }
-  return fallback || undefined;
+  return fallback;
+}
+
+/** The words of a script's complaint, where they say more than its label: `mediation gate FAILED (net)`. */
+export function saysBeside(label: string, baseline: Baseline, trial: Observation): string | undefined {
+  const { evidence } = baseline.weigh(label, trial);
+  if (!evidence || evidence.kind === 'test' || evidence.kind === 'rule' || baseline.reader.gate.format !== 'text')
+    return undefined;
+  const words = wordsOf(evidence.text.replace(/^\W*(FAIL(ED)?|not ok)\b\W*|^\s*[✗✖×✕]\s*/, ''));
+  const isMore = !label.includes(words) && tellsSomething(words.replace(label, ''));
+  return isMore && !baseline.trial.says(words) && trial.says(words) ? detach(words) : undefined;
 }

@@ -26,10 +26,7 @@ test('from a verify.sh to a proven gate, with labels free of their details', asy
     'checks/b': `#!/bin/sh\n${intact('sub/b.txt')}\n`,
     'sub/b.txt': 'b\n',
   });
-  assert.match(
-    await command(box, ['init'], 0, { cwd: 'sub' }),
-    /2 checks need a row:\n.*add --auto --label a\n.*--label b\n/,
-  );
+  assert.match(await command(box, ['init'], 0, { cwd: 'sub' }), /2 checks need a row: a, b\b[^]*add --auto .*\n?$/);
   assert.match(box.read(TABLE), /^# yaml-language-server: \$schema=[^]*sources: \[verify\.sh, checks\/b\]/);
   await add(box, ['a.txt', '--append', 'BROKEN']);
   await command(box, ['add', 'b.txt', '--find', 'b', '--with', 'BROKEN'], 0, { cwd: 'sub' });
@@ -76,7 +73,7 @@ test('package scripts become a gate each, and unit tests need no rows', async (t
 
 test("a Makefile's checks are the targets that its gate depends on", needs('make'), async (t) => {
   const box = sandbox(t, { Makefile: `check: lint-a b\nlint-a:\n\t${intact('a.txt')}\nb:\n\ttrue\n`, 'a.txt': '' });
-  assert.match(await attempt(box, ['init']), /make -k check[^]*--label lint-a\n.*--label b\n/);
+  assert.match(await attempt(box, ['init']), /make -k check[^]*need a row: lint-a, b\n/);
   await add(box, ['a.txt', '--append', 'BROKEN']);
   assert.deepEqual((await expectVerdicts(box, ['proven'], { exitCode: 1 })).uncovered, [{ gate: 'gate', check: 'b' }]);
 });
@@ -87,7 +84,7 @@ test("a pre-commit config needs no row for gate-mutate's own hook", needs('pre-c
     `{ id: own, name: prove the hooks, language: system, entry: "${CLI} --staged", pass_filenames: false }`,
   ];
   const box = sandbox(t, { '.pre-commit-config.yaml': `repos: [{ repo: local, hooks: [${hooks}] }]`, 'a.txt': '' });
-  assert.match(await attempt(box, ['init']), /1 check needs a row:\n.*'clean words'/);
+  assert.match(await attempt(box, ['init']), /1 check needs a row: clean words/);
   await add(box, ['a.txt', '--append', 'BROKEN']);
   await expectVerdicts(box, ['proven']);
 });
@@ -113,7 +110,7 @@ test('init writes the green gates, and says which are red and what it left out',
     /baseline of the gate "lint"…/,
     /npm publish \(\.github/,
     /"test" is red[^]*FAIL b[^]*not in the table/,
-    /audit --write/,
+    /add --auto/,
   ]) {
     assert.match(printed, expected);
   }

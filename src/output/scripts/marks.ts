@@ -3,6 +3,7 @@ import { normalised, stemsOf } from '../checks.js';
 import { detached, type Diagnostic, type Mark, placeAt, type Status, type Test } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import { type Shape, TAKEN } from '../line-reader.js';
+import { withoutCounts } from '../messages.js';
 import { endsOf, fileIn, qualified } from '../names.js';
 import { detach } from '../output.js';
 import { inSuite } from '../failures.js';
@@ -59,6 +60,7 @@ function nameOf({ word, rest }: Marked, { isLabel }: Names): string | undefined 
   if (isLabel(written)) return written;
   const name = written.replace(DURATION, '').replace(/:$/, '');
   if (stemsOf(name).some(isLabel)) return name;
+  if (/\d/.test(name) && stemsOf(withoutCounts(name)).some(isLabel)) return withoutCounts(name);
   if (SUMMARY.test(name) || CLOSING_WORDS.test(name)) return undefined;
   const isTap = word === '# Subtest' || (word.endsWith('ok') && /^\d+ /.test(name));
   const bare = (word.endsWith('ok') ? name.replace(/^\d+ /, '') : name).replace(/^- /, '');
