@@ -73,8 +73,9 @@ function explainMisses(
 export async function addAutoCommand({ args, flags, signal, out, err }: Context): Promise<number> {
   const stray = OF_ONE_ROW.find((flag) => flags[flag] !== undefined);
   if (stray) throw new UsageError(`--${stray} describes one row, and --auto finds its own. Leave one of them out.`);
-  if (flags.jobs !== undefined && !(Number.isInteger(flags.jobs) && flags.jobs > 0))
+  if (flags.jobs !== undefined && !(Number.isInteger(flags.jobs) && flags.jobs > 0)) {
     throw new UsageError('--jobs must be a whole number, 1 or more.');
+  }
   if (flags.budget === 0) throw new UsageError('--budget must be more than 0 seconds.');
   const project = await locate({ root: flags.C, table: flags.table });
   const recovered = await recoverProject(project);

@@ -112,10 +112,12 @@ export async function addCommand(context: Context): Promise<number> {
   const { args, flags, signal, out } = context;
   if (flags.inPlace) throw new UsageError('--in-place does not go with "add", which tries its edits in a copy only.');
   if (flags.auto) return (await import('./add-auto.js')).addAutoCommand(context);
-  if (args.length !== 1)
+  if (args.length !== 1) {
     throw new UsageError('Name the one file to break, or let rows be found: gate-mutate add --auto');
-  if ((flags.budget ?? flags.jobs) !== undefined)
+  }
+  if ((flags.budget ?? flags.jobs) !== undefined) {
     throw new UsageError('--budget and --jobs go with "add --auto" only.');
+  }
   const step = stepFromFlags(flags);
   const gap = flags.gap?.trim();
   if (gap === '') throw new UsageError('--gap needs a reason.');

@@ -14,10 +14,12 @@ import { type Context, showProgress } from './context.js';
 
 function gateLine({ name, gate, needed, members }: Initialised['gates'][number]): string {
   const title = `${name === 'gate' ? 'The gate' : name} (${oneLine(gate.each ?? withoutPath(gate.run ?? ''))})`;
-  if (members)
+  if (members) {
     return `${title} is ${count(members, 'gate')}${needed ? ', all green' : ''}. Each needs at least one row.`;
-  if (!needed?.length || gate.format === 'exit')
+  }
+  if (!needed?.length || gate.format === 'exit') {
     return `${title} ${needed ? 'is green' : 'was not run'}, and needs at least one row.`;
+  }
   const need = `${count(needed.length, 'check')} ${needed.length === 1 ? 'needs' : 'need'} a row`;
   return `${title} is green. ${need}: ${oneLine(listed(needed, 12))}`;
 }
@@ -59,9 +61,9 @@ export async function initCommand(context: Context): Promise<number> {
   const existing = await findTableFiles(project.projectRoot, []);
   if (flags.gate?.trim() === '') throw new UsageError('--gate needs a command.');
   if (flags.hook && !project.repository) throw new UsageError('--hook needs a git repository. Run git init first.');
-  if (existing.length > 0 && !flags.gate)
+  if (existing.length > 0 && !flags.gate) {
     out.say(`There is a table already, and it was left alone: ${listed(existing)}`);
-  else {
+  } else {
     const recovered = await recoverProject(project);
     if (recovered) out.say(recovered);
     const spec = { project, signal, cold: flags.cold, emit: showProgress(context) };

@@ -43,8 +43,9 @@ function textAfter(step: StepDefinition, text: string, file: string): string {
   if (step.append !== undefined) return insert(text, step.append, 'end');
   if (step.prepend !== undefined) return insert(text, step.prepend, 'start');
   if (step.replace) return replaceIn(text, step.replace, file);
-  if (step.filter)
+  if (step.filter) {
     return text + Array.from({ length: +/\d+/.exec(step.filter)![0] }, (_, at) => `${at + 1}\n`).join('');
+  }
   const [pointer, value] = Object.entries(step.set ?? {})[0] ?? asList(step.unset);
   return pointer === undefined ? (step.write ?? step.create ?? text) : editIn(json, text, file, pointer, value);
 }
@@ -128,11 +129,12 @@ export class Catalogue {
 
   /** The edits of a file, and the new files that are like it. */
   of(file: string): Edit[] {
-    if (!this.edits.has(file))
+    if (!this.edits.has(file)) {
       this.edits.set(
         file,
         Array.from(this.propose(file), (one) => ({ file, clues: [], ...one })),
       );
+    }
     return this.edits.get(file)!;
   }
 
@@ -149,8 +151,9 @@ export class Catalogue {
 
   private make({ file, step, planted }: Edit): Mutation | undefined {
     const before = this.tree.read(file);
-    if (before === undefined || (before === null) !== (step.create !== undefined) || !this.tree.isWanted(file))
+    if (before === undefined || (before === null) !== (step.create !== undefined) || !this.tree.isWanted(file)) {
       return undefined;
+    }
     try {
       const after = stateAfter(step, before, file);
       const isSame = after && before && after.mode === before.mode && after.content.equals(before.content);
@@ -178,8 +181,9 @@ export class Catalogue {
     const isData = this.safety.isData(file, state);
     const subject: Subject = { file, text, isData, cluesFor: (word) => this.byWord.get(word) ?? [] };
     yield* siblings(subject);
-    for (const one of wholeFile(subject, clues))
+    for (const one of wholeFile(subject, clues)) {
       if (one.kind === 'chmod' ? state.mode & 0o100 : this.opened.has(file)) yield one;
+    }
     if (!this.opened.has(file) || text.includes('\0') || isLockFile(file)) return;
     yield* plants(subject, this.texts, clues);
     if (isData || isManifest(file)) yield* keyEdits(subject, clues, this.texts);

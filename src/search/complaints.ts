@@ -74,8 +74,9 @@ export class Listener {
 
     const heard = lines.flatMap((line, index): Complaint[] => {
       const label = labelAt.get(line.trim());
-      if (!label && (this.usual.has(shapeOf(line)) || this.source.has(line.trim()) || passing.has(line.trim())))
+      if (!label && (this.usual.has(shapeOf(line)) || this.source.has(line.trim()) || passing.has(line.trim()))) {
         return [];
+      }
       const match = siteOf(this.guard, line);
       const site =
         match &&
@@ -105,8 +106,9 @@ export class Listener {
     const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
     const crashed = cutShort(trial) !== undefined || trial.exception !== undefined;
     const words = isRed && !crashed && telling.length === 0 ? distinctText(baseline, trial) : undefined;
-    if (words)
+    if (words) {
       telling.push({ lines: lines.filter((line) => line.includes(words)), near: lines.join('\n'), targets: [words] });
+    }
     const alike = groupBy(telling, ({ targets, site }) =>
       targets.map((one) => (one === site ? this.guard.sites.indexOf(site) : one)).join('\n'),
     );

@@ -82,8 +82,9 @@ function* jsonEdits(subject: Subject, all: Clue[], texts: [string, Clue[]][]): G
   function visit(value: unknown, keys: Keys): void {
     const id = pointerTo(keys);
     const name = keys.findLast((key) => typeof key === 'string');
-    if (name !== undefined)
+    if (name !== undefined) {
       entries.push({ name, id, value, drop: { unset: id }, set: (now) => ({ set: { [id]: now } }) });
+    }
     if (keys.length >= DEEPEST || entries.length > 10 * MOST_KEYS) return;
     if (Array.isArray(value)) {
       lists.push([keys, value]);
@@ -92,8 +93,9 @@ function* jsonEdits(subject: Subject, all: Clue[], texts: [string, Clue[]][]): G
         (isRecord(item) ? Object.values(item) : [item]).some(
           (one) => typeof one === 'string' && one.length > 5 && all.some(({ text }) => text === one),
         );
-      for (const [index, item] of value.slice(0, 100).entries())
+      for (const [index, item] of value.slice(0, 100).entries()) {
         if (index === 0 || isNamed(item)) visit(item, [...keys, index]);
+      }
     } else if (isRecord(value)) {
       maps.push([keys, value]);
       for (const [key, inner] of Object.entries(value)) visit(inner, [...keys, key]);

@@ -23,8 +23,9 @@ function differsHarmlessly(before: unknown, after: unknown, within = ''): boolea
   return [...new Set([...Object.keys(old), ...Object.keys(after)])].every((key) => {
     if (isDeepStrictEqual(old[key], after[key])) return true;
     if (LISTS_DEPENDENCIES.test(within)) return old[key] === undefined && isNowhere(after[key]);
-    if (LISTS_DEPENDENCIES.test(key) || HOLDS_DESCRIPTION.test(key))
+    if (LISTS_DEPENDENCIES.test(key) || HOLDS_DESCRIPTION.test(key)) {
       return differsHarmlessly(old[key], after[key], key);
+    }
     return DESCRIBES.test(key) && (typeof after[key] !== 'string' || PLAIN.test(after[key]));
   });
 }

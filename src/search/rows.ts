@@ -114,12 +114,13 @@ export class Rows {
 
   private *judge({ edit, mutation, trial, reaction, complaint }: Hit, naming: Naming): Strategy<FoundRow | Outcome> {
     const name = naming.nameOf(complaint);
-    if (!name)
+    if (!name) {
       return {
         verdict: 'wrong-red',
         reason: 'the gate failed, and gave the check no name',
         hint: 'give the gate a "fail" pattern that reads it',
       };
+    }
     const { baseline: old, readerFor } = this.setting;
     const { label = old.reader.gate.name, says } = name;
     const others = reaction.complaints.flatMap((one) => naming.nameOf(one)?.label ?? []);

@@ -105,11 +105,12 @@ export class Safety {
   }
 
   private isRunByScript(file: string): boolean {
-    if (!this.isRun.has(file))
+    if (!this.isRun.has(file)) {
       this.isRun.set(
         file,
         this.scripts.some((script) => runsContentOf(script, file)),
       );
+    }
     return this.isRun.get(file)!;
   }
 }

@@ -232,8 +232,9 @@ class Search implements Quest {
       this.missed(hit.complaint, 2);
       return false;
     }
-    for (const one of this.targetsOf(hit.complaint, hit.trial))
+    for (const one of this.targetsOf(hit.complaint, hit.trial)) {
       [this.settled, this.covered].forEach((set) => set.add(one));
+    }
     if (alone) pushTo(this.parts, hit.complaint.targets.at(-1)!, hit.edit);
     this.lastFind = this.sieve.runs;
     this.task.onRow(saved, this.found);
@@ -244,8 +245,9 @@ class Search implements Quest {
     { complaint, edit, trial }: Hit,
     { verdict, reason, hint }: Omit<NonNullable<Miss['refusal']>, 'file'>,
   ): void {
-    for (const one of this.targetsOf(complaint, trial))
+    for (const one of this.targetsOf(complaint, trial)) {
       if (!this.refusals.has(one)) this.refusals.set(one, { verdict, reason, hint, file: edit.file });
+    }
   }
 
   /** Sees which checks the table's rows trip. A row that this search would write may still lack some of its parts. */
@@ -254,8 +256,9 @@ class Search implements Quest {
     for (let at = 0; at < rows.length && !isOutOfTime(); at += 4) {
       onStep('trying the rows that are there', this.sieve.runs);
       const batch = rows.slice(at, at + 4);
-      for (const { row } of batch)
+      for (const { row } of batch) {
         for (const label of row.targets.get(baseline.reader.gate.name)!) this.covered.add(label);
+      }
       const runnable = batch.filter(({ mutation }) => mutation);
       const trials = yield runnable.map(({ mutation }) => ({ mutations: [mutation!] }));
       for (const [index, { row }] of runnable.entries()) {
@@ -266,8 +269,9 @@ class Search implements Quest {
           [row.says, ...row.targets.get(baseline.reader.gate.name)!].some(
             (words) => words && this.isCalled(one, words),
           );
-        for (const one of targets.filter(isOwn))
+        for (const one of targets.filter(isOwn)) {
           (isAlone(reaction) ? [this.settled, this.covered] : [this.covered]).forEach((set) => set.add(one));
+        }
         const edit = [...this.catalogue.of(row.files[0] ?? ''), ...this.edits].find(({ file, step }) =>
           isDeepStrictEqual([row.files, row.steps], [[file], [step]]),
         );

@@ -157,8 +157,9 @@ export class Sieve {
         const alike = pool.filter(
           (edit) => one.isRed && one.complaints.length < 2 && mistakeOf(edit) === mistakeOf(guesses[index]!),
         );
-        if (guesses[index]!.planted !== undefined && this.hidesMore(one))
+        if (guesses[index]!.planted !== undefined && this.hidesMore(one)) {
           for (const edit of alike) this.heard.set(edit, one);
+        }
       }
     }
     const [open] = wanted();
@@ -179,8 +180,9 @@ export class Sieve {
     const some = new Set(isNarrower ? suspects : rest.slice(0, Math.ceil(rest.length / 2)));
     const isMinded = yield* this.sift([...some], quest);
     const others = rest.filter((edit) => !some.has(edit));
-    if (wanted().length > 0 || this.hidesMore(reaction))
+    if (wanted().length > 0 || this.hidesMore(reaction)) {
       yield* this.sift(others, quest, isMinded || isExplained ? undefined : reaction);
+    }
     if (!known && all.length > 1 && !quest.isOver()) for (const one of wanted()) quest.missed(one);
     return true;
   }

@@ -55,10 +55,12 @@ export function* plants({ file, text, isData }: Subject, texts: [string, Clue[]]
     return;
   }
   yield* planting('Edited by hand.', 'a line', { subject: '', was: text }, 'touch');
-  for (const [planted, what, hint, files] of COMMON)
+  for (const [planted, what, hint, files] of COMMON) {
     if (files?.test(file) ?? true) yield* planting(planted, what, { hint });
-  for (const [planted, clues] of texts)
+  }
+  for (const [planted, clues] of texts) {
     if (!text.includes(`\n${planted}\n`)) yield* planting(planted, quote(planted), { clues });
+  }
   for (const limit of limitsIn(all, 60, 250)) {
     const more = { clues: [limit], hint: /long|length|column|wide/i };
     yield* planting('x'.repeat(+limit.text + 1), `a line of more than ${limit.text} characters`, more);
@@ -184,8 +186,9 @@ export function* wholeFile({ file, text, isData }: Subject, clues: Clue[]): Gene
   if (!isData) return;
   yield edit('empty', { write: '' }, 'Empties the file.');
   yield edit('last line', { append: 'No line end' }, 'Ends the file with no line end.');
-  if (/\.(jsonc?|ya?ml|toml|xml|svg)$/.test(file))
+  if (/\.(jsonc?|ya?ml|toml|xml|svg)$/.test(file)) {
     yield edit('syntax', { append: '{ <\n' }, "Breaks the file's syntax.");
+  }
   for (const limit of limitsIn(clues, 20, 100_000)) {
     const why = `Makes the file longer than ${limit.text} lines.`;
     yield { ...edit('grow', { filter: `cat; seq ${+limit.text}` }, why), subject: limit.text, clues: [limit] };

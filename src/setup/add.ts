@@ -128,8 +128,9 @@ async function reactionsOf(runner: GateRunner, mutation: Planned, proposal: Prop
   const trial = await runner.observe({ mutations: [mutation] });
   const labels = given ? [given] : gate.format === 'exit' ? [gate.name] : failedLabels(baseline, trial);
   const reactions: Reaction[] = [];
-  for (const label of labels.length > 0 ? labels : [undefined])
+  for (const label of labels.length > 0 ? labels : [undefined]) {
     reactions.push(await reactionTo(runner, mutation, trial, label, proposal));
+  }
   return reactions;
 }
 

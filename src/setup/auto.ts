@@ -92,8 +92,9 @@ async function draftsOf(
     const byHand = (cause: string) =>
       new UsageError(`${file} ${cause}. Add these rows by hand:\n${indent(withEscapes(rows.map(rowText).join('\n')))}`);
     async function edit(content: string): Promise<string> {
-      for (const { gate, keys } of keyed.get(file) ?? [])
+      for (const { gate, keys } of keyed.get(file) ?? []) {
         content = await withGateKeys(content, file, gate.name, keys, gate.file !== undefined);
+      }
       return withEscapes(content === '' ? tableText({ rows }) : await withAdditions(content, file, { rows }));
     }
     const refuse = () => Promise.reject(byHand('is laid out so that it cannot be appended to'));
@@ -134,8 +135,9 @@ class AutoRun {
         linesIn(trial).filter((line) => !runner.baseline.trial.output.includes(line)),
       );
       for (const found of results.flatMap(({ rows }) => rows)) {
-        if (attempt > 0 || said.some((line) => messageHolds(line, found.row.says ?? found.row.label!)))
+        if (attempt > 0 || said.some((line) => messageHolds(line, found.row.says ?? found.row.label!))) {
           hidden.add(found);
+        }
       }
     }
   }

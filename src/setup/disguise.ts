@@ -6,8 +6,9 @@ import { ESCAPE_NEXT } from './table-text.js';
 /** Marks some characters of each word of `hidden`, and each that is not ASCII, wherever they stand in a row. */
 export function marked<T>(value: T, hidden: string): T {
   if (Array.isArray(value)) return value.map((one: unknown) => marked(one, hidden)) as T;
-  if (isRecord(value))
+  if (isRecord(value)) {
     return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, marked(one, hidden)])) as T;
+  }
   if (typeof value !== 'string') return value;
   const words = new Set(hidden.match(/\w+/g) ?? hidden.match(/\S+/g));
   const mark = (word: string) => word.replace(/(^.?|.{7})(.)/g, `$1${ESCAPE_NEXT}$2`);

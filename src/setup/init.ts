@@ -142,8 +142,9 @@ function withPrograms(found: FirstGate[], project: Project): { gates: FirstGate[
       : [];
   });
   const gates = found.filter((one) => !lacking.some((other) => other.one === one));
-  if (gates.length === 0)
+  if (gates.length === 0) {
     throw new UsageError(['Found no gate that can run here.', ...leftOutLines(lacking)].join('\n'));
+  }
   return { gates: gates.length === 1 ? gates.map((one) => ({ ...one, name: 'gate' })) : gates, leftOut: lacking };
 }
 
@@ -163,18 +164,20 @@ function placeBeside(
     !targets.has('gate') &&
     gates.filter((one) => one.place.file === place.file).length !== 1;
   const ambiguous = table.rows.find(isAmbiguous);
-  if (ambiguous)
+  if (ambiguous) {
     throw new UsageError(
       `${showPlace(ambiguous.place)}: with a second gate, this row must say which is its own. Give it a "gate".`,
     );
+  }
   const script = files.find((file) => gate.run.includes(file));
   const stem =
     kebab(script ? path.parse(script).name : gate.run.split(' ').slice(0, 3).at(-1)!).slice(0, 40) || 'second';
   for (let number = 1; ; number++) {
     const name = number === 1 ? stem : `${stem}-${number}`;
     const file = `${TABLE_FOLDER}/${name}.yaml`;
-    if (!table.gates.has(name) && name !== 'gate' && file !== AUDIT_TABLE && !lstat(path.join(projectRoot, file)))
+    if (!table.gates.has(name) && name !== 'gate' && file !== AUDIT_TABLE && !lstat(path.join(projectRoot, file))) {
       return { name, file };
+    }
   }
 }
 

@@ -47,8 +47,9 @@ export async function treeOf(
   function read(file: string): ReturnType<Tree['read']> {
     if (!isOurs(file) || file.length > 200) return undefined;
     const stats = statsOf(file);
-    if (stats)
+    if (stats) {
       return listed.has(file) && stats.size <= LARGEST_FILE ? readState(path.join(copy.projectRoot, file)) : undefined;
+    }
     return [...ancestors(path.dirname(file))].every((folder) => statsOf(folder)?.isDirectory() ?? true)
       ? null
       : undefined;

@@ -4,6 +4,7 @@ import { unique } from '../base/collections.js';
 import { type Location, readText } from '../base/paths.js';
 import { hasTestName, isExecutable, isProse, mayBeSettings } from '../files/kind.js';
 import { literalsOf, pathIn } from '../search/guard.js';
+import { hasHole, type Literal } from '../search/literal.js';
 import { startedIn } from '../select/started.js';
 import { namesIn } from '../workspace/files.js';
 
@@ -68,7 +69,14 @@ function namedBy(projectRoot: string, file: string, text: string): string[] {
     ...captures(code, SOURCED).flatMap((word) => pathsFor(word.replace(/["']/g, ''), folder)),
   ];
   // Only a literal that is a whole path counts, so a message that mentions a file does not.
-  const literals = literalsOf({ file, text }).filter(({ kind }) => kind === 'text');
+  const all = literalsOf({ file, text });
+  // A file that is searched for fixed text is what the check guards. One in which it looks a name up is part of the check.
+  const searches = all.filter(
+    (one) => one.kind === 'pattern' && !hasHole(one.text) && /grep|^rg$/.test(one.call?.name ?? ''),
+  );
+  const isGuarded = ({ call }: Literal) =>
+    searches.some((one) => one.call?.start === call?.start && !/ -\w*f\b/.test(text.slice(call?.start, call?.end)));
+  const literals = all.filter((one) => one.kind !== 'key' && !isGuarded(one));
   const data = literals.flatMap((one) => pathsFor(pathIn(one.text), folder)).filter((one) => /^[\w@./+-]+$/.test(one));
   return [...modules, ...data.filter((one) => statsOf(projectRoot, one) && !isProse(one) && !isExecutable(one, ''))];
 }

@@ -95,8 +95,9 @@ function gateEntries(read: TableFile[], location: Location, problems: Problems):
 async function filesOfFamily(each: string, reading: Reading, list: FileLister): Promise<string[]> {
   const why = whyForbidden(reading.location, each) ?? whyGlobIsTooLarge(each);
   const files = why ? [] : (await list(each)).sort();
-  if (files.length === 0)
+  if (files.length === 0) {
     reading.complain(['each'], `${quote(each)} ${why ?? 'matches no file; mend it, or remove the gate'}`);
+  }
   return files;
 }
 
@@ -110,8 +111,9 @@ async function readGates(entries: Map<string, Entry>, list: FileLister): Promise
   const gates = new Map<string, Gate | undefined>();
   for (const entry of entries.values()) {
     const { name, written, reading } = entry;
-    if (!members.has(entry) && !isMember.has(name))
+    if (!members.has(entry) && !isMember.has(name)) {
       gates.set(name, written === undefined ? undefined : toGate(name, written, reading));
+    }
     for (const file of members.get(entry) ?? []) {
       const member = normalName(file);
       if (gates.has(member)) reading.complain(['each'], `matches ${quote(file)}, as another "each" does; narrow one`);

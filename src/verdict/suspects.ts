@@ -100,8 +100,9 @@ export function distinctText(baseline: Baseline, trial: Observation): string | u
 /** The words of a script's complaint, where they say more than its label: `mediation gate FAILED (net)`. */
 export function saysBeside(label: string, baseline: Baseline, trial: Observation): string | undefined {
   const { evidence } = baseline.weigh(label, trial);
-  if (!evidence || evidence.kind === 'test' || evidence.kind === 'rule' || baseline.reader.gate.format !== 'text')
+  if (!evidence || evidence.kind === 'test' || evidence.kind === 'rule' || baseline.reader.gate.format !== 'text') {
     return undefined;
+  }
   const words = wordsOf(evidence.text.replace(/^\W*(FAIL(ED)?|not ok)\b\W*|^\s*[✗✖×✕]\s*/, ''));
   const isMore = !label.includes(words) && tellsSomething(words.replace(label, ''));
   return isMore && !baseline.trial.says(words) && trial.says(words) ? detach(words) : undefined;

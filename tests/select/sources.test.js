@@ -172,7 +172,7 @@ test("a new gate's sources are its scripts, the settings that only they name, an
   const of = async (script, files) => (await sourcesFor({ projectRoot: box.dir }, { script, files })).sort();
   assert.deepEqual(await of('./verify.sh', []), [
     ...['**/*.{test,spec}.*', '**/{test,tests,__tests__}', 'checks/words', 'lib/common.sh'],
-    ...['rules/strict.json', 'verify.sh'],
+    ...['notes.txt', 'rules/strict.json', 'verify.sh'],
   ]);
   assert.deepEqual(await of('eslint src/a.js', ['package.json']), ['lint/base.js', 'package.json']);
 });

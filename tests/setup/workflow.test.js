@@ -183,7 +183,7 @@ test('add saves nothing and helps where no check fails, or several do', async (t
     await add(box, args, 2);
   }
   await add(box, ['a.txt', '--append', 'BROKEN', '--label', 'a']);
-  await expectVerdicts(box, ['proven'], { names: ['a'], strict: true });
+  await expectVerdicts(box, ['noticed'], { names: ['a'], strict: true });
 });
 
 const FIRST = '{ label: a, files: a.txt, mutation: { append: BROKEN } }';

@@ -125,7 +125,7 @@ test('rules across rows and gates are enforced', async (t) => {
     ...FILES,
     'mutations/z.yaml': 'gates: { one: x }',
     table: {
-      gates: { one: './verify.sh', two: { run: 'x', format: 'exit' } },
+      gates: { one: './verify.sh', two: { run: 'x', format: 'exit' }, last: 'x' },
       rows: [
         row('a', 'a.txt'),
         row('a', 'a.txt', { gate: 'one', id: 'same', gap: { three: 'why' } }),
