@@ -33,7 +33,7 @@ export const FAILING_LEAD = /^\s*(\W{0,2}(FAIL(ED|URE)?|ERROR|error|Error|VIOLAT
 const SUMS_UP =
   /\0\W* (\w+ ){0,2}(problem|error|violation|issue|failure|finding|check|fail)|\b(failed|violated|(problem|error|violation|issue)s?( found| detected)?)\b[^\p{L}\0]*($|See )/iu;
 const STOPS = /\b(exit|die|throw|raise|assert)\b/;
-const FILLED_IN = /%[-\d.]*[sdrb]|\{\d?\}|\\(?:033|e|x1b)\[[\d;]*m|\u001b\[[\d;]*m/g;
+const FILLED_IN = /%[-\d.]*[sdrb]|\{\d?\}|\\(?:033|e|x1b)\[[\d;]*m|\p{Cc}\[[\d;]*m/gu;
 
 const wordsIn = (text: string): string[] =>
   piecesOf(text)

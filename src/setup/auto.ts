@@ -6,7 +6,7 @@ import { didYouMean, indent, quote } from '../base/words.js';
 import { type Campaign, type CampaignSpec, inCampaign } from '../engine/campaign.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import { plan, planSteps } from '../mutate/plan.js';
-import { FORMATS } from '../output/formats/index.js';
+import { loadFormat } from '../output/formats/index.js';
 import { messageHolds } from '../output/messages.js';
 import { preflight } from '../project/preflight.js';
 import { Conditions } from '../prove/conditions.js';
@@ -17,6 +17,7 @@ import type { FoundRow } from '../search/rows.js';
 import { type Found, type Miss, search, type Searched, type Task } from '../search/search.js';
 import { full } from '../strategies/full.js';
 import type { Gate, Row, Step, Table } from '../table/model.js';
+import { allTools } from '../tools/index.js';
 import { isRowless, uncoveredChecks } from '../verdict/coverage.js';
 import { isCaught } from '../verdict/judge.js';
 import { gatesFor } from './add.js';
@@ -170,8 +171,8 @@ class AutoRun {
     const runner = await campaign.open({ gate, column: gate.columns[0], labels }, [...campaign.workspaces.all]);
     const formats = {
       [gate.format]: runner.baseline.reader.format,
-      text: await FORMATS.text(),
-      exit: await FORMATS.exit(),
+      text: await loadFormat('text', allTools()),
+      exit: await loadFormat('exit', allTools()),
     };
     const task: Task = {
       ...{ baseline: runner.baseline, scripts, tree, label: options.label, isFixed: !isEditable(gate.place.file) },
