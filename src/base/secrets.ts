@@ -1,4 +1,5 @@
 // A gate's output is judged as it was printed. Secrets are masked afterwards, in all that is shown or kept.
+import { isRecord } from './collections.js';
 
 export const MASK = '***';
 
@@ -100,18 +101,26 @@ export class Secrets {
   }
 
   /** The same data, with what a gate has said in it masked. Paths, labels, verdicts and class instances stay. */
-  maskIn<T>(value: T, isSaid = false): T {
-    if (!this.starts) return value;
-    if (typeof value === 'string') return (isSaid ? this.mask(value) : value) as T;
-    if (value instanceof Error) {
-      return Object.assign(value, { message: this.mask(value.message), stack: this.mask(value.stack ?? '') });
-    }
-    const isList = Array.isArray(value);
-    if (!isList && (!value || Object.getPrototypeOf(value) !== Object.prototype)) return value;
-    const entries = Object.entries(value as object) as [string, unknown][];
-    const masked = entries.map(([key, inner]) => [key, this.maskIn(inner, isList ? isSaid : SAID.has(key))] as const);
-    if (masked.every(([, inner], index) => Object.is(inner, entries[index]?.[1]))) return value;
-    return (isList ? masked.map(([, inner]) => inner) : Object.fromEntries(masked)) as T;
+  maskIn<T>(data: T): T {
+    // An object that stands in two places is still one object afterwards.
+    const done = new Map<object, unknown>();
+    const visit = (value: unknown, isSaid: boolean): unknown => {
+      if (typeof value === 'string') return isSaid ? this.mask(value) : value;
+      if (value instanceof Error) {
+        return Object.assign(value, { message: this.mask(value.message), stack: this.mask(value.stack ?? '') });
+      }
+      if (Array.isArray(value)) {
+        const items = value.map((item) => visit(item, isSaid));
+        return items.every((item, index) => Object.is(item, value[index])) ? value : items;
+      }
+      if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+      if (done.has(value)) return done.get(value);
+      done.set(value, value);
+      const entries = Object.entries(value).map(([key, inner]) => [key, visit(inner, SAID.has(key))] as const);
+      if (entries.some(([key, inner]) => !Object.is(inner, value[key]))) done.set(value, Object.fromEntries(entries));
+      return done.get(value);
+    };
+    return this.starts ? (visit(data, false) as T) : data;
   }
 
   private addValue(value: string): void {

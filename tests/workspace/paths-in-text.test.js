@@ -27,8 +27,9 @@ test('each spelling of a path in the repository is moved, and nothing else', (t)
     `redis:/${root}`,
     `https://host${root}`,
   ];
-  for (const text of [...others, box.base, '/', '//', '', '/%', `/${'x'.repeat(5000)}`])
+  for (const text of [...others, box.base, '/', '//', '', '/%', `/${'x'.repeat(5000)}`]) {
     assert.equal(movePaths(text, root, to), text);
+  }
 });
 
 test("a gate that writes where a variable says writes to the copy's file", async (t) => {

@@ -262,8 +262,9 @@ export class Mirror {
     if (/(^|\/)\.git(\/|$)/.test(file)) return false;
     const isDirectory = lstat(this.at(file))?.isDirectory() === true;
     const holds = (name: string) => fs.existsSync(native(`${this.at(file)}/${name}`));
-    if (!this.listedAsKept(file) && !(isDirectory && isCache(file, holds)))
+    if (!this.listedAsKept(file) && !(isDirectory && isCache(file, holds))) {
       return isDirectory && this.clear(file, 'sparing');
+    }
     this.spared.add(file);
     return true;
   }
