@@ -5,7 +5,7 @@ import { programName } from '../base/arguments.js';
 import type { Task } from '../shell/tasks/task.js';
 import { isKnown } from '../shell/unknown.js';
 import { flagIn } from '../tools/flags.js';
-import { allTools, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
+import { allTools, faultsOf, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 import type { Survey } from './survey.js';
 
 // What a command is for, as far as its name and its arguments tell.
@@ -13,7 +13,7 @@ import type { Survey } from './survey.js';
 const oneOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(' ', '|')})$`);
 
 const CHECK = oneOf(
-  'tests? lint checks? guards? invariants? typecheck typing tsc types verify validate gate qa spec vet',
+  'tests? lint checks? guards? invariants? typecheck typing types verify validate gate qa spec vet',
 );
 const BUILD = oneOf('build compile bundle dist tsup tsdown unbuild rollup esbuild webpack babel');
 const GENERATE = oneOf('gen generate codegen typegen protoc');
@@ -71,7 +71,8 @@ export const isCleanName = (name: string): boolean => hasWord(name, /^clean(up)?
 export function isCheckName(name: string): boolean {
   const words = wordsOf(name.replace(/^(node|python|tsx|(ba)?sh) |\.\w+$/g, '')).filter(Boolean);
   const [first = '', last = ''] = [words[0], words.at(-1)];
-  return (first === 'ci' || CHECK.test(first) || CHECK.test(last)) && !isBuildName(first) && !isCleanName(name);
+  const saysCheck = (word: string) => CHECK.test(word) || faultsOf([word]).includes('type');
+  return (first === 'ci' || saysCheck(first) || saysCheck(last)) && !isBuildName(first) && !isCleanName(name);
 }
 
 /** A program that any script uses, and that says nothing of the script's purpose. */

@@ -36,9 +36,7 @@ const isInert = (file: string): boolean =>
 export const isExecutable = (file: string, text: string, mode = 0): boolean =>
   (mode & 0o111) !== 0 ||
   text.startsWith('#!') ||
-  /\.([cm]?[jt]sx?|vue|svelte|pyi?|(ba|z|k)?sh|bats|fish|ps1|bat|cmd|rb|pl|php|lua|go|rs|mk|gradle(\.kts)?)$/.test(
-    file,
-  ) ||
+  /\.([cm]?[jt]sx?|vue|svelte|pyi?|(ba|z|k)?sh|fish|ps1|bat|cmd|rb|pl|php|lua|go|rs|mk|gradle(\.kts)?)$/.test(file) ||
   /(^|\/)((GNU)?makefile|justfile|(Rake|Gem|Docker|Jenkins)file|package\.json|tox\.ini|\.envrc)$/i.test(file) ||
   /(^|\/)(\.husky\/|\.github\/(workflows|actions)\/|\.?(gitlab-ci|lefthook|Taskfile|pre-commit-config)\.ya?ml$)/.test(
     file,

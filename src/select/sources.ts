@@ -4,7 +4,7 @@ import path from 'node:path';
 import { asList } from '../base/collections.js';
 import { isGlob, matcher } from '../base/globs.js';
 import { ancestors, type Location, toProjectPath, toRepoPath } from '../base/paths.js';
-import { isAmongTests, isLockFile, mayBeSettings, programNamedBy } from '../files/kind.js';
+import { isAmongTests, isLockFile, isSurelySettings, mayBeSettings, programNamedBy } from '../files/kind.js';
 import type { FileFinder } from '../mutate/files.js';
 import { isOnPath } from '../process/hide.js';
 import { TABLE_FOLDER } from '../table/find.js';
@@ -13,10 +13,13 @@ import type { Difference } from './revisions.js';
 import { startedIn } from './started.js';
 
 /** `init` lists settings and tests before they exist, so such an entry is no misspelling. */
-const MAY_BE_ABSENT = /^(\*\*\/)?(\.[^/]*|(?=[^/]*[*{])[^/]*(config|biome|toml|test|spec)[^/]*)$|^\*\*\/tests$/;
+const MAY_BE_ABSENT = /^(\*\*\/)?(\.[^/]*|(?=[^/]*[*{])[^/]*(config|toml|test|spec)[^/]*)$|^\*\*\/tests$/;
+
+const isSettingsGlob = (entry: string): boolean =>
+  /^(\*\*\/)?[^/]*\*$/.test(entry) && isSurelySettings(entry.slice(0, -1));
 
 const entriesThatMustMatch = ({ sources = [] }: Gate): string[] =>
-  sources.filter((entry) => !entry.startsWith('!') && !MAY_BE_ABSENT.test(entry));
+  sources.filter((entry) => !entry.startsWith('!') && !MAY_BE_ABSENT.test(entry) && !isSettingsGlob(entry));
 
 const exists = ({ projectRoot }: Location, entry: string): boolean => fs.existsSync(path.resolve(projectRoot, entry));
 

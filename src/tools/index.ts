@@ -117,3 +117,24 @@ export const toolOfProgram = (argv: string[]): Tool | undefined => byProgram.get
 /** Whether a call reads the coverage that an earlier run of the tests has measured. */
 export const reportsCoverage = (argv: string[]): boolean =>
   toolOfProgram(argv)?.reportCommands?.includes(argv.slice(1).find((arg) => !arg.startsWith('-')) ?? '') === true;
+
+/** The commands that a text names anywhere, for a script that cannot be followed. */
+export function toolsNamedIn(text: string): string[] {
+  const words = text.match(/[\w-]+/g) ?? [];
+  const pairs = words.flatMap((word, at) =>
+    word.startsWith('--')
+      ? [`${words.slice(Math.max(0, at - 8), at).findLast((one) => byProgram.has(one))} ${word}`]
+      : [word, `${words[at - 1]} ${word}`],
+  );
+  return unique(pairs.flatMap((name) => toolNamed(name) ?? []));
+}
+
+/** Globs for the tests that these commands run. */
+export const testFilesOf = (names: string[]): string[] =>
+  unique(
+    names
+      .filter((name) => faultsOf([name]).includes('test'))
+      .flatMap((name) => toolFor(name)?.testFiles ?? USUAL_TESTS),
+  );
+
+export const USUAL_TESTS = ['**/{test,tests,__tests__}', '**/*.{test,spec}.*'];

@@ -40,6 +40,25 @@ export interface Suppressions {
   line?: RegExp;
 }
 
+/** The files of the repository that is being copied. Paths are absolute. */
+export interface Tree {
+  repoRoot: string;
+  /** Its files and folders with this name. */
+  named(name: string): { path: string; text(): string }[];
+  /** Empty for a file that cannot be read. */
+  textOf(file: string): string;
+}
+
+/** What would tie a tool in a private copy to a place outside it. */
+export interface OutsideCopy {
+  /** The variables that name a folder which it builds or caches into. */
+  variables: string[];
+  /** The folders that it uses while those variables are not set, by variable. */
+  folders?: (tree: Tree, projectRoot: string) => Record<string, string>;
+  /** Tells the files, given from the repository's root, that a copy must go without. */
+  ties?: (tree: Tree) => ((file: string) => boolean) | undefined;
+}
+
 export interface Tool {
   /** As its makers write it. */
   name: string;
@@ -80,6 +99,9 @@ export interface Tool {
   configuredBy?: (settings: SettingsReader) => string | undefined;
   /** It follows imports, always or if its settings match, and so may read what a build has made. */
   followsImports?: true | RegExp;
+  outside?: OutsideCopy;
+  /** Globs for the tests that it runs, where they are not the usual ones of JavaScript. */
+  testFiles?: string[];
   /** Loads how its output is read. */
   output?: () => Promise<ToolOutput>;
   /** The values of a gate's `format` that are its own. */

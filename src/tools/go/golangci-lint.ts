@@ -10,6 +10,12 @@ export const golangciLint: Tool = {
   settings: /^\.golangci\.\w+$/,
   suppressions: { line: /\/\/nolint\b(:(?<rules>[\w,]+))?/ },
   showAll: ['--max-issues-per-linter=0', '--max-same-issues=0'],
+  outside: {
+    variables: ['GOLANGCI_LINT_CACHE'],
+    // Its default is in the user's cache folder, and any folder outside the repository stands for that.
+    folders: ({ named, repoRoot }): Record<string, string> =>
+      named('go.mod').length > 0 ? { GOLANGCI_LINT_CACHE: `${repoRoot}/..` } : {},
+  },
   whyNoCheck: (argv) =>
     /--issues-exit-code[= ]0\b/.test(argv.join(' '))
       ? { how: 'exits 0', flag: '--issues-exit-code' }

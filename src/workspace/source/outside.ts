@@ -3,59 +3,40 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../../base/collections.js';
 import { ABSENT, ignoreErrno } from '../../base/errors.js';
-import { ancestors, isInside, type Location, native, resolveLinks } from '../../base/paths.js';
+import { isInside, type Location, native, resolveLinks } from '../../base/paths.js';
+import { allTools } from '../../tools/index.js';
+import type { Tree } from '../../tools/tool.js';
 import { namesIn } from '../files.js';
 import type { Entry } from './listing.js';
 
-/** Each names a folder that a tool builds or installs into. */
-const FOLDER_VARIABLES = [
-  'CARGO_TARGET_DIR',
-  'CARGO_BUILD_TARGET_DIR',
-  'CARGO_BUILD_BUILD_DIR',
-  'UV_PROJECT_ENVIRONMENT',
-  'GOLANGCI_LINT_CACHE',
-  'MYPY_CACHE_DIR',
-  'TOX_WORK_DIR',
-];
+/** Each names a folder that a tool builds or installs into. Those of the checking tools are in their modules. */
+const FOLDER_VARIABLES = ['UV_PROJECT_ENVIRONMENT', 'TOX_WORK_DIR'];
 
-/** Through these, dmypy, sbt and Nx would ask a daemon that watches the real tree. */
-const DAEMON_ADDRESSES = /(^|\/)(\.dmypy\.json$|project\/target\/active\.json$|\.nx\/(workspace-data|cache)\/d(\/|$))/;
+/** Through these, sbt and Nx would ask a daemon that watches the real tree. */
+const DAEMON_ADDRESSES = /(^|\/)(project\/target\/active\.json$|\.nx\/(workspace-data|cache)\/d(\/|$))/;
 
 const textOf = (file: string): string =>
   ignoreErrno([...ABSENT, 'EACCES', 'EISDIR'], () => fs.readFileSync(native(file), 'utf8')) ?? '';
 
-const named = (entries: Entry[], name: string): Entry[] =>
-  entries.filter((entry) => !entry.kept && (entry.path === name || entry.path.endsWith(`/${name}`)));
+const treeOf = (repoRoot: string, entries: Entry[]): Tree => ({
+  repoRoot,
+  textOf,
+  named: (name) =>
+    entries
+      .filter((entry) => !entry.kept && (entry.path === name || entry.path.endsWith(`/${name}`)))
+      .map((entry) => ({
+        path: `${repoRoot}/${entry.path}`,
+        text: () => textOf(entry.from ?? `${repoRoot}/${entry.path}`),
+      })),
+});
 
-/**
- * Leaves out daemons' addresses, and cargo's record that the repository's own crates are built:
- * those programs hold the real path, and cargo would take them for fresh.
- */
+const toolsOutside = () => allTools().flatMap(({ outside }) => outside ?? []);
+
+/** Leaves out the files through which a tool in a copy would use the real tree, such as a daemon's address. */
 export function withoutTies(repoRoot: string, entries: Entry[]): Entry[] {
-  const manifests = named(entries, 'Cargo.toml').map((entry) => textOf(entry.from ?? `${repoRoot}/${entry.path}`));
-  const crates = new Set(manifests.map((text) => /^\[package\][^]*?^\s*name\s*=\s*["'](.+?)["']/m.exec(text)?.[1]));
-  const isOwnCrate = (file: string) => crates.has(/\/\.fingerprint\/([^/]+)-[0-9a-f]{16}(\/|$)/.exec(file)?.[1] ?? '');
-  return entries.filter(({ path: file }) => !DAEMON_ADDRESSES.test(file) && !(crates.size > 0 && isOwnCrate(file)));
-}
-
-/** The folders that cargo's own settings name, under the variables that override those. The nearest file wins. */
-function cargoFolders({ projectRoot, repoRoot }: Location, entries: Entry[]): Record<string, string> {
-  const home = process.env.CARGO_HOME || path.join(process.env.HOME ?? '/', '.cargo');
-  const above = [...ancestors(projectRoot)].reverse().map((folder) => path.join(folder, '.cargo'));
-  const within = named(entries, '.cargo').map((entry) => path.join(repoRoot, entry.path));
-  const folders: Record<string, string> = {};
-  for (const config of [home, ...above, ...within]) {
-    const text = textOf(`${config}/config`) || textOf(`${config}/config.toml`);
-    for (const [, kind, value] of text.matchAll(/^[^#\n]*\b(target|build)-dir\s*=\s*["']([^"']+)["']/gm)) {
-      const variable = kind === 'target' ? 'CARGO_TARGET_DIR' : 'CARGO_BUILD_BUILD_DIR';
-      const folder = path.resolve(config, '..', value!.replace('{cargo-cache-home}', home));
-      // A relative path in one of the repository's own files follows the copy by itself.
-      const follows = isInside(repoRoot, config) && !path.isAbsolute(value!) && isInside(repoRoot, folder);
-      if (follows || value!.startsWith('{workspace-root}')) delete folders[variable];
-      else folders[variable] = folder;
-    }
-  }
-  return folders;
+  const tree = treeOf(repoRoot, entries);
+  const ties = toolsOutside().flatMap(({ ties }) => ties?.(tree) ?? []);
+  return entries.filter(({ path: file }) => !DAEMON_ADDRESSES.test(file) && !ties.some((isTie) => isTie(file)));
 }
 
 /** The folders of the repository that an active Python environment outside it has installed as editable. */
@@ -90,11 +71,13 @@ export interface Outside {
 
 export function findOutside(location: Location, entries: Entry[]): Outside {
   const { projectRoot, repoRoot } = location;
-  const variables = cargoFolders(location, entries);
-  if (process.env.CARGO_BUILD_TARGET_DIR) delete variables.CARGO_TARGET_DIR;
-  for (const name of FOLDER_VARIABLES) if (process.env[name]) variables[name] = process.env[name];
-  // Its default is in the user's cache folder.
-  if (named(entries, 'go.mod').length > 0) variables.GOLANGCI_LINT_CACHE ??= path.dirname(repoRoot);
+  const tree = treeOf(repoRoot, entries);
+  const variables = Object.fromEntries(
+    toolsOutside().flatMap(({ folders }) => Object.entries(folders?.(tree, projectRoot) ?? {})),
+  );
+  for (const name of [...toolsOutside().flatMap((one) => one.variables), ...FOLDER_VARIABLES]) {
+    if (process.env[name]) variables[name] = process.env[name];
+  }
   const leadsOut = (folder: string) => !isInside(repoRoot, resolveLinks(path.resolve(projectRoot, folder)));
   const replaced = Object.keys(variables).filter(
     (name) => variables[name] !== '/dev/null' && leadsOut(variables[name]!),

@@ -12,6 +12,7 @@ export const go: Tool = {
   },
   settings: /^go\.(mod|work)$/,
   otherCommands: { 'go fmt': 'rewrites' },
+  testFiles: ['**/*_test.go'],
   whyNoCheck: byFlags({ disables: '-n -list' }),
   output: async () => (await import('./output.js')).output,
 };

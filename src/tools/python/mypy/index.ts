@@ -13,6 +13,8 @@ export const mypy: Tool = {
     line: /#\s*type:\s*ignore\b(\[(?<rules>[^\]\n]*)\])?/,
   },
   configuredBy: (settings) => (settings.toml('pyproject.toml', 'tool.mypy')?.files ? 'tool.mypy' : undefined),
+  // Through that file, dmypy would ask a daemon that watches the real tree.
+  outside: { variables: ['MYPY_CACHE_DIR'], ties: () => (file) => /(^|\/)\.dmypy\.json$/.test(file) },
   output: async () => (await import('./output.js')).output,
   ask: async () => (await import('./ask.js')).questions,
 };

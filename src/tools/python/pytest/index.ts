@@ -12,6 +12,7 @@ export const pytest: Tool = {
   sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
   suppressions: { line: /#\s*pragma:?\s*no\s*cover/i },
   configuredBy: (settings) => settings.toml('pyproject.toml', 'tool.pytest') && 'tool.pytest',
+  testFiles: ['**/{test_*,*_test}.py'],
   whyNoCheck: byFlags({
     disables: '--collect-only --co --setup-only --setup-plan --fixtures --markers',
     fixes: '--snapshot-update',

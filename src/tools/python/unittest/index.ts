@@ -5,5 +5,6 @@ export const unittest: Tool = {
   docs: 'https://docs.python.org/3/library/unittest.html#command-line-interface',
   languages: ['python'],
   commands: { unittest: { catches: ['test'] } },
+  testFiles: ['**/{test_*,*_test}.py'],
   output: async () => (await import('./output.js')).output,
 };

@@ -1,5 +1,6 @@
 import { byFlags, rewritesUnless } from '../../flags.js';
 import type { Tool } from '../../tool.js';
+import { outside } from './outside.js';
 
 export const cargo: Tool = {
   name: 'Cargo',
@@ -16,6 +17,8 @@ export const cargo: Tool = {
   settings: /^(build\.rs|\.?(clippy|rustfmt)\.toml)$/,
   sharedSettings: ['Cargo.toml'],
   suppressions: { file: /^#!\[allow\((?<rules>[^)]*)\)\]/m, line: /#\[(allow|expect)\((?<rules>[^)]*)\)\]/ },
+  outside,
+  testFiles: ['**/tests'],
   whyNoCheck: (argv, command) =>
     command === 'cargo fmt'
       ? rewritesUnless('--check')(argv, command)
