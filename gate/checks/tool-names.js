@@ -2,57 +2,47 @@ import fs from 'node:fs';
 import glob from 'fast-glob';
 import ts from 'typescript';
 
-/** These are also everyday words, languages, formats, a git hook, or programs that do much besides checking. */
-const EVERYDAY = new Set([
-  'bun',
-  'coverage',
-  'deno',
-  'git',
-  'go',
-  'next',
-  'node',
-  'pre-commit',
-  'standard',
-  'tap',
-  'tsx',
-  'ty',
-  'unittest',
-  'git diff',
-]);
+/** These are also everyday words, languages, formats, a git hook, or commands that do much besides checking. */
+const EVERYDAY = new Set(
+  'bun,coverage,deno,git,git diff,go,next,node,pre-commit,standard,tap,tsx,ty,unittest'.split(','),
+);
 
-/** The programs of the tools that check something. Task runners have modules too, with no commands. */
-async function namesOfTools() {
-  const { allTools } = await import('../../dist/lib/tools/index.js');
-  const commands = allTools().flatMap((tool) =>
-    Object.entries(tool.commands).flatMap(([name, { aliases = [] }]) => [name, ...aliases]),
-  );
+const parse = (file) => ts.createSourceFile(file, fs.readFileSync(file, 'utf8'), ts.ScriptTarget.Latest);
+
+/** A node and all that it holds. Comments are no nodes. */
+function nodesIn(node, nodes = []) {
+  nodes.push(node);
+  ts.forEachChild(node, (child) => void nodesIn(child, nodes));
+  return nodes;
+}
+
+/** The programs in the `commands` and `aliases` of the tools' modules. Task runners have modules with no commands. */
+function namesOfTools() {
+  const keys = glob.sync('src/tools/*/**/*.ts').flatMap((file) => nodesIn(parse(file)).filter(ts.isPropertyAssignment));
+  const commands = keys.flatMap(({ name, initializer: { properties = [], elements = [] } }) => {
+    if (name.text === 'commands') return properties.map((command) => command.name.text);
+    return name.text === 'aliases' ? elements.flatMap(({ text }) => text ?? []) : [];
+  });
   // An everyday word counts only with its subcommand, as in `go vet`.
-  return [
-    ...new Set(commands.map((command) => (EVERYDAY.has(command.split(' ')[0]) ? command : command.split(' ')[0]))),
-  ].filter((name) => !EVERYDAY.has(name));
+  const names = commands.map((command) => (EVERYDAY.has(command.split(' ')[0]) ? command : command.split(' ')[0]));
+  return [...new Set(names)].filter((name) => !EVERYDAY.has(name));
 }
 
-/** The names, strings and regular expressions of a file. Comments are not among them. */
-function* wordsIn(node) {
-  if (ts.isIdentifier(node) || ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node)) yield node;
-  const children = [];
-  ts.forEachChild(node, (child) => void children.push(child));
-  for (const child of children) yield* wordsIn(child);
-}
+const holdsWords = (node) => ts.isIdentifier(node) || ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node);
 
 /** What is particular to one tool lives in that tool's module. */
-export async function toolNames() {
-  const names = await namesOfTools();
-  const pattern = new RegExp(
-    `(?<![a-z])(${names.map((name) => name.replace('.', '\\.')).join('|')})(rc|ignore)?(?![a-z])`,
-  );
+export function toolNames() {
+  const pattern = new RegExp(`(?<![a-z])(${namesOfTools().join('|').replaceAll('.', '\\.')})(rc|ignore)?(?![a-z])`);
   return glob.sync('src/**/*.ts', { ignore: ['src/tools/**'] }).flatMap((file) => {
-    const source = ts.createSourceFile(file, fs.readFileSync(file, 'utf8'), ts.ScriptTarget.Latest);
-    return [...wordsIn(source)].flatMap((word) => {
-      const spaced = word.text.replace(/\\[a-z]/g, ' ').replace(/([a-z])([A-Z])/g, '$1 $2');
-      const [, name] = pattern.exec(spaced.toLowerCase()) ?? [];
-      const { line } = source.getLineAndCharacterOfPosition(word.getStart(source));
-      return name ? `${file}:${line + 1} names ${name}; move what it knows to that tool's module in src/tools/` : [];
-    });
+    const source = parse(file);
+    return nodesIn(source)
+      .filter(holdsWords)
+      .flatMap((node) => {
+        const words = node.text.replace(/\\[a-z]/g, ' ').replace(/([a-z])([A-Z])/g, '$1 $2');
+        const [, name] = pattern.exec(words.toLowerCase()) ?? [];
+        if (!name) return [];
+        const { line } = source.getLineAndCharacterOfPosition(node.getStart(source));
+        return `${file}:${line + 1} names ${name}; move what it knows to that tool's module in src/tools/`;
+      });
   });
 }
