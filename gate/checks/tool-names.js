@@ -4,8 +4,11 @@ import ts from 'typescript';
 
 /** These are also everyday words, languages, formats, a git hook, or commands that do much besides checking. */
 const EVERYDAY = new Set(
-  'bun,coverage,deno,git,git diff,go,next,node,pre-commit,standard,tap,tsx,ty,unittest'.split(','),
+  'bats,bun,coverage,deno,git,git diff,go,next,node,pre-commit,standard,tap,tsx,ty,unittest'.split(','),
 );
+
+/** The escapes of a regular expression, the scope of a library that we import, and the name of Rust's manifest. */
+const NO_TOOL = /\\[a-z]|^@[\w-]+-community\/|\bCargo(?=[|\\.])/g;
 
 const parse = (file) => ts.createSourceFile(file, fs.readFileSync(file, 'utf8'), ts.ScriptTarget.Latest);
 
@@ -18,7 +21,9 @@ function nodesIn(node, nodes = []) {
 
 /** The programs in the `commands` and `aliases` of the tools' modules. Task runners have modules with no commands. */
 function namesOfTools() {
-  const keys = glob.sync('src/tools/*/**/*.ts').flatMap((file) => nodesIn(parse(file)).filter(ts.isPropertyAssignment));
+  const isTool = (node) => ts.isVariableDeclaration(node) && node.type?.typeName?.text === 'Tool';
+  const tools = glob.sync('src/tools/*/**/*.ts').flatMap((file) => nodesIn(parse(file)).filter(isTool));
+  const keys = tools.flatMap((tool) => nodesIn(tool).filter(ts.isPropertyAssignment));
   const commands = keys.flatMap(({ name, initializer: { properties = [], elements = [] } }) => {
     if (name.text === 'commands') return properties.map((command) => command.name.text);
     return name.text === 'aliases' ? elements.flatMap(({ text }) => text ?? []) : [];
@@ -38,7 +43,7 @@ export function toolNames() {
     return nodesIn(source)
       .filter(holdsWords)
       .flatMap((node) => {
-        const words = node.text.replace(/\\[a-z]/g, ' ').replace(/([a-z])([A-Z])/g, '$1 $2');
+        const words = node.text.replace(NO_TOOL, ' ').replace(/([a-z])([A-Z])/g, '$1 $2');
         const [, name] = pattern.exec(words.toLowerCase()) ?? [];
         if (!name) return [];
         const { line } = source.getLineAndCharacterOfPosition(node.getStart(source));

@@ -6,7 +6,7 @@ import { lstat, readText, showPlace } from '../base/paths.js';
 import { kebab, listed } from '../base/words.js';
 import type { LeftOut } from '../discover/discover.js';
 import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
-import { faultsOf } from '../tools/index.js';
+import { faultsOf, namesRules, reads, runsCode, toolsNamedIn } from '../tools/index.js';
 import { RedBaseline } from '../engine/gate-command.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
@@ -23,7 +23,7 @@ import { type Member, withFamilies } from './families.js';
 import { type FirstGate, firstGates, leftOutLines } from './first-gates.js';
 import { whyTableTrips } from './table-file.js';
 
-const NAMES_FAILURES = /eslint|oxlint|biome|\btsc\b|shellcheck|ruff|flake8|mypy|clippy|FAIL|not ok|[✗✖]/;
+const NAMES_FAILURES = /FAIL|not ok|[✗✖]/;
 const TEST_SUMMARY = /^(TAP version|[ℹ#] tests \d|test result: )|\d+ pass(ed|ing)\b.*\d+(ms|\.\d+s)|^ *Tests:? +\d/m;
 
 export interface WrittenGate extends FirstGate {
@@ -69,11 +69,16 @@ function refine({ gate, script, tools }: FirstGate, project: Project, baseline?:
   }
   if (gate.format) return gate;
   // A script that runs tests among checks of its own, with their output hidden, still owes rows for those.
-  const runsTests = faultsOf(tools).includes('test') || /\bbats\b/.test(script);
+  const runsTests =
+    faultsOf(tools).includes('test') || toolsNamedIn(script).some((tool) => runsCode(tool) && reads([tool], 'shell'));
   if (baseline?.trial.output.has(TEST_SUMMARY) || (runsTests && checks.length === 0)) {
     return { run, checks: false, ...rest };
   }
-  const namesChecks = checks.length > 0 || NAMES_FAILURES.test(script) || (!baseline && tools.length === 0);
+  const namesChecks =
+    checks.length > 0 ||
+    NAMES_FAILURES.test(script) ||
+    toolsNamedIn(script).some(namesRules) ||
+    (!baseline && tools.length === 0);
   return namesChecks ? gate : { run, format: 'exit', ...rest };
 }
 

@@ -6,18 +6,11 @@ import { hasTestName, isExecutable, isProse, mayBeSettings } from '../files/kind
 import { literalsOf, pathIn } from '../search/guard.js';
 import { hasHole, type Literal } from '../search/literal.js';
 import { startedIn } from '../select/started.js';
+import { testFilesOf, toolFor, toolsNamedIn, USUAL_TESTS } from '../tools/index.js';
 import { namesIn } from '../workspace/files.js';
 
-/** An edit to a test can hollow it out, so tests are sources of the gate that runs them. */
-const TESTS: [runner: RegExp, globs: string[]][] = [
-  [/\bpytest\b|\bunittest\b/, ['**/{test_*,*_test}.py']],
-  [/\bgo test\b/, ['**/*_test.go']],
-  [/\bcargo (test|nextest)\b/, ['**/tests']],
-  [
-    /\b(vitest|jest|mocha|ava|tape?|uvu|bats)\b|\s--test\b|\b(npm|pnpm|yarn|bun|deno|turbo|nx|lerna)\b[^;&|\n]* test\b/,
-    ['**/{test,tests,__tests__}', '**/*.{test,spec}.*'],
-  ],
-];
+/** A task runner's `test`, whose tool is not in sight. */
+const RUNS_TESTS = /\s--test\b|\b(npm|pnpm|yarn|bun|turbo|nx|lerna)\b[^;&|\n]* test\b/;
 
 const WORD = /[\w@./-]+/g;
 const SETTINGS_FLAG = /\s(?:-[cp]|--[\w-]*(?:config|ignore|project|rc|rules|settings)[\w-]*)[ =]["']?([\w@./-]+)/g;
@@ -108,11 +101,15 @@ export async function sourcesFor(
   }
   // Those of another tool may import shipped source, an edit of which must not select the whole gate.
   const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));
-  const toolOf = (file: string) => (file.startsWith('tsconfig') ? 'tsc' : /^\.?([\w-]*?)(rc)?(\.|$)/.exec(file)?.[1]);
-  const settings = namesIn(projectRoot).filter((file) => mayBeSettings(file) && words.has(toolOf(file) ?? ''));
+  const tools = texts.flatMap(toolsNamedIn);
+  const isOfItsTool = (file: string) =>
+    words.has(/^\.?([\w-]*?)(rc)?(\.|$)/.exec(file)?.[1] ?? '') ||
+    tools.some((tool) => toolFor(tool)?.settings?.test(file));
+  const settings = namesIn(projectRoot).filter((file) => mayBeSettings(file) && isOfItsTool(file));
   const shared = settings.flatMap((file) => importedBy(file, textOf(file)));
   const own = unique([...used, ...shared]).filter((file) => statsOf(projectRoot, file) && !mayBeSettings(file));
-  const tests = TESTS.flatMap(([runner, globs]) => (texts.some((text) => runner.test(text)) ? globs : []));
+  // An edit to a test can hollow it out, so tests are sources of the gate that runs them.
+  const tests = [...testFilesOf(tools), ...(texts.some((text) => RUNS_TESTS.test(text)) ? USUAL_TESTS : [])];
   // A gate with no `sources` is selected by every change, so the list is never empty.
   const first = manifests.slice(0, 1);
   const sources = unique([...first, ...own, ...tests]);

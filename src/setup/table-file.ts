@@ -6,7 +6,7 @@ import { type FileState, fingerprint, readState } from '../base/edit.js';
 import { ancestors, isInside, type Location, readText, resolveLinks } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import { describeGate } from '../discover/discover.js';
-import { reads } from '../tools/index.js';
+import { allTools, reads } from '../tools/index.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import type { Campaign } from '../engine/campaign.js';
 import { toChange } from '../mutate/change.js';
@@ -26,26 +26,39 @@ export interface TableDraft {
   write(): void;
 }
 
-const PRETTIER_MS = 60_000;
+const FORMATTER_MS = 60_000;
 
-/** The text as the project's own Prettier would have it, if there is one and it would change only what is new. */
-async function formatted(project: Location, file: string, before: string, text: string): Promise<string> {
+/** The command with which the project's own formatter prints a text as it would have it in `file`. */
+function formatterFor(project: Location, file: string, text: string): string[] | undefined {
   const folders = [...ancestors(project.projectRoot)].filter((folder) => isInside(project.repoRoot, folder));
-  const installed = folders.map((folder) => `${folder}/node_modules/.bin/prettier`).find((bin) => fs.existsSync(bin));
-  // One on the PATH counts only in a project that speaks of it.
-  const spoken = [text, ...namesIn(project.projectRoot), readText(`${project.projectRoot}/package.json`) ?? ''];
-  const prettier = installed ?? (spoken.some((one) => one.includes('prettier')) ? 'prettier' : undefined);
-  if (!prettier) return text;
-  // Given its text as input, Prettier writes no file, so it needs no copy.
+  const spoken = [text, ...namesIn(project.projectRoot), readText(`${project.projectRoot}/package.json`) ?? ''].join();
+  const found = allTools().flatMap(({ formatsInput }) => {
+    const [program, ...args] = formatsInput?.(file) ?? [];
+    if (program === undefined) return [];
+    const installed = folders
+      .map((folder) => `${folder}/node_modules/.bin/${program}`)
+      .find((bin) => fs.existsSync(bin));
+    return { argv: [installed ?? program, ...args], installed, isSpokenOf: spoken.includes(program) };
+  });
+  // One on the PATH counts only in a project that speaks of it. One that is only installed may be another package's.
+  const spokenOf = found.filter(({ isSpokenOf }) => isSpokenOf);
+  return (spokenOf.find(({ installed }) => installed) ?? found.find(({ installed }) => installed) ?? spokenOf[0])?.argv;
+}
+
+/** The text as the project's own formatter would have it, if there is one and it would change only what is new. */
+async function formatted(project: Location, file: string, before: string, text: string): Promise<string> {
+  const [program, ...args] = formatterFor(project, file, text) ?? [];
+  if (program === undefined) return text;
+  // Given its text as input, a formatter writes no file, so it needs no copy.
   const options = {
     cwd: project.projectRoot,
     encoding: 'buffer',
     stripFinalNewline: false,
     reject: false,
-    timeout: PRETTIER_MS,
+    timeout: FORMATTER_MS,
   } as const;
   const format = async (input: string) => {
-    const { failed, stdout } = await execa(prettier, ['--stdin-filepath', file], { ...options, input: toBytes(input) });
+    const { failed, stdout } = await execa(program, args, { ...options, input: toBytes(input) });
     return failed ? undefined : toText(Buffer.from(stdout));
   };
   if (before !== '' && (await format(before)) !== before) return text;

@@ -138,3 +138,7 @@ export const testFilesOf = (names: string[]): string[] =>
   );
 
 export const USUAL_TESTS = ['**/{test,tests,__tests__}', '**/*.{test,spec}.*'];
+
+/** Whether a command says which of its rules or errors it fails for. */
+export const namesRules = (command: string): boolean =>
+  faultsOf([command]).some((fault) => (fault === 'lint' || fault === 'type') && toolFor(command)?.failsWith?.[fault]);

@@ -99,6 +99,8 @@ export interface Tool {
   configuredBy?: (settings: SettingsReader) => string | undefined;
   /** It follows imports, always or if its settings match, and so may read what a build has made. */
   followsImports?: true | RegExp;
+  /** The command that formats its input as if that were in `file`, prints it and writes nothing. */
+  formatsInput?: (file: string) => string[];
   outside?: OutsideCopy;
   /** Globs for the tests that it runs, where they are not the usual ones of JavaScript. */
   testFiles?: string[];

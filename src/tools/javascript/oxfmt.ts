@@ -8,5 +8,6 @@ export const oxfmt: Tool = {
   commands: { oxfmt: { catches: ['syntax', 'format'] } },
   settings: /^(\.oxfmtrc\.jsonc?|oxfmt\.config\.[cm]?ts)$/,
   ignoreFiles: ['.gitignore', '.prettierignore'],
+  formatsInput: (file) => ['oxfmt', '--stdin-filepath', file],
   whyNoCheck: rewritesUnless('--check --list-different'),
 };

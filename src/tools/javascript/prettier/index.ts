@@ -11,6 +11,7 @@ export const prettier: Tool = {
   sharedSettings: ['package.json', '.editorconfig'],
   ignoreFiles: ['.gitignore', '.prettierignore'],
   suppressions: { line: /(\/\/|\/\*|#|<!--)\s*prettier-ignore(?!-end)/ },
+  formatsInput: (file) => ['prettier', '--stdin-filepath', file],
   whyNoCheck(written, command) {
     const argv = splitShortFlags(written);
     return (
