@@ -25,9 +25,12 @@ export type Check = Diagnostic & {
 
 /** The whole names of a diagnostic's check. Those of a test hold with and without its parameters. */
 export function wholeNamesOf({ check, id, aliases, kind }: Diagnostic): string[] {
-  if (id === undefined && !aliases && kind !== 'test') return [check];
-  const names = [check, ...(id === undefined ? [] : [id]), ...(aliases ?? [])];
-  return [...new Set(kind === 'test' ? [...names, ...names.map(withoutParameters)] : names)];
+  const names = [check];
+  const add = (name: string) => names.includes(name) || names.push(name);
+  if (id !== undefined) add(id);
+  aliases?.forEach(add);
+  if (kind === 'test') names.map(withoutParameters).forEach(add);
+  return names;
 }
 
 /** Each label that matches a diagnostic's check. */
@@ -65,6 +68,11 @@ export class Checks {
 
   get failed(): Check[] {
     return this.where((check) => check.status === 'failed');
+  }
+
+  /** Whether it has stopped keeping the passes that no row is about. */
+  get isFull(): boolean {
+    return this.counts.others >= MOST.others;
   }
 
   where(wanted: (check: Check) => unknown): Check[] {
@@ -126,13 +134,10 @@ export class Checks {
 /** `normalName`, with a short cut for the many names that it would not change. */
 export const normalised = (name: string): string => (/[^ -~]|^ | {2}| $/.test(name) ? normalName(name) : name);
 
-/** A diagnostic with its names spaced and composed as labels are. */
-export function withNormalNames(diagnostic: Diagnostic): Diagnostic {
+/** Spaces and composes a diagnostic's names as labels are. */
+export function normaliseNames(diagnostic: Diagnostic): void {
   const { check, id, aliases } = diagnostic;
-  const name = normalised(check);
-  if (name === check && id === undefined && !aliases) return diagnostic;
-  const copy = { ...diagnostic, check: name };
-  if (id) copy.id = normalName(id);
-  if (aliases) copy.aliases = aliases.map(normalName);
-  return copy;
+  diagnostic.check = normalised(check);
+  if (id) diagnostic.id = id === check ? diagnostic.check : normalised(id);
+  if (aliases) diagnostic.aliases = aliases.map(normalised);
 }

@@ -129,7 +129,7 @@ export function detached<T extends Diagnostic>(diagnostic: T): T {
   copy.check = detachName(check);
   copy.text = detach(text);
   if (place) copy.place = { ...place, file: detachName(place.file) };
-  if (id) copy.id = detachName(id);
+  if (id) copy.id = id === check ? copy.check : detachName(id);
   if (aliases) copy.aliases = aliases.map(detachName);
   return copy;
 }

@@ -9,6 +9,8 @@ export interface Names {
   isLabel(name: string): boolean;
   /** The longest label that a text starts with, as whole words. */
   labelAt(text: string): string | undefined;
+  /** False only if a text cannot hold any label. It is quick. */
+  mayHoldLabel(text: string): boolean;
   /** Whether a printed path may be that of a file which the trial broke. */
   isBroken(file: string): boolean;
 }
@@ -20,6 +22,8 @@ export interface FormatInput extends Names {
   log: Output;
   tools: KnownTools;
   source: Sources;
+  /** Whether the passing check on this line is of any use. If not, a reader may save the work of reading it. */
+  needsPass(line: string): boolean;
 }
 
 export interface Format {

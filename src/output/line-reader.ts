@@ -1,10 +1,10 @@
 import { detached, type Diagnostic, type Rule } from './diagnostic.js';
 import type { Failures } from './failures.js';
-import type { Names } from './format.js';
+import type { FormatInput, Names } from './format.js';
 import type { KnownTools } from './known-tools.js';
 
 /** What the readers of one task share. */
-export interface Task extends Names {
+export interface Task extends Names, Pick<FormatInput, 'needsPass'> {
   tools: KnownTools;
   /** Its failed tests, of which a runner says more further down. */
   failures: Failures;
@@ -27,14 +27,21 @@ export interface LineReader {
 export interface Shape {
   /** Matches each line that the reader needs to see while it is not open. It starts with `^` and has no flags. */
   sign: RegExp;
+  /** Text that each such line holds. Give it if the sign must search the line, as that is slow. */
+  keyword?: string;
   /** The reader also needs the line above one that matches. */
   above?: boolean;
   reader(task: Task): LineReader;
 }
 
 /** A shape of one line, which needs no memory. */
-export const oneLine = (sign: RegExp, read: (match: RegExpExecArray, next: string) => Rule | undefined): Shape => ({
+export const oneLine = (
+  sign: RegExp,
+  read: (match: RegExpExecArray, next: string) => Rule | undefined,
+  keyword?: string,
+): Shape => ({
   sign,
+  keyword,
   reader: () => ({
     read(line, next) {
       const found = read(sign.exec(line)!, next);
@@ -54,7 +61,7 @@ export class Warnings {
 
   /** Gives back what there is no room for. */
   hold(warning: Rule): Diagnostic[] {
-    if (this.held.length >= MOST_HELD) return [{ ...warning, warning: 'tolerated' }];
+    if (this.held.length >= MOST_HELD) return [Object.assign(warning, { warning: 'tolerated' } as const)];
     this.held.push(detached(warning));
     return TAKEN;
   }

@@ -8,14 +8,21 @@ const NAME_END = /[\s,;=\]"'`”’)…]|[:.!](?!\S)|\.\.|:(?=FAIL|ERROR|OK|PASS
 const firstWord = (text: string): string => text.slice(0, text.search(NAME_END));
 const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
 
-const firstWords = new WeakMap<ReadonlySet<string>, Set<string>>();
+const longestWord = (label: string): string =>
+  label.split(/[^\p{L}\p{N}_]+/u).reduce((longest, word) => (word.length > longest.length ? word : longest));
+
+const indexes = new WeakMap<ReadonlySet<string>, { starts: Set<string>; anyWord: RegExp }>();
 
 export function namesOf(labels: ReadonlySet<string>, brokenPaths: string[]): Names {
-  if (!firstWords.has(labels)) firstWords.set(labels, new Set(Array.from(labels, firstWord)));
-  const starts = firstWords.get(labels)!;
+  const { starts, anyWord } = indexes.get(labels) ?? {
+    starts: new Set(Array.from(labels, firstWord)),
+    anyWord: new RegExp([...new Set(Array.from(labels, longestWord))].join('|') || (labels.size > 0 ? '' : '(?!)')),
+  };
+  indexes.set(labels, { starts, anyWord });
   const broken = new Set(brokenPaths.map(baseName));
   return {
     isLabel: (name) => labels.has(name),
+    mayHoldLabel: (text) => anyWord.test(text),
     labelAt(text) {
       if (!starts.has(firstWord(text))) return undefined;
       const ends = Array.from(text.slice(0, LONGEST_LABEL).matchAll(NAME_END), ({ index }) => index);
@@ -41,8 +48,11 @@ export const withoutParameters = (name: string): string =>
   name.endsWith(']') || name.endsWith(')') ? name.replace(PARAMETERS, '') : name;
 
 /** A path of suites and a test, and each of its ends: `a > b > c`, `b > c`, `c`. */
-export const endsOf = (parts: string[], separator: string): string[] =>
-  parts.slice(-10).map((_, index, last) => last.slice(index).join(separator));
+export function endsOf(parts: string[], separator: string): string[] {
+  const ends = parts.slice(-10);
+  for (let index = ends.length - 2; index >= 0; index--) ends[index] += separator + ends[index + 1];
+  return ends;
+}
 
 /** The names of a test that lies in suites, outermost first. */
 export function namesInSuites(suites: string[], name: string): { id: string; aliases: string[] } {

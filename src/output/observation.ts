@@ -1,7 +1,7 @@
 import { DEATH_CODES } from '../base/signals.js';
 import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
-import { Checks, withNormalNames } from './checks.js';
+import { Checks, normaliseNames } from './checks.js';
 import { type Diagnostic, isComplaint, type Mark, placeAt } from './diagnostic.js';
 import { type FormatInput, type Names, NoReport, Unreadable } from './format.js';
 import type { LoadedFormat } from './formats/index.js';
@@ -82,25 +82,38 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
   const { ending, output, stdout, report, broken, source = () => undefined } = observed;
   const { tools } = format;
   const names = namesOf(labels, broken.paths);
-  const inputOf = (results: Output): FormatInput => ({ ...names, output: results, log: output, tools, source });
+  let checks = new Checks(labels);
+  const needsPass = (line: string) => !checks.isFull || names.mayHoldLabel(line);
+  const inputOf = (results: Output): FormatInput => ({
+    ...names,
+    output: results,
+    log: output,
+    tools,
+    source,
+    needsPass,
+  });
   const isQuote = quoteTest(broken, tools.prefixes);
 
   /** A quote names no check. A line that gives its place still shows that something is wrong there. */
   function* unquoted(diagnostics: Iterable<Diagnostic>): Generator<Diagnostic> {
     for (const one of diagnostics) {
-      if (!isComplaint(one) || !one.check || !isQuote(one)) yield withNormalNames(one);
-      else if (one.kind === 'rule' && one.place && names.isBroken(one.place.file)) {
+      if (!isComplaint(one) || !one.check || !isQuote(one)) {
+        normaliseNames(one);
+        yield one;
+      } else if (one.kind === 'rule' && one.place && names.isBroken(one.place.file)) {
         yield { ...one, check: '', aliases: undefined };
       }
     }
   }
-  function* byFormat(results: Output): Generator<Diagnostic> {
-    for (const one of unquoted(format.read(inputOf(results)))) {
-      if (!gate.patterns[one.status === 'warned' ? 'failed' : one.status]) yield one;
-    }
+  /** A gate's own pattern for a status replaces what the format reads of it. */
+  function* unreplaced(diagnostics: Iterable<Diagnostic>): Generator<Diagnostic> {
+    for (const one of diagnostics) if (!gate.patterns[one.status === 'warned' ? 'failed' : one.status]) yield one;
+  }
+  function byFormat(results: Output): Iterable<Diagnostic> {
+    const read = unquoted(format.read(inputOf(results)));
+    return Object.values(gate.patterns).some(Boolean) ? unreplaced(read) : read;
   }
 
-  let checks = new Checks(labels);
   let unreadable: Observation['unreadable'];
   let readable: Output | undefined;
   const isMissing = Boolean(gate.reportFile && !report);

@@ -4,12 +4,18 @@ import { stripVTControlCharacters } from 'node:util';
 import { shorten } from '../base/words.js';
 
 const LONGEST_LINE = 1024 * 1024;
+const LONGEST_RAW = 50;
+
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff]/g;
+const COLOUR = /\x1b\[[\d;]*m/g;
 
 function clean(text: string): string {
-  if (!/[^\t\n -~]/.test(text)) return text;
-  return stripVTControlCharacters(text)
+  // Nearly all control characters are colour, which is much quicker to take out by itself.
+  const plain = text.includes('\x1b') ? text.replace(COLOUR, '') : text;
+  if (plain.search(CONTROL) === -1) return plain.normalize('NFC');
+  return stripVTControlCharacters(plain)
     .replace(/\r+\n?/g, '\n')
-    .replace(/[^\P{Cc}\t\n]|\ufeff/gu, '')
+    .replace(CONTROL, '')
     .normalize('NFC');
 }
 
@@ -44,13 +50,8 @@ export class Output {
     }
   }
 
-  /** The lines of each block. */
-  *batches(): Generator<string[]> {
-    for (const block of this.blocks()) yield block.slice(0, -1).split('\n');
-  }
-
   *lines(): Generator<string> {
-    for (const lines of this.batches()) yield* lines;
+    for (const block of this.blocks()) yield* linesIn(block);
   }
 
   *linesWith(text: string): Generator<string> {
@@ -60,6 +61,17 @@ export class Output {
   /** Whether a multi-line pattern matches anywhere. */
   has(pattern: RegExp): boolean {
     for (const block of this.blocks()) if (block.search(pattern) !== -1) return true;
+    return false;
+  }
+
+  /** Whether one of some short texts was printed, colour and all. This is much quicker than `has`. */
+  hasRaw(texts: string[]): boolean {
+    let edge = '';
+    for (const chunk of this.read()) {
+      const across = edge + chunk.slice(0, LONGEST_RAW);
+      if (texts.some((text) => chunk.includes(text) || across.includes(text))) return true;
+      edge = chunk.length < LONGEST_RAW ? across.slice(-LONGEST_RAW) : chunk.slice(-LONGEST_RAW);
+    }
     return false;
   }
 
@@ -73,6 +85,8 @@ export class Output {
     return clean([...this.read()].join(''));
   }
 }
+
+export const linesIn = (block: string): string[] => block.slice(0, -1).split('\n');
 
 function* linesHolding(text: string, part: string): Generator<string> {
   for (let at = text.indexOf(part); at !== -1;) {

@@ -88,16 +88,18 @@ export class Prefixes {
 /** Keeps a reader for each task, since the lines of tasks that run at once are mixed. */
 export class PerTask<T> {
   private readonly readers = new Map<string, T>();
+  private plain: T | undefined;
 
   constructor(private readonly create: () => T) {}
 
   of({ prefix }: Line): T {
-    const known = this.readers.get(prefix);
+    const known = prefix === '' ? this.plain : this.readers.get(prefix);
     if (known) return known;
     // Prefixes that never repeat, such as times, share one.
     const key = this.readers.size < MOST_PREFIXES ? detach(prefix, LONGEST_PREFIX) : '';
     const reader = this.readers.get(key) ?? this.create();
     this.readers.set(key, reader);
+    if (key === '') this.plain = reader;
     return reader;
   }
 

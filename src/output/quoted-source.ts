@@ -69,11 +69,11 @@ const UNCAUGHT =
   /^(?:(panic: .+)|(thread 'main'.* panicked at .+)|Exception in thread "main" (.+)|(?:PHP )?Fatal error: +Uncaught (.+)|\S+:\d+:in [`'].*?': (.+ \([A-Z][\w:]*\))$)/;
 const TRACEBACK = 'Traceback (most recent call last):';
 const CHAINED = /^(?:During handling of the above|The above exception was the direct cause)/;
-const MAY_HOLD_ONE = /Traceback \(|\^\n|panic|Exception in thread|Uncaught|:in [`']/;
+const SIGNS = ['Traceback (', '^\n', '^\r', 'panic', 'Exception in thread', 'Uncaught', ':in `', ":in '"];
 
 /** The first line of the first exception that nothing caught. */
 export function uncaughtException(output: Output, lines: () => Iterable<Line>): string | undefined {
-  if (!output.has(MAY_HOLD_ONE)) return undefined;
+  if (!output.hasRaw(SIGNS)) return undefined;
   let [above, twoAbove] = ['', ''];
   let isNext = false;
   // Python prints the causes of an exception before it.

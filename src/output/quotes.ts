@@ -12,6 +12,8 @@ const LINE = /^.{3,2000}$/gm;
 const GUTTER = /^[\s>+|│#*•-]*(?:\d+[.)]? +)?/;
 const LONGEST_LEAD = 1000;
 
+const endingOf = (text: string): number => text.charCodeAt(text.length - 1);
+
 function linesIn(text: string): string[] {
   return Array.from(text.matchAll(LINE), ([line]) => line.trimEnd());
 }
@@ -35,10 +37,13 @@ function sourcesOf(broken: Broken, prefixes: Prefixes): Map<string, boolean> {
 /** Gives a test of whether a diagnostic's name is only there because its line repeats one of a broken file. */
 export function quoteTest(broken: Broken, prefixes: Prefixes): (diagnostic: Diagnostic) => boolean {
   let known: Map<string, boolean> | undefined;
+  let endings: Set<number> | undefined;
   return ({ check, kind, text: line }) => {
     if (broken.paths.length === 0) return false;
     const sources = (known ??= sourcesOf(broken, prefixes));
     const text = line.trimEnd();
+    // Every quote ends as its source does, which rules out most lines at once.
+    if (!(endings ??= new Set(Array.from(sources.keys(), endingOf))).has(endingOf(text))) return false;
     // An indented example in a page is not what a gate prints at the margin.
     if (sources.get(text)) return true;
     // A file may well hold the name of its check on a line, and a list of failures shows that name alone.

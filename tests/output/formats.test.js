@@ -214,3 +214,25 @@ test('lines of tasks that run at once are read apart, each with its scope', () =
     ],
   );
 });
+
+test('a missed coverage floor fails the check "coverage"', () => {
+  for (const red of [
+    'ERROR: Coverage for lines (50%) does not meet global threshold (90%)',
+    'Jest: "global" coverage threshold for lines (90%) not met: 50%',
+    'ℹ Error: 50.00% line coverage does not meet threshold of 90%.',
+    'FAIL Required test coverage of 90% not reached. Total coverage: 50.00%',
+    'Coverage failure: total of 50 is less than fail-under=90',
+  ]) {
+    const { verdict, collateral } = judgedAlone('coverage', { red }, { strict: true });
+    assert.deepEqual([verdict, collateral], ['proven', []], red);
+  }
+});
+
+test('a pass that a row is about is kept, however many came before it', () => {
+  const others = Array.from({ length: 50_100 }, (_, index) => `  ✓ t${index}\n`).join('');
+  const { trial } = reading({ red: `${others}  ✓ adds\nt.py::Sum::test_a PASSED\n`, labels: ['adds', 'Sum.test_a'] });
+  assert.deepEqual(
+    ['adds', 'Sum.test_a', 't50099'].map((label) => trial.checks.matching(label).length),
+    [1, 1, 0],
+  );
+});

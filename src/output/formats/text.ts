@@ -3,47 +3,25 @@ import type { Diagnostic } from '../diagnostic.js';
 import { Failures } from '../failures.js';
 import type { Format, FormatInput } from '../format.js';
 import type { LineReader, Shape, Task } from '../line-reader.js';
-import { anyOf, type Line, PerTask } from '../prefixes.js';
+import { linesIn } from '../output.js';
+import { type Line, PerTask } from '../prefixes.js';
 import { failedLists, records } from '../scripts/lists.js';
 import { marks } from '../scripts/marks.js';
 import { statementIn } from '../scripts/statements.js';
 import { diffs } from '../shapes/diffs.js';
 import { located } from '../shapes/located.js';
 import { syntaxErrors } from '../shapes/syntax.js';
+import { NONE, Signs, withIndex } from '../signs.js';
 
 /** These may turn up in the middle of any tool's output, so they come before even a reader that is open. */
 const FIRST = [diffs, syntaxErrors];
 /** These get what no tool's reader takes. */
 const LAST = [marks, located, failedLists, records];
 
-const NONE: number[] = [];
 const LONGEST_LINE = 2500;
 /** A name stands at one end of a line. A report on one line is kept whole. */
 const shortened = (text: string): string =>
   text.length <= LONGEST_LINE || text.startsWith('[{"') ? text : `${text.slice(0, 2100)}…${text.slice(-300)}`;
-
-/** All shapes in their order, and which of them a line may belong to. */
-class Shapes {
-  readonly all: Shape[];
-  private readonly anyButLast: RegExp;
-
-  constructor(ofTools: Shape[]) {
-    this.all = [...FIRST, ...ofTools, ...LAST];
-    this.anyButLast = anyOf([...FIRST, ...ofTools].map(({ sign }) => sign));
-  }
-
-  /** The indexes of those whose sign a line matches. One test rules out most of them for most lines. */
-  matching(text: string): number[] {
-    const { all } = this;
-    let found = NONE;
-    for (let index = this.anyButLast.test(text) ? 0 : all.length - LAST.length; index < all.length; index++) {
-      if (!all[index]!.sign.test(text)) continue;
-      if (found === NONE) found = [index];
-      else found.push(index);
-    }
-    return found;
-  }
-}
 
 /** Where a scan puts what it finds: diagnostics, and the text of each line that no reader knows. */
 type Found = (Diagnostic | string)[];
@@ -58,7 +36,8 @@ class TaskReader {
 
   constructor(
     input: FormatInput,
-    private readonly shapes: Shapes,
+    private readonly shapes: Shape[],
+    private readonly signs: Signs,
     private readonly found: Found,
     private readonly keepsUnread: boolean,
   ) {
@@ -74,7 +53,7 @@ class TaskReader {
     // A banner starts another package's output.
     if (this.line && this.line.scope !== next.scope) this.finish();
     next.text = shortened(next.text);
-    const matching = this.shapes.matching(next.text);
+    const matching = this.signs.matching(next.text);
     if (this.line) this.read(this.line, next.text, matching);
     this.line = next;
     this.matching = matching;
@@ -94,10 +73,10 @@ class TaskReader {
   private candidates(matchingNext: number[]): number[] {
     let { matching } = this;
     for (const index of matchingNext) {
-      if (this.shapes.all[index]!.above && !matching.includes(index))
-        matching = [...matching, index].sort((a, b) => a - b);
+      if (this.shapes[index]!.above) matching = withIndex(matching, index);
     }
     if (this.open.length === 0) return matching;
+    if (matching.length === 0) return this.open;
     const others = matching.filter((index) => !this.open.includes(index));
     if (others.length === 0) return this.open;
     return others[0]! < FIRST.length ? [others[0]!, ...this.open, ...others.slice(1)] : this.open.concat(others);
@@ -107,11 +86,11 @@ class TaskReader {
     const { task } = this;
     task.runner = undefined;
     for (const index of this.candidates(matchingNext)) {
-      const reader = (this.readers[index] ??= this.shapes.all[index]!.reader(task));
+      const reader = (this.readers[index] ??= this.shapes[index]!.reader(task));
       const found = reader.read(line.text, next);
       const isOpen = reader.isOpen?.() ?? false;
       if (isOpen !== this.open.includes(index)) {
-        this.open = isOpen ? [...this.open, index].sort((a, b) => a - b) : this.open.filter((one) => one !== index);
+        this.open = isOpen ? withIndex(this.open, index) : this.open.filter((one) => one !== index);
       }
       if (found) return this.keep(found, line);
     }
@@ -132,11 +111,13 @@ class TaskReader {
 
 function* scan(input: FormatInput, keepsUnread: boolean): Generator<Diagnostic | string> {
   const found: Found = [];
-  const shapes = new Shapes(input.tools.shapes);
-  const tasks = new PerTask(() => new TaskReader(input, shapes, found, keepsUnread));
+  const shapes = [...FIRST, ...input.tools.shapes, ...LAST];
+  const signs = new Signs(shapes);
+  const tasks = new PerTask(() => new TaskReader(input, shapes, signs, found, keepsUnread));
   const split = input.tools.prefixes.splitter();
-  for (const lines of input.output.batches()) {
-    for (const raw of lines) {
+  for (const block of input.output.blocks()) {
+    signs.startBlock(block);
+    for (const raw of linesIn(block)) {
       const line = split(raw);
       const { prefix } = line;
       tasks.of(line).write(line);

@@ -10,7 +10,7 @@ const ITEM = /^(?:\s*[-*•] +|\s+)(\S.*)$/;
 
 /** `Failed checks: lint, types`, or the same as a heading over a list. */
 export const failedLists: Shape = {
-  sign: /^\W*(?:[Ff][Aa][Ii][Ll]|(?:\S+ ){1,4}[Ff][Aa][Ii][Ll][Ee][Dd])/,
+  sign: /^\W*(?:[Ff](?:ail|AIL)|(?:\d+ |[Tt]he following |[Tt]hese )?[\w()]{3,10} (?:that )?(?:[Ff]ailed|FAILED))/,
   reader({ isLabel }) {
     let items: number | undefined;
     const failed = (line: string, checks: string[]) =>
@@ -46,8 +46,9 @@ const FILE = field('file|path');
 /** A record on a line: `{"check":"lint","status":"failed"}` or `check=lint status=failed`. */
 export const records: Shape = {
   sign: /^(?:\{"|\w+=)/,
-  reader: ({ isLabel }) => ({
+  reader: ({ isLabel, mayHoldLabel }) => ({
     read(line) {
+      if (!mayHoldLabel(line)) return undefined;
       const valueOf = (key: RegExp) => key.exec(line)?.slice(1).find(Boolean);
       const check = valueOf(NAME);
       const outcome = check && isLabel(check) && valueOf(STATUS);

@@ -36,6 +36,7 @@ const SPEC_DIRECTIVE = /(?<= \([\d.]+ms\)) # .*/;
 /** `✗ lint failed`, `✗ check "lint" failed` and `FAIL [lint] why` hold more than the name. */
 const NAME_AMONG_WORDS = /^(?:check )?["'`]?(.+?)["'`]? (?:check )?(?:failed|passed)(?:[.!]?$|: | \()|^\[([^\]]+)\]/i;
 const TAP_START = /^(?:TAP version \d|1\.\.\d+$|# Subtest)/;
+const PLAIN_PASS = /^ *[✓✔] /;
 const MOST_IN_A_SUITE = 10_000;
 const MOST_SUITES = 100;
 
@@ -51,7 +52,8 @@ function markOf(line: string): Marked | undefined {
   const [, bracketed, bare, written] = MARKED.exec(line) ?? [];
   if (written === undefined) return undefined;
   const word = (bracketed ?? bare)!;
-  const rest = written.replace(word.endsWith('ok') ? TAP_DIRECTIVE : SPEC_DIRECTIVE, '');
+  const directive = word.endsWith('ok') ? TAP_DIRECTIVE : SPEC_DIRECTIVE;
+  const rest = written.includes('#') ? written.replace(directive, '') : written;
   return { word, rest, status: rest === written ? STATUS.get(word) : 'skipped' };
 }
 
@@ -70,12 +72,13 @@ function nameOf({ word, rest }: Marked, { isLabel }: Names): string | undefined 
 }
 
 function diagnosticOf(line: string, check: string, { rest, status }: Marked, names: Names, tool?: string): Mark | Test {
-  const said = { check, status: status!, text: line, listed: true };
-  let mark: Mark | Test = tool ? { ...said, kind: 'test', tool } : { ...said, kind: 'mark' };
   // A test in its suites, as in `suite > test 3ms`.
-  if (check.includes(' > ') && DURATION.test(rest)) {
-    mark = { ...said, kind: 'test', tool, id: check, aliases: endsOf(check.split(' > '), ' > ') };
-  }
+  const isInSuite = check.includes(' > ') && DURATION.test(rest);
+  const mark: Mark | Test =
+    tool || isInSuite
+      ? { kind: 'test', tool, check, status: status!, text: line, listed: true, parent: false }
+      : { kind: 'mark', check, status: status!, text: line, listed: true };
+  if (isInSuite) Object.assign(mark, { id: check, aliases: endsOf(check.split(' > '), ' > ') });
   if (status !== 'failed') return mark;
   // A check may well be named after the file that it watches, so only a detail names one.
   const stem = stemsOf(check).at(-1)!;
@@ -112,6 +115,7 @@ export const marks: Shape = {
 
     function read(line: string, next: string): Diagnostic[] | undefined {
       if (notes.isOpen) return place(notes.read(line, next));
+      if (suites.length === 0 && PLAIN_PASS.test(line) && !task.needsPass(line)) return TAKEN;
       isTap ||= TAP_START.test(line);
       const mark = markOf(line);
       if (!mark) return void notes.noteComment(line);

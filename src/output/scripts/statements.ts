@@ -3,7 +3,7 @@ import { type Diagnostic, placeAt, type Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import type { KnownTools } from '../known-tools.js';
 import { fileIn } from '../names.js';
-import { NOUN, statusOfRemark, statusOfVerdict } from './wording.js';
+import { ANY_VERDICT, NOUN, statusOfRemark, statusOfVerdict } from './wording.js';
 
 /** Names for the gate as a whole, which fails when any check does. */
 const WHOLE_GATE = String.raw`${NOUN}s?|verify|verification|validation|ci|command|run|commit|pre-commit|husky|all|\S+\.sh`;
@@ -116,7 +116,16 @@ function remark(subject: Subject, said: string, names: Names): Reading | undefin
 const isLikeCheck = ({ name, rest }: Subject): boolean =>
   !IS_WHOLE_GATE.test(name) && !/^(?:[A-Z][a-z]+|result|status|cause)$/.test(name) && !/^\W*\d/.test(rest);
 
+const part = ({ source }: RegExp): string => `(?:${source.replace(/^\^|(?<=\|)\^/g, '')})`;
+/** Each statement about a name that no row has starts like this. Most lines do not, and need no closer look. */
+const MAY_STATE = new RegExp(
+  `^${part(ORNAMENT)}${part(SPEAKER)}?(?:${LEADS.map(([, lead]) => part(lead)).join('|')}|` +
+    `${part(INTRODUCTION)}(?:\\[|(?:${part(QUOTED)}|${part(TOKEN)}(?!\\w))(?:${part(ANY_VERDICT)}|${part(REMARK)})))`,
+  'i',
+);
+
 export function statementIn(line: string, names: Names & { tools: KnownTools }): Diagnostic | undefined {
+  if (!names.mayHoldLabel(line) && !MAY_STATE.test(line)) return undefined;
   const text = line.replace(ORNAMENT, '');
   // In `a.txt: no-todo: …` the file speaks.
   const file = /^\S+(?=: )/.exec(text)?.[0];

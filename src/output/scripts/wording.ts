@@ -35,7 +35,7 @@ const VERDICTS: [Status, RegExp][] = [
   ['warned', verdict(WARNED)],
 ];
 const SHOUTED = /^[\s:.…=|-]+(?:FAIL(?:ED)?|ERROR) /;
-const ANY_VERDICT = verdict([SKIPPED, PASSED, FAILED, WARNED].join('|'), '');
+export const ANY_VERDICT = verdict([SKIPPED, PASSED, FAILED, WARNED].join('|'), '');
 const COUNT_OF_NONE = /^[\s:=]*(?:0|none|false|no)\s*(?:$|[,;)])/i;
 const EXCUSED = /\b(?:ignored|ignoring|non-?(?:blocking|fatal)|allowed to fail|advisory|as expected|retrying)\b/i;
 

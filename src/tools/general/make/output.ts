@@ -47,6 +47,7 @@ export function targets(): { read(line: string): Mark[] | undefined; end(): Mark
 /** In other text, a target may be a mere wrapper of the checks, unless a row has its name. */
 const labelledTargets: Shape = {
   sign: /^.*make(?:\[\d+\])? ?[:：]/,
+  keyword: '] ',
   reader({ isLabel }) {
     const reader = targets();
     const labelled = (found: Mark[]) => found.filter(({ check }) => isLabel(check));

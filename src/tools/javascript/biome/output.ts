@@ -19,7 +19,7 @@ const ANNOTATION = /^::\w+ title=[\w/]+,file=.*,line=\d+,endLine=\d+,col=\d+,end
 
 /** `a.js:1:1 lint/group/rule ━━━`, and below it a sign for the severity. */
 const findings: Shape = {
-  sign: /^(?:::\w+ title=|.*━$)/,
+  sign: /^(?:::\w+ title=|\S[^━]*━+$)/,
   reader() {
     const warnings = new Warnings();
     let header: RegExpExecArray | null = null;

@@ -1,3 +1,4 @@
+import { missedFloor } from '../../coverage.js';
 import type { Tool } from '../../tool.js';
 
 export const c8: Tool = {
@@ -11,4 +12,8 @@ export const c8: Tool = {
   suppressions: { line: /\/\*\s*([cv]8 ignore|node:coverage (ignore|disable))(?! stop)/ },
   reportCommands: ['report', 'check-coverage'],
   ask: async () => (await import('./ask.js')).questions,
+  // nyc and Vitest use the same words.
+  output: async () => ({
+    shapes: [missedFloor('c8', /^ERROR: (?:Coverage for .* does not meet|Uncovered .* exceeds?) .*threshold/)],
+  }),
 };

@@ -14,7 +14,7 @@ import { ruleNames } from '../../../output/shapes/located.js';
 export const TOO_MANY_WARNINGS = /found too many warnings|Max warnings exceeded|Exceeded maximum number of warnings/i;
 
 /** `1:5  error  Message  rule`. xo and tsd put a sign first. */
-const PROBLEM = /^[\s|│]*(?:(\d+):\d+ +(error|warning|✖|⚠|‼)|(✖|⚠) +(\d+:\d+)) +(.*?) *$/;
+const PROBLEM = /^[\s|│]*(?:(\d+):\d+ +(error|warning|✖|⚠|‼)|(✖|⚠) +(\d+:\d+)) +(.*)/;
 const RULE = / {2}\(?([@\w][\w@/-]*(?:\([\w/-]+\))?)\)?$/;
 const TALLY = /^[\s|│]*✖ \d+ problems? \(/;
 
@@ -36,7 +36,7 @@ const stylish: Shape = {
     let tallied = false;
     return {
       read(line, next) {
-        const [, number, word, sign, position, message] = PROBLEM.exec(line) ?? [];
+        const [, number, word, sign, position, message] = PROBLEM.exec(line.trimEnd()) ?? [];
         if (message === undefined) {
           if (TOO_MANY_WARNINGS.test(line)) return warnings.asFailed();
           if (TALLY.test(line)) return ((tallied = true), TAKEN);
@@ -45,7 +45,7 @@ const stylish: Shape = {
           return file === undefined ? undefined : TAKEN;
         }
         // After a tally, this is another run's.
-        const earlier = tallied ? warnings.asTolerated() : [];
+        const earlier: Diagnostic[] = tallied ? warnings.asTolerated() : [];
         tallied = false;
         const last = message.slice(message.lastIndexOf(' ') + 1);
         const rule = RULE.exec(message)?.[1] ?? (/[-/]/.test(last) && isLabel(last) ? last : undefined);
@@ -60,7 +60,7 @@ const stylish: Shape = {
         else if (/^(Parsing error|Unexpected token)/.test(message)) diagnostic.check = PARSE_ERROR;
         // tsd has no rules, so its message is the name.
         else if (position) Object.assign(diagnostic, { check: message, aliases: [`${position} ${message}`] });
-        return [...earlier, ...(diagnostic.status === 'warned' ? warnings.hold(diagnostic) : [diagnostic])];
+        return earlier.concat(diagnostic.status === 'warned' ? warnings.hold(diagnostic) : diagnostic);
       },
       end: () => warnings.asTolerated(),
     };

@@ -4,6 +4,7 @@ import type { ToolOutput } from '../../../output/known-tools.js';
 import { MOST_HELD, type Shape, TAKEN } from '../../../output/line-reader.js';
 import { namesInSuites } from '../../../output/names.js';
 import { annotationIn } from '../../../output/shapes/annotations.js';
+import { missedFloor } from '../../coverage.js';
 import { FailedTests } from '../failed-tests.js';
 
 const tool = 'jest';
@@ -73,4 +74,12 @@ const results: Shape = {
   },
 };
 
-export const output: ToolOutput = { shapes: [results] };
+export const output: ToolOutput = {
+  shapes: [
+    missedFloor(
+      tool,
+      /^Jest: (?:.* coverage threshold for .* not met|Coverage for .* does not meet|Uncovered count for .* exceeds)/,
+    ),
+    results,
+  ],
+};

@@ -2,6 +2,7 @@ import { type Place, placeAt } from '../../../output/diagnostic.js';
 import { neverRan } from '../../../output/failures.js';
 import type { ToolOutput } from '../../../output/known-tools.js';
 import { type Shape, TAKEN } from '../../../output/line-reader.js';
+import { missedFloor } from '../../coverage.js';
 import { FailedTests } from '../failed-tests.js';
 
 const tool = 'node:test';
@@ -64,7 +65,7 @@ const failingTests: Shape = {
 };
 
 export const output: ToolOutput = {
-  shapes: [failingTests, marks],
+  shapes: [missedFloor(tool, /^(?:ℹ|#) Error: [\d.]+% \w+ coverage does not meet threshold/), failingTests, marks],
   ownTest(test, { fields: { failureType, type }, inner }) {
     const hasFailedTest = inner?.some(({ check, status }) => check && status === 'failed');
     const isHollow = failureType === 'subtestsFailed' && !hasFailedTest;

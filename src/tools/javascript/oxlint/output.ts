@@ -35,6 +35,7 @@ const forAgents = oneLine(
     ...finding(tool, '', statusOfSeverity(severity), line, placeAt(file, number)),
     ...ruleNames(rule!),
   }),
+  '): ',
 );
 
 const OWN_NAME = new RegExp(`^${RULE}$`);

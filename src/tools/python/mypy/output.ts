@@ -10,6 +10,7 @@ const MOST_LINES = 10;
 /** `--pretty` wraps a long message, so that its code stands on a later line, above the source. */
 const wrapped: Shape = {
   sign: WITHOUT_CODE,
+  keyword: ': error: ',
   reader() {
     let open: Rule | undefined;
     let lines = 0;

@@ -4,6 +4,7 @@ import type { ToolOutput } from '../../../output/known-tools.js';
 import { MOST_HELD, type Shape, TAKEN } from '../../../output/line-reader.js';
 import { endsOf } from '../../../output/names.js';
 import { detach } from '../../../output/output.js';
+import { missedFloor } from '../../coverage.js';
 import { type DefinedTest, testsIn } from '../test-source.js';
 
 const tool = 'pytest';
@@ -42,7 +43,7 @@ const results: Shape = {
   sign: new RegExp(
     String.raw`^(?:=+ |\d+ (?:failed|passed|skipped|error|warning)|[^\s:]+::|(?:\[ *\d+%\] )?(?:${OUTCOME}) )`,
   ),
-  reader({ isLabel }) {
+  reader({ isLabel, needsPass }) {
     let section = '';
     let [inListing, inMessage] = [false, false];
     // The headings of failures stand in for the summary lines, which `-r` can turn off.
@@ -52,6 +53,7 @@ const results: Shape = {
     const errorLines = new Set<string>();
 
     function result(line: string, outcome: string, file: string, path: string): Diagnostic[] {
+      if (outcome === 'PASSED' && !needsPass(line)) return TAKEN;
       const test = testOf(file, partsOf(path, '::'), OUTCOMES[outcome] ?? 'skipped', line);
       if (test.status !== 'failed') return [test];
       inMessage = line.includes(' - ');
@@ -118,6 +120,7 @@ function skippedAmong(tests: DefinedTest[], line: string, next: string): Defined
 /** `test_a.py s..` and the summary of `-rs` give the file of a skipped test, and not its name. */
 const skips: Shape = {
   sign: /^(?:\S+\.py [.FExX]*s|SKIPPED \[\d)/,
+  keyword: '.py',
   reader: ({ source }) => ({
     read(line, next) {
       const file = (PROGRESS.exec(line) ?? SKIP_SUMMARY.exec(line))?.[1];
@@ -132,8 +135,14 @@ const skips: Shape = {
 /** How its JUnit report words a failure that is not the test's own. */
 const NOT_ITS_OWN = /^(failed on (setup|teardown)|collection failure|worker '.*' crashed)/;
 
+/** As pytest-cov and coverage.py say it. */
+const COVERAGE = missedFloor(
+  tool,
+  /^(?:FAIL Required test coverage of .* not reached|(?:ERROR: )?Coverage failure: total of)/,
+);
+
 export const output: ToolOutput = {
-  shapes: [skips, results],
+  shapes: [COVERAGE, skips, results],
   ownTest(test, { fields: { message }, source }) {
     if (test.status === 'failed') return NOT_ITS_OWN.test(String(message)) ? neverRan(test) : undefined;
     if (message !== 'collection skipped') return undefined;

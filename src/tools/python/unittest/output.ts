@@ -18,6 +18,7 @@ function testOf(name: string, suite: string, status: Status, text: string): Test
 
 const results: Shape = {
   sign: /^(?:(?:FAIL|ERROR): )?[\w.]+ \(\w+\.[\w.]+\)/,
+  keyword: ' (',
   reader({ source }) {
     let open: Test | undefined;
     let ran = true;

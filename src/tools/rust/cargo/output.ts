@@ -28,7 +28,7 @@ const test = (name: string, status: Status, text: string): Test => ({
 
 /** cargo test and nextest. A failure's file is where it panicked. */
 const tests: Shape = {
-  sign: /^(?:test |---- |\S+ --- FAILED$| *thread '| +(?:[A-Z]+ \[|(?:stdout|stderr|output) ─))/,
+  sign: /^(?:test |---- |[\w:]+ --- FAILED$| *thread '| +(?:[A-Z]+ \[|(?:stdout|stderr|output) ─))/,
   reader({ failures }) {
     let capturedOf: string | undefined;
     let isIndented = false;
