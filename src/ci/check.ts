@@ -1,95 +1,154 @@
+// The statuses and findings of `ci`.
+import { groupBy } from '../base/collections.js';
 import type { Location, Place } from '../base/paths.js';
-import { Configs } from '../discover/config.js';
-import { readPipelines } from '../discover/pipelines/read.js';
-import { toolsOf } from '../tools/index.js';
+import { listed } from '../base/words.js';
+import type { Branches } from '../discover/pipelines/pipeline.js';
+import { sortOut, allowedAt } from '../results/accept.js';
 import type { GateStatus } from '../results/ci.js';
-import type { Finding } from '../results/finding.js';
-import { RepoFiles } from '../shell/repo-files.js';
-import { Simulation } from './simulation.js';
-import { judge } from './status.js';
-import { ownArguments, targetOfGate } from './target.js';
+import type { Finding, Findings } from '../results/finding.js';
+import type { Check } from './checks.js';
+import type { PipelineGate } from './gates.js';
+import { type Ci, judgeCheck, judgeEach, judgeGate, readCi } from './judged.js';
+import type { Judgement } from './status.js';
+import { ownArguments } from './target.js';
 import { aggregator, untriggered } from './wiring.js';
 
-/** A gate to look for in the pipelines. A `FoundGate` is one. Paths are relative to the project root. */
-export interface PipelineGate {
-  name: string;
-  run: string | string[];
-  cwd?: string;
-  /** The files whose change must start a job that runs it. */
-  watched?: string[];
-  /** It is a gate of the table, so a job that runs gate-mutate runs it too. */
-  isInTable?: boolean;
-  /** It gets a status, and no finding. */
-  advisory?: boolean;
-}
-
-export interface PipelineReport {
+export interface PipelineReport extends Findings {
   gates: GateStatus[];
-  findings: Finding[];
   notes: string[];
   /** For each configuration file that could not be read, a message with its line. The notes do not repeat these. */
   errors: string[];
 }
 
+export interface PipelineOptions {
+  branches?: Branches;
+  /** Notices, accepted findings and `unknown` gates count as findings. */
+  strict?: boolean;
+  /** The command that shows each finding again. */
+  reproduce?: string;
+}
+
+/** One line of the report: a gate, or with no table a check. */
+interface Entry {
+  name: string;
+  judged: Judgement;
+  watched: string[];
+  /** What its faults count as. An advisory gate has none. */
+  faults?: 'findings' | 'notices';
+}
+
+const nameOf = ({ name, cwd, kind }: Check, { files }: Ci): string =>
+  kind === 'guard' || kind === 'guess' || files.relative(cwd) === '.' ? name : `${name} in ${files.relative(cwd)}`;
+
+function faultsOf({ name, judged, watched }: Entry, ci: Ci, strict = false): Finding[] {
+  const { status, place, reason, hint, routes } = judged;
+  const faults =
+    status === 'enforced'
+      ? [...untriggered(routes, watched, ci.simulation), ...aggregator(routes)]
+      : status !== 'unknown' || strict
+        ? [{ kind: status, files: [], place, reason, hint }]
+        : [];
+  return faults.map((fault) => ({ ...fault, subject: name, gate: name }));
+}
+
+/** Several tools behind one filter or one gathering job are one finding. */
+function merged(findings: Finding[]): Finding[] {
+  const causeOf = (one: Finding) =>
+    /^(aggregator|untriggered)$/.test(one.kind) ? JSON.stringify([one.kind, one.place, one.hint, one.files]) : one;
+  return [...groupBy(findings, causeOf).values()].map((alike) => ({
+    ...alike[0]!,
+    subject: listed(alike.map(({ subject }) => subject)),
+  }));
+}
+
+/** The checks that CI runs and no entry stands for: a program whose failure is dropped, or a check that the table lacks. */
+function noticesOf(others: Check[], ci: Ci): Finding[] {
+  return others.flatMap((check): Finding[] => {
+    const isOther = check.kind === 'other';
+    if (isOther && !check.runs.some((run) => ci.simulation.mayLose(ci.overviews, run))) return [];
+    const { status, place, reason, hint, target } = judgeCheck(check, ci);
+    const common = { subject: nameOf(check, ci), files: [], place };
+    if (status === 'unenforced') return [{ ...common, kind: status, reason, hint }];
+    if (isOther || check.kind === 'guess' || status === 'absent') return [];
+    const adding = 'add it as a gate, so that a row can show that it fails';
+    return [
+      {
+        ...common,
+        kind: 'unlisted',
+        reason: `CI runs \`${target.label}\`, and no gate of the table does`,
+        hint: adding,
+      },
+    ];
+  });
+}
+
+function entriesOf(gates: PipelineGate[], ci: Ci): { entries: Entry[]; others: Check[] } {
+  const { files, checks } = ci;
+  if (gates.every(({ isOffered }) => isOffered)) {
+    const judged = [...judgeEach(gates, ci)];
+    const entries = judged.map(([check, one]): Entry => ({
+      name: nameOf(check, ci),
+      judged: one,
+      watched: check.files.map((file) => files.relative(file)),
+      faults: check.kind === 'guess' ? 'notices' : 'findings',
+    }));
+    return { entries, others: checks.filter(({ key }) => !judged.some(([check]) => check.key === key)) };
+  }
+  const judged = gates.map((gate) => ({ gate, ...judgeGate(gate, ci) }));
+  const entries = judged.map(({ gate: { name, watched = [], advisory }, ...one }): Entry => ({
+    ...{ name, watched, judged: one },
+    faults: advisory ? undefined : 'findings',
+  }));
+  const held = new Set(judged.flatMap(({ inner }) => inner).flatMap(({ key, kind }) => (kind === 'other' ? [] : key)));
+  const isGate = ({ key }: Check) =>
+    held.has(key) || judged.some(({ inner }) => inner.length === 1 && inner[0]?.key === key);
+  return { entries, others: gates.some(({ isInTable }) => isInTable) ? checks.filter((one) => !isGate(one)) : [] };
+}
+
 /**
  * Tells for each gate whether its failure fails the pipeline on a pull request or a push. It only reads files.
- * It takes a project or its `Location`, and gates such as those of `discoverGates`, each with the files that it
- * watches. It gives undefined if the repository has no GitHub workflow and no .gitlab-ci.yml.
+ * It gives undefined if the repository has no GitHub workflow and no .gitlab-ci.yml.
  */
-export function checkPipelines(location: Location, gates: PipelineGate[]): PipelineReport | undefined {
-  const files = new RepoFiles(location);
-  const configs = new Configs(files);
-  const { found, pipelines } = readPipelines(files, configs);
-  if (found.length === 0) return undefined;
-  const simulation = new Simulation(files);
-  const overviews = pipelines.map((pipeline) => simulation.overview(pipeline));
-  const [unread] = configs.errors;
-  const doubt = unread && `no job is seen to run it, but ${files.relative(unread.place.file)} cannot be read`;
+export function checkPipelines(
+  location: Location,
+  gates: PipelineGate[],
+  { branches, strict, reproduce }: PipelineOptions = {},
+): PipelineReport | undefined {
+  const ci = readCi(location, branches);
+  if (!ci) return undefined;
+  const { files, found, overviews, checks } = ci;
+  const { entries, others } = entriesOf(gates, ci);
   const shown = ({ file, line }: Place): Place => ({ file: files.relative(file), line });
-
   const steps = overviews.flatMap((overview) => [...overview.steps.values()]);
   // A gate that is absent belongs beside another check.
-  const beside = steps.find(({ seen }) => seen.programs.some((one) => toolsOf(one).length > 0)) ?? steps.at(-1);
-  const fallback = beside?.step.place ?? { file: found[0]!, line: 1 };
-
-  const judged = gates.map((gate) => {
-    const {
-      status,
-      place,
-      reason,
-      hint = '',
-      routes,
-    } = judge(targetOfGate(gate, files), { simulation, overviews, doubt });
-
-    const faults =
-      status === 'absent' || status === 'unenforced'
-        ? [{ kind: status, files: [], place: place ?? fallback, reason, hint }]
-        : status === 'enforced'
-          ? [...untriggered(routes, gate.watched ?? [], simulation), ...aggregator(routes)]
-          : [];
-    const findings = faults.map(({ kind, ...fault }) => ({
-      kind,
-      subject: gate.name,
-      gate: gate.name,
-      ...fault,
-      place: shown(fault.place),
-    }));
-    return {
-      status: { gate: gate.name, status, place: place ? shown(place) : null, reason },
-      findings: gate.advisory ? [] : findings,
-    };
-  });
+  const beside = checks.find(({ kind }) => kind === 'tool')?.runs[0]?.program?.commands?.[0]?.place;
+  const fallback = beside ?? steps.at(-1)?.step.place ?? { file: found[0]!, line: 1 };
+  const finished = (one: Finding): Finding => ({ ...one, place: shown(one.place ?? fallback), reproduce });
+  const faults = (kind: Entry['faults']) =>
+    entries.flatMap((entry) => (entry.faults === kind ? faultsOf(entry, ci, strict) : []));
+  const [findings, notices] = [faults('findings'), [...faults('notices'), ...noticesOf(others, ci)]];
+  const whyAccepted = ({ place }: Finding) => allowedAt(place, (file) => files.text(files.absolute(file)));
 
   const runsItself =
     steps.some(({ seen }) => seen.programs.some(ownArguments)) ||
     found.some((file) => /^[^#\n]*(run:|npx|exec) .*gate-mutate/m.test(files.text(file) ?? ''));
   return {
-    gates: judged.map(({ status }) => status),
-    findings: judged.flatMap(({ findings }) => findings),
+    gates: entries.map(({ name, judged: { status, place, reason } }) => ({
+      ...{ gate: name, status },
+      ...{ place: place ? shown(place) : null, reason },
+    })),
+    ...sortOut(
+      {
+        findings: (gates.every(({ isOffered }) => isOffered) ? merged(findings) : findings).map(finished),
+        notices: notices.map(finished).filter((notice) => strict || !whyAccepted(notice)),
+      },
+      strict ? () => undefined : whyAccepted,
+      strict,
+    ),
     notes: [
       ...(runsItself ? [] : ['No job runs gate-mutate, so CI will not notice when a check stops being able to fail.']),
       'Which jobs must pass before a merge is set on the CI service, and cannot be read from here.',
     ],
-    errors: configs.errors.map(({ place, message }) => `${files.show(place)}: ${message}`),
+    errors: ci.errors.map(({ place, message }) => `${files.show(place)}: ${message}`),
   };
 }

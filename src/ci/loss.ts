@@ -1,6 +1,7 @@
 import type { Place } from '../base/paths.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import type { ShellOptions } from '../shell/state.js';
+import type { NoCheck } from '../tools/index.js';
 import type { Run } from './simulation.js';
 import { outcomesOf } from './step.js';
 import type { Target } from './target.js';
@@ -21,6 +22,25 @@ const FIXES: [ShellOptions, cause: string, hint: string][] = [
   ],
 ];
 
+function explainNoCheck({ how, flag, partly }: NoCheck, chain: string): { reason: string; hint: string } {
+  const isFlag = flag.startsWith('-');
+  const effect = {
+    rewrites: partly ? 'mends what it can, and fails only for the rest' : 'rewrites the files in place of failing',
+    disables: 'checks nothing',
+    'exits 0': 'exits 0 whatever it finds',
+  }[how];
+  const otherwise = {
+    rewrites: 'have it check, or run `git diff --exit-code` after it',
+    disables: 'have it check',
+    'exits 0': 'fail if it prints anything, as `test -z "$(…)"` does',
+  }[how];
+  const isListing = how === 'exits 0' && /^-[a-z]$/.test(flag);
+  return {
+    reason: `${chain}: ${isFlag ? `with \`${flag}\` ` : ''}it ${effect}`,
+    hint: isFlag && !isListing && (how !== 'rewrites' || partly) ? `remove \`${flag}\`` : otherwise,
+  };
+}
+
 /** Says where the failure of a target that was run is lost, and the smallest change that lets it through. */
 export function explainLoss(
   { reaches, forgiven }: Run,
@@ -28,9 +48,19 @@ export function explainLoss(
   target: Target,
   files: RepoFiles,
 ): { place: Place; reason: string; hint: string } {
-  const { step, commands, lostAt } = reaches[0]!;
-  const setting = forgiven.find(({ job }) => job === step.job);
-  if (lostAt === undefined && setting) {
+  const { step, commands, lostAt, excuse, noCheck } = reaches[0]!;
+  const ofJob = forgiven.find(({ job }) => job === step.job);
+  if (noCheck && lostAt !== undefined) {
+    const { place } = commands.at(-1)!;
+    const checksLater = noCheck.how === 'rewrites' && reaches.some((one) => !one.noCheck);
+    return {
+      place,
+      ...explainNoCheck(noCheck, chain),
+      ...(checksLater && { hint: 'check before anything rewrites the files' }),
+    };
+  }
+  const setting = excuse ?? (lostAt === undefined ? ofJob : undefined);
+  if (setting) {
     const hint = SETTING_HINTS[setting.setting] ?? `remove ${setting.setting}`;
     return { place: setting.place, reason: `${chain}: its failure is lost to ${setting.setting}`, hint };
   }

@@ -1,23 +1,32 @@
+// What one step does when a target fails.
 import path from 'node:path';
 import { groupBy, unique } from '../base/collections.js';
-import type { Place } from '../base/paths.js';
 import type { Step, StepResult } from '../discover/pipelines/pipeline.js';
 import { isEveryday, titleOf } from '../discover/purpose.js';
 import { ownModules } from '../discover/survey.js';
+import { type Barrier, type Excuse, firstOf, neverRun, notUnderstood } from '../shell/barrier.js';
 import { matchesPattern } from '../shell/expand.js';
-import { type Budget, follow, type Program, type Watcher } from '../shell/follow.js';
+import { type Budget, follow, type Program, taskKey, type Watcher } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand, type ShellOptions, Unfollowable } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
-import { type Attempt, type Decide, explore, UNKNOWN } from '../shell/unknown.js';
+import { type Attempt, type Decide, explore, isKnown, UNKNOWN } from '../shell/unknown.js';
+import { faultsOf, type NoCheck, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
+import { hooksOf, hookTasks, isHook } from './hooks.js';
+import { type Link, type Seen, type SeenProgram, wayOf } from './sighting.js';
 import { isProgram, isTask, ownArguments, squeezed, type Target } from './target.js';
+import { kindOf } from './work.js';
 
 /** How a step comes to run the target. */
 export interface Reach {
   /** From the step's own command down to the target. */
-  commands: { text: string; place: Place }[];
+  commands: Link[];
   /** Which of those was followed by success, though the target had failed. */
   lostAt?: number;
+  /** The setting of a task runner that made the failure count as a success. */
+  excuse?: Excuse;
+  /** Set if the tool was told not to check. */
+  noCheck?: NoCheck;
   /** The names of the files that the target's output went to. */
   outputs: string[];
 }
@@ -33,124 +42,173 @@ export interface Situation {
   files: RepoFiles;
   /** What fails. */
   target?: Target;
+  /** The keys of the tasks that hold the target. The others need not be entered. */
+  holders?: Set<string>;
   /** Set if the target has failed before this step: the files that its output went to. */
   earlierOutputs?: string[];
   /** Its text or its variables are not what they are while all is green. */
   seesResults?: boolean;
+  /** An earlier step of the job has had the tool mend the fault. */
+  isMended?: boolean;
   options?: ShellOptions;
 }
 
-/** All that a step may start. */
-export interface Seen {
-  programs: Program[];
-  tasks: Task[];
-  /** The texts of the files that it sources. */
-  sourced: Set<string>;
-  /** Why it could not be followed to its end. */
-  problem?: string;
+/** Programs that are run for their answer, and not for their work. */
+export const ASKS = /^((e?grep|rg|diff|cmp|which|type|hash|command|jq) |git (diff|grep))/;
+
+/** Why a program does not check, with the arguments that a variable gives it. */
+export function noCheckOf({ argv, env, trail }: SeenProgram): NoCheck | undefined {
+  const variable = toolFor(kindOf({ argv }))?.argumentsVariable;
+  const why = whyNoCheck([...argv, ...(variable ? (env[variable]?.split(/\s+/) ?? []) : [])]);
+  // A hook of another repository brings its own flags.
+  return trail.some(isHook) && (why?.how === 'rewrites' || why?.flag === kindOf({ argv })) ? undefined : why;
 }
 
-/** Programs that are run for their answer, and not for their work. */
-const ASKS = /^((e?grep|rg|diff|cmp|which|type|hash|command|jq) |git (diff|grep))/;
-const NEVER_FAILS = /^--(exit-zero|(issues-)?exit-code=0)$/;
+function barrierOf(program: Program, step: Step, files: RepoFiles): Barrier | undefined {
+  const { argv, written, place } = program;
+  if (program.barrier || toolsOf(program).length === 0) return program.barrier;
+  const hooks = hooksOf(program, files);
+  const isOpen =
+    !isKnown(step.text) && written.some((word, at) => word === UNKNOWN && !written[at - 1]?.startsWith('-'));
+  return firstOf(
+    isOpen &&
+      place.file === step.place.file &&
+      notUnderstood(`an argument of ${argv[0]} that the files do not give`, place),
+    hooks?.unknown !== undefined && notUnderstood(hooks.unknown, place),
+    hooks?.isIdle && neverRun('it looks only at staged files, and there are none', place, 'add `--all-files`'),
+  );
+}
 
-function attempt(
-  step: Step,
-  { files, target, earlierOutputs, seesResults, options }: Situation,
-  decide: Decide,
-  seen: Seen,
-  budget: Budget,
-) {
-  const written = new Map<string, string>();
-  const commands: Reach['commands'] = [];
-  let reach: Reach | undefined;
-  let redirected: string[] = [];
-  const outputs = [...(earlierOutputs ?? [])];
+/** One pass through a step, with one set of answers to its open questions. */
+class Pass implements Watcher {
+  readonly written = new Map<string, string>();
+  readonly options?: ShellOptions;
+  readonly statusOf?: Watcher['statusOf'];
+  reach?: Reach;
+  private readonly commands: Link[] = [];
+  private readonly outputs: string[];
+  private redirected: string[] = [];
+  private isMended: boolean;
+  private printed?: string;
 
-  function write(file: string, text: string): void {
-    written.set(file, (written.get(file) ?? '') + text);
-    if (reach && !/^(GITHUB_|\/dev\/)/.test(file)) outputs.push(path.basename(file));
+  constructor(
+    private readonly step: Step,
+    private readonly situation: Situation,
+    readonly decide: Decide,
+    private readonly seen: Seen,
+  ) {
+    const { target, earlierOutputs = [], options, isMended = false } = situation;
+    [this.outputs, this.options, this.isMended] = [[...earlierOutputs], options, isMended];
+    if (target?.text === undefined) return;
+    this.statusOf = (text, cwd, place, trail, barrier) => {
+      if (barrier || cwd !== target.cwd || squeezed(text) !== target.text) return undefined;
+      this.commands[trail.length] = { text: showCommand(text), place: place() };
+      return this.fail(trail, [], cwd);
+    };
   }
 
-  function fail(depth: number, args: string[], cwd: string): number {
-    reach ??= { commands: commands.slice(0, depth + 1), outputs };
+  write(file: string, text: string): void {
+    this.written.set(file, (this.written.get(file) ?? '') + text);
+    if (this.reach && !/^(GITHUB_|\/dev\/)/.test(file)) this.outputs.push(path.basename(file));
+  }
+
+  sourced = (file: string): void => void this.seen.sourced.add(this.situation.files.text(file) ?? '');
+  barrier = (barrier: Barrier): void => void this.seen.barriers.add(barrier);
+  hooksOf = (program: Program) => hookTasks(program, this.situation.files);
+
+  forgiven(excuse: Excuse): void {
+    if (this.reach && this.reach.lostAt === undefined) this.reach.excuse ??= excuse;
+  }
+
+  output(): string | undefined {
+    const { printed } = this;
+    this.printed = undefined;
+    return printed;
+  }
+
+  call: Watcher['call'] = ({ argv, written, place, redirected }, trail) => {
+    this.commands[trail.length] = { text: showCommand(written.join(' ')), place };
+    this.redirected = [...(trail.length > 0 ? this.redirected : []), ...redirected];
+    if (argv[0] !== 'tee' && argv[0] !== 'touch') return;
+    for (const file of argv.slice(1)) if (!file.startsWith('-')) this.write(file, `${UNKNOWN}\n`);
+  };
+
+  task: Watcher['task'] = (task, enter, trail, { barrier }) => {
+    const { target, files, holders, earlierOutputs } = this.situation;
+    const seen = { ...task, ...wayOf(this.commands, trail, barrier) };
+    this.seen.tasks.push(seen);
+    if (target && !barrier && isTask(target, seen, files)) return this.fail(trail, task.args, task.cwd);
+    const before = this.reach;
+    const cannotTell = !earlierOutputs && (!before || (this.outputs.length === 0 && !this.isMended));
+    if (cannotTell && task.kind === 'script' && holders?.has(taskKey(task)) === false) return 0;
+    const status = enter();
+    if (this.reach && !before && status === 0) this.reach.lostAt ??= trail.length + 1;
+    return status;
+  };
+
+  program(called: Program, trail: Task[], ask: Decide): number {
+    const { target, files } = this.situation;
+    const program = { ...called, ...wayOf(this.commands, trail, barrierOf(called, this.step, files)) };
+    this.seen.programs.push(program);
+    if (!target || program.barrier || !isProgram(target, program, files)) return this.statusOfOther(program, ask);
+    return this.fail(trail, program.argv.slice(1), program.cwd, noCheckOf(program));
+  }
+
+  /** Gives the exit status of the target, which has a fault to find. */
+  private fail(trail: Task[], args: string[], cwd: string, noCheck?: NoCheck): number {
+    const { outputs, isMended } = this;
+    const reach = { commands: this.commands.slice(0, trail.length + 1), outputs, noCheck };
+    // A run that checks is the one to speak of, unless the fault was mended before it.
+    if (!this.reach || (this.reach.noCheck && !noCheck && !isMended)) this.reach = reach;
     const made = args
       .map((arg) => arg.replace(/^-.*=/, ''))
-      .filter((arg) => /^[^-].*\.\w+$/.test(arg) && !files.stat(path.resolve(cwd, arg)));
-    outputs.push(
-      ...[...redirected, ...made].filter((file) => !file.startsWith('/dev/')).map((file) => path.basename(file)),
-    );
-    return args.some((arg) => NEVER_FAILS.test(arg)) ? 0 : 1;
+      .filter((arg) => /^[^-].*\.\w+$/.test(arg) && !this.situation.files.stat(path.resolve(cwd, arg)));
+    const named = [...this.redirected, ...made].filter((file) => !file.startsWith('/dev/'));
+    outputs.push(...named.map((file) => path.basename(file)));
+    if (noCheck?.how === 'rewrites') this.isMended = true;
+    if (noCheck?.how === 'exits 0') this.printed = `a-complaint${UNKNOWN}`;
+    return noCheck || isMended ? 0 : 1;
   }
 
-  function statusOf(program: Program, ask: Decide): number {
+  private statusOfOther(program: Program, ask: Decide): number {
+    const { files, seesResults } = this.situation;
     const { argv, tested } = program;
+    const title = titleOf(program);
+    if (this.isMended && /^git (diff|status)/.test(title)) {
+      this.printed = `a-change${UNKNOWN}`;
+      return faultsOf(toolsOf(program)).includes('drift') || argv.includes('--quiet') ? 1 : 0;
+    }
     const code = ownModules(program, files).map(files.text).join();
-    if (/GITHUB_OUTPUT|setOutput/.test(code)) write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
-
+    if (/GITHUB_OUTPUT|setOutput/.test(code)) this.write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
     const inputs = [...argv.slice(1), ...program.redirected].map((arg) => path.basename(arg));
-
-    const readsOutput =
-      seesResults ||
-      outputs.some(
-        (file) => (!file.startsWith('|') && code.includes(file)) || inputs.some((input) => matchesPattern(file, input)),
-      );
+    const isRead = (file: string) =>
+      (!file.startsWith('|') && code.includes(file)) || inputs.some((input) => matchesPattern(file, input));
+    const readsOutput = seesResults || this.outputs.some(isRead) || (this.isMended && code.includes('git'));
     if (readsOutput && ownArguments(program)?.[0] === 'report') return 1;
-    const asks = ASKS.test(titleOf(program));
     // What is asked after the target has failed may well be about its output.
-    const isQuestion = asks && (Boolean(tested) || ((readsOutput || reach !== undefined) && !argv.includes('-v')));
+    const isAfter = (readsOutput || this.reach !== undefined) && !argv.includes('-v');
+    const isQuestion = ASKS.test(title) && (Boolean(tested) || isAfter);
     const isOpen = tested === 'condition' || isQuestion || (readsOutput && (argv[0] === 'awk' || !isEveryday(program)));
     return isOpen && !ask(showCommand(argv.join(' '))) ? 1 : 0;
   }
+}
 
-  const watcher: Watcher = {
-    decide,
-    options,
-    write,
-    sourced: (file) => seen.sourced.add(files.text(file) ?? ''),
-    call(call, trail) {
-      commands[trail.length] = { text: showCommand(call.written.join(' ')), place: call.place };
-      redirected = [...(trail.length > 0 ? redirected : []), ...call.redirected];
-      if (/^(tee|touch)$/.test(call.argv[0]!)) {
-        call.argv
-          .slice(1)
-          .filter((arg) => !arg.startsWith('-'))
-          .forEach((file) => write(file, `${UNKNOWN}\n`));
-      }
-    },
-    statusOf:
-      target?.text === undefined
-        ? undefined
-        : (text, cwd, place, trail) => {
-            if (cwd !== target.cwd || squeezed(text) !== target.text) return undefined;
-            commands[trail.length] = { text: showCommand(text), place: place() };
-            return fail(trail.length, [], cwd);
-          },
-    task(task, enter, trail) {
-      seen.tasks.push(task);
-      if (target && isTask(target, task)) return fail(trail.length, task.args, task.cwd);
-      const before = reach;
-      const status = enter();
-      if (reach && !before && status === 0) reach.lostAt ??= trail.length + 1;
-      return status;
-    },
-    program(program, trail, ask) {
-      seen.programs.push(program);
-      if (target && isProgram(target, program)) return fail(trail.length, program.argv.slice(1), program.cwd);
-
-      return statusOf(program, ask);
-    },
-  };
+function attempt(step: Step, situation: Situation, decide: Decide, seen: Seen, budget: Budget) {
+  const pass = new Pass(step, situation, decide, seen);
   let failed: boolean;
   try {
-    failed = follow(step, files, watcher, budget) !== 0;
-    if (reach && !failed && step.foreignShell) failed = decide(`${step.foreignShell} fails the step`);
+    // The step's own barrier is for the simulation to apply, since other steps share this reading.
+    failed = follow({ ...step, barrier: undefined }, situation.files, pass, budget) !== 0;
+    if (pass.reach && !pass.reach.noCheck && !failed && step.foreignShell) {
+      failed = decide(`${step.foreignShell} fails the step`);
+    }
   } catch (error) {
     if (!(error instanceof Unfollowable)) throw error;
     seen.problem = error.message;
-    write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
-    failed = (reach ?? earlierOutputs) !== undefined && decide(error.message);
+    pass.write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
+    failed = (pass.reach ?? situation.earlierOutputs) !== undefined && decide(error.message);
   }
+  const { reach, written } = pass;
   if (reach && !failed) reach.lostAt ??= 0;
   return { failed, reach, written };
 }
@@ -177,11 +235,16 @@ export const difference = (one: Attempt<unknown>, other: Attempt<unknown>): stri
 
 /** The ways in which a step can turn out. Until the target has failed, the pipeline is taken to be green. */
 export function outcomesOf(step: Step, situation: Situation): { outcomes: Outcome[]; seen: Seen } {
-  const seen: Seen = { programs: [], tasks: [], sourced: new Set() };
+  const seen: Seen = { programs: [], tasks: [], sourced: new Set(), barriers: new Set() };
   const budget = { left: 100_000 };
   const all = explore((decide) => attempt(step, situation, decide, seen, budget));
   const likely = all.filter(({ result }) => !result.failed || result.reach || situation.earlierOutputs);
-  const groups = [...groupBy(likely, ({ result }) => `${result.failed} ${Boolean(result.reach)}`).values()];
+  const groups = [
+    ...groupBy(
+      likely,
+      ({ result }) => `${result.failed} ${Boolean(result.reach)} ${result.reach?.noCheck?.how}`,
+    ).values(),
+  ];
   const outcomes = groups.map((group, index) => ({
     ...group[0]!.result,
     written: mergeWritten(group.map(({ result }) => result)),
@@ -194,8 +257,11 @@ export function outcomesOf(step: Step, situation: Situation): { outcomes: Outcom
     outcomes: outcomes.length > 0 ? outcomes : [{ failed: false, written: new Map(), question: '' }],
     seen: {
       ...seen,
-      programs: distinct(seen.programs, ({ cwd, argv }) => `${cwd} ${argv.join(' ')}`),
-      tasks: distinct(seen.tasks, ({ cwd, command }) => `${cwd} ${command}`),
+      programs: distinct(
+        seen.programs,
+        ({ cwd, argv, site, barrier }) => `${cwd} ${argv.join(' ')} ${site} ${barrier?.reason}`,
+      ),
+      tasks: distinct(seen.tasks, ({ cwd, command, site, barrier }) => `${cwd} ${command} ${site} ${barrier?.reason}`),
     },
   };
 }

@@ -2,13 +2,15 @@ import { unique } from '../base/collections.js';
 import { givenCommand } from '../discover/candidates.js';
 import type { Piece } from '../discover/pieces.js';
 import { changesFiles, isBuildName, isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
-import { toolsOf } from '../tools/index.js';
+import { toolNamed, toolsOf } from '../tools/index.js';
 import { type Program, taskKey, withoutLaunchers } from '../shell/follow.js';
 import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { sequenceOf } from '../shell/sequence.js';
 import { showCommand } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
+import type { SeenProgram, SeenTask, Way } from './sighting.js';
+import { covers, coversArguments, kindOf } from './work.js';
 import { tasksOf } from '../shell/tasks/resolve.js';
 
 /** A gate or one of its stages, in each form that a pipeline may run it in. */
@@ -18,7 +20,11 @@ export interface Target {
   /** The command as it is written, if it is more than the call of one program. */
   text?: string;
   task?: Task;
-  program?: Program;
+  program?: Program & Partial<Way>;
+  /** The lines that lead to it, if it is one call that was seen in a step. */
+  site?: string;
+  /** `site` is only the end of the way to it. */
+  isWithin?: boolean;
   /** It is a gate of the table, so gate-mutate runs it and fails if it is red. */
   isInTable?: boolean;
   /** All the programs that it runs. A pipeline that runs one in another way may or may not cover it. */
@@ -33,20 +39,14 @@ const DEEPEST_STAGES = 3;
 
 export const squeezed = (text: string): string => text.replace(/\\\n/g, ' ').trim().replace(/\s+/g, ' ');
 
-/** Words that change how a tool reports, and not what it finds. */
-const NEUTRAL = /^(run|\.|--|-v+|-q|-s|--(verbose|quiet|silent|run|(no-)?colou?r|cache|pretty)\b.*)$/;
+/** Whether a call is written where the target is, as the same line is in each leg of a matrix. */
+const isAtSite = ({ site: own, isWithin }: Target, { site }: Way): boolean =>
+  own !== undefined && (isWithin ? site.endsWith(` ${own}`) : site === own);
 
-/** Whether a call has the arguments of a gate, with none added but flags and their values. */
-function hasArguments(args: string[], wanted: string[]): boolean {
-  const split = (words: string[]) => words.flatMap((word) => (word.startsWith('-') ? word.split(/=(.*)/s, 2) : word));
-  const [given, needed] = [split(args), split(wanted.filter((word) => !NEUTRAL.test(word)))];
-  const isExplained = (word: string, at: number) =>
-    needed.includes(word) || NEUTRAL.test(word) || /^-|^\w+=/.test(word) || given[at - 1]?.startsWith('-');
-  return needed.every((word) => given.includes(word)) && given.every(isExplained);
-}
-
-export const isTask = ({ task: own }: Target, task: Task): boolean =>
-  own !== undefined && taskKey(own) === taskKey(task) && hasArguments(task.args, own.args);
+export const isTask = (target: Target, task: SeenTask, files: RepoFiles): boolean =>
+  target.task !== undefined &&
+  taskKey(target.task) === taskKey(task) &&
+  (isAtSite(target, task) || coversArguments(task.args, target.task.args, task.cwd, files));
 
 /** The arguments of a call of gate-mutate, if it is one. */
 export function ownArguments({ argv }: Program): string[] | undefined {
@@ -57,23 +57,20 @@ export function ownArguments({ argv }: Program): string[] | undefined {
 /** Whether gate-mutate runs every gate, as it does when nothing selects rows. */
 function runsWholeTable(program: Program): boolean {
   const args = ownArguments(program);
+  const isFlag = (word: string, at: number) =>
+    word === 'run' || word.startsWith('-') || args?.[at - 1]?.startsWith('-');
   return (
-    args !== undefined &&
-    hasArguments(args, []) &&
-    !args.some((arg) => /^--(changed|staged|failed|gate|table|help|version)/.test(arg))
+    args?.every((arg, at) => isFlag(arg, at) && !/^--(changed|staged|failed|gate|table|help|version)/.test(arg)) ===
+    true
   );
 }
 
-export function isProgram({ program: own, isInTable }: Target, program: Program): boolean {
+export function isProgram(target: Target, program: SeenProgram, files: RepoFiles): boolean {
+  const { program: own, isInTable } = target;
   if (isInTable && runsWholeTable(program)) return true;
-  if (own?.cwd !== program.cwd || programName(own.argv[0]!) !== programName(program.argv[0]!)) return false;
-  const rewrites = ({ argv }: Program) => argv.some((arg) => /^--(write|fix|version|help)$/.test(arg));
-  const asPaths = ({ argv }: Program) => argv.slice(1).map((arg) => arg.replace(/^\.\/(?=.)|(?<=\w)\/$/g, ''));
-  return hasArguments(asPaths(program), asPaths(own)) && rewrites(program) === rewrites(own);
+  if (own?.cwd !== program.cwd) return false;
+  return (kindOf(own) === kindOf(program) && isAtSite(target, program)) || covers(program, own, files);
 }
-
-/** What tells one program from another, whatever it is given. */
-export const kindOf = (program: Program): string => toolsOf({ ...program, launchers: [] })[0] ?? titleOf(program);
 
 function targetOf(
   { run, cwd, place, survey }: Pick<Piece, 'run' | 'cwd' | 'place' | 'survey'>,
@@ -98,14 +95,15 @@ function targetOf(
   const isOnly = !hasLogic && working.length === 1 && (programs.length === 1 || (call && tasks.length === 0));
   const names = [
     ...survey.tasks.map(nameOfTask),
-    ...programs.map(
-      (one) =>
-        kindOf(one)
-          .replace(/^(node|tsx|ts-node|python|bun|deno) /, '')
-          .split(' ')[0]!,
+    ...programs.map((one) =>
+      kindOf(one)
+        .replace(/^(node|tsx|ts-node|python|bun|deno) /, '')
+        .split(' ')
+        // A tool such as `go vet` is named by its last word, as its first is in the name of much else.
+        .at(toolsOf(one).length > 0 && !toolNamed(programName(one.argv[0]!)) ? -1 : 0)!,
     ),
   ];
-  const common = { programs, names: unique(names).filter((name) => !/^(|go|cargo|git|--.*)$/.test(name)) };
+  const common = { programs, names: unique(names).filter((name) => !/^(|--.*)$/.test(name)) };
   // A script's call under a launcher or with a redirection is one stage, and the script's own stages are inside it.
   const isWrapped =
     tasks[0]?.kind === 'script' &&

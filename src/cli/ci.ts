@@ -1,17 +1,21 @@
 import { CannotMeasure, EXIT, UsageError } from '../base/errors.js';
 import { checkPipelines } from '../ci/check.js';
-import { gatesToCheck } from '../ci/gates.js';
+import { branchesOf, gatesToCheck } from '../ci/gates.js';
 import { locate } from '../project/project.js';
+import { commandFor } from '../results/reproduce.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
 import { publisherFor } from './publish.js';
 
 export async function ciCommand(context: Context): Promise<number> {
   const { args, flags, signal } = context;
+  const { gates: commands = [], strict } = flags;
   const publisher = publisherFor('ci', context);
-  const project = await locate(toOptions(flags, args, signal));
-  const gates = await gatesToCheck(project, flags.gates ?? []);
-  const checked = checkPipelines(project, gates);
+  const options = toOptions(flags, args, signal);
+  const project = await locate(options);
+  const words = ['ci', ...commands.flatMap((command) => ['--gate', command]), ...(strict ? ['--strict'] : [])];
+  const [gates, branches] = await Promise.all([gatesToCheck(project, commands), branchesOf(project)]);
+  const checked = checkPipelines(project, gates, { branches, strict, reproduce: commandFor(options, words) });
   if (!checked) {
     throw new CannotMeasure(
       `There is no CI configuration in ${project.repoRoot}: no .github/workflows/*.yml and no .gitlab-ci.yml.\n` +
@@ -19,15 +23,12 @@ export async function ciCommand(context: Context): Promise<number> {
     );
   }
   const { errors, ...report } = checked;
-  if (gates.length === 0) {
+  if (report.gates.length + report.findings.length + report.notices.length === 0) {
     throw new UsageError(
       [...errors, `Found no gate in ${project.projectRoot}. Name yours: gate-mutate ci --gate 'COMMAND'`].join('\n'),
     );
   }
   const exitCode = errors.length > 0 ? EXIT.usage : report.findings.length > 0 ? EXIT.finding : EXIT.ok;
   const error = errors.length > 0 ? errors.join('\n') : null;
-  return publisher.finish(
-    { version: 1, ok: exitCode === EXIT.ok, exitCode, error, notices: [], accepted: [], ...report },
-    project,
-  );
+  return publisher.finish({ version: 1, ok: exitCode === EXIT.ok, exitCode, error, ...report }, project);
 }

@@ -83,7 +83,9 @@ export function parseArguments(argv: string[]): Invocation {
   command('ci', 'tell whether a failing gate fails the pipeline', async () => (await import('./ci.js')).ciCommand, [
     '-C',
     '--table',
+    '--strict',
     '--json',
+    '--report',
     '--verbose',
   ]).addOption(gatesFlag());
   command(

@@ -68,8 +68,9 @@ function stepsOf(pipelines: Pipeline[], files: RepoFiles, onUnread: () => void):
     const step = (one: Step) => {
       const job = `${pipeline.file} ${one.chain.filter((link) => link.startsWith('job ')).join()}`;
       const key = JSON.stringify([job, one.place, one.cwd, one.text]);
-      if (!seen.has(key) && /^(pwsh|powershell|cmd)?$/.test(one.foreignShell ?? '')) pushTo(jobs, job, one);
-      seen.add(key);
+      const isRun = one.barrier?.status !== 'absent' && /^(pwsh|powershell|cmd|action)?$/.test(one.foreignShell ?? '');
+      if (isRun && !seen.has(key)) pushTo(jobs, job, one);
+      if (isRun) seen.add(key);
       return {
         failed: false,
         written: new Map([

@@ -95,7 +95,8 @@ export const BUILTINS = new Map<string, Builtin>(
       [state.cwd = state.cwd, ...state.folders] = state.folders;
     },
     set(args, { state }) {
-      const rest = applyFlags(args, state.options);
+      const { rest, unknown } = applyFlags(args, state.options);
+      if (unknown) throw new Unfollowable(`\`set ${unknown}\` is not understood`);
       if (rest.length > 0 || args.includes('--')) state.argv = [state.argv[0]!, ...rest];
     },
     shopt(args, { state }) {

@@ -23,7 +23,11 @@ export const matchesPattern = (text: string, pattern: string): boolean =>
 export const expandBraces = (text: string): string[] =>
   text ? glob.generateTasks(text).flatMap(({ patterns }) => patterns) : [];
 
-function parameter({ parameter: name, prefix, index, operation }: ParameterExpansionPart, scope: Scope): string[] {
+function parameter(part: ParameterExpansionPart, scope: Scope): string[] {
+  const { parameter: name, prefix, index, operation } = part;
+  // `${!name}` is the variable whose name is in `name`.
+  const named = prefix === '!' && !index && !/[@*]\}$/.test(part.text) ? scope.get(name)?.[0] : undefined;
+  if (named && /^\w+$/.test(named)) return parameter({ ...part, parameter: named, prefix: undefined }, scope);
   const all = scope.get(name);
   const isList = ['@', '*'].includes(index?.text ?? name);
   const values = isList ? all : all?.slice(index ? Number(expandText(index, scope)) : 0).slice(0, 1);

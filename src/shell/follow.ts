@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { Place } from '../base/paths.js';
+import { type Barrier, type Excuse, firstOf, notUnderstood } from './barrier.js';
 import { interpret } from './interpret.js';
 import { launchedBy } from './tasks/launchers.js';
 import type { RepoFiles } from './repo-files.js';
 import { type Call, type Host, type Script, type ShellOptions, Unfollowable } from './state.js';
-import type { Task } from './tasks/task.js';
+import type { Task, Tasks } from './tasks/task.js';
 import { tasksOf } from './tasks/resolve.js';
 import { type Decide, UNKNOWN } from './unknown.js';
 
@@ -20,11 +21,18 @@ export interface Watcher {
   options?: ShellOptions;
   /** Gives the exit status of a program that is not the project's own shell text. */
   program(program: Program, trail: Task[], decide: Decide): number;
+  /** What the program that was last seen has printed, if anything is known of that. */
+  output?(): string | undefined;
   /** Gives a task's exit status. Calling `enter` works that out from its text. */
   task(task: Task, enter: () => number, trail: Task[], call: Call): number;
   /** Sees each command as it is written, before its launchers and tasks are looked through. */
   call?(call: Call, trail: Task[]): void;
-  statusOf?(text: string, cwd: string, place: () => Place, trail: Task[]): number | undefined;
+  statusOf?(text: string, cwd: string, place: () => Place, trail: Task[], barrier?: Barrier): number | undefined;
+  /** The tasks that a program runs besides its own work, as a runner of git hooks does. */
+  hooksOf?(program: Program): Tasks | undefined;
+  /** If it has this, it is also taken through the tasks that a runner skips. */
+  barrier?(barrier: Barrier): void;
+  forgiven?(excuse: Excuse): void;
   sourced?(file: string): void;
   write?(file: string, text: string): void;
 }
@@ -39,8 +47,19 @@ const MOST_COMMANDS = 20_000;
 export function withoutLaunchers(call: Call, launchers: string[] = []): Program {
   const launched = launchedBy(call.argv);
   if (!launched) return { ...call, launchers };
-  const inner = { ...call, argv: launched.argv, cwd: path.resolve(call.cwd, launched.folder) };
-  return withoutLaunchers(inner, [...launchers, launched.launcher]);
+  const { argv, folder, launcher, env, unknown } = launched;
+  const barrier = firstOf(
+    call.barrier,
+    unknown !== undefined && notUnderstood(`the flag \`${unknown}\` of ${launcher}`, call.place),
+  );
+  const inner = {
+    ...call,
+    argv,
+    barrier,
+    cwd: path.resolve(call.cwd, folder),
+    env: env ? { ...call.env, ...env } : call.env,
+  };
+  return withoutLaunchers(inner, [...launchers, launcher]);
 }
 
 /** The same for every spelling of a task, whatever its arguments. */
@@ -55,35 +74,50 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget
     return watcher.decide(question);
   }
 
-  function enter(task: Task, { env }: Call, trail: Task[]): number {
+  function enter(task: Task, { env, barrier }: Call, trail: Task[]): number {
     const isSame = (other: Task) => taskKey(other) === taskKey(task) && String(other.args) === String(task.args);
     if (trail.some(isSame)) return 0;
     if (trail.length > 30) throw new Unfollowable(`${task.name} calls itself`);
     for (const script of task.scripts) {
-      const status = start({ ...script, env }, [...trail, task]);
+      if (script.barrier) watcher.barrier?.(script.barrier);
+      const inherited = { env: script.env ? { ...env, ...script.env } : env, barrier: barrier ?? script.barrier };
+      const status = start({ ...script, ...inherited }, [...trail, task]);
       if (status !== 0 && !script.mayFail) return status;
+      if (status !== 0 && script.mayFail) watcher.forgiven?.(script.mayFail);
     }
     return 0;
   }
 
-  function run(call: Call, trail: Task[]): number {
+  function runTasks(found: Tasks, call: Call, { env, barrier: outer }: Program, trail: Task[]): number {
+    if (found.barrier) watcher.barrier?.(found.barrier);
+    for (const task of [...(watcher.barrier ? (found.skipped ?? []) : []), ...found.tasks]) {
+      if (task.barrier) watcher.barrier?.(task.barrier);
+      const inner = { ...call, env, barrier: firstOf(outer, found.barrier, task.barrier) };
+      const status = watcher.task(task, () => enter(task, inner, trail), trail, inner);
+      if (status === 0 || !found.tasks.includes(task)) continue;
+      if (!found.ignoresFailure) return status;
+      watcher.forgiven?.(found.ignoresFailure);
+    }
+    return 0;
+  }
+
+  function run(call: Call, print: (text: string) => void, trail: Task[]): number {
     watcher.call?.(call, trail);
     const program = withoutLaunchers(call);
     const found = tasksOf(program, files);
-    if (!found) return watcher.program(program, trail, decide);
-    for (const task of found.tasks) {
-      const status = watcher.task(task, () => enter(task, call, trail), trail, call);
-      if (status !== 0 && !found.ignoresFailure) return status;
-    }
-    return 0;
+    const tasks = found ?? watcher.hooksOf?.(program);
+    const own = found ? 0 : watcher.program(program, trail, decide);
+    const status = own || (tasks ? runTasks(tasks, call, program, trail) : 0);
+    const isRoot = call.argv.join(' ') === 'git rev-parse --show-toplevel';
+    print(isRoot ? files.location.repoRoot : (watcher.output?.() ?? UNKNOWN));
+    return status;
   }
 
-  const hostFor = (trail: Task[]): Host => ({
+  const hostFor = (trail: Task[], barrier?: Barrier): Host => ({
     decide,
     asked: () => questions,
-    run: (call) => run(call, trail),
-    statusOf: watcher.statusOf && ((text, cwd, place) => watcher.statusOf!(text, cwd, place, trail)),
-    outputOf: (argv) => (argv.join(' ') === 'git rev-parse --show-toplevel' ? files.location.repoRoot : UNKNOWN),
+    run: (call, print) => run(barrier ? { ...call, barrier } : call, print, trail),
+    statusOf: watcher.statusOf && ((text, cwd, place) => watcher.statusOf!(text, cwd, place, trail, barrier)),
     exists: (file) => files.stat(file) !== undefined,
     include(file) {
       watcher.sourced?.(file);
@@ -98,7 +132,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget
   });
 
   const start = (script: Script, trail: Task[]): number =>
-    interpret({ ...script, options: { ...script.options, ...watcher.options } }, hostFor(trail));
+    interpret({ ...script, options: { ...script.options, ...watcher.options } }, hostFor(trail, script.barrier));
 
   return start(first, []);
 }

@@ -52,6 +52,7 @@ class Interpreter extends Variables {
     const { options } = this.state;
     this.substituted = this.subshell(script, {
       print: (text) => (output += text),
+      isCaptured: true,
       options: { ...options, errexit: options.errexit && options.inheritErrexit },
     });
     return output.replace(/\n+$/, '');
@@ -321,11 +322,11 @@ class Interpreter extends Variables {
       throw new Jump('exit', this.runSource({ ...state.source, text: args.map(shellWord).join(' ') }));
     }
 
-    state.print(this.host.outputOf(argv));
-    const { cwd, tested, redirected } = state;
+    const { cwd, tested, redirected, isCaptured } = state;
     const env = this.environment(own);
     const written = words.map(({ text }) => text);
-    return this.host.run({ argv, written, cwd, env, tested, redirected, place: placeAt(state.source, node.pos) });
+    const place = placeAt(state.source, node.pos);
+    return this.host.run({ argv, written, cwd, env, tested, redirected, isCaptured, place }, state.print);
   }
 
   private callFunction({ body }: Ast.Function, source: Source, args: string[]): number {

@@ -7,7 +7,7 @@ import { asList, isRecord } from '../base/collections.js';
 import { ABSENT, ignoreErrno, messageOf, UsageError } from '../base/errors.js';
 import { ancestors, isInside, type Location, type Place, resolveLinks, showPlace } from '../base/paths.js';
 import { cached } from '../base/cached.js';
-import { type Makefile, readMakefile } from './tasks/makefile.js';
+import { type Given, type Makefile, readMakefile } from './tasks/makefile.js';
 import { placeAt, type Source } from './state.js';
 
 export interface Package {
@@ -70,6 +70,10 @@ export class RepoFiles {
     }
   });
 
+  absolute(file: string): string {
+    return path.resolve(this.location.projectRoot, file);
+  }
+
   relative(file: string): string {
     return path.relative(this.location.projectRoot, file) || '.';
   }
@@ -127,11 +131,22 @@ export class RepoFiles {
     return 'npm';
   });
 
-  readonly makefile = cached((file): Makefile | undefined => readMakefile(file, this.text));
+  private readonly makefiles = new Map<string, Makefile | undefined>();
 
-  readonly makefileIn = cached((folder): Makefile | undefined => {
+  makefile(file: string, given?: Given): Makefile | undefined {
+    const key = file + JSON.stringify(given);
+    if (!this.makefiles.has(key)) this.makefiles.set(key, readMakefile(file, this.text, given));
+    return this.makefiles.get(key);
+  }
+
+  readonly makefileNameIn = cached((folder): string | undefined => {
     const names = this.stat(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
     const name = MAKEFILES.find((one) => names.includes(one));
-    return name === undefined ? undefined : this.makefile(path.join(folder, name));
+    return name && path.join(folder, name);
   });
+
+  makefileIn(folder: string): Makefile | undefined {
+    const file = this.makefileNameIn(folder);
+    return file === undefined ? undefined : this.makefile(file);
+  }
 }

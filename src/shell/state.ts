@@ -1,6 +1,8 @@
 import { type Function as FunctionNode, parse, type ParsedScript } from 'unbash';
+import { programName } from '../base/arguments.js';
 import type { Place } from '../base/paths.js';
 import { shorten } from '../base/words.js';
+import type { Barrier } from './barrier.js';
 import { cached } from '../base/cached.js';
 import { type Decide, showUnknown, UNKNOWN } from './unknown.js';
 
@@ -29,6 +31,7 @@ export interface Script extends Source {
   more?: Source[];
   /** `$0` and the arguments. */
   argv?: string[];
+  barrier?: Barrier;
 }
 
 /** A program that a script starts. */
@@ -43,6 +46,10 @@ export interface Call {
   tested: false | 'condition' | 'list' | 'chain';
   /** The files that its input and output are redirected to. The commands of a pipe share a name that starts with `|`. */
   redirected: string[];
+  /** It is inside `$(…)`, so it is run for its output. */
+  isCaptured?: boolean;
+  /** The first barrier on the way to it. */
+  barrier?: Barrier;
 }
 
 /** The world outside the shell. Nothing is really run, read or written. */
@@ -50,11 +57,10 @@ export interface Host {
   decide: Decide;
   /** How many questions have been asked so far, about programs too. */
   asked(): number;
-  /** Gives the program's exit status. */
-  run(call: Call): number;
+  /** Gives the program's exit status. `print` takes what it writes to its standard output. */
+  run(call: Call, print: State['print']): number;
   /** Gives an exit status for a whole command as it is written, if that is not to be worked out. */
   statusOf?(text: string, cwd: string, place: () => Place): number | undefined;
-  outputOf(argv: string[]): string;
   exists(file: string): boolean;
   /** The text of a file that the script sources. */
   include(file: string): Source | undefined;
@@ -113,6 +119,7 @@ export interface State {
   /** The exit statuses of background jobs. A job's process id is its index plus one. */
   jobs: number[];
   isSubshell?: boolean;
+  isCaptured?: boolean;
   status: number;
   tested: Call['tested'];
   redirected: string[];
@@ -153,17 +160,30 @@ export const forkState = (state: State): State => ({
   jobs: [],
 });
 
-/** Applies the flags of `set` or `bash`, and gives the arguments that follow them. */
-export function applyFlags(args: string[], options: ShellOptions): string[] {
+const SHELL = /^(ba|da|z|k)?sh$/;
+const KNOWN_FLAG = /^([-+][aBbCcEefHhlmoPTuvx]+|--(noprofile|norc|login|verbose))$/;
+const KNOWN_OPTION = /^(errexit|errtrace|pipefail|nounset|xtrace|verbose|noglob|noclobber|allexport|functrace|igncr|)$/;
+
+/** Applies the flags of `set` or `bash`. It gives the arguments that follow them, and a flag that it does not know. */
+export function applyFlags(args: string[], options: ShellOptions): { rest: string[]; unknown?: string } {
   const rest = [...args];
+  let unknown: string | undefined;
   while (/^[-+]./.test(rest[0] ?? '')) {
     const flag = rest.shift()!;
     if (flag === '--') break;
+    if (!KNOWN_FLAG.test(flag)) unknown ??= flag;
     if (flag.startsWith('--')) continue;
     const name = flag.includes('o') ? rest.shift() : undefined;
+    if (!KNOWN_OPTION.test(name ?? '')) unknown ??= `${flag} ${name}`;
     if (flag.includes('e') || name === 'errexit') options.errexit = flag[0] === '-';
     if (flag.includes('E') || name === 'errtrace') options.errtrace = flag[0] === '-';
     if (name === 'pipefail') options.pipefail = flag[0] === '-';
   }
-  return rest;
+  return { rest, unknown };
+}
+
+/** If the command is a shell, such as `bash -eo pipefail`: the options that it starts with, and its further arguments. */
+export function startShell([program = '', ...args]: string[]) {
+  const options: ShellOptions = { inheritErrexit: programName(program) !== 'bash' };
+  return SHELL.test(programName(program)) ? { options, ...applyFlags(args, options) } : undefined;
 }

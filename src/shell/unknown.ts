@@ -18,7 +18,7 @@ const MOST_ATTEMPTS = 300;
 
 /**
  * Calls `attempt` with each combination of answers to the questions that it asks.
- * Past a number of `combinations`, it only sees to it that each question gets both answers.
+ * Past a number of `combinations`, it only sees to it that each question gets both answers, and that all get no at once.
  */
 export function explore<T>(attempt: (decide: Decide) => T, combinations = ALL_COMBINATIONS): Attempt<T>[] {
   const attempts: Attempt<T>[] = [];
@@ -36,6 +36,10 @@ export function explore<T>(attempt: (decide: Decide) => T, combinations = ALL_CO
       return true;
     });
     attempts.push({ result, answers });
+  }
+  if (combinations > 0 && attempts.length >= combinations && denied.size > 1) {
+    const answers = new Map<string, boolean>();
+    attempts.push({ result: attempt((question) => (answers.set(question, false), false)), answers });
   }
   return attempts;
 }

@@ -34,6 +34,9 @@ export const toolNamed = (name: string): string | undefined => commands.get(name
 /** The module that has this command. */
 export const toolFor = (command: string): Tool | undefined => commands.get(command)?.tool;
 
+/** The command that may do this one's work as a part of its own. */
+export const includedIn = (command: string): string | undefined => commands.get(command)?.includedIn;
+
 /** A first argument that makes any tool do something other than check. */
 const ONLY_INFORMS = /^(--version|--help|--init|--print-config|--showConfig|--listTests|version|bench|cache|clean)$/;
 

@@ -17,6 +17,29 @@ export interface Command {
   aliases?: string[];
   /** It reads what a build has made. A command that runs tests is always taken to. */
   needsBuild?: boolean;
+  /** The command of another tool that may do this one's work as a part of its own. */
+  includedIn?: string;
+}
+
+/** A GitHub action that has the same effect as a shell command. */
+export interface Action {
+  /** The inputs that are understood, with spaces between them. */
+  inputs: string;
+  /** It gives nothing if the action is told to run nothing. */
+  command: (inputs: Record<string, string | undefined>) => string | undefined;
+}
+
+/** What one call of a runner of git hooks runs. */
+export interface Hooks {
+  /** Its settings file, from the root of the repository. */
+  file: string;
+  /** `skipped` says why a hook is not run, and `unknown` what is not understood about it. */
+  hooks: { id: string; command: string; skipped?: string; unknown?: string }[];
+  /** It is given no files to look at. */
+  isIdle: boolean;
+  unknown?: string;
+  /** A service that the settings are written for, which runs the hooks outside the pipeline. */
+  service?: string;
 }
 
 /** Why one call of a tool does not check. */
@@ -85,6 +108,19 @@ export interface Tool {
   suppressions?: Suppressions;
   /** Why this call does not check, if it does not. `command` is one of `commands`. */
   whyNoCheck?: (argv: string[], command: string) => NoCheck | undefined;
+  /** A variable whose words it takes as further arguments. */
+  argumentsVariable?: string;
+  /** The GitHub actions that run it, by their names in lower case. */
+  actions?: Record<string, Action>;
+  /** For a runner of git hooks. `read` gives the value of a YAML file. */
+  hooksOf?: (
+    call: { argv: string[]; env: Record<string, string> },
+    project: {
+      read: (file: string) => unknown;
+      files: () => string[];
+      toolNamed: (name: string) => string | undefined;
+    },
+  ) => Hooks | undefined;
   /** Flags that lift its limit on how many diagnostics it prints. */
   showAll?: string[];
   /** Flags that make it watch for changes and never end, besides `--watch`. */

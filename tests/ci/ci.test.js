@@ -40,13 +40,6 @@ const CASES = {
       github({ test: job([GATE]) }, ['push', 'pull_request']),
       /on pull_request, push: pull_request → job test → \.\/verify\.sh$/,
     ],
-    'one event only': [
-      github({ test: job([{ ...GATE, 'continue-on-error': "${{ github.event_name != 'push' }}" }]) }, [
-        'push',
-        'pull_request',
-      ]),
-      /on push, but not on pull_request/,
-    ],
     'a default shell': [
       github({ test: job([{ run: './verify.sh | tee log' }]) }, 'push', { defaults: { run: { shell: 'bash' } } }),
     ],
@@ -133,6 +126,13 @@ const CASES = {
     'a manual GitLab job that blocks': [gitlab({ test: { ...SCRIPT, rules: [{ when: 'manual' }] } })],
   },
   unenforced: {
+    'a failure that only a push keeps': [
+      github({ test: job([{ ...GATE, 'continue-on-error': "${{ github.event_name != 'push' }}" }]) }, [
+        'push',
+        'pull_request',
+      ]),
+      /^pull_request.*kept only on push$/,
+    ],
     'a pipe': [step('./verify.sh | tee log'), /a pipe takes the status/],
     'a job with continue-on-error': [github({ test: job([GATE], { 'continue-on-error': true }) }), /continue-on-error/],
     'a later step that reads the conclusion': [
@@ -149,7 +149,7 @@ const CASES = {
     'an input of a reusable workflow': [calls({ command: './verify.sh', soft: true })],
     'a recipe line that may fail': [{ ...step('make'), Makefile: 'all:\n\t-./verify.sh\n' }],
     'a background job': [step('./verify.sh &\nwait')],
-    'a flag that always passes': [step('ruff check . --exit-zero'), /lost/, 'ruff check .'],
+    'a flag that always passes': [step('ruff check . --exit-zero'), /`--exit-zero` it exits 0/, 'ruff check .'],
     'one of its stages': [step('eslint .\ntsc || true'), /stage `tsc`/, 'eslint . && tsc'],
     "GitLab's after_script": [gitlab({ test: { script: 'true', after_script: SCRIPT.script } }), /after_script/],
     'a GitLab rule that allows failure': [gitlab({ test: { ...SCRIPT, rules: [{ allow_failure: true }] } })],

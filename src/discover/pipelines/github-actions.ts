@@ -3,6 +3,8 @@ import { asList, isRecord } from '../../base/collections.js';
 import type { Place } from '../../base/paths.js';
 import { tryYaml } from '../../shell/repo-files.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
+import { allTools } from '../../tools/index.js';
+import type { Action } from '../../tools/tool.js';
 import type { PathFilter } from './pipeline.js';
 
 // What well-known actions of other projects do. Each is named in lower case, without its version.
@@ -20,30 +22,45 @@ function allsGreen(inputs: Inputs): string {
   return isRecord(results) ? `exit ${Number(Object.entries(results).some(isRed))}` : `exit ${UNKNOWN}`;
 }
 
-const ruff = ({ args = 'check', src = '.' }: Inputs) => `ruff ${args} ${src}`;
-const given = ({ run, command }: Inputs) => run ?? command;
-const retry = (inputs: Inputs) => `${inputs.command}${inputs.continue_on_error === 'true' ? ' || true' : ''}`;
+/** An action that has the same effect as a shell command. */
+interface CommandAction extends Action {
+  /** As a step's `shell`. With `action`, it is not known whether a failure ends the script. */
+  shell?: (inputs: Inputs) => string;
+}
 
-const COMMANDS = new Map(
-  Object.entries<(inputs: Inputs) => string | undefined>({
-    'pre-commit/action': ({ extra_args = '--all-files' }) => `pre-commit run ${extra_args}`,
-    'j178/prek-action': (inputs) => (inputs['install-only'] ? undefined : 'pre-commit run --all-files'),
-    'astral-sh/ruff-action': ruff,
-    'chartboost/ruff-action': ruff,
-    'psf/black': ({ options = '--check --diff', src = '.' }) => `black ${options} ${src}`,
-    'golangci/golangci-lint-action': ({ args = '' }) => `golangci-lint run ${args}`,
-    'actions-rs/cargo': ({ command, args = '' }) => `cargo ${command} ${args}`,
-    'nick-fields/retry': retry,
-    'nick-invision/retry': retry,
-    'wandalen/wretry.action': given,
-    'coactions/setup-xvfb': given,
-    'gabrielbb/xvfb-action': given,
-    're-actors/alls-green': allsGreen,
+const RETRY: CommandAction = {
+  inputs: `command shell continue_on_error max_attempts timeout_minutes timeout_seconds retry_wait_seconds retry_on
+    retry_on_exit_code polling_interval_seconds warning_on_retry on_retry_command`,
+  command: ({ command, continue_on_error: goesOn = 'false' }) =>
+    goesOn === 'false' ? command : `{ ${command}\n} || ${goesOn === 'true' ? 'true' : `[ ${UNKNOWN} ]`}`,
+  // It starts its shell without `-e`.
+  shell: ({ shell = 'bash' }) => (/^(ba)?sh$/.test(shell) ? `${shell} {0}` : shell),
+};
+
+const WITH_A_SCREEN: CommandAction = {
+  inputs: 'run working-directory options',
+  command: ({ run }) => run,
+  shell: () => 'action',
+};
+
+const COMMAND_ACTIONS = new Map(
+  Object.entries<CommandAction>({
+    'nick-fields/retry': RETRY,
+    'nick-invision/retry': RETRY,
+    'wandalen/wretry.action': {
+      inputs: 'command attempt_limit attempt_delay time_out',
+      command: ({ command, action }) => command ?? `${UNKNOWN} ${action}`,
+      shell: () => 'action',
+    },
+    'coactions/setup-xvfb': WITH_A_SCREEN,
+    'gabrielbb/xvfb-action': WITH_A_SCREEN,
+    're-actors/alls-green': { inputs: 'jobs allowed-failures allowed-skips', command: allsGreen },
   }),
 );
 
-/** The shell command that has the same effect as an action. */
-export const commandOf = (action: string, inputs: Inputs): string | undefined => COMMANDS.get(action)?.(inputs);
+/** The actions that stand for a checking tool are in that tool's module. */
+export const commandActionNamed = (name: string): CommandAction | undefined =>
+  COMMAND_ACTIONS.get(name) ?? allTools().find(({ actions }) => actions && Object.hasOwn(actions, name))?.actions?.[name];
 
 /** It sets things up or stores them, and neither runs a check nor judges one. */
 export const isPlumbing = (action: string): boolean =>

@@ -155,10 +155,14 @@ export function isRun(condition: Config | undefined, contexts: Contexts, decide:
   return text === '' || (expression === text && text.includes('${{')) || holds(expression, contexts, decide);
 }
 
+/** Whether an `if` is false on every event, as `if: false` is. */
+export const isNever = (condition: Config | undefined): boolean =>
+  /^(\$\{\{)?\s*(false|0|false\s*&&[^|]*|[^|]*&&\s*false)\s*(\}\})?$/.test(condition?.text.trim() ?? '');
+
 /** Whether a setting such as `continue-on-error` is on. */
 export function isOn(setting: Config | undefined, contexts: Contexts, decide: Decide): boolean {
   const expression = onlyExpression(setting?.text ?? '');
-  if (expression === undefined) return setting?.text === 'true';
+  if (expression === undefined) return /^(false)?$/.test(setting?.text ?? '') ? false : setting?.text === 'true' || decide(setting?.text ?? '');
   const value = evaluate(expression, contexts);
   return isOpen(value) ? decide(showCommand(expression)) : isTruthy(value) && value.coerceString() !== 'false';
 }

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { cached } from '../../base/cached.js';
-import type { ShellOptions } from '../../shell/state.js';
-import { startShell } from '../../shell/tasks/resolve.js';
+import { type ShellOptions, startShell } from '../../shell/state.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
-import { ALL_FILES_CHANGED, commandOf, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
-import { type Contexts, interpolate, isOn, isRun, partly, variablesOf } from './github-expressions.js';
-import type { Position, World } from './pipeline.js';
+import { type Barrier, firstOf, neverRun, notUnderstood } from '../../shell/barrier.js';
+import { barrierOfCheckout, replacesTree } from './github-checkout.js';
+import { ALL_FILES_CHANGED, commandActionNamed, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
+import { type Contexts, interpolate, isNever, isOn, isRun, partly, variablesOf } from './github-expressions.js';
+import { barrierOfText, type Position, unknownKey, type World } from './pipeline.js';
 
 /** One run of a job, or of a local action in it. */
 export interface Runner {
@@ -15,6 +16,8 @@ export interface Runner {
   repoRoot: string;
   /** The folder that the job checks the repository out in, if that is not the workspace itself. */
   checkout: string;
+  /** Has a barrier while that folder holds something other than the change. */
+  tree: { barrier?: Barrier };
   /** The settings of `defaults.run`. */
   defaults: Record<string, string>;
   isWindows: boolean;
@@ -29,6 +32,17 @@ interface Outcome {
 }
 
 const DEEPEST_ACTIONS = 10;
+const STEP_KEYS = 'id if name uses run working-directory shell with env continue-on-error timeout-minutes background';
+const WAITING_KEYS = 'id name wait wait-all cancel';
+
+/** The path of an action or a workflow of this repository, which is written `./path` or `$/path`. */
+export const localPath = (uses: string): string | undefined => (/^[.$]\//.test(uses) ? `.${uses.slice(1)}` : undefined);
+
+const behind = (runner: Runner, ...barriers: (Barrier | undefined | false)[]): Runner => {
+  const barrier = firstOf(runner.position.barrier, ...barriers);
+  return barrier === runner.position.barrier ? runner : { ...runner, position: { ...runner.position, barrier } };
+};
+
 /** Each of these variables names a file that steps write to. */
 export const FILES = Object.fromEntries(
   ['GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_STEP_SUMMARY'].map((name) => [name, name]),
@@ -41,11 +55,17 @@ function readAssignments(text = ''): Record<string, string> {
   return Object.fromEntries(pairs.map(([, name = UNKNOWN, value = UNKNOWN]) => [name, value]));
 }
 
-const shellOf = cached((name): { options: ShellOptions; foreignShell?: string } => {
+const shellOf = cached((name): { options: ShellOptions; foreignShell?: string; isUnderstood: boolean } => {
   const spelt = name === 'bash' ? 'bash -eo pipefail' : name === 'sh' ? 'sh -e' : name;
   const words = spelt.split(/\s+/).filter((word) => !word.endsWith('/env'));
-  const options = startShell(words)?.options;
-  return options ? { options } : { options: { pipefail: true }, foreignShell: words[0] };
+  const started = startShell(words);
+  return started
+    ? { options: started.options, isUnderstood: !started.unknown && /^(\{0\})?$/.test(started.rest.join(' ')) }
+    : {
+        options: { pipefail: true },
+        foreignShell: words[0],
+        isUnderstood: /^(pwsh|powershell|cmd|action)$/.test(name),
+      };
 });
 
 /** Turns a folder of the workspace into one of the repository. */
@@ -65,9 +85,28 @@ function runScript(
   const { world, position } = runner;
   const cwd = folderOf(settings['working-directory'] ?? '.', runner);
   const env = contexts.env as Record<string, string>;
-  const { options, foreignShell } = shellOf(settings.shell ?? (runner.isWindows ? 'pwsh' : 'bash -e'));
-  const { job, upstream, chain } = position;
-  const { failed, written } = world.step({ job, upstream, chain, options, foreignShell, text, place, cwd, env });
+  const shell = settings.shell ?? (runner.isWindows ? 'pwsh' : 'bash -e');
+  const { options, foreignShell, isUnderstood } = shellOf(shell);
+  const barrier = firstOf(
+    position.barrier,
+    runner.tree.barrier,
+    !isUnderstood && notUnderstood(`the shell \`${shell}\``, place),
+    'BASH_ENV' in env && notUnderstood('BASH_ENV', place),
+  );
+  const { job, upstream, chain, mayBeForgiven } = position;
+  const { failed, written } = world.step({
+    job,
+    upstream,
+    chain,
+    mayBeForgiven,
+    barrier,
+    options,
+    foreignShell,
+    text,
+    place,
+    cwd,
+    env,
+  });
   const outputs = readAssignments(written.get('GITHUB_OUTPUT'));
   return { failed, outputs, env: readAssignments(written.get('GITHUB_ENV')) };
 }
@@ -95,8 +134,9 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
   const { world, position } = runner;
   const { place } = step.get('uses')!;
   const inputs = variablesOf(step.get('with'), contexts);
-  if (uses.startsWith('./')) {
-    const folder = folderOf(uses, runner);
+  const local = localPath(uses);
+  if (local !== undefined) {
+    const folder = uses.startsWith('$') ? path.resolve(runner.repoRoot, local) : folderOf(uses, runner);
     const action = runner.read(path.join(folder, 'action.yml')) ?? runner.read(path.join(folder, 'action.yaml'));
     if (position.chain.includes(uses) || position.chain.length > DEEPEST_ACTIONS) {
       return { failed: false, outputs: {}, env: {} };
@@ -104,10 +144,19 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
     if (action?.get('runs', 'steps')) return runLocalAction(action, uses, inputs, contexts, runner);
   }
   const name = uses.replace(/@.*/, '').toLowerCase();
-  const command = commandOf(name, inputs);
-  if (command !== undefined) {
-    return runScript(command, place, { 'working-directory': inputs['working-directory'] }, contexts, runner);
+  const known = commandActionNamed(name);
+  const command = known?.command(inputs);
+  if (known && command !== undefined) {
+    const settings = { 'working-directory': inputs['working-directory'], shell: known.shell?.(inputs) ?? 'sh' };
+    return runScript(
+      command,
+      place,
+      settings,
+      contexts,
+      behind(runner, unknownKey(step.get('with'), known.inputs, name)),
+    );
   }
+  if (known) return { failed: false, outputs: partly(), env: {} };
   const filters = pathFiltersOf(name, inputs, place)?.map(([output, filter]) => [
     output,
     String(world.touches(filter)),
@@ -123,7 +172,7 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
     ...position,
     place,
     what: `the action ${uses.replace(/@.*/, '')}`,
-    text: uses.startsWith('./') || !isKnown(uses) ? undefined : `${name} ${Object.values(inputs).join(' ')}`,
+    text: local !== undefined || !isKnown(uses) ? undefined : `${name} ${Object.values(inputs).join(' ')}`,
     judges: isScript ? /setFailed|throw |process\.exit/.test(written) : seesResults || readsReports(name),
   });
   return { failed, outputs: partly(), env: {} };
@@ -158,17 +207,33 @@ export function runSteps(
     job: partly({ status }),
     env,
   });
-  for (const step of list?.items ?? []) {
+  const cancelled = list?.items.flatMap((step) => step.get('cancel')?.texts ?? []) ?? [];
+  // The job waits for every step that runs beside others, and fails with it, so they can be taken one by one.
+  const isGroup = (step: Config) => step.get('parallel') && !unknownKey(step, 'parallel name', 'a step');
+  for (const step of list?.items.flatMap((one) => (isGroup(one) ? one.get('parallel')!.items : one)) ?? []) {
     const id = step.get('id')?.text ?? '';
     const action = step.get('run') ?? step.get('uses');
     steps[id] = { outcome: 'skipped', conclusion: 'skipped', outputs: {} };
-    if (!action || (status !== 'success' && !step.get('if'))) continue;
-    if (!id && !step.get('uses')?.text.startsWith('./') && world.isIdle?.(position, action.place)) continue;
+    const condition = step.get('if');
+    const unknown = step.get('parallel')
+      ? notUnderstood('this form of `parallel`', step.place)
+      : unknownKey(step, action ? STEP_KEYS : WAITING_KEYS, 'a step');
+    if (unknown)
+      world.outside({ ...behind(runner, unknown).position, place: unknown.place, what: 'a step', judges: false });
+    if (!action || (status !== 'success' && !condition)) continue;
+    const [isTree, swap] = [replacesTree(step, runner.checkout), barrierOfText(action)];
+    const isIdle = !id && !isTree && !swap && localPath(action.text) === undefined;
+    if (isIdle && world.isIdle?.(position, action.place)) continue;
     const contexts = now();
     if (step.get('env')) contexts.env = { ...(contexts.env as object), ...variablesOf(step.get('env'), contexts) };
-    if (!isRun(step.get('if'), contexts, world.decide)) continue;
-    const { failed, outputs, env: more } = runStep(step, contexts, runner);
+    const never = isNever(condition) && neverRun('its step never runs', condition!.place, 'remove its `if`');
+    if (never) runStep(step, contexts, { ...behind(runner, never), tree: {} });
+    if (never || !isRun(condition, contexts, world.decide)) continue;
+    if (isTree || swap) runner.tree.barrier = swap ?? barrierOfCheckout(step, contexts);
+    const isCancelled = cancelled.includes(id) && notUnderstood('a step that is cancelled', step.place);
     const lenient = step.get('continue-on-error');
+    const own = lenient ? { ...runner, position: { ...position, mayBeForgiven: true } } : runner;
+    const { failed, outputs, env: more } = runStep(step, contexts, behind(own, unknown, isCancelled));
     const isForgiven = failed && isOn(lenient, contexts, world.decide);
     if (isForgiven) world.forgiven(position, 'continue-on-error', lenient!.place);
     if (failed && !isForgiven) status = 'failure';

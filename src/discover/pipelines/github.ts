@@ -3,13 +3,28 @@ import type { RepoFiles } from '../../shell/repo-files.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import { type Config, ConfigError } from '../config.js';
 import { eventsOf } from './github-events.js';
-import { type Contexts, interpolate, isOn, isRun, partly, valueOf, variablesOf } from './github-expressions.js';
-import { FILES, type Runner, runSteps } from './github-steps.js';
+import { type Barrier, firstOf, neverRun } from '../../shell/barrier.js';
+import { barrierOfRef, checkoutOf } from './github-checkout.js';
+import {
+  type Contexts,
+  interpolate,
+  isNever,
+  isOn,
+  isRun,
+  partly,
+  valueOf,
+  variablesOf,
+} from './github-expressions.js';
+import { FILES, localPath, type Runner, runSteps } from './github-steps.js';
 import { legsOf } from './matrix.js';
-import { inOrder, type JobRun, type Pipeline, type Position, tiedJobs } from './pipeline.js';
+import { type Branches, inOrder, type JobRun, type Pipeline, type Position, tiedJobs, unknownKey } from './pipeline.js';
 
 /** What a workflow is started with, by an event or by a job that calls it. */
-type Caller = Pick<Runner, 'world' | 'repoRoot' | 'read'> & { contexts: Contexts; position?: Position };
+type Caller = Pick<Runner, 'world' | 'repoRoot' | 'read'> & {
+  contexts: Contexts;
+  position?: Position;
+  barrier?: Barrier;
+};
 
 interface Finished {
   result: JobRun['result'];
@@ -17,6 +32,22 @@ interface Finished {
 }
 
 const DEEPEST_WORKFLOWS = 10;
+// See https://docs.github.com/en/actions/reference/workflows-and-actions/workflow-syntax.
+const WORKFLOW_KEYS = 'name run-name description on permissions env defaults concurrency jobs cache-mode';
+const JOB_KEYS = `name permissions needs if runs-on environment concurrency outputs env defaults steps timeout-minutes
+  strategy continue-on-error container services uses with secrets snapshot cache-mode`;
+
+const unknownDefault = (owner: Config): Barrier | undefined =>
+  unknownKey(owner.get('defaults'), 'run', '`defaults`') ??
+  unknownKey(owner.get('defaults', 'run'), 'shell working-directory', '`defaults.run`');
+
+const barrierOfJob = (id: string, job: Config): Barrier | undefined =>
+  firstOf(
+    unknownKey(job, JOB_KEYS, 'a job'),
+    unknownKey(job.get('strategy'), 'matrix fail-fast max-parallel', '`strategy`'),
+    unknownDefault(job),
+    isNever(job.get('if')) && neverRun(`the job ${id} never starts`, job.get('if')!.place, 'remove its `if`'),
+  );
 
 const jobsOf = (workflow: Config) =>
   (workflow.get('jobs')?.entries ?? []).map(([id, job]) => ({ id, job, needs: job.get('needs')?.texts ?? [] }));
@@ -26,7 +57,8 @@ function callWorkflow(job: Config, contexts: Contexts, position: Position, calle
   if (position.chain.includes(uses) || position.chain.length > 2 * DEEPEST_WORKFLOWS) {
     return { result: 'success', outputs: {} };
   }
-  const workflow = uses.startsWith('./') ? caller.read(path.resolve(caller.repoRoot, uses)) : undefined;
+  const local = localPath(uses);
+  const workflow = local === undefined ? undefined : caller.read(path.resolve(caller.repoRoot, local));
   if (!workflow) {
     const what = `the workflow ${uses.replace(/@.*/, '')}`;
     const failed = caller.world.outside({
@@ -43,23 +75,18 @@ function callWorkflow(job: Config, contexts: Contexts, position: Position, calle
     ?.entries.map(([name, input]) => [name, valueOf(input.get('default'), contexts)]);
   const inputs = { ...Object.fromEntries(defaults ?? []), ...(valueOf(job.get('with'), contexts) as object) };
   const inner = { ...position, chain: [...position.chain, uses] };
-  const runs = runWorkflow(workflow, { ...caller, contexts: { ...caller.contexts, inputs }, position: inner });
+  const runs = runWorkflow(workflow, {
+    ...caller,
+    contexts: { ...caller.contexts, inputs },
+    position: inner,
+    barrier: position.barrier,
+  });
   const after = { ...contexts, jobs: Object.fromEntries(runs.map((run) => [run.id, run])) };
   const outputs = declared
     ?.get('outputs')
     ?.entries.map(([name, output]) => [name, interpolate(output.get('value')?.text ?? '', after)]);
-  const result = runs.some((run) => run.result === 'failure') ? 'failure' : 'success';
+  const result = (['failure', 'success'] as const).find((one) => runs.some((run) => run.result === one)) ?? 'skipped';
   return { result, outputs: Object.fromEntries(outputs ?? []) as object };
-}
-
-/** Where in its workspace a job has this repository. It may have only other projects there. */
-function checkoutOf(job: Config): string {
-  const checkouts =
-    job.get('steps')?.items.filter((step) => step.get('uses')?.text.startsWith('actions/checkout')) ?? [];
-  const own = checkouts.find((step) =>
-    /^$|github\.(repository|event\.pull)/.test(step.get('with', 'repository')?.text ?? ''),
-  );
-  return own?.get('with', 'path')?.text ?? (own || checkouts.every((step) => step.get('with', 'path')) ? '.' : UNKNOWN);
 }
 
 function runLeg(workflow: Config, job: Config, given: Contexts, position: Position, caller: Caller): Finished {
@@ -84,6 +111,7 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
     ...caller,
     position,
     checkout: checkoutOf(job),
+    tree: { barrier: barrierOfRef('', contexts, job.place) },
     defaults: {
       ...variablesOf(workflow.get('defaults', 'run'), contexts),
       ...variablesOf(job.get('defaults', 'run'), contexts),
@@ -98,7 +126,13 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
 
 function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
   const runs = new Map<string, JobRun & Finished>();
+  const barriers = new Map<string, Barrier | undefined>();
   const outer = caller.position;
+  const ofWorkflow = firstOf(
+    caller.barrier,
+    unknownKey(workflow, WORKFLOW_KEYS, 'a workflow'),
+    unknownDefault(workflow),
+  );
   const jobs = inOrder(jobsOf(workflow));
   const isTied = tiedJobs(jobs, caller.world);
   for (const { id, job, needs, upstream } of jobs) {
@@ -111,26 +145,45 @@ function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
       ),
       status: before.includes('failure') ? 'failure' : before.includes('skipped') ? 'skipped' : 'success',
     };
+    const condition = job.get('if');
+    // A job with `always()` or the like runs whatever becomes of those that it needs.
+    const inherited = /\b(always|cancelled|failure)\s*\(/i.test(condition?.text ?? '')
+      ? []
+      : needs.map((one) => barriers.get(one));
+    const own = barriers.set(id, firstOf(...inherited, barrierOfJob(id, job))).get(id);
+    const isDead = own?.status === 'absent';
     const position = {
+      barrier: firstOf(ofWorkflow, own),
+      mayBeForgiven: outer?.mayBeForgiven === true || job.get('continue-on-error') !== undefined,
       job: outer?.job ?? id,
       upstream: outer?.upstream ?? upstream,
       chain: [...(outer?.chain ?? []), `job ${id}`],
     };
-    const legs = isRun(job.get('if'), contexts, caller.world.decide)
+    if (position.barrier?.status === 'unknown') {
+      caller.world.outside({ ...position, place: position.barrier.place, what: `the job ${id}`, judges: false });
+    }
+    // The steps of a job that never starts are read all the same, to say which checks it leaves out.
+    const legs = (
+      isDead
+        ? isNever(condition) || isRun(condition, { ...contexts, status: 'success' }, caller.world.decide)
+        : isRun(condition, contexts, caller.world.decide)
+    )
       ? legsOf(valueOf(job.get('strategy', 'matrix'), contexts))
       : [];
     const finished: Finished[] = [];
     // One leg stands for a job that the run does not bear on, and one leg that fails settles any job.
     for (const matrix of caller.world.bearsOn?.includes(position.job) === false ? legs.slice(0, 1) : legs) {
-      finished.push(runLeg(workflow, job, { ...contexts, matrix }, position, caller));
+      finished.push(runLeg(workflow, job, { ...contexts, matrix, status: 'success' }, position, caller));
       if (finished.at(-1)!.result === 'failure') break;
     }
     runs.set(id, {
       id,
       place: job.place,
       needs,
-      result: finished.at(-1)?.result ?? 'skipped',
-      outputs: finished.at(-1)?.outputs ?? {},
+      result: isDead
+        ? 'skipped'
+        : ((['failure', 'success'] as const).find((one) => finished.some(({ result }) => result === one)) ?? 'skipped'),
+      outputs: (!isDead && finished.at(-1)?.outputs) || {},
       mayGather:
         needs.length > 0 &&
         !['uses', 'outputs', 'environment'].some((key) => job.get(key)) &&
@@ -158,26 +211,29 @@ function validate(workflow: Config): void {
   }
 }
 
-export function githubPipelines(file: string, files: RepoFiles, read: Runner['read']): Pipeline[] {
+export function githubPipelines(file: string, files: RepoFiles, read: Runner['read'], branches: Branches): Pipeline[] {
   const workflow = read(file);
   // A workflow is often switched off by making comments of all its lines.
   if (!workflow?.entries.length) return [];
   validate(workflow);
   const { repoRoot } = files.location;
-  return eventsOf(workflow.get('on'), files.text(file)!, repoRoot).map(({ label, filter, ...event }) => {
-    const open = { vars: partly(), secrets: partly(), strategy: partly() };
-    const contexts: Contexts = {
-      ...event,
-      env: partly({ ...event.env, ...FILES }),
-      ...open,
-      inputs: {},
-      status: 'success',
-    };
-    return {
-      file,
-      event: label,
-      run: (world) =>
-        filter && !world.touches(filter) ? [] : runWorkflow(workflow, { world, repoRoot, read, contexts }),
-    };
-  });
+  return eventsOf(workflow.get('on'), files.text(file)!, repoRoot, branches).map(
+    ({ label, occasion, filter, barrier, ...event }) => {
+      const open = { vars: partly(), secrets: partly(), strategy: partly() };
+      const contexts: Contexts = {
+        ...event,
+        env: partly({ ...event.env, ...FILES }),
+        ...open,
+        inputs: {},
+        status: 'success',
+      };
+      return {
+        file,
+        event: label,
+        occasion,
+        run: (world) =>
+          filter && !world.touches(filter) ? [] : runWorkflow(workflow, { world, repoRoot, read, contexts, barrier }),
+      };
+    },
+  );
 }

@@ -4,7 +4,7 @@ import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
 import type { PathFilter, World } from './pipeline.js';
 
-/** An empty variable counts as one that is not set. One that is missing may be set on the service. */
+/** One of GitLab's own variables is not set if it is empty here. One that is missing may be set on the service. */
 export type Variables = Record<string, string>;
 
 /** The project's name, which is taken to be whatever a rule compares it with. */
@@ -30,10 +30,11 @@ function evaluate(expression: string, variables: Variables): Truth {
   const tokens: string[] = expression.match(TOKEN) ?? [];
   const take = (token: string) => tokens[0] === token && tokens.shift();
 
-  function operand(): string {
+  function operand(): string | null {
     const token = tokens.shift() ?? '';
     const value = token.startsWith('$') ? variables[token.replace(/\W/g, '')] : token.replace(/^(["'])(.*)\1$/s, '$2');
-    return token === 'null' ? '' : (value ?? UNKNOWN);
+    if (token === 'null' || (value === '' && /^\$\{?CI_/.test(token))) return null;
+    return /^[$"'/]/.test(token) ? (value ?? UNKNOWN) : UNKNOWN;
   }
 
   function comparison(): Truth {
@@ -45,7 +46,7 @@ function evaluate(expression: string, variables: Variables): Truth {
     if (!isKnown(`${left}${right}`)) return undefined;
     if (!operator) return Boolean(left);
     const holds =
-      left === OWN_NAME || right === OWN_NAME || (operator[1] === '=' ? left === right : matches(left, right!));
+      left === OWN_NAME || right === OWN_NAME || (operator[1] === '=' ? left === right : matches(left ?? '', right ?? ''));
     return holds === undefined ? undefined : holds === (operator[0] === '=');
   }
 
@@ -56,7 +57,8 @@ function evaluate(expression: string, variables: Variables): Truth {
     const decisive = operator === '||';
     return truths.includes(decisive) ? decisive : truths.includes(undefined) ? undefined : !decisive;
   }
-  return joined('||');
+  const truth = joined('||');
+  return tokens.length > 0 || expression.includes('$[[') ? undefined : truth;
 }
 
 export interface Situation {
@@ -71,12 +73,16 @@ function holds(expression: string, { variables, world }: Situation): boolean {
   return evaluate(expression, variables) ?? world.decide(showCommand(expression));
 }
 
+/** In GitLab's globs, `**` crosses folders only before a slash: `src/**` is `src/*`. */
+const globsOf = (config: Config): string[] =>
+  (config.get('paths') ?? config).texts.filter(Boolean).map((glob) => glob.replace(/\*\*(?!\/)/g, '*'));
+
 const filters = new WeakMap<Config, PathFilter>();
 
 function changes(config: Config | undefined, { world }: Situation): boolean {
   if (!config) return true;
   const globs = () =>
-    (config.get('paths') ?? config).texts.filter(Boolean).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
+    globsOf(config).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
   if (!filters.has(config)) {
     filters.set(config, { place: config.place, matches: picomatch(globs(), { dot: true, nonegate: true }) });
   }
@@ -89,8 +95,10 @@ export const ruleFor = (rules: Config[], situation: Situation): Config | undefin
     const [condition, exists] = [rule.get('if'), rule.get('exists')];
     return (
       (!condition || holds(condition.text, situation)) &&
-      (!exists || situation.exists((exists.get('paths') ?? exists).texts)) &&
-      changes(rule.get('changes'), situation)
+      (!exists || situation.exists(globsOf(exists))) &&
+      (rule.get('changes') && rule.get('when')?.text === 'never'
+        ? situation.world.decide(`changes: ${globsOf(rule.get('changes')!).join(', ')}`)
+        : changes(rule.get('changes'), situation))
     );
   });
 

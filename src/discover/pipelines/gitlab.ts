@@ -1,14 +1,24 @@
-import path from 'node:path';
+import { type Barrier, firstOf, notUnderstood } from '../../shell/barrier.js';
 import type { RepoFiles } from '../../shell/repo-files.js';
 import { UNKNOWN } from '../../shell/unknown.js';
-import type { Config } from '../config.js';
-import { flatten, type GitlabConfig, readGitlab } from './gitlab-config.js';
+import { Config } from '../config.js';
+import { flatten, type GitlabConfig, inherits, readGitlab, truthOf } from './gitlab-config.js';
 import { isSelected, OWN_NAME, ruleFor, type Situation, type Variables } from './gitlab-rules.js';
 import { legsOf } from './matrix.js';
-import { inOrder, type JobRun, type Pipeline, type Position, tiedJobs, type World } from './pipeline.js';
+import {
+  barrierOfText,
+  type Branches,
+  inOrder,
+  type JobRun,
+  type Pipeline,
+  type Position,
+  tiedJobs,
+  type World,
+} from './pipeline.js';
 
 interface GitlabEvent {
   label: string;
+  occasion: Pipeline['occasion'];
   refs: string[];
   variables: Variables;
 }
@@ -18,8 +28,8 @@ type Read = (file: string) => Config | undefined;
 const STAGES = ['build', 'test', 'deploy'];
 const DEEPEST_CHILDREN = 2;
 
-function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
-  const main = /\bmaster\b/.test(text) && !/\bmain\b/.test(text) ? 'master' : 'main';
+function eventsOf(text: string, repoRoot: string, branches: Branches): GitlabEvent[] {
+  const main = branches.main ?? (/\bmaster\b/.test(text) && !/\bmain\b/.test(text) ? 'master' : 'main');
   const named = (name: string) => ({ CI_COMMIT_REF_NAME: name, CI_COMMIT_REF_SLUG: name });
   const common = {
     ...Object.fromEntries(
@@ -44,6 +54,7 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
     Object.fromEntries(Object.entries(request).map(([key, value]) => [`CI_MERGE_REQUEST_${key}`, isSet ? value : '']));
   const push = (label: string, branch: string): GitlabEvent => ({
     label,
+    occasion: branch === main ? 'named branch' : 'its branch',
     refs: ['branches', 'pushes', branch],
     variables: {
       ...common,
@@ -62,7 +73,12 @@ function eventsOf(text: string, repoRoot: string): GitlabEvent[] {
     CI_COMMIT_BRANCH: '',
   };
   return [
-    { label: 'merge request', refs: ['merge_requests'], variables: { ...variables, CI_OPEN_MERGE_REQUESTS: '1' } },
+    {
+      label: 'merge request',
+      occasion: 'request',
+      refs: ['merge_requests'],
+      variables: { ...variables, CI_OPEN_MERGE_REQUESTS: '1' },
+    },
     push('push', 'a-branch'),
     push(`push to ${main}`, main),
   ];
@@ -87,8 +103,15 @@ function withVariables(variables: Variables, config: Config | undefined): Variab
 function runLines(lines: Config[], cwd: string, env: Variables, position: Position, world: World): boolean {
   if (lines.length === 0 || world.isIdle?.(position, lines[0]!.place)) return false;
   const parts = lines.map(({ text, place }) => ({ text: text.replace(/\$\[\[.*?\]\]/g, UNKNOWN), place }));
+  const checkout = env.GIT_STRATEGY === 'none' || env.GIT_STRATEGY === 'empty' || env.GIT_CHECKOUT === 'false';
+  const barrier = firstOf(
+    position.barrier,
+    checkout && notUnderstood('a job without a checkout', lines[0]!.place),
+    ...lines.map(barrierOfText),
+  );
   return world.step({
     ...position,
+    barrier,
     ...parts[0]!,
     more: parts.slice(1),
     cwd,
@@ -96,6 +119,8 @@ function runLines(lines: Config[], cwd: string, env: Variables, position: Positi
     options: { errexit: true, pipefail: true },
   }).failed;
 }
+
+const children = new WeakMap<Config, GitlabConfig>();
 
 class GitlabRun {
   constructor(
@@ -116,39 +141,43 @@ class GitlabRun {
   /** The jobs that the pipeline holds, each with the rule that lets it in. */
   private selected({ top, jobs }: GitlabConfig, given: Variables) {
     const workflow = top.get('workflow', 'rules');
-    const start =
-      workflow && ruleFor(flatten(workflow, top), this.situation(withVariables(given, top.get('variables'))));
+    const start = workflow && ruleFor(flatten(workflow), this.situation(withVariables(given, top.get('variables'))));
     if (workflow && (!start || start.get('when')?.text === 'never')) return [];
     const shared = withVariables(withVariables(given, top.get('variables')), start?.get('variables'));
-    return jobs.flatMap(([id, job]) => {
+    return jobs.flatMap(({ id, job, barrier }) => {
+      const isInherited = ([name]: [string, string]) => !top.get('variables', name) || inherits(job, 'variables', name);
+      const own = job.get('inherit') ? Object.fromEntries(Object.entries(shared).filter(isInherited)) : shared;
       const situation = this.situation(
-        withVariables(shared, job.get('variables')),
+        withVariables(own, job.get('variables')),
         this.world.bearsOn?.includes(id) === false,
       );
       const [rules, only] = [job.get('rules'), job.get('only')];
-      const rule = rules && ruleFor(flatten(rules, top), situation);
+      const rule = rules && ruleFor(flatten(rules), situation);
       // With no rules anywhere, a job is for branches and tags alone.
       const isForEvent = workflow ?? only ?? this.event.refs.includes('branches');
       const isIn = rules
         ? rule && rule.get('when')?.text !== 'never'
         : isForEvent && isSelected(only, job.get('except'), situation);
-      return isIn ? [{ id, job, rule, variables: withVariables(situation.variables, rule?.get('variables')) }] : [];
+      // What is not understood may be what lets the job in.
+      return isIn || barrier
+        ? [{ id, job, rule, barrier, variables: withVariables(situation.variables, rule?.get('variables')) }]
+        : [];
     });
   }
 
   /** Gives whether the job fails. */
-  private runJob(job: Config, top: Config, variables: Variables, position: Position): boolean {
+  private runJob(job: Config, variables: Variables, position: Position): boolean {
     const { world, files } = this;
     const { repoRoot } = files.location;
     if (job.get('trigger')) return this.runChild(job.get('trigger')!, variables, position);
     const matrix = job.get('parallel', 'matrix')?.items.flatMap((one) => legsOf(one.plain())) ?? [{}];
-    const lines = [...flatten(job.get('before_script'), top), ...flatten(job.get('script'), top)];
+    const lines = [...flatten(job.get('before_script')), ...flatten(job.get('script'))];
     const after = job.get('after_script');
     return matrix.some((leg) => {
       const entries = Object.entries(leg).map(([name, value]) => [name, String(value)]);
       const own = entries.length > 0 ? { ...variables, ...(Object.fromEntries(entries) as Variables) } : variables;
       const failed = runLines(lines, repoRoot, own, position, world);
-      if (runLines(flatten(after, top), repoRoot, own, position, world)) {
+      if (runLines(flatten(after), repoRoot, own, position, world)) {
         world.forgiven(position, 'after_script', after!.place);
       }
       return failed;
@@ -157,15 +186,16 @@ class GitlabRun {
 
   private runChild(trigger: Config, variables: Variables, outer: Position): boolean {
     const { world, files, read } = this;
-    const [include] = trigger.get('include')?.items ?? [];
-    const file = path.join(files.location.repoRoot, (include?.get('local') ?? include)?.text ?? '');
-    const child = outer.chain.length <= DEEPEST_CHILDREN ? readGitlab(file, files, read) : undefined;
+    const includes = outer.chain.length <= DEEPEST_CHILDREN ? flatten(trigger.get('include')) : [];
+    if (!children.has(trigger) && includes.length > 0) children.set(trigger, readGitlab(includes, files, read));
+    const child = includes.length > 0 ? children.get(trigger) : undefined;
     if (!child) return world.outside({ ...outer, place: trigger.place, what: 'a downstream pipeline', judges: false });
     const failed = this.run(child, { ...variables, CI_PIPELINE_SOURCE: 'parent_pipeline' }, outer).some(
       ({ result }) => result === 'failure',
     );
-    if (failed && !trigger.get('strategy')) world.forgiven(outer, 'a trigger with no strategy', trigger.place);
-    return failed && trigger.get('strategy') !== undefined;
+    const waits = /^(depend|mirror)$/.test(trigger.get('strategy')?.text ?? '');
+    if (failed && !waits) world.forgiven(outer, 'a trigger with no strategy', trigger.place);
+    return failed && waits;
   }
 
   run(config: GitlabConfig, given: Variables, outer?: Position): JobRun[] {
@@ -189,30 +219,46 @@ class GitlabRun {
       stage: stages.indexOf(one.job.get('stage')?.text ?? 'test'),
     }));
     const jobs = selected.map((one) => {
-      const named = one.job.get('needs')?.items.map((item) => (item.get('job') ?? item).text);
+      const written = one.job.get('needs') && flatten(one.job.get('needs'));
+      const nameOf = (item: Config) => (item.get('job') ?? item).text;
+      const named = written?.map(nameOf);
+      const isHere = (item: Config) =>
+        item.get('project') ?? item.get('pipeline') ?? selected.some(({ id }) => id === nameOf(item));
+      const missing = written?.find((item) => !truthOf(item.get('optional')) && !isHere(item));
+      const ofNeeds =
+        missing && notUnderstood(`the need of ${nameOf(missing)}, which this pipeline lacks,`, missing.place);
       const needs = selected.filter(({ id, stage }) => (named ? named.includes(id) : stage < one.stage));
-      return { ...one, needs: needs.map(({ id }) => id) };
+      return { ...one, barrier: one.barrier ?? ofNeeds, needs: needs.map(({ id }) => id) };
     });
     const runs = new Map<string, JobRun>();
+    const barriers = new Map<string, Barrier | undefined>();
     const ordered = inOrder(jobs);
     const isTied = tiedJobs(ordered, world);
-    for (const { id, job, rule, variables, needs, upstream } of ordered) {
+    for (const { id, job, rule, variables, needs, upstream, barrier } of ordered) {
       if (!outer && !isTied(id)) continue;
+      const named = job.get('needs') ? needs : [];
+      barriers.set(id, firstOf(outer?.barrier, barrier, ...named.map((one) => barriers.get(one))));
       const position = {
+        barrier: barriers.get(id),
+        mayBeForgiven: outer !== undefined || [rule, job].some((one) => one?.get('allow_failure')),
         job: outer?.job ?? id,
         upstream: outer?.upstream ?? upstream,
         chain: [...(outer?.chain ?? []), `job ${id}`],
       };
+      if (barrier) world.outside({ ...position, place: barrier.place, what: `the job ${id}`, judges: false });
       const when = (rule?.get('when') ?? job.get('when'))?.text;
       const lenient = rule?.get('allow_failure') ?? job.get('allow_failure');
       // A manual job that may not fail blocks the pipeline until it has passed.
-      const isOptional = when === 'manual' && (lenient ? lenient.value === true : !rule?.get('when'));
+      const isOptional = when === 'manual' && (lenient ? truthOf(lenient) === true : !rule?.get('when'));
       const isAfterFailure = upstream.slice(1).some((one) => runs.get(one)!.result === 'failure');
+      const isBlocked = named.some((one) => runs.get(one)?.result === 'skipped');
       const starts =
-        !isOptional && when !== 'never' && (when === 'always' || isAfterFailure === (when === 'on_failure'));
-      const failed = starts && this.runJob(job, top, variables, position);
+        !isOptional &&
+        when !== 'never' &&
+        (when === 'always' || (when === 'on_failure' ? isAfterFailure : !isAfterFailure && !isBlocked));
+      const failed = starts && this.runJob(job, variables, position);
       const codes = lenient?.get('exit_codes')?.texts.join(', ');
-      const isForgiven = failed && (codes ? world.decide(`the exit code is ${codes}`) : lenient?.value === true);
+      const isForgiven = failed && (codes ? world.decide(`the exit code is ${codes}`) : truthOf(lenient) === true);
       if (isForgiven) world.forgiven(position, 'allow_failure', lenient!.place);
       const result = !starts ? 'skipped' : failed && !isForgiven ? 'failure' : 'success';
       // A merge request waits for the whole pipeline, so no job stands in for the others.
@@ -222,12 +268,14 @@ class GitlabRun {
   }
 }
 
-export function gitlabPipelines(file: string, files: RepoFiles, read: Read): Pipeline[] {
-  const config = readGitlab(file, files, read);
-  if (!config) return [];
-  return eventsOf(files.text(file)!, files.location.repoRoot).map((event) => ({
+export function gitlabPipelines(file: string, files: RepoFiles, read: Read, branches: Branches): Pipeline[] {
+  if (!read(file)) return [];
+  const config = readGitlab([new Config('.gitlab-ci.yml', { file, line: null })], files, read);
+  return eventsOf(files.text(file)!, files.location.repoRoot, branches).map((event) => ({
     file,
     event: event.label,
+    occasion: event.occasion,
+    decidesAlone: event.occasion === 'request',
     hasExclusions: true,
     run: (world) => new GitlabRun(files, read, event, world).run(config, event.variables),
   }));

@@ -1,6 +1,8 @@
 import type { Place } from '../../base/paths.js';
+import { type Barrier, firstUnknown, notUnderstood } from '../../shell/barrier.js';
 import type { Script } from '../../shell/state.js';
 import { type Decide, explore } from '../../shell/unknown.js';
+import type { Config } from '../config.js';
 
 /** Where in a pipeline something happens. */
 export interface Position {
@@ -9,6 +11,10 @@ export interface Position {
   upstream: string[];
   /** The jobs and local actions on the way to it, for people. */
   chain: string[];
+  /** The first barrier on the way to it. */
+  barrier?: Barrier;
+  /** A setting on the way, such as `continue-on-error`, may make its failure count as a success. */
+  mayBeForgiven?: boolean;
 }
 
 export interface Step extends Script, Position {
@@ -69,9 +75,46 @@ export interface Pipeline {
   file: string;
   /** For people: "pull_request", "push to main". */
   event: string;
+  /** A pull request or a merge request, a push to the branch that one is made from, or a push to a named branch. */
+  occasion: 'request' | 'its branch' | 'named branch';
+  /** If this event has jobs, they alone decide a merge, whatever a push of the same commit runs. */
+  decidesAlone?: boolean;
   /** A job may run only when an open question is answered no, as after GitLab's `when: never`. */
   hasExclusions?: boolean;
   run(world: World): JobRun[];
+}
+
+/** What git says of a repository's branches. */
+export interface Branches {
+  /** The default branch, if that can be told. */
+  main?: string;
+  all: string[];
+}
+
+/** A barrier for the first key of a map that is not `known`. `owner` is what the map is, such as "a job". */
+export function unknownKey(config: Config | undefined, known: string, owner: string): Barrier | undefined {
+  if (!config) return undefined;
+  if (!unknownKeys.has(config)) {
+    const key = firstUnknown(
+      config.entries.map(([name]) => name),
+      known,
+    );
+    const place = key === undefined ? undefined : config.get(key)?.place;
+    unknownKeys.set(config, place && notUnderstood(`the key \`${key}\` of ${owner}`, place));
+  }
+  return unknownKeys.get(config);
+}
+
+/** A pipeline is run many times over. */
+const unknownKeys = new WeakMap<Config, Barrier | undefined>();
+
+const SWAPS_FILES =
+  /^[^#\n]*?\b(git (?:checkout|switch) (?!-[bBc] \S+ *$|-- |\. *$)\S+|git reset --hard \S+|gh pr checkout|(?:npm|pnpm|yarn) (?:config set \S*script\S*|pkg (?:set|delete) .?scripts))/m;
+
+/** A barrier for shell text that changes which files or scripts the rest of its job works on. */
+export function barrierOfText({ text, place }: Config): Barrier | undefined {
+  const command = /git |gh |npm |yarn /.test(text) ? SWAPS_FILES.exec(text)?.[1] : undefined;
+  return command === undefined ? undefined : notUnderstood(`what \`${command}\` does to its job`, place);
 }
 
 /** Takes a green pipeline through every step that it may run, and gives its jobs as they are when each answer is yes. */

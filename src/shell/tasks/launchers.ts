@@ -1,46 +1,65 @@
 import path from 'node:path';
 import { programName, readArguments, valuesOf } from '../../base/arguments.js';
+import { firstUnknown } from '../barrier.js';
 
-const NPX = '-p --package --registry --prefix';
-const UV = '--with --from --group --only-group --extra --python -p --project --directory --package --env-file';
-const COVERAGE = '-r --reporter -x --exclude -n --include --lines --branches --functions --statements -o --require';
+/** The flags that take a value, and then those that take none. Any other is not understood. */
+type Flags = [valued: string, plain?: string];
 
-/** Programs that start the command in their arguments and exit as it does → their flags that take a value. */
+const NPX: Flags = [
+  '-p --package --registry --prefix',
+  '-y --yes --no --no-install -q --quiet --silent --offline --prefer-offline --ignore-scripts --bun',
+];
+const UV: Flags = [
+  '--with --with-requirements --with-editable --from --group --only-group --no-group --extra --python -p --project ' +
+    '--directory --package --env-file --resolution --exclude-newer --index',
+  '--locked --frozen --no-* --all-* --dev --only-dev --isolated --active --exact --offline -q --quiet -v -U --upgrade -m',
+];
+const COVERAGE: Flags = [
+  '-r --reporter -x --exclude -n --include --lines --branches --functions --statements -o --require --src -c --config ' +
+    '--reports-dir --report-dir --temp-directory --temp-dir -e --extension',
+  '--all --100 --check-coverage --per-file --clean --no-clean --silent -s --cache --skip-full --exclude-after-remap',
+];
+const NONE: Flags = [''];
+
+/** Programs that start the command in their arguments and exit as it does. */
 const LAUNCHERS = new Map(
-  Object.entries({
+  Object.entries<Flags>({
     npx: NPX,
     pnpx: NPX,
     bunx: NPX,
     'bun x': NPX,
     'npm exec': NPX,
-    'pnpm exec': '',
+    'pnpm exec': NONE,
     'pnpm dlx': NPX,
-    'yarn exec': '',
+    'yarn exec': NONE,
     'yarn dlx': NPX,
-    corepack: '',
+    corepack: NONE,
     uvx: UV,
     'uv run': UV,
     'uv tool run': UV,
-    'poetry run': '',
-    'pdm run': '',
-    'pipenv run': '',
-    'pipx run': '--spec --python',
-    'bundle exec': '',
-    'python -m': '',
-    'coverage run': '--source --rcfile --include --omit --data-file',
+    'poetry run': NONE,
+    'pdm run': ['', '-v'],
+    'pipenv run': NONE,
+    'pipx run': ['--spec --python'],
+    'bundle exec': NONE,
+    'python -m': NONE,
+    'coverage run': [
+      '--source --rcfile --include --omit --data-file --context',
+      '-m -p --parallel* -a --append --branch',
+    ],
     c8: COVERAGE,
     nyc: COVERAGE,
-    env: '-u -C',
-    'cross-env': '',
-    dotenv: '-e -v',
-    time: '-f -o',
-    timeout: '-k -s',
-    nice: '-n',
-    sudo: '-u -g',
-    command: '',
-    builtin: '',
-    'xvfb-run': '-s -n -e',
-    xargs: '-n -P -I -L -d',
+    env: ['-u -C'],
+    'cross-env': NONE,
+    dotenv: ['-e -v'],
+    time: ['-f -o', '-p -v'],
+    timeout: ['-k -s', '--kill-after --signal --foreground --preserve-status -v'],
+    nice: ['-n'],
+    sudo: ['-u -g', '-E -H -n --preserve-env'],
+    command: NONE,
+    builtin: NONE,
+    'xvfb-run': ['-s -n -e', '-a --auto-servernum --server-args -d'],
+    xargs: ['-n -P -I -L -d', '-0 -r -t --null --no-run-if-empty -n* -P* -I* -L*'],
   }),
 );
 
@@ -49,6 +68,10 @@ export interface Launched {
   launcher: string;
   argv: string[];
   folder: string;
+  /** The variables that it sets, as `env` and `cross-env` do. */
+  env?: Record<string, string>;
+  /** A flag of the launcher that is not understood. */
+  unknown?: string;
 }
 
 /** The command that a launcher starts, if this is one. */
@@ -74,12 +97,18 @@ export function launchedBy([program = '', ...args]: string[]): Launched | undefi
   const length = [2, 1, 0].find((count) => LAUNCHERS.has([name, ...words.slice(0, count)].join(' ')));
   if (length === undefined) return undefined;
   const launcher = [name, ...words.slice(0, length)].join(' ');
-  const read = readArguments(words.slice(length), LAUNCHERS.get(launcher)!, 0);
+  const [valued, plain = ''] = LAUNCHERS.get(launcher)!;
+  const read = readArguments(words.slice(length), valued, 0);
   if (launcher === 'command' && read.flags.size > 0) return undefined;
   const start = read.rest.findIndex((arg, index) => !/^\w+=/.test(arg) && (launcher !== 'timeout' || index > 0));
   const argv = start < 0 ? [] : read.rest.slice(start);
   if (argv.length === 0 || (/^(c8|nyc)$/.test(launcher) && /^(report|check-coverage)$/.test(argv[0]!))) {
     return undefined;
   }
-  return { launcher, argv, folder: valuesOf(read, '--directory -C')[0] ?? '.' };
+  const pairs = read.rest.slice(0, start).flatMap((word) => (word.includes('=') ? [word.split(/=(.*)/s, 2)] : []));
+  return {
+    ...{ launcher, argv, folder: valuesOf(read, '--directory -C')[0] ?? '.' },
+    env: pairs.length > 0 ? (Object.fromEntries(pairs) as Record<string, string>) : undefined,
+    unknown: firstUnknown(read.flags.keys(), `${valued} ${plain}`),
+  };
 }

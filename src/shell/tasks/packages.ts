@@ -1,25 +1,55 @@
+// Which package scripts a call of npm, pnpm, yarn or bun runs.
 import path from 'node:path';
-import picomatch from 'picomatch';
+import { type Arguments, hasFlag, programName, readArguments, valuesOf } from '../../base/arguments.js';
 import { shellWord } from '../../base/words.js';
-import { type Arguments, hasFlag, readArguments, valuesOf } from '../../base/arguments.js';
-import { cached } from '../../base/cached.js';
+import { type Barrier, firstOf, neverRun, notUnderstood, unknownFlag } from '../barrier.js';
 import type { Package, RepoFiles } from '../repo-files.js';
 import type { Call } from '../state.js';
-import { inlineTask, type Task, type Tasks } from './task.js';
+import { inlineTask, skipping, type Task, type Tasks } from './task.js';
+import { selected, unknownFilter, workspaceRootOf } from './workspaces.js';
 
-type Reader = (args: string[], call: Call, files: RepoFiles) => Tasks | undefined;
+export type Reader = (call: Call, files: RepoFiles) => Tasks | undefined;
 
-/** Commands of the package managers themselves, which a script of that name does not replace. */
-const OWN_COMMANDS = /^(add|audit|config|dedupe|i|info|init|install|link|pack|publish|remove|update|upgrade|version)$/;
-const VALUED = '--prefix -C --dir --cwd --filter -F --workspace --loglevel --reporter --workspace-concurrency';
+const IN_ALL = 'add audit bin cache config create info init install link outdated pack publish remove unlink why';
+/** The commands of each package manager itself, which a script of that name does not replace. */
+const OWN_COMMANDS: Record<string, string> = {
+  pnpm: `${IN_ALL} ci dedupe deploy doctor env fetch i import licenses list ls patch prune rebuild root setup store up update version`,
+  yarn: `${IN_ALL} autoclean check global import licenses list node owner policies tag team unplug upgrade version versions`,
+  'yarn 2': `${IN_ALL} constraints dedupe explain node npm patch plugin rebuild set stage unplug up version`,
+  bun: `${IN_ALL} build ci i patch pm repl test update upgrade`,
+};
 
-export function scriptTask(owner: Package, name: string, files: RepoFiles, args: string[] = []): Task {
+const FOLDER = '--prefix -C --dir --cwd';
+const FILTERS = '--filter -F --workspace --include';
+const EVERY_PACKAGE = '-r --recursive --workspaces -ws --ws';
+const VALUED = `${FOLDER} ${FILTERS} --exclude --loglevel --reporter --workspace-concurrency -j --jobs`;
+const EVERYWHERE = `${FOLDER} -s --silent --color --no-color --verbose`;
+const KNOWN: Record<string, string> = {
+  npm: `${EVERYWHERE} -w --workspace --workspaces -ws --ws --include-workspace-root --if-present --ignore-scripts
+    --loglevel -q --quiet --foreground-scripts --no-audit --no-fund --no-progress`,
+  pnpm: `${EVERYWHERE} -r --recursive --filter -F -w --workspace-root --include-workspace-root --if-present --no-bail
+    --bail --parallel --sequential --stream --aggregate-output --workspace-concurrency --reporter* --loglevel --no-sort
+    --fail-if-no-match --report-summary`,
+  yarn: `${EVERYWHERE} --filter -r --non-interactive --frozen-lockfile -T --top-level -A --all -W --worktree -p --parallel
+    -t --topological --topological-dev -v -i --interlaced -j --jobs --include --exclude`,
+  bun: `${EVERYWHERE} --filter -F --workspaces --if-present -b --bun`,
+};
+
+/** `withHooks` is whether the scripts with `pre` and `post` before its name run too. */
+export function scriptTask(
+  owner: Package,
+  name: string,
+  files: RepoFiles,
+  args: string[] = [],
+  withHooks = true,
+): Task {
   const { folder: cwd, scripts } = owner;
   const manager = files.managerIn(cwd);
   const run = (script: string) =>
     `${manager === 'npm' && script === 'test' ? 'npm' : `${manager} run`} ${shellWord(script)}`;
   const { text, place } = scripts.get(name)!;
-  const hook = (script: string) => (scripts.has(script) ? [{ text: run(script), place, cwd, options: {} }] : []);
+  const hook = (script: string) =>
+    withHooks && scripts.has(script) ? [{ text: run(script), place, cwd, options: {} }] : [];
   const own = { text: [text, ...args.map(shellWord)].join(' '), place, cwd, options: { inheritErrexit: true } };
   return {
     kind: 'script',
@@ -34,46 +64,117 @@ export function scriptTask(owner: Package, name: string, files: RepoFiles, args:
   };
 }
 
-/** A filter's `...` and `[since]` are left off. */
-const matcherOf = cached((filter) =>
-  picomatch(path.normalize(filter.replace(/^!|\^?\.\.\.\^?|\[.*\]|^\{|\}$/g, '') || '**').replace(/(.)\/$/, '$1')),
-);
-
-/** The packages of the workspace around a folder that the filters of npm, pnpm, turbo and their kin select. */
-function selected(folder: string, filters: string[], files: RepoFiles): Package[] {
-  const root = files.upwards(folder).find((one) => files.workspacesOf(one).length > 0) ?? folder;
-  const matches = (filter: string, { name, folder: own }: Package) =>
-    [name, name.replace(/^@.*\//, ''), own.slice(root.length + 1), path.dirname(own).slice(root.length + 1)].some(
-      (one) => one && matcherOf(filter)(one),
-    );
-  const wanted = filters.filter((filter) => !filter.startsWith('!'));
-  return files
-    .workspacesOf(root)
-    .filter((one) => wanted.length === 0 || wanted.some((filter) => matches(filter, one)))
-    .filter((one) => !filters.some((filter) => filter.startsWith('!') && matches(filter, one)));
+/** The program, with Yarn 2 and later told apart from Yarn 1. */
+function managerOf({ argv, cwd }: Call, files: RepoFiles): string {
+  const program = programName(argv[0] ?? '');
+  const isModern = (folder: string) =>
+    /^yarn@(?!1\.)/.test(String(files.packageIn(folder)?.manifest.packageManager)) ||
+    files.stat(path.join(folder, '.yarnrc.yml'));
+  const manager = program === 'nr' ? files.managerIn(cwd) : program;
+  return manager === 'yarn' && files.upwards(cwd).some(isModern) ? 'yarn 2' : manager;
 }
 
-const tasksIn = (packages: Package[], names: string[], files: RepoFiles, args: string[] = []): Task[] =>
-  names.flatMap((name) =>
-    packages.filter((one) => one.scripts.has(name)).map((one) => scriptTask(one, name, files, args)),
+/** The settings that bear on which scripts run and how, from the environment and then from the project's files. */
+function settingsOf({ env, cwd, place }: Call, files: RepoFiles) {
+  const fromEnv = Object.keys(env)
+    .filter((name) => /^p?npm_config_/i.test(name))
+    .map((name) => ({ key: name.replace(/^p?npm_config_/i, ''), value: env[name] ?? '', place }));
+  const fromFiles = files
+    .upwards(cwd)
+    .flatMap((folder) => ['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'].map((name) => path.join(folder, name)))
+    .flatMap((file) =>
+      (files.text(file)?.split('\n') ?? []).map((line, at) => {
+        const [, key = '', value = ''] = /^([\w-]+)[\s=:]*"?([^\s"]*)/.exec(line) ?? [];
+        return { key, value: value || 'true', place: { file, line: at + 1 } };
+      }),
+    );
+  return [...fromEnv, ...fromFiles]
+    .map((one) => ({ ...one, name: one.key.replace(/[-_]/g, '').toLowerCase() }))
+    .filter(({ name }) => /^(ignorescripts|enableprepostscripts|scriptshell|bail|workspaces?|filter)$/.test(name));
+}
+
+/** The scripts of these names in these packages, as the package manager that `call` starts would run them. */
+export function scriptsIn(packages: Package[], names: string[], args: string[], call: Call, files: RepoFiles): Tasks {
+  const called = managerOf(call, files);
+  const isManager = /^(npm|pnpm|yarn|bun|node)\b/.test(called);
+  const manager = isManager ? called : managerOf({ ...call, argv: ['nr'] }, files);
+  const settings = settingsOf(call, files);
+  const setting = (name: string, value: string) => {
+    const found = settings.find((one) => one.name === name);
+    return found?.value === value ? { cause: `\`${found.key}=${value}\``, place: found.place } : undefined;
+  };
+  const own = call.argv.slice(0, call.argv.length - args.length);
+  const byFlag = own.some((word) => /^--ignore-scripts(=true)?$/.test(word));
+  const noHooks = {
+    npm: byFlag ? { cause: '`--ignore-scripts`', place: call.place } : setting('ignorescripts', 'true'),
+    pnpm: setting('enableprepostscripts', 'false'),
+    'yarn 2': { cause: 'Yarn 2 and later', place: call.place },
+    node: { cause: '`node --run`', place: call.place },
+  }[manager];
+  const pairs = names.flatMap((name) => packages.filter((one) => one.scripts.has(name)).map((one) => ({ one, name })));
+  const skipped = (noHooks ? pairs : []).flatMap(({ one, name }) =>
+    [`pre${name}`, `post${name}`]
+      .filter((hook) => one.scripts.has(hook))
+      .map((hook) => ({
+        ...scriptTask(one, hook, files),
+        barrier:
+          noHooks &&
+          neverRun(`with ${noHooks.cause}, \`${hook}\` is not run`, noHooks.place, `call \`${hook}\` from \`${name}\``),
+      })),
   );
+  const strange = settings.find(({ name, value }) =>
+    name.endsWith('scripts') ? !/^(true|false)$/.test(value) : name !== 'scriptshell' || !/\b(ba)?sh$/.test(value),
+  );
+  return {
+    tasks: pairs.map(({ one, name }) => scriptTask(one, name, files, args, !noHooks)),
+    skipped,
+    order: 'sequence',
+    barrier: strange && notUnderstood(`the setting \`${strange.key}\``, strange.place),
+  };
+}
+
+/** The packages that a package manager's flags point to. */
+function packagesOf(read: Arguments, call: Call, files: RepoFiles) {
+  const manager = managerOf(call, files);
+  const program = manager.replace(/ .*/, '');
+  const start = path.resolve(call.cwd, valuesOf(read, FOLDER)[0] ?? '.');
+  const atRoot = manager !== 'npm' && hasFlag(read, '-w --workspace-root -T --top-level');
+  const folder = atRoot ? workspaceRootOf(start, files) : start;
+  const filters = [...valuesOf(read, `${FILTERS} -w`), ...valuesOf(read, '--exclude').map((one) => `!${one}`)];
+  const named = filters.filter(Boolean);
+  const isMany = named.length > 0 || hasFlag(read, EVERY_PACKAGE);
+  const withRoot =
+    atRoot ||
+    hasFlag(read, '--include-workspace-root') ||
+    (manager === 'yarn 2' && named.every((one) => one.startsWith('!'))) ||
+    (manager === 'pnpm' && named.length === 0 && files.workspacesOf(workspaceRootOf(start, files)).length === 0);
+  const around = files.stat(folder) && files.packageAround(folder);
+  const barrier: Barrier | undefined = firstOf(
+    unknownFlag(program, read, KNOWN[program] ?? '', call.place),
+    unknownFilter(named, call.place),
+  );
+  const packages = isMany ? selected(folder, named, files, withRoot) : around ? [around] : [];
+  return { folder, isMany, barrier, packages };
+}
 
 function runScript(read: Arguments, name: string, args: string[], call: Call, files: RepoFiles): Tasks | undefined {
-  const folder = path.resolve(call.cwd, valuesOf(read, '--prefix -C --dir --cwd')[0] ?? '.');
-  const filters = valuesOf(read, '--filter -F --workspace -w').filter(Boolean);
-  if (filters.length > 0 || hasFlag(read, '-r --recursive --workspaces -ws')) {
-    return { tasks: tasksIn(selected(folder, filters, files), [name], files, args), order: 'packages' };
-  }
-  const owner = files.stat(folder) && files.packageAround(folder);
+  const { packages, isMany, barrier } = packagesOf(read, call, files);
   const pattern = /^\/(.+)\/$/.exec(name)?.[1];
-  const names = [...(owner?.scripts.keys() ?? [])].filter((one) =>
-    pattern ? matchesRegex(one, pattern) : one === name,
-  );
-  if (names.length === 0 && !hasFlag(read, '--if-present')) return undefined;
-  return { tasks: names.map((one) => scriptTask(owner!, one, files, args)), order: 'sequence' };
+  const all = new Set(packages.flatMap(({ scripts }) => [...scripts.keys()]));
+  const names = [...all].filter((one) => (pattern ? matchesRegex(one, pattern) : one === name));
+  if (names.length === 0 && !isMany && !hasFlag(read, '--if-present')) return undefined;
+  const found = scriptsIn(packages, names, args, call, files);
+  // Across packages, pnpm goes on after a failure and fails at the end.
+  const goesOn = hasFlag(read, '--no-bail') && !isMany;
+  return {
+    ...found,
+    order: isMany ? 'packages' : 'sequence',
+    barrier: firstOf(barrier, found.barrier),
+    ignoresFailure: goesOn ? { setting: '`--no-bail`', place: call.place } : undefined,
+  };
 }
 
-function matchesRegex(text: string, pattern: string): boolean {
+export function matchesRegex(text: string, pattern: string): boolean {
   try {
     return new RegExp(pattern).test(text);
   } catch {
@@ -81,141 +182,66 @@ function matchesRegex(text: string, pattern: string): boolean {
   }
 }
 
-const npm: Reader = (args, call, files) => {
-  const read = readArguments(args, `${VALUED} -w`);
+const npm: Reader = (call, files) => {
+  const read = readArguments(call.argv.slice(1), `${VALUED} -w`);
   const [command = '', ...operands] = read.operands;
-  const name = /^run(-script)?$/.test(command)
-    ? operands.shift()
-    : /^(t|test|c?it)$/.test(command)
-      ? 'test'
-      : undefined;
+  const isTest = /^(t|tst|test|c?it)$/.test(command);
+  const name = /^run(-script)?$/.test(command) ? operands.shift() : isTest ? 'test' : undefined;
   return name === undefined ? undefined : runScript(read, name, [...operands, ...read.rest], call, files);
 };
 
 /** pnpm, yarn and bun need no `run`, and pass on all that follows the script's name. */
-const bareManager: Reader = (args, call, files) => {
-  const read = readArguments(
-    args.filter((arg, at) => arg !== 'run' || at !== args.indexOf('run')),
-    VALUED,
-    1,
-  );
+function runBare(args: string[], call: Call, files: RepoFiles): Tasks | undefined {
+  const first = readArguments(args, VALUED, 1);
+  const flags = args.slice(0, args.length - first.rest.length - first.operands.length);
+  const [command = ''] = first.operands;
+  if (command === 'workspace') return runBare([...flags, '--filter', ...first.rest], call, files);
+  if (command === 'workspaces' || command === 'recursive') {
+    const [verb, ...rest] = first.rest;
+    // Yarn lets its short flags share a dash, as in `-Apt`.
+    const split = rest.flatMap((arg, at) =>
+      at === 0 && /^-[a-z]+$/i.test(arg) ? Array.from(arg.slice(1), (letter) => `-${letter}`) : arg,
+    );
+    return runBare([...flags, '-r', ...(verb === 'foreach' ? split : first.rest)], call, files);
+  }
+  const isSpelledOut = /^(run|run-script|exec)$/.test(command);
+  const read = isSpelledOut ? readArguments([...flags, ...first.rest], VALUED, 1) : first;
   const [name = ''] = read.operands;
-  const isBun = call.argv[0] === 'bun';
-  if (!args.includes('run') && (OWN_COMMANDS.test(name) || (isBun && /^(test|build)$/.test(name)))) return undefined;
-  if (name === 'workspace') return bareManager(['--filter', ...read.rest], call, files);
-  if (name === 'workspaces') return bareManager(['-r', ...read.rest.filter((arg) => arg !== 'foreach')], call, files);
   const rest = read.rest.filter((arg, at) => at > 0 || arg !== '--');
-  const found = runScript(read, name === 't' ? 'test' : name, rest, call, files);
-  const folder = path.resolve(call.cwd, valuesOf(read, '-C --dir --cwd')[0] ?? '.');
+  const found = command === 'exec' ? undefined : runScript(read, name === 't' ? 'test' : name, rest, call, files);
+  const manager = managerOf(call, files);
+  if (!isSpelledOut && call.argv[0] !== 'nr' && OWN_COMMANDS[manager]?.split(' ').includes(name)) {
+    // `bun test` is a check of its own, and `pnpm audit` or `pnpm install` is surely meant as it is.
+    if (!found?.tasks.length || (name !== 'check' && name !== 'ci')) return undefined;
+    const program = call.argv[0] ?? '';
+    const reason = `\`${program} ${name}\` is a command of ${program} itself, and does not run the script`;
+    return skipping(found, neverRun(reason, call.place, `write \`${program} run ${name}\``));
+  }
+  const { packages, folder, isMany, barrier } = packagesOf(read, call, files);
+  if (!name || (found && (found.tasks.length > 0 || isSpelledOut || packages.length !== 1))) return found;
   // With no such script, the name is that of a program in node_modules/.bin.
   const text = [name, ...rest].map(shellWord).join(' ');
-  return found ?? (name ? { tasks: [inlineTask({ ...call, cwd: folder }, text)], order: 'sequence' } : undefined);
-};
-
-function matchingScripts(pattern: string, call: Call, files: RepoFiles): Task[] {
-  const [glob = '', ...args] = pattern.split(' ').filter((word) => word !== '--');
-  const owner = files.packageAround(call.cwd);
-  const asPath = (name: string) => name.replaceAll(':', '/');
-  return [...(owner?.scripts.keys() ?? [])]
-    .filter((name) => glob && picomatch.isMatch(asPath(name), asPath(glob)))
-    .map((name) => scriptTask(owner!, name, files, args));
+  const folders = isMany ? packages.map((one) => one.folder) : [folder];
+  const tasks = folders.map((cwd) => inlineTask({ ...call, cwd }, text));
+  return { tasks, order: isMany ? 'packages' : 'sequence', barrier };
 }
 
-const runAll: Reader = (args, call, files) => ({
-  tasks: readArguments(args, '--max-parallel --npm-path').operands.flatMap((one) => matchingScripts(one, call, files)),
-  order: 'sequence',
-});
-
-const concurrently: Reader = (args, call, files) => {
-  const read = readArguments(args, '-n --names -c --prefix-colors -p --prefix -m --max-processes -s --success');
-  const tasks = read.operands.flatMap((text) => {
-    const pattern = /^(?:npm|pnpm|yarn|bun):(.*)/.exec(text)?.[1];
-    return pattern ? matchingScripts(pattern.replace(/:\*$/, ':**'), call, files) : [inlineTask(call, text)];
-  });
-  // With --success, not every command's failure counts.
-  return hasFlag(read, '-s --success') ? undefined : { tasks, order: 'sequence' };
-};
-
-/** turbo, nx and lerna, whose configuration may have a task wait for others. */
-function acrossPackages(
-  names: string[],
-  filters: string[],
-  config: string,
-  call: Call,
-  files: RepoFiles,
-): Tasks | undefined {
-  const configs = files
-    .upwards(call.cwd)
-    .map((folder) => path.join(folder, config))
-    .filter(files.text);
-  const text = configs.map(files.text).join();
-  const root = files.packageAround(call.cwd);
-  const rootNames = names.filter(
-    (name) =>
-      text.includes(`"//#${name}"`) ||
-      name.startsWith('//#') ||
-      JSON.stringify(root?.manifest.nx ?? '').includes(`"${name}"`),
-  );
-  const tasks = [
-    ...tasksIn(
-      root ? [root] : [],
-      rootNames.map((name) => name.replace('//#', '')),
-      files,
-    ),
-    ...tasksIn(selected(call.cwd, filters, files), names, files),
-  ].map((task) => ({ ...task, files: [...task.files, ...configs] }));
-  const waits = names.some((name) =>
-    text
-      .split(`"${name}":`)
-      .slice(1)
-      .some((rest) => /^\s*\{[^}]*"dependsOn":\s*\[\s*"/.test(rest)),
-  );
-  return tasks.length === 0 ? undefined : { tasks, order: waits ? 'graph' : 'packages' };
-}
-
-const turbo: Reader = (args, call, files) => {
-  const read = readArguments(args, '--filter -F --concurrency --cache-dir --output-logs --log-order --env-mode');
-  if (read.operands[0] === 'watch') return undefined;
-  return acrossPackages(read.operands, valuesOf(read, '--filter -F'), 'turbo.json', call, files);
-};
-
-const nx: Reader = (args, call, files) => {
-  const read = readArguments(args, '-t --target --targets -p --projects --exclude --base --head --parallel');
-  const [command = '', ...operands] = read.operands;
-  const list = (flags: string) => valuesOf(read, flags).flatMap((value) => value.split(','));
-  const [project = '', target = ''] = command === 'run' ? (operands[0] ?? '').split(/:(.*)/) : [operands[0], command];
-  return /^(run-many|affected)$/.test(command)
-    ? acrossPackages([...list('-t --target --targets'), ...operands], list('-p --projects'), 'nx.json', call, files)
-    : acrossPackages([target], project ? [project] : [], 'nx.json', call, files);
-};
-
-const lerna: Reader = (args, call, files) => {
-  const read = readArguments(args, '--scope --ignore --concurrency --since');
-  const [command, ...names] = read.operands;
-  return command === 'run' ? acrossPackages(names, valuesOf(read, '--scope'), 'nx.json', call, files) : undefined;
-};
+const bare: Reader = (call, files) => runBare(call.argv.slice(1), call, files);
 
 const after =
   (word: string): Reader =>
-  (args, call, files) =>
-    args[0] === word ? npm(['run', ...args.slice(1)], call, files) : undefined;
+  (call, files) => {
+    if (call.argv[1] !== word) return undefined;
+    const read = readArguments(call.argv.slice(2), '');
+    return runScript(read, read.operands[0] ?? '', read.rest, call, files);
+  };
 
-/** The programs that run package scripts. */
-export const PACKAGE_RUNNERS = new Map<string, Reader>(
-  Object.entries({
-    npm,
-    pnpm: bareManager,
-    yarn: bareManager,
-    bun: bareManager,
-    nr: bareManager,
-    node: after('--run'),
-    deno: after('task'),
-    'run-s': runAll,
-    'run-p': runAll,
-    'npm-run-all': runAll,
-    concurrently,
-    turbo,
-    nx,
-    lerna,
-  }),
-);
+export const PACKAGE_MANAGERS = {
+  npm,
+  pnpm: bare,
+  yarn: bare,
+  bun: bare,
+  nr: bare,
+  node: after('--run'),
+  deno: after('task'),
+};

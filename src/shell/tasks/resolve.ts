@@ -1,17 +1,14 @@
 import path from 'node:path';
+import { programName } from '../../base/arguments.js';
 import { shellWord } from '../../base/words.js';
-import { hasFlag, programName, readArguments, valuesOf } from '../../base/arguments.js';
-import { expandMake, type Makefile } from './makefile.js';
-import { PACKAGE_RUNNERS } from './packages.js';
+import { notUnderstood } from '../barrier.js';
 import type { RepoFiles } from '../repo-files.js';
-import { applyFlags, type Call, type ShellOptions } from '../state.js';
+import { type Call, type ShellOptions, startShell } from '../state.js';
+import { makeTasks } from './make.js';
+import { PACKAGE_MANAGERS } from './packages.js';
+import { SCRIPT_RUNNERS } from './script-runners.js';
 import { inlineTask, type Task, type Tasks } from './task.js';
 import { toxTasks } from './tox.js';
-import { isKnown } from '../unknown.js';
-
-const SHELL = /^(ba|da|z|k)?sh$/;
-
-const one = (task: Task | undefined): Tasks | undefined => task && { tasks: [task], order: 'sequence' };
 
 function fileTask(
   [file = '', ...args]: string[],
@@ -25,96 +22,35 @@ function fileTask(
   const { place } = source;
   const scripts = [{ ...source, cwd, options, argv: [place.file, ...args] }];
   const command = call.argv.map(shellWord).join(' ');
-  return {
-    kind: 'file',
-    name: files.relative(place.file),
-    cwd,
-    args,
-    place,
-    files: [place.file],
-    command,
-    scripts,
-    isPlain: true,
-  };
+  const name = files.relative(place.file);
+  return { kind: 'file', name, cwd, args, place, files: [place.file], command, scripts, isPlain: true };
 }
 
-/** The options that a command such as `bash -eo pipefail` starts with, and its further arguments. */
-export function startShell([program = '', ...args]: string[]): { options: ShellOptions; rest: string[] } | undefined {
-  const options = { inheritErrexit: programName(program) !== 'bash' };
-  return SHELL.test(programName(program)) ? { options, rest: applyFlags(args, options) } : undefined;
-}
-
-function shellTask(call: Call, files: RepoFiles): Task | undefined {
-  const started = startShell(call.argv);
-  if (started) {
-    const { options, rest } = started;
-    const flags = call.argv.slice(1, call.argv.length - rest.length).join(' ');
-    if (/(^| )-[a-z]*n/.test(flags)) return undefined;
-    if (!/(^| )-[a-z]*c/.test(flags)) return fileTask(rest, options, call, files);
-    return inlineTask(call, rest[0] ?? '', options, rest.length > 1 ? rest.slice(1) : undefined);
-  }
-  const [program = ''] = call.argv;
-  const text =
-    program.includes('/') && !program.includes('node_modules/') && files.text(path.resolve(call.cwd, program));
+/** The shell that the first line of a script asks for. */
+function shellOfFile({ argv: [program = ''], cwd }: Call, files: RepoFiles): ReturnType<typeof startShell> {
+  const text = program.includes('/') && !program.includes('node_modules/') && files.text(path.resolve(cwd, program));
   if (!text || text.includes('\0')) return undefined;
   const shebang = /^#! *(?:\S*env +(?:-S +)?)?(.*)/.exec(text)?.[1] ?? 'sh';
-  const options = startShell(shebang.trim().split(/\s+/))?.options;
-  return options && fileTask(call.argv, options, call, files);
+  return startShell(shebang.trim().split(/\s+/));
 }
 
-export function targetTask(makefile: Makefile, name: string, cwd: string, args: string[] = []): Task {
-  const { rules, variables, files, isPlain } = makefile;
-  const { place, prerequisites, recipe } = rules.get(name)!;
-  const given = new Map(args.map((arg) => arg.split(/=(.*)/s) as [string, string]));
-  const own = { '@': name, '<': prerequisites[0], '^': prerequisites.join(' '), MAKE: 'make', CURDIR: cwd };
-  const valueOf = (key: string) => given.get(key) ?? new Map(Object.entries(own)).get(key) ?? variables.get(key);
-  const make = (target: string) => ['make', ...args, target].map(shellWord).join(' ');
-  const shell = expandMake('$(SHELL) $(.SHELLFLAGS)', valueOf).trim().split(/\s+/);
-  const options = startShell(shell)?.options ?? startShell(['sh', ...shell])!.options;
-  const lines = recipe.map((line) => {
-    const [, prefix = '', text = ''] = /^([\s@+-]*)(.*)$/s.exec(expandMake(line.text, valueOf))!;
-    return { text, place: line.place, cwd, options, mayFail: prefix.includes('-') || rules.has('.IGNORE') };
-  });
-  const joined = lines.slice(0, 1).map((line) => ({ ...line, text: lines.map(({ text }) => text).join('\n') }));
-  const needed = prerequisites.filter((target) => rules.has(target) || (!isKnown(target) && recipe.length === 0));
-  const scripts = [
-    ...needed.map((target) => ({ text: make(target), place, cwd, options: {} })),
-    ...(rules.has('.ONESHELL') ? joined : lines),
-  ];
-  return {
-    kind: 'target',
-    name,
-    cwd,
-    args,
-    place,
-    files,
-    command: make(name),
-    scripts,
-    isPlain: isPlain || lines.length === 0,
-  };
+function shellTasks(call: Call, files: RepoFiles): Tasks | undefined {
+  const called = startShell(call.argv);
+  const started = called ?? shellOfFile(call, files);
+  if (!started) return undefined;
+  const { options, rest, unknown } = started;
+  const flags = called ? call.argv.slice(1, call.argv.length - rest.length).join(' ') : '';
+  // `bash -n` is a check of the script's syntax.
+  if (/(^| )-[a-z]*n/.test(flags)) return undefined;
+  const task = /(^| )-[a-z]*c/.test(flags)
+    ? inlineTask(call, rest[0] ?? '', options, rest.length > 1 ? rest.slice(1) : undefined)
+    : fileTask(called ? rest : call.argv, options, call, files);
+  const barrier = unknown === undefined ? undefined : notUnderstood(`the shell's flag \`${unknown}\``, call.place);
+  return task && { tasks: [task], order: 'sequence', barrier };
 }
 
-function makeTasks(call: Call, files: RepoFiles): Tasks | undefined {
-  const read = readArguments(call.argv.slice(1), '-C --directory -f --file');
-  const cwd = path.resolve(call.cwd, ...valuesOf(read, '-C --directory'));
-  const [file] = valuesOf(read, '-f --file');
-  const makefile = file === undefined ? files.makefileIn(cwd) : files.makefile(path.resolve(cwd, file));
-  if (!makefile) return undefined;
-  const args = [...(file === undefined ? [] : ['-f', file]), ...read.operands.filter((word) => word.includes('='))];
-  const named = read.operands.filter((word) => !/=|^\d+$/.test(word));
-  const first =
-    makefile.variables.get('.DEFAULT_GOAL') ?? [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name));
-  const goals = named.length > 0 ? named : [first ?? ''];
-  if (!goals.every((goal) => makefile.rules.has(goal))) return undefined;
-  const tasks = hasFlag(read, '-n --dry-run') ? [] : goals.map((goal) => targetTask(makefile, goal, cwd, args));
-  return { tasks, order: 'sequence', ignoresFailure: hasFlag(read, '-i --ignore-errors') };
-}
+const READERS = new Map(Object.entries({ make: makeTasks, tox: toxTasks, ...PACKAGE_MANAGERS, ...SCRIPT_RUNNERS }));
 
 /** The project's own shell text that a command runs. A program that is not read further has none. */
-export function tasksOf(call: Call, files: RepoFiles): Tasks | undefined {
-  const [program = '', ...args] = call.argv;
-  const name = programName(program);
-  if (name === 'make') return makeTasks(call, files);
-  if (name === 'tox') return toxTasks(call, files);
-  return PACKAGE_RUNNERS.get(name)?.(args, call, files) ?? one(shellTask(call, files));
-}
+export const tasksOf = (call: Call, files: RepoFiles): Tasks | undefined =>
+  READERS.get(programName(call.argv[0] ?? ''))?.(call, files) ?? shellTasks(call, files);

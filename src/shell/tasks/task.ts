@@ -1,4 +1,5 @@
 import type { Place } from '../../base/paths.js';
+import type { Barrier, Excuse } from '../barrier.js';
 import type { Call, Script, ShellOptions } from '../state.js';
 
 /** Shell text of the project's own that a command stands for. */
@@ -13,16 +14,21 @@ export interface Task {
   /** A command that runs this task alone, from `cwd`. */
   command: string;
   /** Each runs in a shell of its own, until one fails. */
-  scripts: (Script & { mayFail?: boolean })[];
+  scripts: (Script & { mayFail?: Excuse })[];
   /** Whether its commands mean the same outside it. */
   isPlain: boolean;
+  barrier?: Barrier;
 }
 
 export interface Tasks {
   tasks: Task[];
   /** One after another; one in each of several packages; or by a graph that brings in further tasks. */
   order: 'sequence' | 'packages' | 'graph';
-  ignoresFailure?: boolean;
+  /** The tasks that the command names and does not run. The barrier of each says why. */
+  skipped?: Task[];
+  ignoresFailure?: Excuse;
+  /** What is not understood about the command. It holds for all of its tasks, and there may be others. */
+  barrier?: Barrier;
 }
 
 export const inlineTask = ({ cwd, place }: Call, text: string, options: ShellOptions = {}, argv?: string[]): Task => ({
@@ -36,3 +42,7 @@ export const inlineTask = ({ cwd, place }: Call, text: string, options: ShellOpt
   scripts: [{ text, place, cwd, options, argv }],
   isPlain: !argv?.length,
 });
+
+/** The same command, if `barrier` keeps it from running any of its tasks. */
+export const skipping = (found: Tasks, barrier: Barrier | undefined | false): Tasks =>
+  barrier ? { ...found, tasks: [], skipped: found.tasks.map((task) => ({ ...task, barrier })) } : found;

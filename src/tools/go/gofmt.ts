@@ -6,7 +6,7 @@ export const gofmt: Tool = {
   name: 'gofmt',
   docs: 'https://pkg.go.dev/cmd/gofmt',
   languages: ['go'],
-  commands: { gofmt: { catches: ['format'] } },
+  commands: { gofmt: { catches: ['format'], includedIn: 'golangci-lint' } },
   // Whether `-d` fails depends on the version of Go, so nothing is said of it.
   whyNoCheck: (argv, command) =>
     flagIn(argv, '-d') && !flagIn(argv, '-w')

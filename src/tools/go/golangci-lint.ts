@@ -20,4 +20,12 @@ export const golangciLint: Tool = {
     /--issues-exit-code[= ]0\b/.test(argv.join(' '))
       ? { how: 'exits 0', flag: '--issues-exit-code' }
       : byFlags({ fixes: '--fix' })(argv),
+  actions: {
+    'golangci/golangci-lint-action': {
+      inputs: `args version version-file install-mode install-only working-directory github-token verify only-new-issues
+        skip-* cache-invalidation-interval problem-matchers debug`,
+      command: ({ args = '', 'install-only': onlyInstalls = 'false' }) =>
+        onlyInstalls === 'false' ? `golangci-lint run ${args}` : undefined,
+    },
+  },
 };

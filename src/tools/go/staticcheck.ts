@@ -4,7 +4,7 @@ export const staticcheck: Tool = {
   name: 'Staticcheck',
   docs: 'https://staticcheck.dev/docs/running-staticcheck/cli/',
   languages: ['go'],
-  commands: { staticcheck: { catches: ['syntax', 'type', 'lint'] } },
+  commands: { staticcheck: { catches: ['syntax', 'type', 'lint'], includedIn: 'golangci-lint' } },
   settings: /^staticcheck\.conf$/,
   suppressions: { file: /^\/\/lint:file-ignore (?<rules>\S+)/m, line: /\/\/lint:ignore (?<rules>\S+)/ },
 };

@@ -23,4 +23,10 @@ export const black: Tool = {
       ),
     ],
   }),
+  actions: {
+    'psf/black': {
+      inputs: 'options src version use_pyproject jupyter summary',
+      command: ({ options = '--check --diff', src = '.' }) => `black ${options} ${src}`,
+    },
+  },
 };

@@ -1,4 +1,5 @@
 import type { Tool } from '../../tool.js';
+import { hooksOf } from './hooks.js';
 
 export const preCommit: Tool = {
   name: 'pre-commit',
@@ -7,4 +8,18 @@ export const preCommit: Tool = {
   commands: { 'pre-commit run': { catches: [], aliases: ['prek run'] } },
   settings: /^\.pre-commit-config\.yaml$/,
   formats: { 'pre-commit': { sign: /\.{3}Failed$/m, load: async () => (await import('./format.js')).format } },
+  hooksOf,
+  actions: {
+    'pre-commit/action': {
+      inputs: 'extra_args token',
+      command: ({ extra_args = '--all-files' }) => `pre-commit run ${extra_args}`,
+    },
+    'j178/prek-action': {
+      inputs: 'extra-args extra_args install-only prek-version working-directory cache token show-verbose-logs',
+      command: ({ 'install-only': onlyInstalls = 'false', ...inputs }) =>
+        onlyInstalls === 'false'
+          ? `pre-commit run ${inputs.extra_args ?? inputs['extra-args'] ?? '--all-files'}`
+          : undefined,
+    },
+  },
 };

@@ -7,7 +7,7 @@ export const go: Tool = {
   languages: ['go'],
   commands: {
     'go build': { catches: ['syntax', 'type'] },
-    'go vet': { catches: ['syntax', 'type', 'lint'] },
+    'go vet': { catches: ['syntax', 'type', 'lint'], includedIn: 'golangci-lint' },
     'go test': { catches: ['syntax', 'type', 'test'] },
   },
   settings: /^go\.(mod|work)$/,

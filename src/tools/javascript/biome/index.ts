@@ -7,8 +7,8 @@ export const biome: Tool = {
   languages: ['javascript', 'json'],
   commands: {
     'biome check': { catches: ['syntax', 'lint', 'format'], aliases: ['biome ci'] },
-    'biome lint': { catches: ['syntax', 'lint'], languages: ['javascript'] },
-    'biome format': { catches: ['syntax', 'format'] },
+    'biome lint': { catches: ['syntax', 'lint'], includedIn: 'biome check', languages: ['javascript'] },
+    'biome format': { catches: ['syntax', 'format'], includedIn: 'biome check' },
   },
   failsWith: { lint: 'lint/suspicious/noDebugger', format: 'format' },
   mayCatch: { secret: /noSecrets/ },

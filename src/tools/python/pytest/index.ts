@@ -19,4 +19,5 @@ export const pytest: Tool = {
   }),
   output: async () => (await import('./output.js')).output,
   ask: async () => (await import('./ask.js')).questions,
+  argumentsVariable: 'PYTEST_ADDOPTS',
 };

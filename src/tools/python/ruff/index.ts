@@ -1,5 +1,10 @@
 import { byFlags, flagIn, rewritesUnless } from '../../flags.js';
-import type { Tool } from '../../tool.js';
+import type { Action, Tool } from '../../tool.js';
+
+const action: Action = {
+  inputs: 'args src version version-file checksum github-token',
+  command: ({ args = 'check', src = '.' }) => `ruff ${args} ${src}`,
+};
 
 export const ruff: Tool = {
   name: 'Ruff',
@@ -31,4 +36,5 @@ export const ruff: Tool = {
   },
   output: async () => (await import('./output.js')).output,
   ask: async () => (await import('./ask.js')).questions,
+  actions: { 'astral-sh/ruff-action': action, 'chartboost/ruff-action': action },
 };

@@ -8,7 +8,7 @@ export const cargo: Tool = {
   languages: ['rust'],
   commands: {
     'cargo build': { catches: ['syntax', 'type'] },
-    'cargo check': { catches: ['syntax', 'type'] },
+    'cargo check': { catches: ['syntax', 'type'], includedIn: 'cargo clippy' },
     'cargo clippy': { catches: ['syntax', 'type', 'lint'] },
     'cargo fmt': { catches: ['syntax', 'format'] },
     'cargo test': { catches: ['syntax', 'type', 'test'], aliases: ['cargo nextest'] },
@@ -24,4 +24,10 @@ export const cargo: Tool = {
       ? rewritesUnless('--check')(argv, command)
       : byFlags({ disables: '--no-run --list', fixes: '--fix' })(argv),
   output: async () => (await import('./output.js')).output,
+  actions: {
+    'actions-rs/cargo': {
+      inputs: 'command args toolchain use-cross',
+      command: ({ command, args = '' }) => `cargo ${command} ${args}`,
+    },
+  },
 };

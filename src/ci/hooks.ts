@@ -1,0 +1,48 @@
+// The hooks that a hook runner starts, as tasks. What they are is in the runner's module under src/tools/.
+import path from 'node:path';
+import { neverRun, notUnderstood } from '../shell/barrier.js';
+import type { Program } from '../shell/follow.js';
+import { type RepoFiles, tryYaml } from '../shell/repo-files.js';
+import { placeAt } from '../shell/state.js';
+import { inlineTask, type Task, type Tasks } from '../shell/tasks/task.js';
+import { toolFor, toolNamed } from '../tools/index.js';
+import type { Hooks } from '../tools/tool.js';
+import { cached } from '../base/cached.js';
+import { kindOf } from './work.js';
+
+const parsed = cached(tryYaml);
+
+export function hooksOf(program: Program, files: RepoFiles): Hooks | undefined {
+  const { repoRoot } = files.location;
+  return toolFor(kindOf(program))?.hooksOf?.(program, {
+    read: (file) => parsed(files.text(path.resolve(repoRoot, file)) ?? ''),
+    files: () => files.find(repoRoot, ['**']).map((file) => path.relative(repoRoot, file)),
+    toolNamed,
+  });
+}
+
+/** A runner fails a hook that changes a file, so a formatter that writes is a check there. */
+export const isHook = ({ kind, files }: Task): boolean => kind === 'inline' && files.length > 0;
+
+export function hookTasks(program: Program, files: RepoFiles): Tasks | undefined {
+  const { repoRoot: cwd } = files.location;
+  const found = hooksOf(program, files);
+  const source = found && files.source(path.resolve(cwd, found.file));
+  if (!source) return undefined;
+  const all = found.hooks.map(({ id, command, skipped, unknown }): Task => {
+    const place = placeAt(source, Math.max(0, source.text.indexOf(`id: ${id}`)));
+    const barrier = unknown
+      ? notUnderstood(unknown, place)
+      : skipped === undefined
+        ? undefined
+        : neverRun(`the hook ${id} is not run, as ${skipped}`, place, 'run it on all files in CI');
+    return { ...inlineTask({ ...program, cwd, place }, command), files: [place.file], barrier };
+  });
+  const isSkipped = ({ barrier }: Task) => barrier?.status === 'absent';
+  return {
+    tasks: all.filter((task) => !isSkipped(task)),
+    skipped: all.filter(isSkipped),
+    order: 'sequence',
+    barrier: found.unknown === undefined ? undefined : notUnderstood(found.unknown, program.place),
+  };
+}

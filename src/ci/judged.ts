@@ -1,0 +1,116 @@
+// Reads a repository's pipelines, and judges a gate or a check against them.
+import { isInside, type Location, type Place } from '../base/paths.js';
+import { Configs } from '../discover/config.js';
+import type { Branches, Pipeline } from '../discover/pipelines/pipeline.js';
+import { readPipelines } from '../discover/pipelines/read.js';
+import { RepoFiles } from '../shell/repo-files.js';
+import { shellWord } from '../base/words.js';
+import { toolsOf } from '../tools/index.js';
+import { type Check, checksIn, keyOf, overlap } from './checks.js';
+import type { PipelineGate } from './gates.js';
+import { Simulation } from './simulation.js';
+import { judge, type Judgement, judgeWhole, type Pipelines } from './status.js';
+import { type Target, targetOfGate } from './target.js';
+import { kindOf } from './work.js';
+
+export interface Ci extends Pipelines {
+  files: RepoFiles;
+  /** The CI files. */
+  found: string[];
+  errors: { place: Place; message: string }[];
+  /** What its steps start inside the project. */
+  checks: Check[];
+}
+
+/** It gives undefined if the repository has no GitHub workflow and no .gitlab-ci.yml. */
+export function readCi(location: Location, branches?: Branches): Ci | undefined {
+  const files = new RepoFiles(location);
+  const configs = new Configs(files);
+  const { found, pipelines } = readPipelines(files, configs, branches);
+  if (found.length === 0) return undefined;
+  const simulation = new Simulation(files);
+  const overviews = pipelines.map((pipeline) => simulation.overview(pipeline));
+  const { errors } = configs;
+  const doubt = errors[0] && `no job is seen to run it, but ${files.relative(errors[0].place.file)} cannot be read`;
+  const checks = checksIn(overviews, files).filter(({ cwd }) => isInside(location.projectRoot, cwd) && files.stat(cwd));
+  return { files, found, errors, simulation, overviews, doubt, checks };
+}
+
+export type JudgedRun = Judgement & { target: Target };
+
+/** A tool is unenforced if one of its runs is, as no other run does that work. Otherwise its best run speaks for it. */
+export function judgeCheck({ runs }: Pick<Check, 'runs'>, ci: Pipelines): JudgedRun & { runs: JudgedRun[] } {
+  const judged = runs.map((target) => ({ ...judge(target, ci), target }));
+  const rank = ({ status }: Judgement) => ['unenforced', 'enforced', 'unknown', 'absent'].indexOf(status);
+  const first = judged.reduce((best, one) => (rank(one) < rank(best) ? one : best));
+  return { ...first, routes: judged.flatMap(({ routes }) => routes), runs: judged };
+}
+
+/** A pipeline whose only step is the gate. */
+function alone({ run, cwd = '.', place }: PipelineGate, target: Target, files: RepoFiles): Pipeline {
+  const text = typeof run === 'string' ? run : run.map(shellWord).join(' ');
+  const at = place ? { ...place, file: files.absolute(place.file) } : { file: files.absolute(cwd), line: null };
+  const step = { job: '', upstream: [''], chain: [], text, cwd: target.cwd, options: { inheritErrexit: true } };
+  return {
+    ...{ file: '', event: '', occasion: 'request' },
+    run(world) {
+      const { failed } = world.step({ ...step, place: { ...at, isFolded: true }, env: { CI: 'true' } });
+      return [{ id: '', place: at, needs: [], result: failed ? 'failure' : 'success', mayGather: false }];
+    },
+  };
+}
+
+/** The checks that a gate holds, and what it takes to judge them inside it. */
+export function insideOf(gate: PipelineGate, target: Target, { simulation, files }: Ci) {
+  const pipelines = { simulation, overviews: [simulation.overview(alone(gate, target, files))] };
+  return { pipelines, checks: checksIn(pipelines.overviews, files) };
+}
+
+/** A gate whose own failure is kept may still lose that of a check inside it, by its own text or by how CI calls it. */
+export function judgeGate(gate: PipelineGate, ci: Ci): Judgement & { inner: Check[] } {
+  const target = targetOfGate(gate, ci.files);
+  const whole = judge(target, ci);
+  const { pipelines, checks } = insideOf(gate, target, ci);
+  if (whole.status === 'absent' || whole.status === 'unenforced') return { ...whole, inner: checks };
+  // A program that is not known is a stage only where the gate has nothing else.
+  const stages = checks.filter(({ kind }) => kind !== 'other' || checks.length === 1);
+  const faults = stages.flatMap(({ runs }) =>
+    runs.flatMap((run): Judgement[] => {
+      // CI reaches it by a longer way, which ends as the gate's does.
+      const stage = { ...run, site: run.site?.split(' ').slice(1).join(' ') || undefined, isWithin: true };
+      const [own, real] = [judgeWhole(run, pipelines), judgeWhole(stage, ci)];
+      const isCalled = whole.routes.length > 0 && !whole.chain?.at(-1)?.includes('gate-mutate');
+      const decided = real ?? (own?.status === 'enforced' && isCalled ? judge(stage, ci) : own);
+      const isFault = decided?.status === 'unenforced' || decided?.status === 'absent' || decided?.isBarred;
+      if (!decided || !isFault || (whole.status === 'unknown' && own?.status === 'enforced')) return [];
+      return [{ ...decided, routes: whole.routes, reason: `for its stage \`${run.label}\`, ${decided.reason}` }];
+    }),
+  );
+  return { ...(faults.find(({ status }) => status !== 'unknown') ?? faults[0] ?? whole), inner: checks };
+}
+
+/** With no table: each check that CI runs, and then each that the project offers and CI is not seen to run. */
+export function* judgeEach(offered: PipelineGate[], ci: Ci): Generator<[Check, Judgement & { runs?: JudgedRun[] }]> {
+  const { files, checks } = ci;
+  const known = checks.filter(({ kind }) => kind !== 'other');
+  for (const check of known) yield [check, judgeCheck(check, ci)];
+  const isRun = (name: string, cwd: string) => known.some((one) => one.name === name && overlap(one.cwd, cwd));
+  const keys = new Set(known.map(({ key }) => key));
+  for (const gate of offered) {
+    const cwd = files.absolute(gate.cwd ?? '.');
+    if (gate.tools?.length && gate.tools.every((tool) => isRun(tool, cwd))) continue;
+    const target = targetOfGate(gate, files);
+    const inner = insideOf(gate, target, ci).checks;
+    const named = inner.filter(({ kind }) => kind !== 'other');
+    // A hook runner that CI does not call is one finding, and not one for each of its hooks.
+    const missing = (named.length > 0 ? named : inner).find((one) => !keys.has(one.key) && !isRun(one.name, one.cwd));
+    const [program] = target.programs.filter((one) => toolsOf(one).length === 0);
+    const name = program ? kindOf(program) : gate.name;
+    const check: Check | undefined =
+      missing ??
+      (inner.length > 0 ? undefined : { key: keyOf(name, cwd, files), name, kind: 'other', cwd, runs: [], files: [] });
+    if (!check || keys.has(check.key)) continue;
+    keys.add(check.key);
+    yield [{ ...check, runs: check.runs.length > 0 ? check.runs : [target] }, judgeGate(gate, ci)];
+  }
+}

@@ -1,0 +1,98 @@
+// Whether one call of a program does all the work of another.
+import path from 'node:path';
+import { programName } from '../base/arguments.js';
+import { isInside } from '../base/paths.js';
+import { titleOf } from '../discover/purpose.js';
+import type { Program } from '../shell/follow.js';
+import type { RepoFiles } from '../shell/repo-files.js';
+import { faultsOf, toolsOf, whyNoCheck } from '../tools/index.js';
+
+const flags = (words: string): RegExp => new RegExp(`^--?(${words.trim().replace(/\s+/g, '|')})(=|$)`, 'i');
+
+// Flags that many programs share, by what they do to the work. Any other makes it different work.
+const REPORTS_TO =
+  flags(`reporters? test-reporter\\S* format(ter)? output\\S* out-format log-?level junit-?xml tb durations
+  cov-report cache-\\S+ jobs j max-?workers concurrency timeout test-?timeout coverprofile covermode`);
+const REPORTS =
+  flags(`v+ q+ s verbose quiet silent run ci (no-)?(colou?rs?|cache|progress|pretty) show-\\S+ statistics count
+  check(-only)? diff list-different write run-?in-?band r[aAfsxX]+`);
+const STRICTER = flags(`(no-)?cov(er(age)?)?([-.]\\S+)? max-warnings strict\\S* bail x fail-?fast race locked frozen all
+  all-targets workspace no-fail-fast forbid-only no-?emit`);
+const SELECTS = flags('k m t g grep filter shard project run test-?name-?pattern test-?path-?pattern short');
+
+interface Work {
+  /** Absolute, with any glob left in. */
+  paths: string[];
+  /** Subcommands, and names of tests or the like. */
+  words: string[];
+  /** Each flag with its value. */
+  settings: string[];
+}
+
+function workOf(args: string[], cwd: string, files: RepoFiles, ignored: string[]): Work {
+  const work: Work = { paths: [], words: [], settings: [] };
+  const isPath = (word: string) => /[*/]/.test(word) || files.stat(path.resolve(cwd, word)) !== undefined;
+  const rest = args.filter((arg) => arg !== '--' && arg !== '' && !ignored.includes(arg));
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    if (!arg.startsWith('-')) {
+      if (isPath(arg)) work.paths.push(path.resolve(cwd, arg.replace(/(^|\/)\.\.\.$/, '')));
+      else if (arg !== 'run') work.words.push(arg);
+      continue;
+    }
+    const next = rest[0] ?? '-';
+    const mayTake = !arg.includes('=') && !next.startsWith('-') && !REPORTS.test(arg);
+    const takes = mayTake && (REPORTS_TO.test(arg) || SELECTS.test(arg) || /^--cov$/.test(arg) || !isPath(next));
+    const setting = takes ? `${arg}=${rest.shift()}` : arg;
+    if (!REPORTS_TO.test(arg) && !REPORTS.test(setting.replace(/^-run=/, '-selects='))) work.settings.push(setting);
+  }
+  return work;
+}
+
+function includes(run: Work, own: Work, cwd: string): boolean {
+  const [runPaths, ownPaths] = [run.paths, own.paths].map((paths) => (paths.length > 0 ? paths : [cwd])) as [
+    string[],
+    string[],
+  ];
+  return (
+    ownPaths.every((one) => runPaths.some((other) => isInside(other, one))) &&
+    own.words.every((word) => run.words.includes(word)) &&
+    // A variable that is given to make is followed into its recipes.
+    run.words.every((word) => own.words.includes(word) || /^\w+=/.test(word)) &&
+    own.settings.every((one) => run.settings.includes(one) || SELECTS.test(one)) &&
+    run.settings.every((one) => own.settings.includes(one) || STRICTER.test(one))
+  );
+}
+
+/** Whether a script or a make target that is given `run` does all that it does when it is given `own`. */
+export const coversArguments = (run: string[], own: string[], cwd: string, files: RepoFiles): boolean =>
+  String(run) === String(own) || includes(workOf(run, cwd, files, []), workOf(own, cwd, files, []), cwd);
+
+const kinds = new WeakMap<string[], string>();
+
+/** What tells one program from another, whatever it is given: `ruff check`, `node gen.js`. */
+export function kindOf(program: Pick<Program, 'argv'>): string {
+  const { argv } = program;
+  const kind = kinds.get(argv) ?? toolsOf({ argv })[0] ?? titleOf(program as Program).trim();
+  kinds.set(argv, kind);
+  return kind;
+}
+
+function workOfProgram({ argv, cwd }: Program, files: RepoFiles): Work {
+  const tools = toolsOf({ argv });
+  // Whether it checks, lists or writes is a question of its own.
+  const modes = faultsOf(tools).includes('format') && !faultsOf(tools).includes('lint') ? ['-c', '-d', '-l', '-w'] : [];
+  const blamed = whyNoCheck(argv)?.flag ?? '';
+  const args = argv
+    .slice(1)
+    .filter((arg, at) => !arg.startsWith(`${blamed}=`) && !(arg === '0' && argv[at] === blamed));
+  return workOf(args, cwd, files, [...modes, blamed, ...(tools[0]?.split(' ').slice(1) ?? [])]);
+}
+
+/** Whether `run` looks at all that `own` does, and as strictly. It may still be told not to check. */
+export function covers(run: Program, own: Program, files: RepoFiles): boolean {
+  const isSame = toolsOf(own).length > 0 ? kindOf(run) === kindOf(own) : nameOf(run) === nameOf(own);
+  if (run.cwd !== own.cwd || !isSame) return false;
+  return includes(workOfProgram(run, files), workOfProgram(own, files), own.cwd);
+}
+
+const nameOf = ({ argv: [program = ''] }: Program): string => programName(program);

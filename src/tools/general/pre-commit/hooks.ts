@@ -1,0 +1,75 @@
+// Which hooks a call of pre-commit runs. See https://pre-commit.com/#pre-commit-configyaml---hooks.
+import { hasFlag, readArguments, valuesOf } from '../../../base/arguments.js';
+import { asList, isRecord } from '../../../base/collections.js';
+import { shellWord } from '../../../base/words.js';
+import type { Tool } from '../../tool.js';
+
+type Settings = Record<string, unknown>;
+
+const CHANGED = '--from-ref --source -s --to-ref --origin -o';
+const VALUED = `-c --config --color --hook-stage --stage --skip ${CHANGED}`;
+const FLAGS = `${VALUED} -a --all-files --files -v --verbose --show-diff-on-failure --fail-fast`.split(' ');
+const KEYS =
+  `id name entry language alias files exclude types types_or exclude_types additional_dependencies args always_run
+  fail_fast pass_filenames description language_version log_file minimum_pre_commit_version require_serial stages verbose
+  priority`.split(/\s+/);
+
+const recordsIn = (list: unknown): Settings[] => asList(list).filter(isRecord);
+
+/** A pattern that JavaScript cannot read, such as one with Python's `(?x)`, is taken to match. */
+function matchesAny(pattern: unknown, files: () => string[]): boolean {
+  try {
+    const regExp = new RegExp(String(pattern));
+    return files().some((file) => regExp.test(file));
+  } catch {
+    return true;
+  }
+}
+
+export const hooksOf: Tool['hooksOf'] = ({ argv, env }, project) => {
+  const read = readArguments(argv.slice(2), VALUED);
+  const [file = '.pre-commit-config.yaml'] = valuesOf(read, '-c --config');
+  const settings = project.read(file);
+  if (!isRecord(settings)) return undefined;
+  const stageOf = (name: unknown) => String(name).replace(/^pre-/, '');
+  const stage = stageOf(valuesOf(read, '--hook-stage --stage')[0] ?? 'commit');
+  const left = [...(env.SKIP ?? '').split(/\s*,\s*/), ...valuesOf(read, '--skip')];
+  const asked = hasFlag(read, '--files') ? [] : read.operands;
+  const hasFiles = hasFlag(read, `-a --all-files --files ${CHANGED}`);
+
+  function whySkipped(hook: Settings): string | undefined {
+    if ([hook.id, hook.alias].some((name) => left.includes(String(name)))) return 'SKIP names it';
+    if (hook.always_run) return undefined;
+    if (!hasFiles) return 'no file is staged and `--all-files` is missing';
+    return hook.files && !matchesAny(hook.files, project.files) ? 'no file matches its `files`' : undefined;
+  }
+
+  const hooks = recordsIn(settings.repos)
+    .flatMap((repo) => recordsIn(repo.hooks))
+    .filter((hook) => asked.length === 0 || [hook.id, hook.alias].some((name) => asked.includes(String(name))))
+    .filter((hook) => asList(hook.stages ?? settings.default_stages ?? stage).some((one) => stageOf(one) === stage))
+    .filter((hook) => !/pygrep|fail|docker/.test(String(hook.language)))
+    .flatMap((hook) => {
+      const id = String(hook.id);
+      const entry = hook.entry ?? project.toolNamed(id) ?? project.toolNamed(id.replace('-', ' '));
+      if (typeof entry !== 'string') return [];
+      // pre-commit starts no shell, so `|| true` in an entry is only two more arguments.
+      const hasShellSyntax = /[|&;]/.test(entry.replace(/"[^"]*"|'[^']*'/g, ''));
+      const key = Object.keys(hook).find((one) => !KEYS.includes(one));
+      const names = hook.pass_filenames === false ? [] : [hook.files ? '*' : '.'];
+      return {
+        id,
+        command: [entry.trim(), ...asList(hook.args).map((arg) => shellWord(String(arg))), ...names].join(' '),
+        skipped: whySkipped(hook),
+        unknown: key ? `the key \`${key}\` of a hook` : hasShellSyntax ? `the entry of the hook ${id}` : undefined,
+      };
+    });
+  const flag = [...read.flags.keys()].find((one) => !FLAGS.includes(one));
+  return {
+    file,
+    hooks,
+    isIdle: !hasFiles,
+    unknown: flag && `the flag \`${flag}\` of ${argv[0]}`,
+    service: settings.ci ? 'pre-commit.ci' : undefined,
+  };
+};
