@@ -320,7 +320,7 @@ test('the command reads the table, prints each finding, and runs nothing', async
   box.write({ [WORKFLOW]: JSON.stringify({ on: { push: { 'paths-ignore': ['b.txt'] } }, jobs }) });
   assert.match(
     (await box.cli(['ci'], 1)).stdout,
-    /^enforced +gate[^]*^untriggered +gate +\S+ci\.yml:1\n.*b\.txt[^]*No job runs gate-mutate/m,
+    /untriggered +gate +b\.txt[^]*at: \S+ci\.yml:1\n[^]*enforced +gate[^]*No job runs gate-mutate/,
   );
   const report = JSON.parse((await box.cli(['ci', '--gate', 'mylint', '--json'], 1)).stdout);
   assert.deepEqual(
