@@ -1,182 +1,212 @@
-// Which misses are findings, and in what order they matter.
+// Which misses are findings, and in what order they matter. This is a pure function of an inventory.
 import path from 'node:path';
-import { asList, groupBy, unique } from '../base/collections.js';
-import { count, listed, shellWord } from '../base/words.js';
-import { isShipped } from '../files/kind.js';
+import { groupBy, unique } from '../base/collections.js';
+import { liesIn } from '../base/paths.js';
+import { count, listed } from '../base/words.js';
+import { isProse, isShipped } from '../files/kind.js';
 import { familyOf } from '../files/language.js';
-import type { Project } from '../project/project.js';
 import { FAULTS } from '../results/audit.js';
 import type { Finding } from '../results/finding.js';
-import type { Row } from '../table/model.js';
 import type { ProbeName } from '../table/schema.js';
-import { Causes } from './causes.js';
-import { type Mapped, verdictAt } from './map.js';
-import type { StageResult } from './measure.js';
-import type { Plant } from './plants.js';
+import type { Cause } from '../tools/answers.js';
 import { reads } from '../tools/index.js';
-import { roleOf, toolsFor } from './stages.js';
+import { excuseOf, type Inventory, type Planted, seenBy, type StageFacts, verdictAt, verdictOf } from './inventory.js';
 
-/** A finding before it has its words. */
-interface Spot {
-  kind: 'blind' | 'dead' | 'unenforced';
-  result: StageResult;
-  plants: Plant[];
-  /** For `blind`: those of the same language that are caught. */
-  caught: Plant[];
+/** The command that audits these files with this probe. */
+export type Reproduce = (files: string[], probe: ProbeName) => string;
+
+/** A fault that gets through, and the stage that should have stopped it. */
+interface Miss {
+  kind: 'blind' | 'dead' | 'unenforced' | 'absent';
+  plant: Planted;
+  stage: StageFacts;
+  cause?: Cause;
+  /** For `blind`: the files of the same language in which it is caught. */
+  caught?: Planted[];
 }
 
-export interface FindingsInput {
-  project: Project;
-  results: StageResult[];
-  mapped: Mapped[];
-  gaps: [Row, Set<string>][];
-  /** Only some paths were audited, so a tool may well work elsewhere. */
-  partial: boolean;
-  /** The arguments that a command needs to audit the same gates. */
-  gateArguments: string[];
+/** Any file can hold a secret or be generated, so for those probes all files count as one language. */
+export const languageOf = ({ probe, language }: Planted): string =>
+  probe === 'drift' || probe === 'secret' ? '' : familyOf(language);
+
+function reactsTo(stage: StageFacts, plant: Planted): boolean {
+  const seen = seenBy(plant, stage);
+  return seen?.verdict === 'caught' || seen?.verdict === 'unenforced' || seen?.onlyRemoval === true;
 }
 
-/** One fault's blind spots, dead tools and unenforced complaints. */
-function spotsOf(probe: ProbeName, mapped: Mapped[], { results, partial }: FindingsInput): Spot[] {
-  const all = mapped.map(({ plant }) => plant);
-  const open = (wanted: Mapped['verdict']) =>
-    mapped.filter(({ verdict, excuse }) => verdict === wanted && !excuse).map(({ plant }) => plant);
-  const missed = new Set(open('missed'));
-  const reactsTo = ({ seen }: StageResult, plant: Plant) =>
-    ['caught', 'unenforced'].includes(seen.get(plant)?.verdict ?? '') || seen.get(plant)?.onlyRemoval;
-  // Tests that happen to load a file are not there to guard its syntax, so they make no blind spot of the others.
-  const guards = results.filter(
-    ({ stage }) =>
-      stage.unknown || roleOf(stage, probe) === 'own' || toolsFor(stage, 'test').length === 0 || probe !== 'syntax',
-  );
-
-  const dead = results.flatMap((result): Spot[] => {
-    const tools = probe === 'syntax' || roleOf(result.stage, probe) !== 'own' ? [] : toolsFor(result.stage, probe);
-    const its = mapped.filter(({ plant }) => reads(tools, plant.language) && result.seen.has(plant));
-    if (all.some((plant) => reactsTo(result, plant) || verdictAt(result, plant) === 'undecided')) return [];
-    const unguarded = its.filter(({ plant }) => missed.has(plant));
+/** The stages that run a tool for this fault, which caught none. */
+function deadStages(plants: Planted[], open: Set<Planted>, { stages, partial }: Inventory): Miss[] {
+  return stages.flatMap((stage): Miss[] => {
+    const probe = plants[0]?.probe ?? 'syntax';
+    const tools = probe === 'syntax' || stage.outsideGate ? undefined : stage.tools[probe];
+    if (!tools || plants.some((plant) => reactsTo(stage, plant) || verdictAt(stage, plant) === 'undecided')) return [];
+    const its = plants.filter(
+      (plant) => reads(tools, plant.language) && seenBy(plant, stage) && liesIn(stage.cwd, plant.file),
+    );
+    const unguarded = its.filter((plant) => open.has(plant));
+    // Another stage does its work today, but it is still a check that cannot fail. One that is there to rewrite is no check.
     const isRedundant =
       !partial &&
-      unguarded.length === 0 &&
-      its.some(({ verdict }) => verdict === 'caught') &&
-      !its.some(({ excuse }) => excuse);
-    const plants = (isRedundant ? its : unguarded).map(({ plant }) => plant);
-    return plants.length > 0 ? [{ kind: 'dead', result, plants, caught: [] }] : [];
+      !stage.switchedOff &&
+      its.some((plant) => verdictOf(plant, stages) === 'caught') &&
+      !its.some(excuseOf);
+    const atFault = unguarded.length === 0 && isRedundant ? its : unguarded;
+    const causes = unique(atFault.map((plant) => seenBy(plant, stage)?.cause?.hint));
+    // One finding, so it has a cause only if all its files have the same.
+    const shared = causes.length === 1 && atFault[0] ? seenBy(atFault[0], stage)?.cause : undefined;
+    return atFault.map((plant) => ({ kind: 'dead', plant, stage, cause: stage.switchedOff ?? shared }));
   });
-
-  const languageOf = ({ language }: Plant) => (['drift', 'secret'].includes(probe) ? '' : familyOf(language));
-  const byLanguage = groupBy(all, languageOf);
-  const blind = [...groupBy(missed, languageOf)].flatMap(([language, plants]): Spot[] => {
-    const reactions = guards.map((result) => ({
-      result,
-      caught: byLanguage.get(language)!.filter((plant) => reactsTo(result, plant)),
-    }));
-    const best = reactions.sort((a, b) => b.caught.length - a.caught.length)[0];
-    const explained = new Set(dead.flatMap((spot) => spot.plants));
-    const rest = plants.filter((plant) => !explained.has(plant));
-    if (!best?.caught.length || rest.length === 0) return [];
-    return [
-      { kind: 'blind', result: best.result, plants: rest, caught: unique(reactions.flatMap(({ caught }) => caught)) },
-    ];
-  });
-  const merged = [...groupBy(blind, ({ result }) => result).values()].map((same) => ({
-    ...same[0]!,
-    plants: same.flatMap(({ plants }) => plants),
-    caught: same.flatMap(({ caught }) => caught),
-  }));
-
-  const unenforced = groupBy(open('unenforced'), (plant) =>
-    results.find((result) => verdictAt(result, plant) === 'unenforced')!,
-  );
-  return [
-    ...dead,
-    ...merged,
-    ...Array.from(unenforced, ([result, plants]): Spot => ({ kind: 'unenforced', result, plants, caught: [] })),
-  ];
 }
 
-const commandFor = (files: string[], probe: string, { gateArguments }: FindingsInput): string =>
-  ['npx', 'gate-mutate', 'audit', ...files, '--probe', probe, ...gateArguments].map(shellWord).join(' ');
-
-async function describe(
-  { kind, result, plants, caught }: Spot,
-  input: FindingsInput,
-  causes: Causes,
-): Promise<Finding> {
-  const { stage } = result;
-  const { probe } = plants[0]!;
-  const files = plants.map(({ file }) => file).sort((a, b) => Number(isShipped(b)) - Number(isShipped(a)));
-  const [fault, some] = [FAULTS[probe], count(files.length, 'file')];
-  const tool = listed(toolsFor(stage, probe)) || stage.shown;
-  const removalOnly = plants.every((plant) => result.seen.get(plant)?.onlyRemoval);
-  const reason = {
-    dead: `${tool} caught ${fault} in none of ${some}`,
-    blind: removalOnly
-      ? `the removal of ${some} goes unnoticed, though an edit is caught`
-      : `${fault} goes unnoticed in ${some}, though it is caught in ${caught.length}`,
-    unenforced: `${tool} reports ${fault} in ${some}, and the gate exits 0`,
-  }[kind];
-  const nearby = caught.filter(({ excuse }) => !excuse);
-  const contrast = asList(
-    nearby.find(({ file }) => path.dirname(file) === path.dirname(files[0]!)) ?? nearby[0] ?? caught[0],
-  ).map(({ file }) => file);
-  return {
-    ...{ kind, subject: tool, probe, gate: stage.gate.name, files, reason },
-    ...(await causes.of(kind, result, plants)),
-    reproduce: commandFor(unique([files[0]!, ...contrast]), probe, input),
-  };
+/** Stage → the plants that show it to guard this language against this fault, the stage with the most first. */
+function guardsOf(plants: Planted[], language: string, { stages, plants: all }: Inventory): [StageFacts, Planted[]][] {
+  const isSyntax = plants[0]?.probe === 'syntax';
+  // A tool that finds a type error or a lint violation has parsed the file.
+  const showing = isSyntax ? all.filter(({ probe }) => ['syntax', 'type', 'lint'].includes(probe)) : plants;
+  const alike = showing.filter((plant) => languageOf(plant) === language);
+  return stages
+    .filter(({ outsideGate, tools, unknown }) => !outsideGate && (!isSyntax || unknown || tools.syntax))
+    .map((stage): [StageFacts, Planted[]] => [stage, alike.filter((plant) => reactsTo(stage, plant))])
+    .filter(([, caught]) => caught.length > 0)
+    .sort(([, a], [, b]) => b.length - a.length);
 }
 
-function failingOpen(input: FindingsInput): Finding[] {
-  const isKnown = (program: string) =>
-    input.gaps.some(([row]) => row.steps.some((step) => [step.hide].flat().includes(program)));
-  return input.results.flatMap(({ stage, toolTrials }) => {
-    const byProgram = groupBy(
-      toolTrials.filter(({ failsOpen, program }) => failsOpen && !isKnown(program)),
-      ({ program }) => program,
-    );
-    return Array.from(byProgram, ([program, trials]): Finding => {
-      const files = unique(trials.map(({ plant }) => plant.file));
-      return {
-        ...{ kind: 'fail-open', subject: program, probe: 'tool', gate: stage.gate.name, files },
-        reason: `without ${program} on the PATH, ${stage.shown} passes ${FAULTS[trials[0]!.plant.probe]} and says nothing`,
-        hint: `make it fail where ${program} is missing, or have it print that the check is skipped`,
-        reproduce: commandFor(files.slice(0, 1), 'tool', input),
+/** The misses that no dead tool explains: the fault is caught in other files of their language, or by a command outside the gate. */
+function blindSpots(plants: Planted[], open: Planted[], inventory: Inventory): Miss[] {
+  const outside = inventory.stages.filter(({ outsideGate }) => outsideGate);
+  return [...groupBy(open, languageOf)].flatMap(([language, missed]) => {
+    const guards = guardsOf(plants, language, inventory);
+    return missed.flatMap((plant): Miss[] => {
+      const asked = guards.filter(([stage]) => seenBy(plant, stage));
+      const inItsFolder = asked.filter(([{ cwd }]) => liesIn(cwd, plant.file));
+      const [stage, caught] = inItsFolder.toSorted(([a], [b]) => b.cwd.length - a.cwd.length)[0] ?? asked[0] ?? [];
+      const unused = outside.find((one) => seenBy(plant, one)?.verdict === 'caught');
+      const byUnused = unused && {
+        hint: `${unused.command}${unused.cwd === '.' ? '' : ` in ${unused.cwd}`} catches it, and ${unused.outsideGate}`,
+        place: unused.place,
       };
+      if (stage) return [{ kind: 'blind', plant, stage, caught, cause: byUnused ?? seenBy(plant, stage)?.cause }];
+      return unused ? [{ kind: 'absent', plant, stage: unused, cause: byUnused }] : [];
     });
   });
 }
 
-/**
- * Dead tools come first, then what touches shipped source, and within those the graver faults.
- * `atFault` are the plants behind them.
- */
-export async function findingsOf(
-  probes: ProbeName[],
-  input: FindingsInput,
-): Promise<{ findings: Finding[]; atFault: Set<Plant> }> {
-  const causes = new Causes(input.project);
-  const byProbe = groupBy(input.mapped, ({ plant }) => plant.probe);
-  const spots = probes.flatMap((probe) => spotsOf(probe, byProbe.get(probe) ?? [], input));
-  // A file that no linter or compiler reads has its finding already.
-  const reported = new Set(
-    spots.flatMap(({ plants }) => plants.filter(({ probe }) => probe !== 'syntax').map(({ file }) => file)),
+function unenforcedSpots(plants: Planted[], { stages }: Inventory): Miss[] {
+  return plants.flatMap((plant): Miss[] => {
+    const stage = stages.find((one) => !one.outsideGate && verdictAt(one, plant) === 'unenforced');
+    if (!stage) return [];
+    const seen = seenBy(plant, stage);
+    const lost = { hint: `${stage.title} fails, and ${stage.lostBy} still exits 0`, place: stage.place };
+    return [
+      {
+        kind: 'unenforced',
+        plant,
+        stage,
+        cause: seen?.verdict === 'caught' ? lost : (seen?.cause ?? stage.switchedOff),
+      },
+    ];
+  });
+}
+
+function missesOf(plants: Planted[], inventory: Inventory): Miss[] {
+  const byVerdict = groupBy(
+    plants.filter((plant) => !excuseOf(plant)),
+    (plant) => verdictOf(plant, inventory.stages),
   );
-  const distinct = spots
-    .map((spot) => ({
-      ...spot,
-      plants: spot.plants.filter(({ probe, file }) => probe !== 'syntax' || !reported.has(file)),
-    }))
-    .filter(({ plants }) => plants.length > 0);
-  const findings = [
-    ...(await Promise.all(distinct.map((spot) => describe(spot, input, causes)))),
-    ...failingOpen(input),
+  const missed = byVerdict.get('missed') ?? [];
+  const dead = deadStages(plants, new Set(missed), inventory);
+  // Where two stages are dead for one file, as a formatter is that writes and then checks, the one that is switched off is to blame.
+  const blamed = new Set(dead.filter(({ stage }) => stage.switchedOff).map(({ plant }) => plant));
+  const explained = new Set(dead.map(({ plant }) => plant));
+  return [
+    ...dead.filter(({ plant, stage }) => stage.switchedOff ?? !blamed.has(plant)),
+    ...blindSpots(
+      plants,
+      missed.filter((plant) => !explained.has(plant)),
+      inventory,
+    ),
+    ...unenforcedSpots(byVerdict.get('unenforced') ?? [], inventory),
   ];
-  const rank = ({ kind, probe, files }: Finding) =>
-    (kind === 'dead' ? 0 : kind === 'fail-open' || probe === 'test' || files.some(isShipped) ? 100 : 200) +
-    Object.keys(FAULTS).indexOf(probe!);
+}
+
+/** Misses that share their kind, their stage and their cause are one finding. */
+function toFinding(misses: [Miss, ...Miss[]], reproduce: Reproduce): Finding {
+  const [
+    {
+      kind,
+      stage,
+      cause,
+      plant: { probe },
+    },
+  ] = misses;
+  const isWeighty = (file: string) => Number(isShipped(file) && !isProse(file));
+  const files = misses.map(({ plant }) => plant.file).sort((a, b) => isWeighty(b) - isWeighty(a));
+  const [first = ''] = files;
+  const caught = misses.find(({ plant }) => plant.file === first)?.caught?.filter(({ file }) => file !== first) ?? [];
+  const plain = caught.filter(({ excuse }) => !excuse);
+  const contrast = (plain.find(({ file }) => path.dirname(file) === path.dirname(first)) ?? plain[0] ?? caught[0])
+    ?.file;
+  const [fault, some] = [FAULTS[probe], count(files.length, 'file')];
+  const subject = listed(stage.tools[probe] ?? []) || stage.title;
+  const reason = {
+    dead: `${subject} caught ${fault} in none of ${some}`,
+    blind: misses.every(({ plant }) => seenBy(plant, stage)?.onlyRemoval)
+      ? `the removal of ${some} goes unnoticed, though an edit is caught`
+      : `${fault} goes unnoticed in ${some}${contrast ? `, though it is caught in ${contrast}` : ''}`,
+    unenforced: `${subject} reports ${fault} in ${some}, and the gate exits 0`,
+    absent: `${fault} goes unnoticed in ${some}, as only ${subject} catches it and ${stage.outsideGate}`,
+  }[kind];
   return {
-    findings: findings.sort((a, b) => rank(a) - rank(b)),
-    atFault: new Set(spots.flatMap(({ plants }) => plants)),
+    ...{ kind, subject, probe, gate: stage.name, files, reason },
+    ...(cause && { hint: cause.hint }),
+    ...((cause?.place ?? stage.place) && { place: cause?.place ?? stage.place }),
+    // A few files alone do not show that a tool catches nothing anywhere.
+    reproduce: reproduce(kind === 'dead' ? [] : contrast ? [first, contrast] : [first], probe),
+  };
+}
+
+function failingOpen({ stages }: Inventory, reproduce: Reproduce): Finding[] {
+  return stages.flatMap(({ name, title, place, toolTrials }) => {
+    const open = toolTrials.filter(({ failsOpen, knownGap }) => failsOpen && !knownGap);
+    return Array.from(
+      groupBy(open, ({ program }) => program),
+      ([program, trials]): Finding => {
+        const files = unique(trials.map(({ file }) => file));
+        const faults = listed(unique(trials.map(({ probe }) => FAULTS[probe])));
+        return {
+          ...{ kind: 'fail-open', subject: title, probe: 'tool', gate: name, files, ...(place && { place }) },
+          reason: `without ${program} on the PATH, ${title} passes ${faults} and says nothing`,
+          hint: `make it fail where ${program} is missing, or have it print that the check is skipped`,
+          reproduce: reproduce(files.slice(0, 1), 'tool'),
+        };
+      },
+    );
+  });
+}
+
+/** Dead tools come first, then what touches shipped source, and prose last. Within those, the graver faults come first. */
+function rankOf({ kind, probe, files }: Finding): number {
+  const isWeighty = kind === 'fail-open' || probe === 'test' || files.some(isShipped);
+  const tier = kind === 'dead' ? 0 : files.every(isProse) ? 3 : isWeighty ? 1 : 2;
+  return 100 * tier + Object.keys(FAULTS).indexOf(probe ?? '');
+}
+
+/** `atFault` are the plants behind the findings. */
+export function findingsOf(inventory: Inventory, reproduce: Reproduce): { findings: Finding[]; atFault: Set<Planted> } {
+  const byProbe = groupBy(inventory.plants, ({ probe }) => probe);
+  const misses = inventory.probes.flatMap((probe) => missesOf(byProbe.get(probe) ?? [], inventory));
+  // A file that no linter or compiler reads has its finding already.
+  const reported = new Set(misses.flatMap(({ plant }) => (plant.probe === 'syntax' ? [] : plant.file)));
+  const distinct = misses.filter(({ plant }) => plant.probe !== 'syntax' || !reported.has(plant.file));
+  const groups = groupBy(distinct, ({ kind, plant, stage, cause }) =>
+    JSON.stringify([kind, plant.probe, stage.name, cause?.hint, kind !== 'dead' && isProse(plant.file)]),
+  );
+  const findings = [
+    ...Array.from(groups.values(), (alike) => toFinding(alike as [Miss, ...Miss[]], reproduce)),
+    ...(inventory.probes.includes('tool') ? failingOpen(inventory, reproduce) : []),
+  ];
+  return {
+    findings: findings.sort((a, b) => rankOf(a) - rankOf(b)),
+    atFault: new Set(misses.map(({ plant }) => plant)),
   };
 }

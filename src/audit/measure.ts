@@ -1,295 +1,250 @@
-// The trials of an audit, in order: the baselines, each stage's sweeps, the whole gates, and the closing baselines.
-import { groupBy, sumOf, unique } from '../base/collections.js';
-import { RedBaseline } from '../engine/gate-command.js';
-import type { GateRunner } from '../engine/gate-runner.js';
-import { arrange } from '../engine/schedule.js';
-import type { Jobs } from '../engine/jobs.js';
+// Takes an inventory, in this order: every stage's baseline, the trials of each wave of stages, and the trials of whole gates.
+import { groupBy, unique } from '../base/collections.js';
 import type { Campaign } from '../engine/campaign.js';
+import type { GateRunner } from '../engine/gate-runner.js';
+import type { Jobs } from '../engine/jobs.js';
 import { Conditions } from '../prove/conditions.js';
+import type { Strategy } from '../strategies/strategy.js';
 import type { ProbeName } from '../table/schema.js';
+import { reads } from '../tools/index.js';
 import { reportedChecks } from '../verdict/coverage.js';
-import type { Workspace } from '../workspace/workspace.js';
+import { causesOf } from './ask.js';
+import { excuseOf, type Inventory, type StageFacts, verdictOf } from './inventory.js';
+import { likelyCatches, otherFaults, ownFaults, type Plan, runsExpected, wavesOf } from './plan.js';
 import type { Plant } from './plants.js';
-import type { Sightings } from './probe-sweep.js';
 import { Progress } from './progress.js';
-import { firstCaughtBy, getsThrough, hideTools, plantsToShow, sweepProbe, type ToolTrial } from './stage-trials.js';
-import { type AuditGate, inSweepOrder, roleOf, type Stage } from './stages.js';
+import { StageTrials } from './stage-trials.js';
+import { type AuditGate, factsOf, onlyReads, roleOf, type Stage, toolsFor } from './stages.js';
 
-export interface StageResult {
-  stage: Stage;
-  baseline: 'green' | 'red' | 'skipped';
-  reason?: string;
-  durationMs: number;
-  /** The checks that its baseline reports. */
-  checks: string[];
-  seen: Sightings;
-  toolTrials: ToolTrial[];
-  /** The gate that stays green when this stage fails, if every gate that has it does. */
-  lostBy?: string;
-}
-
-export interface MeasureOptions {
+export interface MeasureOptions extends Pick<Inventory, 'probes' | 'partial'> {
   /** Probes that the user asked for and no stage has a tool for. Every stage is shown these. */
-  forced: ProbeName[];
-  hidesTools: boolean;
+  forced?: ProbeName[];
+  /** The user asked for the syntax probe by name, so it is planted in files that are known to be parsed too. */
+  allSyntax?: boolean;
+  /** Stages whose baseline is wanted even if they are shown no fault. */
+  suspects?: Stage[];
+  /** Do not ask the tools why they miss what they do. */
+  withoutCauses?: boolean;
   timeout?: number;
-  deadline: number;
-}
-
-type Opened =
-  | { stage: Stage; runner: GateRunner }
-  | { stage: Stage; runner?: undefined; baseline: 'red' | 'skipped'; reason: string };
-
-async function open(
-  campaign: Campaign,
-  stage: Stage,
-  workspaces: Workspace[],
-  timeout?: number,
-  jobs?: Jobs,
-): Promise<Opened> {
-  const { gate } = stage;
-  const conditions = new Conditions(campaign.shell, workspaces[0]!, gate, gate.columns[0]);
-  const reason = await conditions.whySkipped(gate.when);
-  if (conditions.ranCommands) await workspaces[0]!.restore();
-  if (reason) return { stage, baseline: 'skipped', reason };
-  const { runner, red } = await campaign.tryOpen({ gate, timeout, baselineRuns: 1 }, workspaces, jobs);
-  return red ? { stage, baseline: 'red', reason: red.message } : { stage, runner };
+  deadline?: number;
+  /** Is given the inventory so far, with only those probes that no later stage will be shown. */
+  onStageDone?(settled: Inventory): void;
 }
 
 class Measurement {
-  private readonly byProbe: Plant[][];
-  private readonly opened = new Map<Stage, Opened>();
-  /** The stages of a group run at the same time. */
-  private readonly groups: Stage[][] = [];
-  private readonly seen = new Map<Stage, Sightings>();
-  private readonly caught = new Set<Plant>();
-  private readonly progress: Progress;
+  private readonly facts = new Map<Stage, StageFacts>();
+  private readonly trials = new Map<Stage, StageTrials>();
+  private readonly unfinished = new Set<Stage>();
+  /** The stages whose failure some gate is known to keep. Another gate that loses it then does no harm. */
+  private readonly enforced = new Set<Stage>();
+  private readonly jobs: Jobs;
+  private readonly progress: Progress<Stage>;
+  private readonly plan: Plan;
+  private readonly deadline: number;
+  private opened = 0;
 
   constructor(
     private readonly campaign: Campaign,
+    private readonly gates: AuditGate[],
     plants: Plant[],
     private readonly options: MeasureOptions,
   ) {
-    this.byProbe = [...groupBy(plants, ({ probe }) => probe).values()];
-    this.progress = new Progress(campaign, (stage) => this.runnerOf(stage)?.baselineMs ?? 0);
+    this.jobs = campaign.newJobs();
+    this.progress = new Progress(campaign.emit);
+    this.deadline = options.deadline ?? Infinity;
+    this.plan = { plants, forced: options.forced ?? [], allSyntax: options.allSyntax, trials: this.trials };
   }
 
-  /** Runs the baselines, and gives the stages that are to be swept. */
-  async openStages(gates: AuditGate[]): Promise<Stage[]> {
-    const wanted = inSweepOrder(unique(gates.flatMap(({ stages }) => stages))).filter(
-      (stage) => this.workOf(stage).length > 0,
+  async take(): Promise<Inventory> {
+    const { shell } = this.campaign;
+    const inGate = await this.openStages(this.gates.filter(({ whole }) => !whole.outsideGate));
+    const outside = this.gates.filter(({ whole }) => whole.outsideGate);
+    for (const stage of outside.flatMap(({ stages }) => stages)) if (stage.outsideGate) this.unfinished.add(stage);
+    for (const wave of [...wavesOf(inGate), undefined]) {
+      // A command that the gate does not run is only started if the gate has missed something.
+      const green = (wave ?? (await this.openStages(outside))).flatMap((stage) => this.trials.get(stage) ?? []);
+      await shell.together(green.map((one) => this.follow(one, one.firstLook(ownFaults(one.stage, this.plan)))));
+      // Worked out for all before any begins, so that the result does not depend on which is quickest.
+      const rest = green.map((one) => ({ one, plants: otherFaults(one.stage, this.plan) }));
+      await shell.together(rest.map(({ one, plants }) => this.finishStage(one, plants)));
+    }
+    for (const gate of this.gates) await this.tryWholeGate(gate);
+    return this.inventory();
+  }
+
+  /** Runs the baselines, and gives the stages that are to be measured. */
+  private async openStages(gates: AuditGate[]): Promise<Stage[]> {
+    const all = unique(gates.flatMap(({ stages }) => stages)).filter((stage) => !this.facts.has(stage));
+    const stages = new Set(all);
+    await this.campaign.shell.together(
+      wavesOf(all)
+        .flat()
+        .map((stage) => this.open(stage)),
     );
-    // The few trials of a known tool follow one another, so it needs one copy, and another stage can have the rest.
-    await this.open(wanted.map((stage) => ({ stage, trials: stage.unknown ? Infinity : 1 })));
-    const stages = new Set(wanted);
     for (const { whole, stages: parts } of gates) {
       // A stage may need what an earlier one leaves behind. Then only the whole gate can stand for it.
-      const needy = parts.filter(
-        (stage) => stage !== whole && this.opened.get(stage)?.runner === undefined && stages.has(stage),
-      );
-      if (needy.length === 0) continue;
-      await this.open([{ stage: whole, trials: Infinity }]);
-      if (!this.runnerOf(whole)) continue;
-      for (const stage of needy) stages.delete(stage);
-      stages.add(whole);
+      const redAlone = parts.filter((stage) => stage !== whole && this.facts.get(stage)?.baseline === 'red');
+      if (redAlone.length === 0) continue;
+      await this.open(whole);
+      for (const stage of this.trials.has(whole) ? redAlone : [whole]) {
+        stages.delete(stage);
+        this.facts.delete(stage);
+      }
+      if (this.trials.has(whole)) stages.add(whole);
     }
     return [...stages];
   }
 
-  /** Adds the work that is to come to the progress: the sweeps, the trials of split gates, and the closing baselines. */
-  expect(stages: Stage[], split: AuditGate[]): void {
-    const { progress } = this;
-    progress.expect(sumOf(stages, (stage) => progress.msOf(stage) + progress.costOf(stage, this.workOf(stage))));
-    progress.expect(sumOf(split, (gate) => progress.wholeCostOf(gate)));
+  private async open(stage: Stage): Promise<void> {
+    const facts = factsOf(stage);
+    this.facts.set(stage, facts);
+    this.unfinished.delete(stage);
+    const runs = runsExpected(stage, this.plan);
+    const opened =
+      runs > 0 || this.options.suspects?.includes(stage)
+        ? await this.tryOpen(stage)
+        : { reason: stage.outsideGate ?? 'none of the probes is for it' };
+    if (!('baseline' in opened)) {
+      Object.assign(facts, opened.red ? { baseline: 'red', reason: opened.red } : { reason: opened.reason });
+      return;
+    }
+    Object.assign(facts, { baseline: 'green', durationMs: opened.baselineMs, checks: reportedChecks(opened.baseline) });
+    this.trials.set(stage, new StageTrials(stage, opened, this.deadline));
+    this.unfinished.add(stage);
+    this.progress.expect(stage, runs, opened.baselineMs);
   }
 
-  /** First each tool is shown its own faults. What none of them caught is then shown to each stage that might, in turn. */
-  async sweep(stages: Stage[]): Promise<void> {
-    const { progress } = this;
-    const parser = stages.find((stage) => !stage.unknown && roleOf(stage, 'syntax') === 'own');
-    const comesFirst = (stage: Stage, { probe }: Plant) =>
-      probe === 'syntax' ? stage === parser : !stage.unknown && roleOf(stage, probe) === 'own';
-    const planned = new Map(stages.map((stage) => [stage, this.workOf(stage)]));
-    const inTurn = stages.map((stage) => [stage]);
-    for (const first of [true, false]) {
-      for (const group of (first ? this.groups : inTurn).map((all) =>
-        all.filter((stage) => planned.has(stage) && this.runnerOf(stage)),
-      )) {
-        const inPass = (stage: Stage, work: Plant[][]) => work.filter(([plant]) => comesFirst(stage, plant!) === first);
-        const work = group.map((stage) => ({ stage, own: inPass(stage, this.workOf(stage)) }));
-        const phases = work.flatMap(({ stage, own }) =>
-          own.length > 0 ? `${own.map(([plant]) => plant!.probe).join(', ')}: ${stage.shown}` : [],
-        );
-        if (phases.length > 0) this.campaign.emit({ type: 'phase', text: phases.join(' · ') });
-        // What earlier stages have caught is work saved.
-        progress.advance(
-          sumOf(
-            work,
-            ({ stage, own }) =>
-              progress.costOf(stage, inPass(stage, planned.get(stage)!)) - progress.costOf(stage, own),
-          ),
-        );
-        await this.campaign.shell.together(
-          work.flatMap(({ stage, own }) => own.map((plants) => this.sweepOne(stage, plants))),
-        );
+  /** The few trials of a known tool follow one another, so it needs one copy, and the next stage can have another. */
+  private async tryOpen(
+    stage: Stage,
+    mayTakeAll = stage.unknown,
+  ): Promise<GateRunner | { red?: string; reason?: string }> {
+    const { campaign, options } = this;
+    const { gate } = stage;
+    const { all } = campaign.workspaces;
+    const workspaces = mayTakeAll && this.gates.length === 1 ? [...all] : [all[this.opened++ % all.length] ?? all[0]];
+    if (campaign.inPlace && (stage.rewrites ?? stage.switchedOff)) {
+      return { reason: 'it may rewrite files, so it is only tried in a copy; leave out --in-place' };
+    }
+    if (Date.now() >= this.deadline) return { reason: 'the budget had run out' };
+    const reason = await campaign.turns.take(workspaces, async (workspace) => {
+      const conditions = new Conditions(campaign.shell, workspace, gate, gate.columns[0]);
+      const why = await conditions.whySkipped(gate.when);
+      if (conditions.ranCommands) await workspace.restore();
+      return why;
+    });
+    if (reason) return { reason };
+    const spec = {
+      gate,
+      timeout: options.timeout,
+      baselineRuns: 1,
+      isolated: onlyReads(stage),
+      greenTrialCloses: true,
+    };
+    const { runner, red } = await campaign.tryOpen(spec, workspaces, this.jobs);
+    return runner ?? { red: red.message };
+  }
+
+  private follow<T>({ stage, runner }: StageTrials, strategy: Strategy<T>, by = runner): Promise<T> {
+    this.campaign.emit({ type: 'phase', text: `planting faults for ${stage.title}` });
+    return by.follow(this.progress.counting(stage, strategy), (answer) => answer);
+  }
+
+  /** The last trials of a stage, its closing baseline, and the questions to its tools. */
+  private async finishStage(trials: StageTrials, others: Plant[]): Promise<void> {
+    const { campaign, options } = this;
+    const { stage, runner } = trials;
+    const facts = this.facts.get(stage) as StageFacts;
+    await this.follow(trials, trials.firstLook(likelyCatches(trials, others)));
+    await this.follow(trials, trials.lastLook([...ownFaults(stage, this.plan), ...others]));
+    const [site] = campaign.workspaces.all;
+    if (options.probes.includes('tool')) {
+      facts.toolTrials = await this.follow(trials, trials.hideTools(site.env.PATH, site.projectRoot));
+    }
+    const red = (await campaign.tryClose([runner])).get(runner);
+    if (red) {
+      Object.assign(facts, { baseline: 'red', reason: red.message, toolTrials: [] });
+      this.trials.delete(stage);
+    } else await this.keepSightings(trials);
+    this.unfinished.delete(stage);
+    this.progress.finish(stage);
+    const isSettled = (probe: ProbeName) =>
+      ![...this.unfinished].some((other) => probe === 'tool' || roleOf(other, probe));
+    options.onStageDone?.({ ...this.inventory(), probes: options.probes.filter(isSettled) });
+  }
+
+  private async keepSightings({ stage, runner, seen, lintedFor }: StageTrials): Promise<void> {
+    // A guard script is there for a few things of its own, so what it lets through says nothing about the gate.
+    const answersFor = (probe: ProbeName) => !stage.unknown || roleOf(stage, probe) === 'own' || lintedFor.has(probe);
+    const through: Plant[] = [];
+    for (const [plant, one] of seen) {
+      const { facts } = plant;
+      if (one.verdict !== 'missed' || one.onlyRemoval || answersFor(facts.probe)) facts.seen.push(one);
+      const isThrough = (one.verdict === 'missed' || one.verdict === 'unenforced') && facts.probe !== 'syntax';
+      if (isThrough && !excuseOf(facts) && ![...this.trials.values()].some((other) => other.hasCaught(plant)))
+        through.push(plant);
+    }
+    const isExplained = stage.switchedOff && ![...seen.values()].some(({ verdict }) => verdict === 'caught');
+    for (const plants of isExplained || stage.outsideGate || this.options.withoutCauses
+      ? []
+      : groupBy(through, ({ facts }) => facts.probe).values()) {
+      for (const [plant, cause] of await causesOf(this.campaign, runner.workspaces, stage, plants)) {
+        Object.assign(seen.get(plant) ?? {}, { cause });
       }
     }
   }
 
-  /** What a stage has shown, once it has also been tried without its programs. */
-  async resultOf(stage: Stage): Promise<StageResult> {
-    const opened = this.opened.get(stage)!;
-    const { runner } = opened;
-    const seen = this.seen.get(stage) ?? new Map();
-    if (!runner) {
-      return {
-        stage,
-        baseline: opened.baseline,
-        reason: opened.reason,
-        durationMs: 0,
-        checks: [],
-        seen,
-        toolTrials: [],
-      };
+  /** Shows that the failure of each stage gets through its gate. In a plain chain, `a && b`, it cannot do otherwise. */
+  private async tryWholeGate({ whole, stages, chained }: AuditGate): Promise<void> {
+    const all = stages.flatMap((stage) => this.trials.get(stage) ?? []);
+    const hasCatch = (trials: StageTrials) => [...trials.seen.keys()].some((plant) => trials.hasCaught(plant));
+    const open = all.filter((trials) => hasCatch(trials) && !this.enforced.has(trials.stage));
+    if (chained || stages.length === 1 || this.trials.has(whole) || whole.outsideGate) {
+      for (const { stage } of whole.outsideGate ? [] : open) this.setLostBy(stage, undefined);
+      return;
     }
-    const [site] = this.campaign.workspaces.all;
-    const hiding =
-      this.options.hidesTools && this.inTime && hideTools(stage, runner, seen, site.env.PATH, site.projectRoot);
-    const toolTrials = hiding ? await runner.follow(hiding, (found) => found) : [];
-    return {
-      stage,
-      baseline: 'green',
-      durationMs: runner.baselineMs,
-      checks: reportedChecks(runner.baseline),
-      seen,
-      toolTrials,
-    };
-  }
-
-  /** Gives the stages whose failure leaves this gate green. */
-  async stagesLostBy(gate: AuditGate, results: StageResult[]): Promise<Stage[]> {
-    const { campaign } = this;
-    const own = results.filter(({ stage }) => gate.stages.includes(stage));
-    const seenBefore = (stage: Stage) =>
-      gate.stages.slice(0, gate.stages.indexOf(stage)).flatMap((one) => this.seen.get(one) ?? []);
-    const catching = own
-      .map(({ stage, seen }) => ({ stage, samples: firstCaughtBy(seen, seenBefore(stage)) }))
-      .filter(({ samples }) => samples.length > 0);
-    if (catching.length > 0 && own.every(({ baseline }) => baseline === 'green')) {
-      await this.open([{ stage: gate.whole, trials: catching.length >> 1 }]);
+    if (open.length === 0) return;
+    const isGreen = stages.every((stage) => this.facts.get(stage)?.baseline !== 'red');
+    const runner = isGreen ? await this.tryOpen(whole, false) : {};
+    const answers = new Map<Stage, boolean | undefined>();
+    if ('baseline' in runner) {
+      for (const trials of open) {
+        const before = all.slice(0, all.indexOf(trials));
+        answers.set(trials.stage, await this.follow(trials, trials.getsThrough(runner, before), runner));
+      }
+      if ((await this.campaign.tryClose([runner])).size > 0) answers.clear();
     }
-    const runner = this.runnerOf(gate.whole);
-    if (runner) campaign.emit({ type: 'phase', text: `the whole gate: ${gate.whole.shown}` });
-    this.progress.advance(0);
-    const asking = catching.map(async ({ samples }) =>
-      runner?.follow(getsThrough(runner, samples), (answer) => answer),
-    );
-    const answers = await campaign.shell.together(asking);
-    this.progress.advance(this.progress.wholeCostOf(gate));
-    const answered = (answer?: boolean) =>
-      catching.filter((_, index) => answers[index] === answer).map(({ stage }) => stage);
-    const unshown = answered(undefined)
-      .map(({ shown }) => shown)
-      .join('; ');
-    if (unshown) {
-      campaign.emit({
-        type: 'note',
-        text: `It was not shown that ${gate.whole.shown} fails when these do: ${unshown}`,
-      });
+    for (const [stage, getsThrough] of answers) {
+      if (getsThrough !== undefined) this.setLostBy(stage, getsThrough ? undefined : whole.title);
     }
-    return answered(false);
+    const unshown = open.filter(({ stage }) => answers.get(stage) === undefined).map(({ stage }) => stage.title);
+    const text = `It was not shown that ${whole.title} fails when these do: ${unshown.join('; ')}`;
+    if (unshown.length > 0) this.campaign.emit({ type: 'note', text });
   }
 
-  /** Runs the closing baselines, and gives the stages that they void, with the reason. */
-  async confirm(): Promise<Map<Stage, string>> {
-    const voided = new Map<Stage, string>();
-    const close = async (stage: Stage) => {
-      await this.campaign
-        .close([this.runnerOf(stage) ?? []].flat())
-        .catch((error: Error) =>
-          error instanceof RedBaseline ? voided.set(stage, error.message) : Promise.reject(error),
-        );
-      this.progress.advance(this.progress.msOf(stage));
-    };
-    for (const group of this.groups) await this.campaign.shell.together(group.map(close));
-    return voided;
+  private setLostBy(stage: Stage, lostBy: string | undefined): void {
+    if (lostBy === undefined) this.enforced.add(stage);
+    Object.assign(this.facts.get(stage) ?? {}, { lostBy });
   }
 
-  private get inTime(): boolean {
-    return Date.now() < this.options.deadline;
-  }
-
-  private async open(loads: { stage: Stage; trials: number }[]): Promise<void> {
-    const { campaign, options } = this;
-    const fresh = loads
-      .filter(({ stage }) => !this.opened.has(stage))
-      .map((load) => ({ ...load, parallel: Math.min(load.trials, 2 * campaign.workspaces.all.length) }));
-    for (const group of arrange(fresh, campaign.workspaces.all)) {
-      const jobs = group.length > 1 ? campaign.newJobs() : undefined;
-      const opening = group.map(async ([{ stage }, workspaces]): Promise<Opened> =>
-        this.inTime
-          ? open(campaign, stage, workspaces, options.timeout, jobs)
-          : { stage, baseline: 'skipped', reason: 'the budget had run out' },
-      );
-      for (const opened of await campaign.shell.together(opening)) this.opened.set(opened.stage, opened);
-      this.groups.push(group.map(([{ stage }]) => stage));
-    }
-  }
-
-  private async sweepOne(stage: Stage, plants: Plant[]): Promise<void> {
-    const runner = this.runnerOf(stage)!;
-    const found = await runner.follow(
-      sweepProbe(stage, runner, plants, this.options.deadline),
-      (sightings) => sightings,
-    );
-    this.seen.set(stage, new Map([...(this.seen.get(stage) ?? []), ...found]));
-    for (const [plant, { verdict }] of found) if (verdict === 'caught') this.caught.add(plant);
-    this.progress.advance(this.progress.costOf(stage, [plants]));
-  }
-
-  /** The plants that a stage is to see, by probe. */
-  private workOf(stage: Stage): Plant[][] {
-    return this.byProbe
-      .map((own) => plantsToShow(stage, own, this.caught, this.options.forced))
-      .filter((own) => own.length > 0);
-  }
-
-  private runnerOf(stage: Stage): GateRunner | undefined {
-    return this.opened.get(stage)?.runner;
+  private inventory(): Inventory {
+    const { probes, partial } = this.options;
+    const stages = [...this.facts.values()];
+    const unmeasured = [...this.facts].filter(([stage, { baseline }]) => baseline !== 'green' && !stage.outsideGate);
+    const plants = this.plan.plants.map(({ facts }) => {
+      // What a red stage would have made of its own faults is not known.
+      const { probe, language } = facts;
+      const owners = unmeasured.filter(([stage]) => probe !== 'syntax' && reads(toolsFor(stage, probe), language));
+      const undecided = owners.map(([, { name }]) => ({ stage: name, verdict: 'undecided' as const, labels: [] }));
+      return undecided.length > 0 ? { ...facts, seen: [...facts.seen, ...undecided] } : facts;
+    });
+    return { probes, partial, stages, plants: plants.filter((plant) => verdictOf(plant, stages) !== undefined) };
   }
 }
 
-export async function measure(
+export const measure = (
   campaign: Campaign,
   gates: AuditGate[],
   plants: Plant[],
   options: MeasureOptions,
-): Promise<StageResult[]> {
-  const measurement = new Measurement(campaign, plants, options);
-  const stages = await measurement.openStages(gates);
-  const split = gates.filter((gate) => gate.stages.length > 1 && !stages.includes(gate.whole));
-  measurement.expect(stages, split);
-  await measurement.sweep(stages);
-
-  const results: StageResult[] = [];
-  for (const stage of stages) results.push(await measurement.resultOf(stage));
-  const lost = new Map<AuditGate, Stage[]>();
-  for (const gate of split) {
-    // A stage that one gate enforces need not be shown again with the next.
-    const unsettled = results.filter(({ stage }) =>
-      [...lost].every(([other, its]) => !other.stages.includes(stage) || its.includes(stage)),
-    );
-    lost.set(gate, await measurement.stagesLostBy(gate, unsettled));
-  }
-  const voided = await measurement.confirm();
-
-  return results.map((result): StageResult => {
-    const { stage } = result;
-    if (voided.has(stage)) {
-      return { ...result, baseline: 'red', reason: voided.get(stage), seen: new Map(), toolTrials: [] };
-    }
-    const holders = gates.filter((gate) => gate.stages.includes(stage));
-    const isLost = holders.length > 0 && holders.every((gate) => lost.get(gate)?.includes(stage));
-    return { ...result, lostBy: isLost ? holders[0]!.whole.shown : undefined };
-  });
-}
+): Promise<Inventory> => new Measurement(campaign, gates, plants, options).take();

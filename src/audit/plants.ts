@@ -3,39 +3,79 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from '../base/bytes.js';
 import { unique } from '../base/collections.js';
-import type { FileState } from '../base/edit.js';
+import { fingerprint } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
 import { LIMITS } from '../base/limits.js';
 import { ancestors, type Location, native, resolveFolder, toRepoPath } from '../base/paths.js';
 import { count, quote } from '../base/words.js';
 import { git, joinNul, splitNul } from '../git/git.js';
-import { type Mutation, toChange } from '../mutate/change.js';
+import type { Mutation } from '../mutate/change.js';
 import { FileFinder } from '../mutate/files.js';
-import { excuseFor, planted, snippetFor } from '../probes/plant.js';
+import { excuseFor, insertion, snippetFor, type Spot, spotIn, type Style, styleOf } from '../probes/plant.js';
+import type { Snippet } from '../probes/snippets.js';
 import { isShipped } from '../files/kind.js';
-import { failsWith } from '../tools/index.js';
-import { type Language, readSource, type SourceFile } from '../files/language.js';
+import { allTools, failsWith, faultsOf } from '../tools/index.js';
+import { readSource, type SourceFile } from '../files/language.js';
 import type { Project } from '../project/project.js';
 import type { ProbeName } from '../table/schema.js';
 import { namesIn } from '../workspace/files.js';
+import type { Planted } from './inventory.js';
 
-/** One probe in one file. */
-export interface Plant {
-  probe: ProbeName;
-  /** Relative to the project root. */
-  file: string;
-  language: Language;
-  mutation: Mutation;
-  twin?: Mutation;
-  /** For `drift`, which must be caught too. */
-  removal?: Mutation;
-  /** The check that most tools fail with. */
-  label?: string;
-  /** Why a miss here is no finding, if it is none. */
-  excuse?: string;
-  /** The globs of a row with this probe pass over it. */
-  exempt: boolean;
+/** What all the plants of one file share. */
+interface Host {
+  /** Relative to the repository root. */
+  path: string;
+  fingerprint: string;
+  mode: number;
+  style: Style;
+}
+
+/** One probe in one file. Its mutations are made when they are asked for, since a large project has very many. */
+export class Plant {
+  constructor(
+    readonly facts: Planted,
+    private readonly host: Host,
+    private readonly snippet: Snippet,
+    private readonly spot: Spot & { byte: number; line: number },
+    private readonly removes = false,
+  ) {}
+
+  /** Relative to the repository root. */
+  get path(): string {
+    return this.host.path;
+  }
+
+  get mutation(): Mutation {
+    return this.inserting(this.snippet.fault);
+  }
+
+  get twin(): Mutation | undefined {
+    return this.snippet.twin === undefined ? undefined : this.inserting(this.snippet.twin);
+  }
+
+  /** The first and the last line that the fault takes up. */
+  get lines(): [number, number] {
+    const { line, lead } = this.spot;
+    return [line, line + lead.length + this.snippet.fault.split('\n').length];
+  }
+
+  /** The same file deleted, which a check of generated files must catch too. */
+  asRemoval(): Plant {
+    return new Plant(this.facts, this.host, this.snippet, this.spot, true);
+  }
+
+  /** The same spot with other text in it. */
+  withFault(fault: string): Plant {
+    return new Plant({ ...this.facts, seen: [] }, this.host, { ...this.snippet, fault }, this.spot);
+  }
+
+  private inserting(written: string): Mutation {
+    const { host, spot, removes } = this;
+    const splice = { start: spot.byte, end: spot.byte, insert: Buffer.from(insertion(written, host.style, spot)) };
+    const after = removes ? null : { kind: 'file' as const, mode: host.mode, splice };
+    return { changes: [{ path: host.path, before: host.fingerprint, after, partial: !removes }], env: {}, hide: [] };
+  }
 }
 
 /** The tracked files in or under `paths`, all relative to the project root. Without git, every file counts. */
@@ -71,10 +111,18 @@ async function markedByGit({ repository, projectRoot }: Project, files: string[]
   return marked;
 }
 
+/** Whether the settings of a compiler in this folder take JavaScript in. */
+function compilesJavaScript(folder: string): boolean {
+  const isForTypes = (name: string) =>
+    allTools().some((tool) => tool.settings?.test(name) && faultsOf(Object.keys(tool.commands)).includes('type'));
+  const takesIt = (name: string) => /^[^/\n]*"(allow|check)Js"\s*:\s*true/m.test(readSource(folder, name)?.text ?? '');
+  return namesIn(folder).some((name) => name.endsWith('.json') && isForTypes(name) && takesIt(name));
+}
+
 /** Most JavaScript was never meant to be type-checked, and nobody wants to hear that it is not. */
-function isUntyped({ language, path: file, text }: SourceFile, compilesJavaScript: boolean): boolean {
+function isUntyped({ language, path: file, text }: SourceFile, isCompiled: boolean): boolean {
   if (language !== 'javascript' || /^\s*\/\/\s*@ts-check/m.test(text)) return false;
-  return !isShipped(file) || !(compilesJavaScript || /@(type|param|returns?|typedef) +\{/.test(text));
+  return !isShipped(file) || !(isCompiled || /@(type|param|returns?|typedef) +\{/.test(text));
 }
 
 /** Reads the files at a site, before any trial has run there. `ownScripts` are the gates' own, which must parse. */
@@ -86,53 +134,34 @@ export async function plantsFor(
   ownScripts: Set<string>,
 ): Promise<Plant[]> {
   const marked = await markedByGit(project, files);
-  const takesJavaScript = (config: string) =>
-    /^[^/\n]*"(allow|check)Js"\s*:\s*true/m.test(readSource(site.projectRoot, config)?.text ?? '');
   const folders = unique(files.flatMap((file) => [...ancestors(path.dirname(file))]));
-  const compiling = new Set(
-    folders.filter((folder) =>
-      namesIn(path.resolve(site.projectRoot, folder)).some(
-        (name) => /^[tj]sconfig.*\.json$/.test(name) && takesJavaScript(path.join(folder, name)),
-      ),
-    ),
-  );
+  const compiling = new Set(folders.filter((folder) => compilesJavaScript(path.resolve(site.projectRoot, folder))));
   return files.flatMap((file) => {
     const full = path.resolve(site.projectRoot, file);
     const source = resolveFolder(full) === full ? readSource(site.projectRoot, file) : undefined;
     if (!source) return [];
-    const compilesJavaScript = [...ancestors(path.dirname(file))].some((folder) => compiling.has(folder));
-    const before: FileState = {
-      kind: 'file',
-      mode: fs.statSync(native(full)).mode & 0o7777,
-      content: toBytes(source.text),
+    const { language, text } = source;
+    const mode = fs.statSync(native(full)).mode & 0o7777;
+    const content = toBytes(text);
+    const host = {
+      path: toRepoPath(site, file),
+      fingerprint: fingerprint({ kind: 'file', mode, content }),
+      mode,
+      style: styleOf(source),
     };
-    const mutationTo = (after: FileState | null): Mutation => ({
-      changes: [toChange({ path: toRepoPath(site, file), before, after })],
-      ...{ env: {}, hide: [] },
-    });
+    const isCompiled = [...ancestors(path.dirname(file))].some((folder) => compiling.has(folder));
     return probes.flatMap((probe): Plant[] => {
       const snippet = probe === 'syntax' && ownScripts.has(file) ? undefined : snippetFor(probe, source);
-      if (!snippet) return [];
-      const [mutation, twin] = (['fault', 'twin'] as const).map((which) => {
-        const text = planted(source, snippet, which);
-        return text === undefined ? undefined : mutationTo({ ...before, content: toBytes(text) });
-      });
-      const untyped = probe === 'type' && isUntyped(source, compilesJavaScript) ? 'untyped JavaScript' : undefined;
-      const excuse = excuseFor(probe, source) ?? (probe === 'drift' ? undefined : marked.get(file)) ?? untyped;
-      const removal = probe === 'drift' ? mutationTo(null) : undefined;
-      return [
-        {
-          probe,
-          file,
-          language: source.language,
-          mutation: mutation!,
-          twin,
-          removal,
-          label: snippet.label ?? (probe === 'tool' ? undefined : failsWith(probe, source.language)),
-          excuse,
-          exempt: excuseFor(probe, source) !== undefined,
-        },
-      ];
+      if (!snippet || probe === 'tool') return [];
+      const exemption = excuseFor(probe, source);
+      const untyped = probe === 'type' && isUntyped(source, isCompiled) ? 'untyped JavaScript' : undefined;
+      const excuse = exemption ?? (probe === 'drift' ? undefined : marked.get(file)) ?? untyped;
+      const label = snippet.label ?? failsWith(probe, language);
+      const spot = spotIn(source, snippet);
+      const above = text.slice(0, spot.at);
+      const byte = spot.at === text.length ? content.length : toBytes(above).length;
+      const facts = { probe, file, language, label, excuse, exempt: exemption !== undefined, seen: [] };
+      return [new Plant(facts, host, snippet, { ...spot, byte, line: above.split('\n').length })];
     });
   });
 }

@@ -1,36 +1,42 @@
-// How far an audit has come, in milliseconds of its stages' own runs.
 import { sumOf } from '../base/collections.js';
-import type { Campaign } from '../engine/campaign.js';
-import type { Plant } from './plants.js';
-import { type AuditGate, roleOf, type Stage } from './stages.js';
+import type { RunEvent } from '../results/report.js';
+import type { Strategy } from '../strategies/strategy.js';
 
-export class Progress {
-  private done = 0;
-  private total = 0;
+/** How far an audit has come, counted in the time that its stages' runs take. */
+export class Progress<Work> {
+  private doneMs = 0;
+  private readonly left = new Map<Work, { runs: number; msEach: number }>();
 
-  /** `msOf` gives how long one run of a stage takes. */
-  constructor(
-    private readonly campaign: Campaign,
-    readonly msOf: (stage: Stage) => number,
-  ) {}
+  constructor(private readonly emit: (event: RunEvent) => void) {}
 
-  /** Of sweeping these plants, which are grouped by probe. */
-  costOf(stage: Stage, work: Plant[][]): number {
-    const isOwn = ({ probe }: Plant) => probe !== 'syntax' && roleOf(stage, probe) === 'own';
-    return this.msOf(stage) * sumOf(work, ([plant]) => (isOwn(plant!) ? 3 : 1));
+  expect(work: Work, runs: number, msEach: number): void {
+    this.left.set(work, { runs, msEach });
+    this.show();
   }
 
-  /** Of showing that the failure of each stage gets through the whole gate. */
-  wholeCostOf({ stages }: AuditGate): number {
-    return 4 * sumOf(stages, this.msOf);
+  /** Follows a strategy, and counts its trials. Work that takes more runs than expected is taken to need one more. */
+  *counting<T>(work: Work, strategy: Strategy<T>): Strategy<T> {
+    let step = strategy.next();
+    while (!step.done) {
+      const trials = yield step.value;
+      const own = this.left.get(work);
+      if (own) {
+        this.doneMs += trials.length * own.msEach;
+        own.runs = Math.max(1, own.runs - trials.length);
+      }
+      this.show();
+      step = strategy.next(trials);
+    }
+    return step.value;
   }
 
-  expect(ms: number): void {
-    this.total += ms;
+  finish(work: Work): void {
+    this.left.delete(work);
+    this.show();
   }
 
-  advance(ms: number): void {
-    this.done = Math.min(this.total, this.done + ms);
-    this.campaign.emit({ type: 'progress', done: this.done, total: this.total });
+  private show(): void {
+    const total = this.doneMs + sumOf([...this.left.values()], ({ runs, msEach }) => runs * msEach);
+    this.emit({ type: 'progress', done: this.doneMs, total });
   }
 }

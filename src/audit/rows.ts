@@ -10,16 +10,14 @@ import type { Finding } from '../results/finding.js';
 import { sourcesFor } from '../setup/sources.js';
 import type { Table } from '../table/model.js';
 import type { GateDefinition, ProbeName, RowDefinition } from '../table/schema.js';
-import type { Mapped } from './map.js';
-import type { StageResult } from './measure.js';
-import type { Plant } from './plants.js';
-import { roleOf } from './stages.js';
+import { type Inventory, type Planted, seenBy, type StageFacts, verdictOf } from './inventory.js';
+import type { Stage } from './stages.js';
 
 /** Files that one check of one stage guards, or should. */
 interface Group {
-  result: StageResult;
+  result: StageFacts;
   label: string;
-  plants: Plant[];
+  plants: Planted[];
 }
 
 const GAPS: Record<string, string> = {
@@ -56,13 +54,13 @@ function entriesFor(files: string[], all: string[]): string[] {
 }
 
 /** Gives each caught plant to the check that catches the most. One whose stage names no check gets none. */
-function guardedGroups(plants: Plant[], results: StageResult[]): Group[] {
+function guardedGroups(plants: Planted[], results: StageFacts[]): Group[] {
   const groups: Group[] = [];
   const candidates = results
-    .filter(({ lostBy, stage }) => !lostBy && stage.gate.format !== 'exit')
+    .filter(({ lostBy }) => !lostBy)
     .flatMap((result) => {
       const pairs = plants.flatMap((plant) => {
-        const sighting = result.seen.get(plant);
+        const sighting = seenBy(plant, result);
         return sighting?.verdict === 'caught' ? sighting.labels.map((label) => ({ label, plant })) : [];
       });
       return Array.from(
@@ -70,7 +68,7 @@ function guardedGroups(plants: Plant[], results: StageResult[]): Group[] {
         ([label, own]) => ({ result, label, plants: own.map(({ plant }) => plant) }),
       );
     });
-  for (const taken = new Set<Plant>(); ;) {
+  for (const taken = new Set<Planted>(); ;) {
     const open = candidates.map((group) => ({ ...group, plants: group.plants.filter((plant) => !taken.has(plant)) }));
     const best = open.reduce<Group | undefined>(
       (most, group) => (group.plants.length > (most?.plants.length ?? 0) ? group : most),
@@ -84,12 +82,12 @@ function guardedGroups(plants: Plant[], results: StageResult[]): Group[] {
 
 function rowsOfProbe(
   probe: ProbeName,
-  mapped: Mapped[],
-  results: StageResult[],
+  mapped: Planted[],
+  results: StageFacts[],
   findings: Finding[],
   partial: boolean,
 ) {
-  const plants = mapped.map(({ plant }) => plant).filter(({ exempt }) => !exempt);
+  const plants = mapped.filter(({ exempt }) => !exempt);
   const all = plants.map(({ file }) => file);
   const groups = guardedGroups(plants, results);
   const rowOf = ({ result, label }: Omit<Group, 'plants'>, files: string[], gap?: string) => ({
@@ -134,36 +132,39 @@ function rowsOfProbe(
   });
 
   const byFile = new Map(plants.map((plant) => [plant.file, plant]));
-  const gaps = findings.flatMap(({ kind, gate, files, hint, place }) => {
-    const result = results.find(({ stage }) => stage.gate.name === gate);
+  const gaps = findings.flatMap(({ kind, gate, files, hint }) => {
+    const result = results.find(({ name }) => name === gate);
     // A gap holds only while the stage stays green on it.
     const stayGreen = files
       .flatMap((file) => byFile.get(file) ?? [])
       .filter((plant) => {
-        const sighting = result?.seen.get(plant);
+        const sighting = result && seenBy(plant, result);
         return (sighting?.verdict === 'missed' || sighting?.verdict === 'unenforced') && !sighting.onlyRemoval;
       });
     return [...groupBy(stayGreen, ({ language }) => familyOf(language))].map(([family, own]) => {
       const sibling = groups.find((group) => group.result === result && familyOf(group.plants[0]!.language) === family);
-      const label = result!.seen.get(own[0]!)!.labels[0] ?? sibling?.label ?? own[0]!.label ?? probe;
+      const label = seenBy(own[0]!, result!)!.labels[0] ?? sibling?.label ?? own[0]!.label ?? probe;
       const missed = own.map(({ file }) => file);
-      return rowOf({ result: result!, label }, partial ? missed : entriesFor(missed, all), place ? hint : GAPS[kind]);
+      return rowOf({ result: result!, label }, partial ? missed : entriesFor(missed, all), hint ?? GAPS[kind]);
     });
   });
   const saved = new Set(groups.flatMap((group) => group.plants));
-  const unsaved = mapped.filter(({ plant, verdict }) => verdict === 'caught' && !plant.exempt && !saved.has(plant));
+  const unsaved = plants.filter((plant) => verdictOf(plant, results) === 'caught' && !saved.has(plant));
   return { rows: [...guarded, ...gaps], unsaved: unsaved.length };
 }
 
 /** Rows for a gate's own named checks that no glob row has as its label, and for checks that pass without their tool. */
-function singleRows(result: StageResult, taken: Set<unknown>): RowDefinition[] {
-  const { seen, toolTrials, checks, stage } = result;
+function singleRows(result: StageFacts, plants: Planted[], taken: Set<unknown>): RowDefinition[] {
+  const { toolTrials, checks, tools, unknown } = result;
   const rows: RowDefinition[] = [];
   // Unit tests need no row each.
-  const named = roleOf(stage, 'test') === 'own' && !stage.unknown ? [] : checks;
-  for (const [{ probe, file }, { verdict, labels, alone }] of seen) {
+  const named = tools.test && !unknown ? [] : checks;
+  for (const plant of plants) {
+    const { probe, file } = plant;
+    const { verdict, labels = [], alone } = seenBy(plant, result) ?? {};
     for (const label of verdict === 'caught' && alone ? labels : []) {
-      if (taken.has(label) || !named.some((check) => check.startsWith(label))) continue;
+      // A coverage floor is for all files together, so one file stands for them.
+      if (taken.has(label) || !(probe === 'coverage' || named.some((check) => check.startsWith(label)))) continue;
       taken.add(label);
       rows.push({ label, files: file, mutation: { probe } });
     }
@@ -172,8 +173,9 @@ function singleRows(result: StageResult, taken: Set<unknown>): RowDefinition[] {
     toolTrials.filter(({ failsOpen }) => failsOpen),
     (trial) => trial.program,
   )) {
-    const { probe, file } = first!.plant;
-    const [label = probe] = seen.get(first!.plant)!.labels;
+    const { probe, file } = first!;
+    const plant = plants.find((one) => one.probe === probe && one.file === file);
+    const [label = probe] = (plant && seenBy(plant, result)?.labels) ?? [];
     rows.push({
       id: kebab(`without ${program}`),
       label,
@@ -191,19 +193,24 @@ export interface Draft {
   notes: string[];
 }
 
-/** `partial` says that only some paths were audited, so that no glob may reach beyond them. */
+/** Where only some paths were audited, no glob reaches beyond them. */
 export async function draftRows(
   project: Project,
   table: Table | undefined,
-  mapped: Mapped[],
-  results: StageResult[],
+  inventory: Inventory,
+  stages: Stage[],
   findings: Finding[],
-  partial: boolean,
 ): Promise<Draft> {
+  const { partial, plants, probes } = inventory;
+  // A command that rewrites files must never become a gate, and a gate that names no check gives no label.
+  const saved = stages.filter(({ outsideGate, switchedOff }) => !outsideGate && !switchedOff);
+  const factsOf = ({ gate }: Stage) => inventory.stages.filter(({ name }) => name === gate.name);
+  const results = saved.filter(({ gate }) => gate.format !== 'exit').flatMap(factsOf);
+  const mapped = plants.filter(({ probe }) => probes.includes(probe) && probe !== 'coverage');
   const notes: string[] = [];
   const hasRows = (probe: ProbeName) =>
     table?.rows.some((row) => !row.gap && row.steps.some((step) => step.probe === probe));
-  const globRows = [...groupBy(mapped, ({ plant }) => plant.probe)].flatMap(([probe, own]) => {
+  const globRows = [...groupBy(mapped, ({ probe }) => probe)].flatMap(([probe, own]) => {
     if (hasRows(probe)) {
       notes.push(
         `The table has rows for the probe ${probe} already, and they were left alone. Remove them to have them written anew.`,
@@ -227,27 +234,30 @@ export async function draftRows(
 
   const gates: Draft['gates'] = {};
   const entries: { gate: string; row: RowDefinition }[] = [];
-  for (const result of results) {
-    const { gate, definition } = result.stage;
+  for (const [stage, result] of saved.flatMap((one) => factsOf(one).map((facts) => [one, facts] as const))) {
+    const { gate, definition } = stage;
     const own = globRows.filter((one) => one.result === result).map(({ row }) => row);
     const inTable = table?.rows.filter((row) => row.targets.has(gate.name)) ?? [];
     const labels = new Set([
       ...own.filter(({ gap }) => !gap).map(({ label }) => label),
       ...inTable.flatMap((row) => row.targets.get(gate.name)!),
     ]);
-    const rows = [...own, ...singleRows(result, labels).filter(({ id }) => !inTable.some((row) => row.id === id))];
+    const rows = [
+      ...own,
+      ...singleRows(result, plants, labels).filter(({ id }) => !inTable.some((row) => row.id === id)),
+    ];
     entries.push(...rows.map((row) => ({ gate: gate.name, row })));
     if (!definition || rows.length === 0) continue;
     const untripped = result.checks.filter((check) => !rows.some(({ label }) => check.startsWith(label as string)));
     const coverage =
-      roleOf(result.stage, 'test') === 'own' || !result.stage.unknown
+      result.tools.test || !result.unknown
         ? { checks: false as const }
         : untripped.length > 0 && {
             exempt: Object.fromEntries(
-              untripped.map((check) => [check, 'no probe trips it; write its row with gate-mutate add']),
+              untripped.map((check) => [check, 'no probe trips it; find its row with gate-mutate add --auto']),
             ),
           };
-    gates[gate.name] = { ...definition, ...coverage, sources: await sourcesFor(project, result.stage) };
+    gates[gate.name] = { ...definition, ...coverage, sources: await sourcesFor(project, stage) };
   }
   const gateCount = Object.keys(gates).length + (table?.gates.size ?? 0);
   const ids = new Set(table?.rows.map(({ id }) => id));

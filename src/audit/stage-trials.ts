@@ -1,130 +1,187 @@
-// What is asked of one stage: which files it catches, whether it needs its tools, and whether its failure gets through.
+// The trials that one stage gets. Each is a strategy, and writes what it shows into the plants' facts.
 import { groupBy } from '../base/collections.js';
-import { GateRunner } from '../engine/gate-runner.js';
+import type { GateRunner } from '../engine/gate-runner.js';
+import { Combination } from '../mutate/change.js';
 import { cutShort } from '../output/observation.js';
 import { isOnPath } from '../process/hide.js';
+import { FileNames } from '../strategies/named-files.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
+import { sampleOf, type Sighting, type Sweeper, sweepGroups, tryGroup } from '../strategies/sweep.js';
 import type { ProbeName } from '../table/schema.js';
+import type { Seen, ToolTrial } from './inventory.js';
 import type { Plant } from './plants.js';
-import { probeSweep, type Sighting, type Sightings } from './probe-sweep.js';
-import { reads } from '../tools/index.js';
-import { onlyFormats, type Role, roleOf, type Stage } from './stages.js';
-
-/** A fault that a stage catches, shown to it again with one of its programs off the PATH. */
-export interface ToolTrial {
-  plant: Plant;
-  program: string;
-  failsOpen: boolean;
-}
+import { ProbeReader } from './probe-reading.js';
+import { roleOf, type Stage } from './stages.js';
 
 /** How long one sweep may spend on a stage that names no files, unless there is a budget. */
-const SWEEP_MS: Record<Role, number> = { own: 60_000, maybe: 20_000 };
+const SWEEP_MS = { own: 60_000, maybe: 20_000 };
 const LEAST_TRIALS = 4;
 const MOST_TOOL_TRIALS = 24;
+
 /** Every system has these, so nothing is learnt by hiding one. */
 const ALWAYS_THERE =
   /^(\[|awk|basename|bash|cat|chmod|cmp|cp|cut|date|diff|dirname|echo|env|expr|false|find|git|[ef]?grep|head|ln|ls|make|mkdir|mktemp|mv|node|np[mx]|printf|pwd|rm|sed|seq|sh|sleep|sort|tail|tee|test|touch|tr|true|uniq|wc|which|xargs)$/;
 
-/** The plants of one probe that a stage is to see: all for its own fault, else those that no stage has caught yet. */
-export function plantsToShow(stage: Stage, plants: Plant[], caught: Set<Plant>, forced: ProbeName[]): Plant[] {
-  const { probe } = plants[0]!;
-  const role = roleOf(stage, probe);
-  // Nearly every tool parses, and none is there for that alone.
-  if (role === 'own' && probe !== 'syntax') return plants;
-  const open = plants.filter((plant) => !caught.has(plant));
-  const mayRead = ({ language }: Plant) =>
-    stage.unknown || (reads(stage.tools, language) && !(probe === 'type' && language === 'javascript'));
-  const isWorthATrial = role === undefined ? forced.includes(probe) : open.some(mayRead);
-  return isWorthATrial ? open : [];
-}
+const byProbe = (plants: Plant[]): Plant[][] => [...groupBy(plants, ({ facts }) => facts.probe).values()];
 
-/** A generated file is guarded only if its removal is caught as well as an edit. */
-export function* sweepProbe(stage: Stage, runner: GateRunner, plants: Plant[], deadline: number): Strategy<Sightings> {
-  const role = stage.unknown ? 'own' : (roleOf(stage, plants[0]!.probe) ?? 'maybe');
-  const goOn = (tried: number) =>
-    deadline === Infinity
-      ? tried < LEAST_TRIALS || runner.timeFor(tried) + tried * 50 < SWEEP_MS[role]
-      : Date.now() + runner.timeFor(tried === 0 ? 2 : 1) < deadline;
-  // Whatever a plain formatter says of a file is about its layout, even if it would say the same of the twin.
-  const needsTwin = plants[0]!.probe !== 'format' || !onlyFormats(stage);
-  const sweep = (some: Plant[]) =>
-    probeSweep(some, runner, { smallest: 1, goOn }, { unknown: stage.unknown, needsTwin });
-  const seen = yield* sweep(plants);
-  const edited = plants.filter((plant) => plant.removal && seen.get(plant)?.verdict === 'caught');
-  const removals = edited.map((plant) => ({ ...plant, mutation: plant.removal! }));
-  const removed: Sightings = removals.length > 0 ? yield* sweep(removals) : new Map();
-  const undecided: Sighting = { verdict: 'undecided', labels: [] };
-  for (const [index, plant] of edited.entries()) {
-    const removal = removed.get(removals[index]!) ?? undecided;
-    if (removal.verdict !== 'caught') seen.set(plant, { ...removal, onlyRemoval: true });
+export class StageTrials {
+  readonly seen = new Map<Plant, Seen>();
+  /** The probes of which a program that we do not know has complained as a linter does, with a rule and a line. */
+  readonly lintedFor = new Set<ProbeName>();
+  private readonly reader: ProbeReader;
+
+  constructor(
+    readonly stage: Stage,
+    readonly runner: GateRunner,
+    private readonly deadline: number,
+  ) {
+    this.reader = new ProbeReader(stage, runner.baseline, runner.baselineTrial);
   }
-  return new Map(plants.map((plant) => [plant, seen.get(plant) ?? undecided]));
-}
 
-/** Plants that a stage was seen to catch alone, one for each way in which it failed. */
-function samplesOf(seen: Sightings): [Plant, Sighting][] {
-  const alone = [...seen].filter(([, { verdict, alone }]) => verdict === 'caught' && alone);
-  const order: ProbeName[] = ['test', 'type', 'lint', 'format'];
-  const rank = ({ probe }: Plant) => (order.includes(probe) ? order.indexOf(probe) : order.length);
-  const distinct = groupBy(alone, ([plant, { alone }]) => alone!.join('\n') || plant.probe);
-  return [...distinct.values()].map(([first]) => first!).sort(([a], [b]) => rank(a) - rank(b));
-}
+  /** Shows the stage faults that it should catch, a probe at a time. What it does not name at once is left for `lastLook`. */
+  *firstLook(plants: Plant[]): Strategy<void> {
+    for (const own of byProbe(plants)) yield* this.sweep(own, 'leave the rest');
+  }
 
-/** Shows a stage what it catches again, with each of its programs off the PATH in turn. */
-export function* hideTools(
-  stage: Stage,
-  runner: GateRunner,
-  seen: Sightings,
-  searchPath: string | undefined,
-  cwd: string,
-): Strategy<ToolTrial[]> {
-  // Only a script with logic of its own can go on without a program.
-  if (!/[|;!]|\bif\b/.test(stage.script) && !stage.unknown) return [];
-  const programs = stage.programs.filter(
-    (program) => !ALWAYS_THERE.test(program) && !program.includes('/') && isOnPath(program, searchPath, cwd),
-  );
-  const pairs = samplesOf(seen)
-    .flatMap(([plant]) => programs.map((program) => ({ plant, program })))
-    .slice(0, MOST_TOOL_TRIALS);
-  const trials = yield pairs.map(({ plant, program }) => ({ mutations: [{ ...plant.mutation, hide: [program] }] }));
-  const saysSo = ({ output }: Trial, program: string) => {
-    for (const line of output.lines()) {
-      const isWord = line.includes(program) || /\bskip|not (found|installed)|missing/i.test(line);
-      if (isWord && !runner.baselineTrial.output.includes(line)) return true;
-    }
-    return false;
-  };
-  return pairs.map((pair, index) => {
-    const trial = trials[index]!;
-    return {
-      ...pair,
-      failsOpen: !cutShort(trial) && !runner.baseline.isRed(trial, false) && !saysSo(trial, pair.program),
+  /** Shows the stage all at once the faults that it will probably miss. Only if it reacts does each probe get trials of its own. */
+  *lastLook(all: Plant[]): Strategy<void> {
+    const plants = all.filter((plant) => !this.seen.has(plant));
+    if (byProbe(plants).length > 1 && this.hasTimeFor(1)) yield* this.tryTogether(plants);
+    for (const own of byProbe(plants.filter((plant) => !this.seen.has(plant)))) yield* this.sweep(own);
+    for (const plant of plants) if (!this.seen.has(plant)) this.record(plant, 'undecided');
+    yield* this.tryRemovals();
+  }
+
+  /** Shows the stage what it catches again, with each of its programs off the PATH in turn. */
+  *hideTools(searchPath: string | undefined, cwd: string): Strategy<ToolTrial[]> {
+    const { stage, runner } = this;
+    // Only a script with logic of its own can go on without a program.
+    if ((!/[|;!]|\bif\b/.test(stage.script) && !stage.unknown) || !this.hasTimeFor(1)) return [];
+    const programs = stage.programs.filter(
+      (program) => !ALWAYS_THERE.test(program) && !program.includes('/') && isOnPath(program, searchPath, cwd),
+    );
+    const pairs = this.samples()
+      .flatMap((plant) => programs.map((program) => ({ plant, program })))
+      .slice(0, MOST_TOOL_TRIALS);
+    const trials = yield pairs.map(({ plant, program }) => ({ mutations: [{ ...plant.mutation, hide: [program] }] }));
+    const saysSo = ({ output }: Trial, program: string) => {
+      for (const line of output.lines()) {
+        const isAboutIt = line.includes(program) || /\bskip|not (found|installed)|missing/i.test(line);
+        if (isAboutIt && !runner.baselineTrial.output.includes(line)) return true;
+      }
+      return false;
     };
-  });
-}
+    return pairs.map(({ plant: { facts }, program }, index) => {
+      const trial = trials[index] as Trial;
+      const failsOpen = !cutShort(trial) && !runner.baseline.isRed(trial, false) && !saysSo(trial, program);
+      return { probe: facts.probe, file: facts.file, program, failsOpen };
+    });
+  }
 
-/** Whether a stage's failure on one of these plants gets through its whole gate. Nothing if each try failed otherwise. */
-export function* getsThrough({ baseline }: GateRunner, samples: [Plant, Sighting][]): Strategy<boolean | undefined> {
-  for (const [plant, { alone = [], labels }] of samples) {
-    const [trial] = yield [{ mutations: [plant.mutation] }];
-    if (cutShort(trial!)) continue;
-    if (!baseline.isRed(trial!, false)) return false;
-    const failed = baseline.newFailures(trial!).map(({ name }) => baseline.knownName(name));
-    const isNamed = labels.some((label) => baseline.evidence(label, trial!) !== undefined);
-    if (
-      isNamed ||
-      failed.some((check) => alone.includes(check)) ||
-      failed.length + alone.length + labels.length === 0
-    ) {
-      return true;
+  /** Whether this stage's failure gets through its whole gate. Nothing if each try failed in some other way. */
+  *getsThrough({ baseline }: GateRunner, before: StageTrials[]): Strategy<boolean | undefined> {
+    const caught = [...this.seen.keys()].filter((plant) => this.hasCaught(plant));
+    // A stage before this one that catches the fault too would stop the gate first.
+    const own = [...this.samples(), ...caught].filter((plant) => !before.some((other) => other.hasCaught(plant)));
+    for (const plant of byProbe(own)
+      .flatMap((some) => some.slice(0, 1))
+      .slice(0, 2)) {
+      const [trial] = (yield [{ mutations: [plant.mutation] }]) as [Trial];
+      if (cutShort(trial)) continue;
+      if (!baseline.isRed(trial, false)) return false;
+      const { alone = [], labels = [] } = this.seen.get(plant) ?? {};
+      const failed = baseline.newFailures(trial).map(({ name }) => baseline.knownName(name));
+      const isNamed =
+        labels.some((label) => baseline.evidence(label, trial)) || failed.some((check) => alone.includes(check));
+      if (isNamed || failed.length + alone.length + labels.length === 0) return true;
+    }
+    return undefined;
+  }
+
+  hasCaught(plant: Plant): boolean {
+    return this.seen.get(plant)?.verdict === 'caught';
+  }
+
+  /** Plants that the stage was seen to catch alone, one for each way in which it failed. */
+  private samples(): Plant[] {
+    const order: ProbeName[] = ['format', 'lint', 'type', 'test'];
+    const alone = [...this.seen].filter(([, { verdict, alone }]) => verdict === 'caught' && alone);
+    const distinct = groupBy(alone, ([{ facts }, { alone }]) => alone?.join('\n') || facts.probe);
+    return [...distinct.values()]
+      .flatMap((alike) => alike.slice(0, 1).map(([plant]) => plant))
+      .sort((a, b) => order.indexOf(b.facts.probe) - order.indexOf(a.facts.probe));
+  }
+
+  private hasTimeFor(trials: number): boolean {
+    return Date.now() + this.runner.timeFor(trials) < this.deadline;
+  }
+
+  private record(plant: Plant, verdict: Seen['verdict']): void {
+    this.seen.set(plant, { stage: this.stage.gate.name, verdict, labels: [] });
+  }
+
+  private sweeperFor(probe: ProbeName, leavesRest = false): Sweeper<Plant> {
+    const limitMs = SWEEP_MS[this.stage.unknown ? 'own' : (roleOf(this.stage, probe) ?? 'maybe')];
+    const isInTime = (tried: number) =>
+      this.deadline === Infinity
+        ? tried < LEAST_TRIALS || this.runner.timeFor(tried) + tried * 50 < limitMs
+        : this.hasTimeFor(tried === 0 ? 2 : 1);
+    return {
+      read: (group, trial) => this.reader.read(group, trial),
+      smallest: 1,
+      goOn: (tried, wasted) => isInTime(tried) && !(leavesRest && tried > 0 && wasted === 0),
+    };
+  }
+
+  /** Sweeps one probe, and tries one caught file alone. If that is not caught, each must show it alone. */
+  private *sightingsOf(plants: Plant[], leavesRest: boolean): Strategy<Map<Plant, Sighting>> {
+    const probe = plants[0]?.facts.probe;
+    if (!probe) return new Map();
+    const seen = yield* sweepGroups([plants], this.sweeperFor(probe, leavesRest));
+    const sample = sampleOf(seen);
+    if (!sample) return seen;
+    const alone = (yield* tryGroup([sample], this.sweeperFor(probe))).seen.get(sample);
+    if (alone?.verdict === 'caught') return seen.set(sample, alone);
+
+    const together = [...seen].filter(([, { verdict, among }]) => verdict === 'caught' && among > 1);
+    for (const [plant, sighting] of together) seen.set(plant, { ...sighting, verdict: 'undecided' });
+    if (alone) seen.set(sample, alone);
+    // A coverage floor allows for some untested code in any one file, so more single trials would tell nothing.
+    const singles = probe === 'coverage' ? [] : together.flatMap(([plant]) => (plant === sample ? [] : [[plant]]));
+    return new Map([...seen, ...(yield* sweepGroups(singles, this.sweeperFor(probe)))]);
+  }
+
+  private *sweep(plants: Plant[], rest?: 'leave the rest'): Strategy<void> {
+    for (const [plant, sighting] of yield* this.sightingsOf(plants, rest !== undefined)) {
+      this.seen.set(plant, this.reader.toSeen(plant, sighting));
+      const isLint = sighting.complaints.some(({ kind, check, place }) => kind === 'rule' && check && place);
+      if (isLint && plant.facts.probe !== 'syntax') this.lintedFor.add(plant.facts.probe).add('syntax');
     }
   }
-  return undefined;
-}
 
-/** One plant for each of two probes that this stage catches, and no stage before it, which would stop the gate first. */
-export function firstCaughtBy(seen: Sightings, before: Sightings[]): [Plant, Sighting][] {
-  const caught = [...samplesOf(seen), ...[...seen].filter(([, { verdict }]) => verdict === 'caught')];
-  const own = caught.filter(([plant]) => !before.some((other) => other.get(plant)?.verdict === 'caught'));
-  return [...groupBy(own, ([{ probe }]) => probe).values()].slice(0, 2).map(([first]) => first!);
+  /** One trial with the faults of several probes. If the stage stays green, it has missed those in each file that it does not name. */
+  private *tryTogether(plants: Plant[]): Strategy<void> {
+    const { baseline } = this.runner;
+    const combination = new Combination();
+    const planted = plants
+      .map((plant) => ({ plant, mutation: plant.mutation }))
+      .filter(({ mutation }) => combination.tryAdd(mutation));
+    const [trial] = (yield [{ mutations: planted.map(({ mutation }) => mutation) }]) as [Trial];
+    if (cutShort(trial) || baseline.isRed(trial, false) || baseline.newFailures(trial).some(({ place }) => !place))
+      return;
+    const named = new FileNames(plants.map(({ path }) => path)).namedBy(baseline.complaints(trial), trial.repoRoot);
+    for (const { plant } of planted) if (!named.has(plant.path)) this.record(plant, 'missed');
+  }
+
+  /** A generated file is guarded only if its removal is caught as well as an edit. */
+  private *tryRemovals(): Strategy<void> {
+    const edited = [...this.seen.keys()].filter((plant) => plant.facts.probe === 'drift' && this.hasCaught(plant));
+    const removals = new Map(edited.map((plant) => [plant.asRemoval(), plant]));
+    const sightings = yield* this.sightingsOf([...removals.keys()], false);
+    for (const [removal, plant] of removals) {
+      const verdict = sightings.get(removal)?.verdict ?? 'undecided';
+      if (verdict !== 'caught')
+        this.seen.set(plant, { stage: this.stage.gate.name, verdict, labels: [], onlyRemoval: true });
+    }
+  }
 }

@@ -1,8 +1,9 @@
 // The gates of an audit, split into stages, and what each stage is there to catch.
+import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { CannotMeasure, ignoreErrno, UsageError } from '../base/errors.js';
-import { readText } from '../base/paths.js';
+import { type Place, readText } from '../base/paths.js';
 import { kebab } from '../base/words.js';
 import {
   describeGate,
@@ -11,18 +12,35 @@ import {
   type LeftOut,
   type Stage as FoundStage,
 } from '../discover/discover.js';
-import { faultsOf, mayCatch, setsCoverageFloor } from '../tools/index.js';
+import type { Cause } from '../tools/answers.js';
+import type { StageFacts } from './inventory.js';
+import {
+  allTools,
+  faultsOf,
+  isSettingsOf,
+  mayCatch,
+  runsCode,
+  setsCoverageFloor,
+  toolFor,
+  whyNoCheck,
+} from '../tools/index.js';
 import type { Project } from '../project/project.js';
 import { toGate } from '../table/gate.js';
 import type { Gate, Table } from '../table/model.js';
-import type { GateDefinition, ProbeName } from '../table/schema.js';
+import { type GateDefinition, type ProbeName, PROBES } from '../table/schema.js';
 import { namesIn } from '../workspace/files.js';
 
 /** A command that is swept on its own. */
-export interface Stage extends FoundStage {
+export interface Stage extends Omit<FoundStage, 'place'> {
   gate: Gate;
+  /** Where its command is written. */
+  place?: Place;
   /** The command for people, without the part that only sets the PATH. */
-  shown: string;
+  title: string;
+  /** Why it is no part of the gate, if it is not. */
+  outsideGate?: string;
+  /** The flag by which its tool rewrites files or checks nothing. */
+  switchedOff?: Cause;
   /** How a table would have it. Missing for a gate that the table has already. */
   definition?: GateDefinition;
   /** It runs something that we do not know, which may catch anything. */
@@ -36,6 +54,7 @@ export interface AuditGate {
   /** All of it, as one command. */
   whole: Stage;
   stages: Stage[];
+  chained: boolean;
 }
 
 /** `own`: a tool for this fault. `maybe`: it is for something else, and can catch this too. */
@@ -55,32 +74,60 @@ export function roleOf(stage: Stage, probe: ProbeName): Role | undefined {
   return stage.unknown || may ? 'maybe' : undefined;
 }
 
-/** Quick tools first, so that the slow ones see only what those have missed. */
-export function inSweepOrder(stages: Stage[]): Stage[] {
-  const order: ProbeName[] = ['secret', 'format', 'type', 'lint', 'drift', 'test'];
-  const rank = (stage: Stage) =>
-    stage.unknown ? order.length - 1.5 : order.findLastIndex((probe) => toolsFor(stage, probe).length > 0);
-  return stages.toSorted((a, b) => rank(a) - rank(b));
+/** It runs known tools that read the project's files and never run them. */
+export const onlyReads = ({ unknown, tools }: Stage): boolean => !unknown && !tools.some(runsCode);
+
+/** What is known of a stage before its baseline. */
+export function factsOf(stage: Stage): StageFacts {
+  const { gate, title, cwd, place, unknown, outsideGate, switchedOff } = stage;
+  const tools = PROBES.flatMap((probe) => (roleOf(stage, probe) === 'own' ? [[probe, toolsFor(stage, probe)]] : []));
+  return {
+    ...{ name: gate.name, title, command: stage.command, cwd, place, unknown, outsideGate, switchedOff },
+    ...{ tools: Object.fromEntries(tools), baseline: 'skipped', durationMs: 0, checks: [], toolTrials: [] },
+  };
 }
 
-const SHARED_SETTINGS = /^(package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
+const EFFECTS = {
+  rewrites: 'rewrite the files, so that none is ever found wanting',
+  disables: 'skip its checks',
+  'exits 0': 'exit 0 whatever it finds',
+};
 
-export const readSettings = ({ projectRoot }: Project, file: string): string =>
-  ignoreErrno(['EISDIR'], () => readText(path.resolve(projectRoot, file))) ?? '';
-
-/** The files in a folder that are named for one of some tools, or that many tools share. */
-export function settingsOf({ projectRoot }: Project, cwd: string, tools: string[]): string[] {
-  const stems = tools.map((tool) => (tool.endsWith('tsc') ? 'tsconfig' : tool.split(' ')[0]!));
-  const isSettings = (name: string) =>
-    stems.some((stem) => name.replace(/^\./, '').startsWith(stem)) || SHARED_SETTINGS.test(name);
-  return namesIn(path.resolve(projectRoot, cwd))
-    .filter((name) => name.includes('.') && isSettings(name))
-    .map((name) => path.join(cwd, name));
+function switchedOffIn({ calls, rewrites, place }: FoundStage): Cause | undefined {
+  for (const { tool, argv } of calls) {
+    const why = whyNoCheck(argv);
+    if (why && !why.partly) return { hint: `${why.flag} makes ${tool} ${EFFECTS[why.how]}`, place };
+  }
+  return rewrites === undefined ? undefined : { hint: `${rewrites} mends the files before they are checked`, place };
 }
 
-function settingsText(project: Project, { script, cwd, tools }: FoundStage): string {
-  const files = settingsOf(project, cwd, [...tools, 'c8', 'nyc', 'coverage', 'vite']);
-  return [script, ...files.map((file) => readSettings(project, file))].join('\n');
+/** Some tools print only their first few findings, and a sweep would take a trial for each few files. */
+function showingAll(gate: Gate, { calls, command }: FoundStage): Gate {
+  const [call, ...others] = calls;
+  const { run } = gate;
+  if (!call || others.length > 0 || typeof run !== 'string') return gate;
+  const isGiven = (flag: string) => call.argv.some((word) => word.startsWith(flag.replace(/=.*/, '')));
+  const flags = toolFor(call.tool)
+    ?.showAll?.filter((flag) => !isGiven(flag))
+    .join(' ');
+  const written = call.argv.join(' ');
+  if (!flags || !command.endsWith(written)) return gate;
+  if (run.endsWith(written) || /^(pnpm|yarn|bun)( run)? [\w:.-]+$/.test(run))
+    return { ...gate, run: `${run} ${flags}` };
+  return /^npm (run [\w:.-]+|test)$/.test(run) ? { ...gate, run: `${run} -- ${flags}` } : gate;
+}
+
+/** The text of a stage's command, and of the settings in its folder of its own tools and of those that measure coverage. */
+function settingsText({ projectRoot }: Project, { script, cwd, tools }: FoundStage): string {
+  const modules = [
+    ...tools.flatMap((tool) => toolFor(tool) ?? []),
+    ...allTools().filter(({ coverageFloor }) => coverageFloor),
+  ];
+  const folder = path.resolve(projectRoot, cwd);
+  const files = namesIn(folder).filter((name) => modules.some((tool) => isSettingsOf(tool, name)));
+  return [script, ...files.map((name) => ignoreErrno(['EISDIR'], () => readText(path.join(folder, name))) ?? '')].join(
+    '\n',
+  );
 }
 
 const isOwnProgram = (file: string): boolean =>
@@ -95,21 +142,28 @@ function nameFor({ name, run, tools, cwd }: FoundStage, siblings: FoundStage[]):
 /** Turns found gates into stages. A command that several gates share is one stage, and each has a name of its own. */
 class Stages {
   private readonly byCommand = new Map<string, Stage>();
+  private readonly met = new Set<Stage>();
   private readonly names: Set<string>;
 
   constructor(
     private readonly project: Project,
     private readonly table?: Table,
+    taken: string[] = [],
   ) {
-    this.names = new Set(table?.gates.keys());
+    this.names = new Set([...(table?.gates.keys() ?? []), ...taken]);
   }
 
-  of(found: FoundGate, inTable?: Gate): AuditGate {
+  of(found: FoundGate, inTable?: Gate, outsideGate?: string): AuditGate {
     const { name, source, stages, format } = found;
     const all = (key: 'tools' | 'programs' | 'files') => unique(stages.flatMap((stage) => stage[key]));
     const joined: FoundStage = {
       ...{ run: found.run, cwd: found.cwd, env: found.env, script: stages.map(({ script }) => script).join('\n') },
-      ...{ own: found.run, needs: [], command: found.run, place: stages[0]!.place },
+      ...{ own: found.run, needs: [], command: stages.map(({ command }) => command).join(' && ') },
+      ...{ place: stages[0]!.place, rewrites: stages.map(({ rewrites }) => rewrites).find(Boolean) },
+      itself: {
+        tools: unique(stages.flatMap(({ itself }) => itself.tools)),
+        files: unique(stages.flatMap(({ itself }) => itself.files)),
+      },
       calls: stages.flatMap(({ calls }) => calls),
       ...{ tools: all('tools'), programs: all('programs'), files: all('files') },
     };
@@ -121,13 +175,24 @@ class Stages {
         ? stages.map((stage) => this.stage(stage, nameFor(stage, stages), format, undefined, inTable))
         : [];
     const whole = this.stage(joined, name, format, inTable);
-    return { source, whole, stages: parts.length > 0 ? parts : [whole] };
+    for (const stage of [...parts, whole]) {
+      // A command that some part of the gate runs too is a part of it.
+      stage.outsideGate = this.met.has(stage) ? stage.outsideGate && outsideGate : outsideGate;
+      // A command that was given has no line of its own.
+      if (!fs.existsSync(path.resolve(this.project.projectRoot, `${stage.place?.file}`)) || !stage.place?.line) {
+        stage.place = inTable?.place;
+      }
+      this.met.add(stage);
+    }
+    return { source, whole, stages: parts.length > 0 ? parts : [whole], chained: found.chained };
   }
 
   private stage(found: FoundStage, name: string, format: FoundGate['format'], inTable?: Gate, parent?: Gate): Stage {
-    const { run, cwd, tools } = found;
-    const key = JSON.stringify([run, cwd, inTable?.name]);
-    const unknown = tools.length === 0 || tools.includes('pre-commit run') || found.files.some(isOwnProgram);
+    const { run, cwd } = found;
+    // A build that it needs first has a stage of its own, if it checks anything.
+    const { tools, files } = found.itself;
+    const key = JSON.stringify([run, cwd, found.env, inTable?.name]);
+    const unknown = tools.length === 0 || tools.some((tool) => toolFor(tool)?.runsOthers) || files.some(isOwnProgram);
     const same =
       inTable ?? [...(this.table?.gates.values() ?? [])].find((gate) => gate.run === run && gate.cwd === cwd);
     if (this.byCommand.has(key)) return this.byCommand.get(key)!;
@@ -141,11 +206,18 @@ class Stages {
       ...(parent?.when && { when: parent.when }),
       ...(parent?.git && { git: parent.git }),
     };
-    const shown = run.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
-    const described = { ...found, shown, unknown, settings: settingsText(this.project, found) };
+    const title = found.own.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
+    const described = {
+      ...found,
+      tools,
+      title,
+      unknown,
+      switchedOff: switchedOffIn(found),
+      settings: settingsText(this.project, found),
+    };
     const stage = same
-      ? { ...described, gate: same }
-      : { ...described, definition, gate: this.toGate(name, definition) };
+      ? { ...described, gate: showingAll(same, found) }
+      : { ...described, definition, gate: showingAll(this.toGate(name, definition), found) };
     this.byCommand.set(key, stage);
     return stage;
   }
@@ -161,6 +233,19 @@ class Stages {
   }
 }
 
+const FOR_AUDIT = { forAudit: true };
+
+/** Why a check that the project has is no part of its gate, if it is none. */
+function whyOutside(gate: FoundGate, all: FoundGate[]): string | undefined {
+  if (all.some(({ inCi }) => inCi)) return gate.inCi === false ? 'CI never runs it' : undefined;
+  // With no CI, the gate is what the root's scripts run. If one runs a tool package by package, it is meant to reach them all.
+  const tools = gate.stages.flatMap((stage) => stage.tools);
+  const reachesPackages = ({ cwd, stages }: FoundGate) =>
+    cwd === '.' && stages.some(({ calls }) => calls.some((call) => call.cwd !== '.' && tools.includes(call.tool)));
+  const root = gate.cwd === '.' ? undefined : all.find(reachesPackages);
+  return root && `${root.run} never runs it`;
+}
+
 /** Those of `--gate`, else the table's, else the checks that the project is seen to have. */
 export async function gatesToAudit(
   project: Project,
@@ -169,7 +254,7 @@ export async function gatesToAudit(
 ): Promise<{ gates: AuditGate[]; leftOut: LeftOut[] }> {
   const stages = new Stages(project, table);
   if (commands.length > 0) {
-    const found = await Promise.all(commands.map((run) => describeGate(project, { name: 'gate', run })));
+    const found = await Promise.all(commands.map((run) => describeGate(project, { name: 'gate', run }, FOR_AUDIT)));
     const named = found.map((one) => ({
       ...one,
       source: '--gate',
@@ -179,7 +264,10 @@ export async function gatesToAudit(
   }
   if (table) {
     const own = [...table.gates.values()];
-    const described = async (gate: Gate) => ({ ...(await describeGate(project, gate)), source: gate.place.file });
+    const described = async (gate: Gate) => ({
+      ...(await describeGate(project, gate, FOR_AUDIT)),
+      source: gate.place.file,
+    });
     const gates: AuditGate[] = [];
     for (const gate of own.filter(({ advisory }) => !advisory)) gates.push(stages.of(await described(gate), gate));
     const advisory = own.filter((gate) => gate.advisory);
@@ -188,11 +276,34 @@ export async function gatesToAudit(
       leftOut: advisory.map(({ name, place }) => ({ command: name, source: place.file, reason: 'it is advisory' })),
     };
   }
-  const { gates, leftOut } = await discoverGates(project);
-  if (gates.length > 0) return { gates: gates.map((one) => stages.of(one)), leftOut };
+  const { gates, leftOut } = await discoverGates(project, FOR_AUDIT);
+  if (gates.length > 0)
+    return { gates: gates.map((one) => stages.of(one, undefined, whyOutside(one, gates))), leftOut };
   const seen = leftOut.slice(0, 10).map(({ command, reason }) => `\n  Left out ${command}: ${reason}`);
   throw new CannotMeasure(
     `Found no check in ${project.projectRoot}: not in CI workflows, package scripts, a Makefile, hooks or a verify script.${seen.join('')}\n` +
       "Name yours: gate-mutate audit --gate 'COMMAND'",
   );
+}
+
+/** For a comparison: those of `--gate`, else both the table's and those that CI runs, since a change can weaken either. */
+export async function gatesToCompare(
+  project: Project,
+  table: Table | undefined,
+  commands: string[],
+): Promise<AuditGate[]> {
+  if (commands.length > 0) return (await gatesToAudit(project, undefined, commands)).gates;
+  const ofTable = table ? (await gatesToAudit(project, table, [])).gates : [];
+  const known = new Set(ofTable.flatMap((gate) => gate.stages.map(({ cwd, command }) => `${cwd}\n${command}`)));
+  const { gates } = await discoverGates(project, FOR_AUDIT);
+  const stages = new Stages(
+    project,
+    table,
+    ofTable.flatMap((gate) => gate.stages.map((stage) => stage.gate.name)),
+  );
+  const isNew = (gate: FoundGate) => !gate.stages.every(({ cwd, command }) => known.has(`${cwd}\n${command}`));
+  return [
+    ...ofTable,
+    ...gates.filter((gate) => isNew(gate) && !whyOutside(gate, gates)).map((gate) => stages.of(gate)),
+  ];
 }

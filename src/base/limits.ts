@@ -10,6 +10,8 @@ export const LIMITS = {
   savedBytes: 100 * MB,
   /** Of all warm copies together. */
   warmBytes: 5000 * MB,
+  /** Of all the base commits that `compare` keeps. */
+  compareCacheBytes: 100 * MB,
 } as const;
 
 export const megabytes = (bytes: number): string => `${Math.ceil(bytes / MB)} MB`;

@@ -12,6 +12,9 @@ export interface Location {
 export const isInside = (folder: string, file: string): boolean =>
   file === folder || file.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 
+/** The same for paths relative to a root, which is the folder `.`. */
+export const liesIn = (folder: string, file: string): boolean => folder === '.' || isInside(folder, file);
+
 /** A path as the file system wants it, when its name is not UTF-8 too. */
 export const native = (file: string): string | Buffer => (file.isWellFormed() ? file : toBytes(file));
 

@@ -12,6 +12,7 @@ export interface Flags extends Omit<RunOptions, 'cwd' | 'root' | 'names' | 'noSk
   /** `--gate` where it is a command, and may be repeated. */
   gates?: string[];
   probe?: string[];
+  accept?: string[];
   write?: boolean;
   run?: boolean;
   gap?: string;

@@ -32,6 +32,8 @@ export interface FoundGate {
   job?: string;
   format?: 'make' | 'pre-commit';
   stages: Stage[];
+  /** Its commands are joined by `&&` alone, also inside the package scripts that it calls, so the first failure ends it. */
+  chained: boolean;
 }
 
 export interface LeftOut {
@@ -46,6 +48,18 @@ export interface DiscoverOptions {
 }
 
 const SAMPLES = /(^|\/)_*(examples?|playgrounds?|fixtures|templates?|demos?)_*(\/|$)/;
+
+/** Any other operator, a word that changes what a status means, or a flag or a program that runs scripts in its own way. */
+const NOT_A_CHAIN =
+  /[;|&\n`()]|^(!|exit|exec|trap|eval|\.|source|sh|bash)(\s|$)|\b(npm|pnpm|yarn|bun)( run)? -|\b(turbo|nx|lerna|concurrently)\b/;
+
+function isChained({ run, survey: { tasks } }: Piece): boolean {
+  const texts = [run, ...tasks.flatMap(({ scripts }) => scripts.map(({ text }) => text))];
+  return (
+    tasks.every(({ kind }) => kind === 'script') &&
+    !texts.flatMap((text) => text.split('&&')).some((part) => NOT_A_CHAIN.test(part.trim()))
+  );
+}
 
 function toFoundGate(
   { whole, checks, env }: Pick<Gate, 'whole' | 'checks' | 'env'>,
@@ -66,6 +80,7 @@ function toFoundGate(
     env,
     source: files.show(whole.place),
     ...(format && { format }),
+    chained: isChained(whole),
     stages: stages.filter(
       (stage, index) => stages.findIndex((one) => one.run === stage.run && one.cwd === stage.cwd) === index,
     ),

@@ -38,6 +38,8 @@ export interface Stage {
   programs: string[];
   /** The project's own files that hold its commands, relative to the project root. */
   files: string[];
+  /** `tools` and `files` without those of the commands that it needs. */
+  itself: { tools: string[]; files: string[] };
 }
 
 /** The node_modules/.bin folders that a package manager would put on PATH, as seen from `cwd`. */
@@ -100,6 +102,7 @@ export function toStage(piece: Piece, env: Record<string, string>, files: RepoFi
     ),
     command: spelledOut({ text: piece.run, cwd: piece.cwd, place: piece.place, options: {} }, files),
     place: placeIn(files, piece.place),
+    itself: { tools: unique(piece.survey.tools), files: piece.survey.files.map((file) => files.relative(file)) },
     rewrites: surveys.map(({ rewrites }) => rewrites).find(Boolean),
     cwd: files.relative(piece.cwd),
     env,

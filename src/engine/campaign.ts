@@ -2,6 +2,8 @@
 // open the workspaces, take each gate's baseline, run trials, take the closing baselines, and compare the tree.
 import { isCI } from 'ci-info';
 import { type ExpectedError, explain } from '../base/errors.js';
+import type { Mutation } from '../mutate/change.js';
+import type { Trial } from '../strategies/strategy.js';
 import type { Project } from '../project/project.js';
 import type { RunEvent } from '../results/report.js';
 import { openWorkspaces } from '../workspace/open.js';
@@ -14,7 +16,7 @@ import { arrange, type Load, Turns } from './schedule.js';
 
 export interface CampaignSpec extends Pick<
   WorkspacesSpec,
-  'kind' | 'jobs' | 'exclude' | 'keep' | 'allowEdits' | 'cold'
+  'kind' | 'commit' | 'jobs' | 'exclude' | 'keep' | 'allowEdits' | 'cold'
 > {
   project: Project;
   signal?: AbortSignal;
@@ -88,6 +90,11 @@ export class Campaign {
     readonly emit: (event: RunEvent) => void,
   ) {}
 
+  /** Whether trials run in the working tree itself. */
+  get inPlace(): boolean {
+    return this.workspaces.all[0].repoRoot === this.project.repoRoot;
+  }
+
   /** Gates that run at the same time must share one of these. */
   newJobs(): Jobs {
     return new Jobs((text) => this.emit({ type: 'note', text }));
@@ -133,6 +140,16 @@ export class Campaign {
   }
 
   // Step 2, the trials: give a strategy to `follow` of the gate's runner.
+
+  /**
+   * Runs a gate once with no baseline. That shows only what needs none: that it passes, or that it prints the very complaint
+   * that a fault is made for. Gates that are not isolated all queue for the first workspace, so that they never overlap.
+   */
+  async runUnopened(spec: GateSpec, mutations: Mutation[]): Promise<Trial> {
+    const command = await GateCommand.of(this, spec, this.newJobs());
+    const among = this.workspaces.all.slice(0, spec.isolated ? undefined : 1);
+    return this.turns.take(among, (workspace) => command.run(workspace, { mutations }));
+  }
 
   /**
    * Step 3. Takes the closing baselines of these gates at the same time. Gives those that now fail with nothing broken,

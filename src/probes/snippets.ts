@@ -1,6 +1,6 @@
 // The probes, as data. The first entry that suits a file is the one that is planted in it.
 import type { ProbeName } from '../table/schema.js';
-import { exemptionOf, hasTestName, isAmongTests, isGenerated, isShipped } from '../files/kind.js';
+import { exemptionOf, hasTestName, holdsTests, isAmongTests, isGenerated, isShipped } from '../files/kind.js';
 import type { Language, SourceFile } from '../files/language.js';
 
 /**
@@ -28,7 +28,8 @@ const COMMENT = 'NOTE Planted.\n';
 /** Broken settings stop a tool instead of testing it, and a fixture may be meant not to parse. */
 const mustParse = (file: SourceFile): boolean => exemptionOf(file) === undefined;
 const isSource = (file: SourceFile): boolean => isShipped(file.path) && !/^(scripts?|tools)\//.test(file.path);
-const has = (pattern: RegExp) => (file: SourceFile) => isAmongTests(file.path) && pattern.test(file.text);
+const has = (pattern: RegExp) => (file: SourceFile) =>
+  (isAmongTests(file.path) || holdsTests(file)) && pattern.test(file.text);
 const lines = (line: (index: number) => string): string =>
   Array.from({ length: 400 }, (_, index) => line(index)).join('');
 
@@ -179,7 +180,7 @@ Object(NAME);
   {
     probe: 'test',
     languages: ['python'],
-    suits: (file) => hasTestName(file.path) && /^\s*(async )?def test/m.test(file.text),
+    suits: (file) => (hasTestName(file.path) || holdsTests(file)) && /^\s*(async )?def test/m.test(file.text),
     fault:
       "class TestPlanted(__import__('unittest').TestCase):\n    def test_planted_failure(self) -> None:\n        self.assertTrue(False, 'FILE')\n",
     twin: "class TestPlanted(__import__('unittest').TestCase):\n    def test_planted_success(self) -> None:\n        self.assertFalse(False, 'FILE')\n",

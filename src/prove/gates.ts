@@ -96,7 +96,7 @@ export type GateFacts = Pick<Report, 'gates' | 'uncovered' | 'silent'> & Pick<Re
 export function describeGates(
   prepared: Prepared[],
   opened: OpenedBatch[],
-  { table, judged }: Selection,
+  { table, judged }: Pick<Selection, 'table' | 'judged'>,
   results: Result[],
 ): GateFacts {
   const resultsOf = (gate: Gate) => results.filter((result) => result.gate === gate.name);

@@ -37,7 +37,7 @@ export interface Measured extends GateFacts {
   errors: ExpectedError[];
 }
 
-const gatesOf = ({ table, rows, judged }: Selection): Gate[] =>
+const gatesOf = ({ table, rows, judged }: Chosen): Gate[] =>
   [...table.gates.values()].filter(({ name }) => judged.has(name) || rows.some((row) => row.targets.has(name)));
 
 /** No more copies than there are trials to keep them busy. */
@@ -80,7 +80,7 @@ async function closeGates(campaign: Campaign, groups: OpenedBatch[][], results: 
 }
 
 /** What a reader of the results could otherwise miss. */
-function notesOn(results: Result[], { rows }: Selection, budget: Budget, bailed: boolean): string[] {
+function notesOn(results: Result[], { rows }: Chosen, budget: Budget, bailed: boolean): string[] {
   const decided = new Set(results.map(({ id }) => id));
   const unrun = count(rows.filter(({ id }) => !decided.has(id)).length, 'row');
   const proven = results.filter(({ verdict, alone }) => isCaught(verdict) && alone !== undefined);
@@ -94,14 +94,19 @@ function notesOn(results: Result[], { rows }: Selection, budget: Budget, bailed:
   ].filter((note) => note !== false);
 }
 
-async function measure(
+/** The rows to run, and the gates whose coverage is judged. */
+type Chosen = Pick<Selection, 'table' | 'rows' | 'onlyFiles' | 'judged'>;
+
+/** Runs rows in a campaign that is open. `remember` gets the results, and the rows that were run whole, unless the run ends in an error. */
+export async function proveIn(
   campaign: Campaign,
-  selection: Selection,
+  selection: Chosen,
   options: RunOptions,
-  budget: Budget,
+  budget = new Budget(Infinity, new Map()),
+  remember?: (results: Result[], complete: Set<string>) => void,
 ): Promise<Omit<Measured, 'changes'>> {
   const { table, rows, judged, onlyFiles } = selection;
-  const { project, shell, workspaces } = campaign;
+  const { shell, workspaces } = campaign;
   const note = (text: string) => campaign.emit({ type: 'note', text });
   const [site] = workspaces.all;
   if (options.staged) preflight(site, gatesOf(selection), rows);
@@ -125,7 +130,7 @@ async function measure(
   });
   const finished = (results: Result[]) => {
     const whole = new Set(rows.filter((row) => options.failed || !onlyFiles.has(row)).map(({ id }) => id));
-    saveHistory(project, selection, results, new Set([...ledger.completeRows()].filter((id) => whole.has(id))));
+    remember?.(results, new Set([...ledger.completeRows()].filter((id) => whole.has(id))));
     return measured(results);
   };
 
@@ -197,7 +202,9 @@ export async function prove(
     emit,
   } as const;
   const { value, errors, changes } = await inCampaign(spec, (campaign) =>
-    measure(campaign, selection, options, budget),
+    proveIn(campaign, selection, options, budget, (results, complete) =>
+      saveHistory(project, selection, results, complete),
+    ),
   );
   return { ...value, changes, errors: [...(value?.errors ?? []), ...errors] };
 }

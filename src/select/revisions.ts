@@ -5,7 +5,7 @@ import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
 import { isInside, resolveLinks, toProjectPath, toRepoPath } from '../base/paths.js';
-import { headOf } from '../git/git.js';
+import { git, headOf, splitNul } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import type { RunOptions } from '../project/options.js';
 import { type Project, readTable } from '../project/project.js';
@@ -51,17 +51,33 @@ async function tableAt(project: Project, repository: Repository, paths: string[]
   }
 }
 
+/** Lists among the files of the index or of a commit, which are relative to the repository root. */
 const listIn =
-  (index: IndexListing, project: Project): FileLister =>
+  (files: () => string[], project: Project): FileLister =>
   (glob) => {
     const matches = picomatch(path.normalize(glob), { dot: true });
     return Promise.resolve(
-      index
-        .paths()
+      files()
         .map((file) => toProjectPath(project, file))
         .filter((file) => matches(file)),
     );
   };
+
+/** The table as a commit has it, if it has one. */
+export async function tableOfCommit(
+  project: Project,
+  repository: Repository,
+  commit: string,
+): Promise<Table | undefined> {
+  const files = splitNul(await git(repository, ['ls-tree', '-r', '-z', '--name-only', commit]));
+  return tableAt(
+    project,
+    repository,
+    await tablePaths(project),
+    listIn(() => files, project),
+    commit,
+  );
+}
 
 /** The paths that a table names, any of which may be or pass a link that git does not track. */
 const namedPaths = ({ gates, rows }: Table): string[] =>
@@ -89,7 +105,7 @@ export async function readRevisions(
   const paths = unique([...present, ...changes.files.filter(matcher(project, project.tableGlobs))]);
   const isUnstaged = staged && (paths.length > present.length || index.differsFromDisk(present));
   // The gates of an `each` are those that the commit will have.
-  const list = staged ? listIn(index, project) : undefined;
+  const list = staged ? listIn(() => index.paths(), project) : undefined;
   const isAsWorking =
     !staged ||
     (!isUnstaged &&

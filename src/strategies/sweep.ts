@@ -21,8 +21,8 @@ export interface Reading<T> {
   named: Map<T, Diagnostic[]>;
   /** The gate made a complaint that counts and names no file, so it may be about any member. */
   unplaced: boolean;
-  /** Members of which this gate can tell nothing, however often it is asked. */
-  hopeless?: T[];
+  /** Members on which the gate fails whether or not they hold the fault, so that trying again would tell no more. */
+  drowned?: Map<T, 'missed' | 'undecided'>;
 }
 
 /** What a sweep has settled about one member. */
@@ -44,9 +44,9 @@ export interface Sweeper<T> {
 }
 
 /** The one verdict of a sweep on one member. Nothing if this trial does not settle it. */
-function verdictOn<T>(member: T, { red, named, unplaced, hopeless }: Reading<T>): Sighting['verdict'] | undefined {
+function verdictOn<T>(member: T, { red, named, unplaced, drowned }: Reading<T>): Sighting['verdict'] | undefined {
   if (named.has(member)) return red ? 'caught' : 'unenforced';
-  if (hopeless?.includes(member)) return 'undecided';
+  if (drowned?.has(member)) return drowned.get(member);
   // A red gate may have stopped before it came to this file, so only a green one shows a miss.
   return red || unplaced ? undefined : 'missed';
 }

@@ -144,6 +144,8 @@ export interface Tool {
   output?: () => Promise<ToolOutput>;
   /** The values of a gate's `format` that are its own. */
   formats?: Record<string, NamedFormat>;
+  /** It runs other tools of the project's choice, so it may catch anything. */
+  runsOthers?: boolean;
   /** Loads what it can be asked about itself. */
   ask?: () => Promise<Questions>;
 }

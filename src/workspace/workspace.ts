@@ -66,6 +66,8 @@ export type WorkspaceKind = 'copy' | 'staged' | 'in-place';
 export interface WorkspacesSpec extends Location {
   repository: Repository | undefined;
   kind: WorkspaceKind;
+  /** For `staged`: the copies hold this commit, and not the index. */
+  commit?: string;
   /** The most workspaces to open. */
   jobs: number;
   exclude: string[];

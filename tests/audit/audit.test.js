@@ -32,7 +32,8 @@ test('ESLint, tsc, Prettier and node:test are mapped, and what is written passes
   assert.deepEqual(summary(report), [
     'blind type tools/d.ts',
     'blind test test/deep/b.test.js',
-    'blind lint src/b.ts tools/d.ts test/a.test.js test/deep/b.test.js',
+    'blind lint src/b.ts',
+    'blind lint tools/d.ts test/a.test.js test/deep/b.test.js',
     'unenforced lint old/c.js',
     'blind format old/c.js',
   ]);
@@ -224,4 +225,39 @@ test("an audit of a table's chain of stages adds gates, and the rows that were t
     'mutations/audit.yaml',
   );
   assert.equal((await box.expect(['proven', 'proven', 'proven'])).results.at(-1).gate, 'gate');
+});
+
+test('a guard script is asked only what it guards, and a stage that never failed is named', async (t) => {
+  const box = sandbox(t, {
+    lint: LINT,
+    guard: '#!/bin/sh\n! grep -n console.log src/a.js\n',
+    'src/a.js': ONE,
+    'src/b.js': ONE,
+  });
+  const guarded = await box.report(['audit', '--probe', 'lint', '--gate', './guard', '--gate', 'test -s lint'], 0);
+  assert.deepEqual([mapOf(guarded, 'lint').caught, mapOf(guarded, 'lint').missed], [['src/a.js'], []]);
+  assert.deepEqual(
+    guarded.stages.map(({ command, shown }) => [command, shown]),
+    [
+      ['./guard', true],
+      ['test -s lint', false],
+    ],
+  );
+  assert.match(guarded.notes.join(), /add --auto/);
+  assert.match((await box.report(['audit', '--gate', 'test -s lint'], 3)).error, /Nothing could be measured/);
+});
+
+test('a formatter that only writes is dead, and is not run in place', async (t) => {
+  const formatter = '#!/bin/sh\nprintf . >>"$OUTSIDE/trials"\n';
+  const box = sandbox(t, {
+    'package.json': manifest({ format: 'prettier --write .' }),
+    'a.js': ONE,
+    '../outside/bin/prettier': formatter,
+  });
+  const options = { env: { PATH: `${box.outside}/bin:${box.env.PATH}` } };
+  const [{ kind, hint, place }] = (await box.report(['audit'], 1, options)).findings;
+  assert.deepEqual([kind, /--write/.test(hint), place.file], ['dead', true, 'package.json']);
+  const runs = box.trials;
+  await box.report(['audit', '--in-place'], 3, options);
+  assert.deepEqual([runs <= 3, box.trials], [true, runs]);
 });

@@ -37,6 +37,13 @@ async function privateGit(repository: Repository, scratch: string): Promise<stri
   return folder;
 }
 
+/** Points the HEAD and the index of a private git directory at another commit. No working file is touched. */
+async function moveTo(commit: string, gitDir: string, repoRoot: string): Promise<void> {
+  const own = [`--git-dir=${gitDir}`, '-c', 'core.splitIndex=false'];
+  await git({ repoRoot }, [...own, 'update-ref', '--no-deref', 'HEAD', commit]);
+  await git({ repoRoot }, [...own, 'read-tree', '--reset', '--no-recurse-submodules', commit]);
+}
+
 function ignoreGitFailure(error: unknown): undefined {
   if (error instanceof GitFailed) return undefined;
   throw error;
@@ -61,6 +68,7 @@ export async function makeSource(spec: WorkspacesSpec): Promise<Source> {
   const { repoRoot, repository } = spec;
   const scratch = spec.scratch.folder;
   const ownGit = repository?.repoRoot === repoRoot ? await privateGit(repository, scratch) : undefined;
+  if (ownGit && spec.commit) await moveTo(spec.commit, ownGit, repoRoot);
   // Our copy of the index, which no `git add` can change from here on.
   const checkout = ownGit === undefined ? repository : { repoRoot, index: path.join(ownGit, 'index') };
   const staged =

@@ -5,6 +5,7 @@ export const preCommit: Tool = {
   name: 'pre-commit',
   docs: 'https://pre-commit.com/#pre-commit-run',
   languages: ['any'],
+  runsOthers: true,
   commands: { 'pre-commit run': { catches: [], aliases: ['prek run'] } },
   settings: /^\.pre-commit-config\.yaml$/,
   formats: { 'pre-commit': { sign: /\.{3}Failed$/m, load: async () => (await import('./format.js')).format } },

@@ -1,0 +1,192 @@
+// Which of a stage's complaints are about a probe. One counts if it is the very complaint that the fault is made for,
+// or if the probe's harmless twin does not draw it too.
+import { pushTo, unique } from '../base/collections.js';
+import { labelsOf } from '../output/checks.js';
+import { type Diagnostic, PARSE_ERROR } from '../output/diagnostic.js';
+import { cutShort } from '../output/observation.js';
+import { FileNames } from '../strategies/named-files.js';
+import type { Strategy, Trial } from '../strategies/strategy.js';
+import type { Reading, Sighting } from '../strategies/sweep.js';
+import { failsWith } from '../tools/index.js';
+import type { Baseline } from '../verdict/baseline.js';
+import type { Seen } from './inventory.js';
+import type { Plant } from './plants.js';
+import { onlyFormats, roleOf, type Stage } from './stages.js';
+
+/** The check that every runner is read to fail with when coverage is under its floor. */
+const COVERAGE = 'coverage';
+
+/** The check that a stage's own tool fails with when it catches this plant. */
+export function expectedCheck({ facts: { probe, language, label } }: Plant, { tools }: Stage): string | undefined {
+  if (probe === 'coverage') return COVERAGE;
+  return probe === 'test' || probe === 'tool' ? label : failsWith(probe, language, tools);
+}
+
+/** Whether a complaint about a plant's file needs no twin: a harmless edit could not have drawn it. */
+export function isPlainlyAbout(plant: Plant, complaint: Diagnostic, stage: Stage): boolean {
+  const { probe } = plant.facts;
+  // Whatever a formatter says of a file is about its layout, even if it would say the same of the twin.
+  if (probe === 'format' && onlyFormats(stage)) return true;
+  const line = complaint.place?.line;
+  const [first, last] = plant.lines;
+  if (probe === 'syntax')
+    return complaint.check === PARSE_ERROR || (line !== undefined && line >= first && line <= last);
+  const expected = expectedCheck(plant, stage);
+  const isOnItsLines = probe === 'test' || probe === 'format' || line === undefined || (line >= first && line <= last);
+  return expected !== undefined && isOnItsLines && labelsOf(complaint).includes(expected);
+}
+
+/** What two complaints share if they are the same complaint. */
+const kindOf = ({ check, text }: Diagnostic): string => check || text.replace(/\d+/g, '');
+
+/** File → the lines of an output that mention it and no other of the group. */
+function linesByFile({ output, repoRoot }: Trial, names: FileNames): Map<string, string[]> {
+  const lines = new Map<string, string[]>();
+  for (const line of output.lines()) {
+    const [file, ...others] = unique(names.inLine(line, repoRoot).flat());
+    if (file && others.length === 0 && (lines.get(file)?.length ?? 0) < 10) pushTo(lines, file, line.slice(0, 400));
+  }
+  return lines;
+}
+
+/** For a tool that we cannot read: the files that it mentions only when they hold the fault. */
+function mentioned(fault: Trial, harmless: Trial[], names: FileNames): string[] {
+  const usual = harmless.map((trial) => linesByFile(trial, names));
+  const isAside = (line: string) => /\b(warn|note|skip|ignor)/i.test(line);
+  return [...linesByFile(fault, names)]
+    .filter(([file, lines]) => !usual.some((one) => one.has(file)) && !lines.some(isAside))
+    .map(([file]) => file);
+}
+
+/** The files whose figures in a coverage table have changed. Such a table lists every file, so a mention says nothing. */
+function lessCovered(fault: Trial, baseline: Trial, names: FileNames): string[] {
+  const figures = (lines: string[] = []) =>
+    lines.flatMap((line) => line.match(/(?<=\s)[\d.]+(?=%| *\|)/g)?.slice(0, 3) ?? []).join();
+  const usual = linesByFile(baseline, names);
+  return [...linesByFile(fault, names)]
+    .filter(([file, lines]) => figures(lines) && figures(lines) !== figures(usual.get(file)))
+    .map(([file]) => file);
+}
+
+/** What a trial complained of that the baseline did not. */
+interface Complaints {
+  trial: Trial;
+  red: boolean;
+  all: Diagnostic[];
+  byFile: Map<string, Diagnostic[]>;
+  /** The names of the checks that failed. */
+  checks: string[];
+}
+
+/** Reads the trials of one probe at one stage. */
+export class ProbeReader {
+  /** The plants whose twins have been seen to draw no complaint at all. */
+  private readonly cleanTwins = new Set<Plant>();
+  /** For each trial, the gate's own checks that failed on the fault and not on its twin. */
+  private readonly newChecks = new WeakMap<Trial, string[]>();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly baseline: Baseline,
+    private readonly baselineTrial: Trial,
+  ) {}
+
+  *read(group: Plant[], trial: Trial): Strategy<Reading<Plant>> {
+    const { stage } = this;
+    const names = new FileNames(group.map(({ path }) => path));
+    const fault = this.complaintsIn(trial, names);
+    const { red } = fault;
+    if (!red && fault.all.length === 0) return { red, named: new Map(), unplaced: false };
+    const probe = group[0]?.facts.probe;
+    const about = ({ path }: Plant) => (probe === 'coverage' ? [] : (fault.byFile.get(path) ?? []));
+
+    // A script may lose one tool's exit code and fail for another's, so there only the twin tells.
+    const isPlain = (plant: Plant) => (one: Diagnostic) =>
+      (!red || one.status === 'failed') && isPlainlyAbout(plant, one, stage);
+    const named = new Map<Plant, Diagnostic[]>();
+    for (const plant of stage.unknown ? [] : group) {
+      const plain = about(plant).find(isPlain(plant));
+      if (plain) named.set(plant, [plain]);
+    }
+    const doubtful = group.filter((plant) => !named.has(plant) && (named.size === 0 || about(plant).length > 0));
+    const twin = yield* this.tryTwins(doubtful, names);
+
+    const anyFailed = fault.all.some(({ status }) => status === 'failed');
+    for (const plant of doubtful) {
+      const harmless = new Set(twin?.byFile.get(plant.path)?.map(kindOf));
+      // Beside a failure, a warning fails nothing.
+      const counts = (one: Diagnostic) => !red || one.status === 'failed' || !(anyFailed || twin?.red);
+      const own = about(plant).filter((one) => !harmless.has(kindOf(one)) && counts(one));
+      if (own.length > 0) named.set(plant, own);
+    }
+    const newChecks = fault.checks.filter((check) => !twin?.checks.includes(check));
+    this.newChecks.set(trial, newChecks);
+    const [only] = group.length === 1 ? group : [];
+    if (!red) {
+      const unplaced = named.size === 0 && newChecks.length > 0;
+      return unplaced && only ? { red, named: new Map([[only, []]]), unplaced: false } : { red, named, unplaced };
+    }
+
+    const twinFailsAlike =
+      (twin?.red === true && newChecks.length === 0) || (probe === 'coverage' && !newChecks.includes(COVERAGE));
+    if (named.size === 0 && !twinFailsAlike) {
+      const harmless = [this.baselineTrial, ...(twin ? [twin.trial] : [])];
+      const files = new Set(
+        probe === 'coverage' ? lessCovered(trial, this.baselineTrial, names) : mentioned(trial, harmless, names),
+      );
+      for (const plant of group) if (only || (files.has(plant.path) && about(plant).length === 0)) named.set(plant, []);
+    }
+    const drownsAll = named.size === 0 && twinFailsAlike && (only || !stage.unknown);
+    const isDrowned = (plant: Plant) =>
+      !named.has(plant) && twin?.red && twin.byFile.has(plant.path) && about(plant).length > 0;
+    const some = group.filter(isDrowned);
+    // The twin's failure may have stopped the stage before it came to the tool for this fault, unless that caught other files.
+    const toolHadItsTurn = named.size > 0 || (!stage.unknown && probe !== undefined && roleOf(stage, probe) !== 'own');
+    const drowned = (some.length === 0 && drownsAll ? group : some).map(
+      (plant) => [plant, toolHadItsTurn ? 'missed' : 'undecided'] as const,
+    );
+    return { red, named, unplaced: false, drowned: new Map(drowned) };
+  }
+
+  /** A sighting as the inventory keeps it. */
+  toSeen(plant: Plant, { verdict, complaints, trial, among }: Sighting): Seen {
+    const { stage, baseline } = this;
+    const seen: Seen = { stage: stage.gate.name, verdict, labels: [] };
+    if (verdict !== 'caught' && verdict !== 'unenforced') return seen;
+    const expected = expectedCheck(plant, stage) ?? plant.facts.label;
+    const isExpected = expected !== undefined && complaints.some((one) => labelsOf(one).includes(expected));
+    // The name of a planted test holds its file, so it is no label for a row of many files.
+    const printed = plant.facts.probe === 'test' ? [] : complaints.map(({ check }) => check);
+    // A gate's own names for its checks come without a file, so they count only where there is no doubt whose they are.
+    const newChecks = this.newChecks.get(trial) ?? [];
+    const own =
+      among === 1 || newChecks.length === 1
+        ? newChecks.filter((check) => baseline.checkOf(check) || complaints.length === 0)
+        : [];
+    seen.labels = unique([...(isExpected ? [expected] : []), ...printed, ...own]).filter(Boolean);
+    if (among === 1) seen.alone = this.failedChecks(trial);
+    const [warning] = complaints.filter(({ status }) => status === 'warned');
+    if (verdict === 'unenforced' && warning?.check)
+      seen.cause = { hint: `${seen.labels[0]} only warns there; make it an error` };
+    return seen;
+  }
+
+  private *tryTwins(plants: Plant[], names: FileNames): Strategy<Complaints | undefined> {
+    const twins = plants.flatMap((plant) => plant.twin ?? []);
+    if (twins.length === 0 || plants.every((plant) => this.cleanTwins.has(plant))) return undefined;
+    const [trial] = (yield [{ mutations: twins }]) as [Trial];
+    const twin = this.complaintsIn(trial, names);
+    if (!twin.red && twin.all.length === 0) for (const plant of plants) this.cleanTwins.add(plant);
+    return twin;
+  }
+
+  private failedChecks(trial: Trial): string[] {
+    return unique(this.baseline.newFailures(trial).map(({ name }) => this.baseline.knownName(name)));
+  }
+
+  private complaintsIn(trial: Trial, names: FileNames): Complaints {
+    const all = this.baseline.complaints(trial);
+    const red = this.baseline.isRed(trial, false) || cutShort(trial) !== undefined;
+    return { trial, red, all, byFile: names.namedBy(all, trial.repoRoot), checks: this.failedChecks(trial) };
+  }
+}

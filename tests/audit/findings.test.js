@@ -1,0 +1,58 @@
+// Findings from inventories that are written out here.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { findingsOf } from '../../dist/lib/audit/findings.js';
+
+const stage = (name, rest) => ({
+  name,
+  title: name,
+  command: name,
+  cwd: '.',
+  tools: { type: ['tsc'] },
+  toolTrials: [],
+  ...rest,
+});
+const seen = (verdict, hint, by = 'types') => ({ stage: by, verdict, labels: [], ...(hint && { cause: { hint } }) });
+const plant = (file, ...all) => ({ probe: 'type', file, language: 'typescript', seen: all });
+
+function summary(plants, stages = [stage('types')], probes = ['type']) {
+  const { findings } = findingsOf({ probes, partial: false, stages, plants }, (files) => files.join(' '));
+  return findings.map(({ kind, files, hint }) => [kind, ...files, hint].filter(Boolean).join(' '));
+}
+
+test('files with different causes are different findings, and a cause that was not told is left out', () => {
+  const missed = (file, hint) => plant(file, seen('missed', hint));
+  const plants = [
+    plant('a.ts', seen('caught')),
+    missed('b.ts', 'excluded'),
+    missed('c.ts', 'excluded'),
+    missed('d.ts'),
+  ];
+  assert.deepEqual(summary(plants), ['blind b.ts c.ts excluded', 'blind d.ts']);
+});
+
+test('a fault that only a command outside the gate catches is a finding that names that command', () => {
+  const stages = [stage('types'), stage('type-check', { cwd: 'b', outsideGate: 'CI never runs it' })];
+  const outside = plant('b/b.ts', seen('missed'), seen('caught', undefined, 'type-check'));
+  assert.deepEqual(summary([plant('a/a.ts', seen('caught')), outside], stages), [
+    'blind b/b.ts type-check in b catches it, and CI never runs it',
+  ]);
+  assert.match(
+    summary([plant('b/b.ts', seen('caught', undefined, 'type-check'))], stages.slice(1))[0],
+    /^absent b\/b\.ts/,
+  );
+});
+
+test('prose comes last, in a finding of its own', () => {
+  const layout = (file, language, verdict) => ({ ...plant(file, seen(verdict)), probe: 'format', language });
+  const plants = [
+    layout('README.md', 'markdown', 'missed'),
+    layout('src/a.md', 'markdown', 'caught'),
+    layout('test/a.ts', 'typescript', 'missed'),
+    layout('src/b.ts', 'typescript', 'caught'),
+  ];
+  assert.deepEqual(summary(plants, [stage('types', { tools: { format: ['prettier'] } })], ['format']), [
+    'blind test/a.ts',
+    'blind README.md',
+  ]);
+});
