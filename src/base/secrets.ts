@@ -29,7 +29,9 @@ const looksGenerated = (text: string): boolean => /^\S{12,}$/.test(text) && /\d/
 
 /** The keys under which results, events and errors hold what a gate or a tool has said. */
 const SAID = new Set(
-  'output said reason hint text message error notes warning why subject check checks collateral'.split(' '),
+  'output said reason hint text message error notes warning warnings red why subject check checks collateral'.split(
+    ' ',
+  ),
 );
 
 /** Of the first characters at a position. It lets one pass over a log look for all secrets at once. */

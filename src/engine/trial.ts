@@ -133,6 +133,7 @@ export async function runTrial(shell: Shell, workspace: Workspace, spec: TrialSp
     output: outputOf(log),
     stdout: read(stdout),
     report: read(report),
+    secrets: shell.scratch.secrets,
     broken,
     source: sourcesIn(repoRoot, cwd, (file) => {
       const edit = edits.find((one) => one.path === file);

@@ -1,3 +1,4 @@
+import type { Secrets } from '../base/secrets.js';
 import { DEATH_CODES } from '../base/signals.js';
 import type { Ending } from '../process/runner.js';
 import type { Gate } from '../table/model.js';
@@ -19,6 +20,8 @@ export type { Broken };
 
 /** What one run of a gate left behind. */
 export interface GateOutput {
+  /** The output is not masked, so what is taken from it for a table must be checked against these. */
+  secrets?: Secrets;
   ending: Ending;
   /** Both streams. */
   output: Output;

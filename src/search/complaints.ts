@@ -34,9 +34,10 @@ export interface Reaction {
 /** Counts and times differ between runs that say the same. */
 const shapeOf = (line: string): string => line.trim().replace(/\d+/g, '0');
 
-export function linesIn({ output }: Pick<Trial, 'output'>): string[] {
+export function linesIn({ output, secrets }: Pick<Trial, 'output' | 'secrets'>): string[] {
   const lines: string[] = [];
-  for (const line of output.lines()) if (line.trim() && lines.push(detach(line)) === MOST_LINES) break;
+  for (const line of output.lines())
+    if (line.trim() && lines.push(detach(secrets?.mask(line) ?? line)) === MOST_LINES) break;
   return lines;
 }
 

@@ -4,7 +4,7 @@ import { UsageError } from '../base/errors.js';
 import { didYouMean, listed, quote } from '../base/words.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
-import { plantsFile } from '../mutate/change.js';
+import { pathsOf, plantsFile } from '../mutate/change.js';
 import { type Planned, planSteps } from '../mutate/plan.js';
 import { messageHolds } from '../output/messages.js';
 import { type Observation, readObservation } from '../output/observation.js';
@@ -199,6 +199,7 @@ type Outcome = Added & { write?: () => void };
 async function tryProposal(campaign: Campaign, table: Table, proposal: Proposal): Promise<Outcome> {
   const [files, steps] = [[proposal.file], proposal.steps as Step[]];
   const mutation = await planSteps(steps, files, campaign.shell.planning(campaign.workspaces.all[0], table.exclude));
+  campaign.workspaces.watch(pathsOf(mutation));
   const attempts: Attempt[] = [];
   for (const gate of mutation.unapplied ? [] : gatesFor(table, proposal.gate)) {
     attempts.push(await tryGate(campaign, table, gate, mutation, proposal));

@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { asList, groupBy, unique } from '../base/collections.js';
 import { EXIT, type ExpectedError, UsageError } from '../base/errors.js';
+import { toRepoPath } from '../base/paths.js';
 import { didYouMean, indent, quote } from '../base/words.js';
 import { type Campaign, type CampaignSpec, inCampaign } from '../engine/campaign.js';
 import type { GateRunner } from '../engine/gate-runner.js';
@@ -119,6 +120,7 @@ class AutoRun {
   async searchAll(campaign: Campaign): Promise<{ drafts: TableDraft[]; warnings: string[] }> {
     const { table, options, results } = this;
     const tree = await treeOf(campaign.project, campaign.workspaces.all[0], table, options.files);
+    campaign.workspaces.watch(tree.files.filter(tree.isWanted).map((file) => toRepoPath(campaign.project, file)));
     const runners: GateRunner[] = [];
     for (const gate of gatesFor(table, options.gate)) runners.push(...(await this.searchGate(campaign, gate, tree)));
 

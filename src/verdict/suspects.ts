@@ -38,7 +38,9 @@ export function failedChecks(baseline: Baseline, trial: Observation): { check: C
   ];
   for (const tier of tiers) {
     const labelled = tier.slice(0, MOST_CHECKS).map((check) => ({ check, label: labelFor(check, baseline, trial) }));
-    const named = labelled.filter(({ label }) => baseline.evidence(label, trial) !== undefined);
+    const named = labelled
+      .filter(({ check }) => !trial.secrets?.areIn(check.name))
+      .filter(({ label }) => baseline.evidence(label, trial) !== undefined);
     if (named.length > 0) return named;
   }
   return [];
@@ -85,6 +87,7 @@ const tellsSomething = (words: string): boolean => /\p{L}{3}/u.test(words.replac
 export function distinctText(baseline: Baseline, trial: Observation): string | undefined {
   let fallback: string | undefined;
   for (const line of tellingLines(baseline, trial)) {
+    if (trial.secrets?.areIn(line)) continue;
     const words = wordsOf(line);
     const isBetter =
       words.length >= 8 &&
@@ -103,6 +106,7 @@ export function saysBeside(label: string, baseline: Baseline, trial: Observation
   if (!evidence || evidence.kind === 'test' || evidence.kind === 'rule' || baseline.reader.gate.format !== 'text') {
     return undefined;
   }
+  if (trial.secrets?.areIn(evidence.text)) return undefined;
   const words = wordsOf(evidence.text.replace(/^\W*(FAIL(ED)?|not ok)\b\W*|^\s*[✗✖×✕]\s*/, ''));
   const isMore = !label.includes(words) && tellsSomething(words.replace(label, ''));
   return isMore && !baseline.trial.says(words) && trial.says(words) ? detach(words) : undefined;

@@ -164,3 +164,32 @@ test('copies of the first release are removed, and so are those that hold what i
   await inWorkspace(box, { exclude: ['data'] }, () => {});
   assert.equal(holding(box, 'excluded later'), '');
 });
+
+test('init, add, add --auto and audit neither show nor save a secret that a gate prints', async (t) => {
+  const guard = `#!/bin/sh
+if grep -q BROKEN a.js; then cat .env; echo "refused for $API_TOKEN"; echo 'a.js holds a forbidden word'; exit 1; fi
+echo "fine for $API_TOKEN"
+`;
+  const scripts = { lint: './guard.sh', test: 'echo "$API_TOKEN"; exit 1' };
+  const box = sandbox(t, {
+    ...ENV,
+    '.env': 'PHRASE=purple monkey dishwasher\n',
+    'a.js': 'a();\n',
+    'guard.sh': guard,
+    'package.json': JSON.stringify({ scripts }),
+  });
+  const env = { API_TOKEN: 'zebrazebrazebrazebra' };
+  let shown = '';
+  for (const args of [
+    ['init'],
+    ['add', 'a.js', '--append', 'BROKEN'],
+    ['audit', '--probe', 'syntax', '--gate', scripts.test],
+  ]) {
+    shown += (await box.start(args, { env })).all;
+  }
+  assert.match(box.sh('cat mutations/*'), /forbidden word/);
+  shown += box.sh('cat mutations/*; sed -i.old "/^rows:/,\\$d" mutations/*; rm mutations/*.old');
+  shown += (await box.start(['add', '--auto', 'a.js'], { env })).all + box.sh('cat mutations/*');
+  assert.match(shown, /\*\*\*/);
+  assert.doesNotMatch(shown, /zebra|monkey/);
+});
