@@ -36,8 +36,9 @@ const shapeOf = (line: string): string => line.trim().replace(/\d+/g, '0');
 
 export function linesIn({ output, secrets }: Pick<Trial, 'output' | 'secrets'>): string[] {
   const lines: string[] = [];
-  for (const line of output.lines())
+  for (const line of output.lines()) {
     if (line.trim() && lines.push(detach(secrets?.mask(line) ?? line)) === MOST_LINES) break;
+  }
   return lines;
 }
 
