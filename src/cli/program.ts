@@ -89,6 +89,15 @@ export function parseArguments(argv: string[]): Invocation {
     '--verbose',
   ]).addOption(gatesFlag());
   command(
+    'compare [ref]',
+    'fail if this change lets through a fault that the gate caught before',
+    async () => (await import('./compare.js')).compareCommand,
+    [...OF_COPIES, '-C', '--table', '--staged', '--strict', '--json', '--report', '--verbose'],
+  )
+    .allowExcessArguments(false)
+    .addOption(gatesFlag())
+    .option('--accept <id>', 'accept the finding with this id (repeatable)', gather);
+  command(
     'check [id-or-label...]',
     'validate the table and try each mutation in memory',
     async () => (await import('./check.js')).checkCommand,

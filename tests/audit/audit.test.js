@@ -37,7 +37,7 @@ test('ESLint, tsc, Prettier and node:test are mapped, and what is written passes
     'unenforced lint old/c.js',
     'blind format old/c.js',
   ]);
-  assert.match(report.findings.at(-1).hint, /^\.prettierignore:1 ignores old/);
+  assert.match(report.findings.at(-1).hint, /^\.prettierignore:1 ignores "old"/);
   assert.deepEqual(
     [mapOf(report, 'type').caught, mapOf(report, 'type').excused.vendored],
     [['src/b.ts'], ['vendor/e.ts']],

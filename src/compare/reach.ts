@@ -1,0 +1,94 @@
+// Files in which the base caught a fault and the head does not.
+import path from 'node:path';
+import { type Inventory, type Planted, verdictOf } from '../audit/inventory.js';
+import { groupBy } from '../base/collections.js';
+import { ancestors } from '../base/paths.js';
+import { isProse, isShipped } from '../files/kind.js';
+import { FAULTS } from '../results/audit.js';
+import type { ProbeName } from '../table/schema.js';
+import type { Change } from './change.js';
+import type { Loss } from './loss.js';
+
+/** What the head must catch, going by what the base did. */
+export class Expectations {
+  private readonly byFile: Map<string, Planted>;
+  private readonly caught: Map<string, Planted[]>;
+  private readonly byFolder: Map<string, Planted[]>;
+
+  constructor(
+    private readonly base: Inventory,
+    private readonly change: Change,
+  ) {
+    this.byFile = new Map(base.plants.map((plant) => [`${plant.probe}\n${plant.file}`, plant]));
+    this.caught = groupBy(
+      base.plants.filter((plant) => this.wasCaught(plant)),
+      ({ probe, language }) => `${probe}\n${language}`,
+    );
+    this.byFolder = groupBy(base.plants, ({ probe, language, file }) => `${probe}\n${language}\n${path.dirname(file)}`);
+  }
+
+  hasAny(probe: ProbeName): boolean {
+    return [...this.caught.keys()].some((key) => key.startsWith(`${probe}\n`));
+  }
+
+  /** The plant of the base which shows that one of the head should be caught: the same file's, or for a new file one of its language. */
+  of({ probe, file, language, excuse }: Planted): Planted | undefined {
+    const before = this.change.inBase(file);
+    const own = this.byFile.get(`${probe}\n${before}`);
+    if (own || before === file) return own && this.wasCaught(own) ? own : undefined;
+    if (excuse) return undefined;
+    // A new test, example or page among others of its kind that were never checked takes nothing away.
+    const neighbours = [...ancestors(path.dirname(file))]
+      .map((folder) => this.byFolder.get(`${probe}\n${language}\n${folder}`))
+      .find(Boolean);
+    const isUsual =
+      probe !== 'test' &&
+      (!isShipped(file) || isProse(file) || ['json', 'yaml'].includes(language)) &&
+      !neighbours?.some((one) => this.wasCaught(one));
+    return isUsual ? undefined : this.caught.get(`${probe}\n${language}`)?.[0];
+  }
+
+  private wasCaught(plant: Planted): boolean {
+    return verdictOf(plant, this.base.stages) === 'caught';
+  }
+}
+
+/** `head` holds the plants that were tried. One that no stage was there to look at got through. */
+export function lostReach(base: Inventory, head: Inventory, change: Change): Loss[] {
+  const expectations = new Expectations(base, change);
+  return head.plants.flatMap((plant): Loss[] => {
+    const verdict = verdictOf(plant, head.stages) ?? 'missed';
+    const earlier = verdict === 'missed' || verdict === 'unenforced' ? expectations.of(plant) : undefined;
+    const catcher = earlier?.seen.find((seen) => seen.verdict === 'caught');
+    const stage = base.stages.find(({ name }) => name === catcher?.stage);
+    if (!earlier || !stage) return [];
+    const { probe, file } = plant;
+    const cause = plant.seen.find((seen) => seen.cause)?.cause;
+    const how =
+      verdict === 'unenforced'
+        ? 'is still reported, but no longer fails the gate'
+        : change.inBase(file) === undefined
+          ? 'goes unnoticed, though it was caught in other files of this language'
+          : 'is no longer caught';
+    const folders = [...ancestors(file)].filter((one) => one !== '.');
+    return [
+      {
+        ...{
+          kind: 'reach',
+          tool: stage.tools[probe]?.[0] ?? stage.title,
+          name: FAULTS[probe],
+          what: how,
+          files: [file],
+          fault: { probe },
+        },
+        clues: [
+          ...folders,
+          ...folders.map((one) => path.basename(one)),
+          ...(catcher?.labels.slice(0, 1) ?? []),
+          `*${path.extname(file)}`,
+        ],
+        ...cause,
+      },
+    ];
+  });
+}
