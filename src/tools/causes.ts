@@ -133,13 +133,25 @@ export function inIgnoreFiles(asking: Asking, ignoreFiles: string[]): (file: str
   };
 }
 
+/** A settings file with the sections of other tools left blank. */
+function ownPartOf(asking: Asking, file: string): string {
+  const text = textOf(asking, file);
+  if (!/(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(file)) return text;
+  const isOwn = (section: string) =>
+    new RegExp(`^\\[+(tool[.:])?${escaped(asking.tool.replace(/ .*/, ''))}\\b`).test(section);
+  return text
+    .split(/^(?=\[)/m)
+    .map((section) => (isOwn(section) ? section : section.replace(/.+/g, '')))
+    .join('');
+}
+
 /**
  * Where a pattern matches in some settings files, outside comments. If it matches several lines of one file, the place
  * has no line; if it matches in several files, there is no place.
  */
 export function whereWritten(asking: Asking, files: string[], pattern: RegExp): Place | undefined {
   const places = files.flatMap((file) => {
-    const text = textOf(asking, file).replace(/^[ \t]*(\/\/|\/?\*|#).*/gm, '');
+    const text = ownPartOf(asking, file).replace(/^[ \t]*(\/\/|\/?\*|#).*/gm, '');
     const matches = text.matchAll(new RegExp(pattern, `${pattern.flags}g`));
     return Array.from(matches, ({ index }) => ({ file, line: text.slice(0, index).split('\n').length }));
   });

@@ -14,6 +14,8 @@ mccabe.max-complexity = 7
 flake8-tidy-imports.banned-api = { cgi = { msg = "No." } }
 [tool.ruff.lint.per-file-ignores]
 "tests/*" = ["F401"]
+[tool.other]
+exclude = ["made"]
 `,
   'sub/ruff.toml': 'lint.select = ["T201"]\n',
   'src/cart.py': '',

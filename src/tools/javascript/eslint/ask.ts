@@ -96,7 +96,14 @@ function whyIgnored(asking: Asking, { flags, answer, settings }: Asked): (file: 
   return (file) => {
     const text = patternFor(absolute(asking, file))?.text;
     const known = (text === undefined ? undefined : causeOf(text)) ?? inFile(file);
-    return known ?? { hint: `ESLint's settings ignore ${text === undefined ? 'these files' : quote(text)}` };
+    if (known) return known;
+    // Older versions do not tell the two apart.
+    return {
+      hint:
+        text === undefined
+          ? "ESLint's settings ignore these files, or have no block for them"
+          : `ESLint's settings ignore ${quote(text)}`,
+    };
   };
 }
 

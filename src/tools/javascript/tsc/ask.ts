@@ -54,8 +54,15 @@ const referencesOf = (asking: Asking, { file = '', config }: Pick<Project, 'file
     settingsAt(asking, path.resolve(absolute(asking, path.dirname(file)), one.path)),
   );
 
-async function projectOf(asking: Asking, args: string[], file: string | undefined): Promise<Project> {
+async function projectOf(asking: Asking, args: string[], file: string | undefined, wanted: string[]): Promise<Project> {
   const config = jsonOf<TsConfigJsonResolved>(asking, await runTool(asking, [...args, '--showConfig']));
+  const options: CompilerOptions = { ...config.compilerOptions };
+  const folder = file === undefined ? asking.cwd : path.dirname(absolute(asking, file));
+  const found = new Set(config.files?.map((one) => fromRoot(asking, path.resolve(folder, one))));
+  // Finding what is only imported means parsing every file, so it is done only where it can matter.
+  const mayBeImported = (one: string) =>
+    !found.has(one) && SOURCE.test(one) && (!isJavaScript(one) || options.allowJs || options.checkJs);
+  if (!wanted.some(mayBeImported)) return { file, config, options, files: found };
   // It lists the files even when it has something to complain about.
   const ran = await runTool(asking, [...args, '--listFilesOnly']);
   const listed = ran.stdout.split(/\r?\n/).filter((line) => SOURCE.test(line) || line.endsWith('.vue'));
@@ -63,13 +70,13 @@ async function projectOf(asking: Asking, args: string[], file: string | undefine
   return {
     file,
     config,
-    options: { ...config.compilerOptions },
+    options,
     files: new Set(listed.map((one) => fromRealRoot(asking, one))),
   };
 }
 
 /** One project, or under `--build` each project that it builds. */
-async function projectsOf(asking: Asking): Promise<Project[]> {
+async function projectsOf(asking: Asking, wanted: string[]): Promise<Project[]> {
   const args = argumentsOf(asking);
   if (!flagIn(args, '-b --build')) {
     const named = args.find((_, at) => /^(-p|--project)$/.test(args[at - 1] ?? ''));
@@ -78,7 +85,7 @@ async function projectsOf(asking: Asking): Promise<Project[]> {
       : args.some((arg) => SOURCE.test(arg))
         ? undefined
         : nearest(asking, ['tsconfig.json']);
-    return [await projectOf(asking, args, file)];
+    return [await projectOf(asking, args, file, wanted)];
   }
   const named = args.filter((arg) => !arg.startsWith('-') && exists(asking, fromRoot(asking, arg)));
   const flags = without(args, '-b --build -v --verbose -f --force --stopBuildOnErrors').filter(
@@ -87,7 +94,7 @@ async function projectsOf(asking: Asking): Promise<Project[]> {
   const files = new Set((named.length > 0 ? named : ['.']).map((one) => settingsAt(asking, one)));
   const projects: Project[] = [];
   for (const file of files) {
-    const project = await projectOf(asking, ['-p', absolute(asking, file), ...flags], file);
+    const project = await projectOf(asking, ['-p', absolute(asking, file), ...flags], file, wanted);
     projects.push(project);
     for (const reference of referencesOf(asking, project)) files.add(reference);
   }
@@ -196,7 +203,7 @@ function whyLeftOut(asking: Asking, project: Project): (file: string) => Cause |
 
 export const questions: Questions = {
   async whyMissed(asking, files) {
-    const projects = (await projectsOf(asking)).map((project) => ({
+    const projects = (await projectsOf(asking, files)).map((project) => ({
       ...project,
       unchecked: whyUnchecked(asking, project),
       leftOut: cached(() => whyLeftOut(asking, project)),
@@ -216,7 +223,7 @@ export const questions: Questions = {
 
   async rules(asking, files) {
     const version = await versionOf(asking);
-    const projects = (await projectsOf(asking)).map((project) => ({
+    const projects = (await projectsOf(asking, files)).map((project) => ({
       ...project,
       unchecked: whyUnchecked(asking, project),
       rules: rulesOf(project.options, version),
