@@ -96,12 +96,13 @@ export class Checks {
       const listed = known.listed || diagnostic.listed;
       const isWorse = RANK[diagnostic.status] > RANK[known.status];
       // The fields that only some diagnostics have must not outlive theirs.
-      if (isWorse)
+      if (isWorse) {
         Object.assign(
           known,
           { skip: undefined, warning: undefined, tool: undefined, place: undefined },
           detached(diagnostic),
         );
+      }
       known.passes = passes;
       if (listed) known.listed = listed;
       return this.pin(known, diagnostic);

@@ -46,8 +46,11 @@ interface TestFields extends Said {
   within?: string[];
   /** It is a suite, and needs no row of its own. */
   parent?: boolean;
-  /** Why it did not run to its end: a signal ended it, or its set-up failed. */
-  skip?: 'killed' | 'blocked';
+  /**
+   * Why it did not run to its end: a signal ended it, or its set-up failed. `unnamed` is a skip that the runner gave
+   * only by its file. That runner names no passes either, so a test of the same name may have run in another file.
+   */
+  skip?: 'killed' | 'blocked' | 'unnamed';
 }
 
 /** A finding of a linter, a compiler or a formatter. */

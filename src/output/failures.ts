@@ -48,19 +48,11 @@ export class Failures {
       if (index === undefined) continue;
       const { test } = this.held[index]!;
       this.nextOf.set(test.check, position + 1);
-      const {
-        id = test.id,
-        place = test.place,
-        within = test.within,
-        aliases = [],
-        tool,
-        listed = test.listed,
-        parent = test.parent,
-      } = detached(detail);
-      const { check, status, text } = test;
-      const names = [...(test.aliases ?? []), ...aliases, detail.check];
+      const own = detached(detail);
+      const { id = test.id, place = test.place, within = test.within, listed = test.listed } = own;
+      const aliases = [test.check, ...(test.aliases ?? []), ...(own.aliases ?? [])];
       this.held[index] = {
-        test: { kind: 'test', tool, check, status, text, listed, parent, id, place, within, aliases: names },
+        test: { ...own, text: test.text, parent: test.parent, id, place, within, listed, aliases },
         ran,
       };
       return [];

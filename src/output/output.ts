@@ -6,8 +6,10 @@ import { shorten } from '../base/words.js';
 const LONGEST_LINE = 1024 * 1024;
 const LONGEST_RAW = 50;
 
+/* eslint-disable no-control-regex -- these are what is taken out */
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff]/g;
 const COLOUR = /\x1b\[[\d;]*m/g;
+/* eslint-enable no-control-regex */
 
 function clean(text: string): string {
   // Nearly all control characters are colour, which is much quicker to take out by itself.

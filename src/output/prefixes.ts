@@ -10,7 +10,7 @@ export interface Line {
 
 /** How a task runner marks the lines of its tasks. Each pattern starts with `^`, and its last group is the scope. */
 export interface TaskPrefix {
-  /** A prefix that is known by its form alone. Case is ignored. */
+  /** A prefix that is known by its form alone. It holds a colon, and case is ignored. */
   prefix?: RegExp;
   /** A line which shows that a prefix is in use, where that prefix could pass for ordinary text. */
   announcement?: { line: RegExp; prefix: (match: RegExpExecArray) => string };
@@ -49,7 +49,7 @@ export class Prefixes {
   }
 
   private split(raw: string): Line | undefined {
-    const match = this.prefix.exec(raw.slice(0, LONGEST_PREFIX));
+    const match = raw[0] === '[' || raw.includes(':') ? this.prefix.exec(raw.slice(0, LONGEST_PREFIX)) : null;
     return match ? { text: raw.slice(match[0].length), prefix: match[0].trimEnd(), scope: scopeIn(match) } : undefined;
   }
 
@@ -73,8 +73,9 @@ export class Prefixes {
         if (scope) banner = detach(scope);
       }
       const prefix = announced.size > 0 ? raw.slice(0, raw.search(/:(?: |$)/) + 1) : '';
-      if (prefix && announced.has(prefix))
+      if (prefix && announced.has(prefix)) {
         return { text: raw.slice(prefix.length + 1), prefix, scope: announced.get(prefix) };
+      }
       return this.split(raw) ?? { text: raw, prefix: '', scope: banner };
     };
   }

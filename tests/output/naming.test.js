@@ -94,8 +94,9 @@ test('a script that plainly says that a check failed names it', () => {
   );
   // Only a remark, which has no failing word, is not believed beside another failure.
   const besideAnother = (line) => verdictOn('lint', `== lint ==\n${line}\nFAIL other\n`, { green: '== lint ==\n' });
-  for (const line of SAY_IT_FAILED)
+  for (const line of SAY_IT_FAILED) {
     assert.match(besideAnother(line), /a tab|a header/.test(line) ? /noticed|wrong-red/ : /noticed/, line);
+  }
   assert.deepEqual(
     SAY_IT_FAILED.filter((line) => verdictOn('lint', line, { exitCode: 0 }) !== 'unenforced'),
     [],

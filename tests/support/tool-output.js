@@ -124,6 +124,6 @@ export function assertHooksAreRead(run, command) {
 
 /** Which of these labels a green output shows to be skipped. */
 export function skippedOf({ red, ...rest }, labels) {
-  const { baseline } = reading({ ...rest, green: red, red, labels });
-  return labels.filter((label) => baseline.skipOf(label, false));
+  const { judged } = reading({ ...rest, green: red, red, labels });
+  return labels.filter((label) => judged(label).verdict === 'skipped');
 }

@@ -53,5 +53,11 @@ test("pytest's skips are read, of one test or of a module", needs('pytest', 'pyt
   const skipped = ['test_one', 'test_marked', 'test_unimported'];
   const outputs = run('pytest -rs --junitxml=r.xml');
   assert.deepEqual(skippedOf(outputs, ['test_stays', ...skipped]), skipped);
+  const namesake = { 'test_d.py': 'def test_marked(): assert False\n' };
+  const { baseline } = assertVerdicts(
+    { green: outputs.red, ...run('pytest -rfs', namesake) },
+    { proven: ['test_marked'] },
+  );
+  assert.equal(baseline.skipOf('test_marked', false), undefined);
   assert.deepEqual(skippedOf({ ...run('cat r.xml'), format: 'junit' }, ['test_stays', ...skipped]), skipped);
 });

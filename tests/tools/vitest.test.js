@@ -19,8 +19,7 @@ const VITEST = suite(
 
 test('vitest as text', installed('vitest'), (t) => {
   const [adds, setUp] = trialsOf(t, { 'a.test.mjs': VITEST }, 'vitest run');
-  // Vitest 3 marks a test by its whole name.
-  assertAlone(adds, 'sum > adds', 'a.test.mjs', adds.red.includes('× adds') ? 'adds' : 'sum > adds');
+  assertAlone(adds, 'sum > adds', 'a.test.mjs');
   assertVerdicts(adds, { proven: ['adds'], 'wrong-red': ['stays'] });
   assertVerdicts(setUp, NEVER_RAN);
 });

@@ -38,8 +38,9 @@ function testOf(name: string, { classname, file, line }: Record<string, string>,
     listed: true,
   };
   // node:test gives every test the class `test`, and nests its suites instead.
-  if (!classname || classname === 'test')
+  if (!classname || classname === 'test') {
     return { ...test, within, place: placeAt(file, line), ...namesInSuites(suites, name) };
+  }
   const aliases = [...endsOf([...classname.split('.'), name], '.'), ...endsOf(name.split(' > '), ' > ')];
   return {
     ...test,

@@ -33,6 +33,8 @@ class TaskReader {
   private open = NONE;
   private line: Line | undefined;
   private matching = NONE;
+  /** The line before that one, if no reader took it. */
+  private unread: string | undefined;
 
   constructor(
     input: FormatInput,
@@ -53,6 +55,8 @@ class TaskReader {
     // A banner starts another package's output.
     if (this.line && this.line.scope !== next.scope) this.finish();
     next.text = shortened(next.text);
+    // A flood is often one line over and over.
+    if (next.text === this.unread && next.text === this.line?.text && this.open.length === 0) return;
     const matching = this.signs.matching(next.text);
     if (this.line) this.read(this.line, next.text, matching);
     this.line = next;
@@ -84,7 +88,7 @@ class TaskReader {
 
   private read(line: Line, next: string, matchingNext: number[]): void {
     const { task } = this;
-    task.runner = undefined;
+    task.runner = this.unread = undefined;
     for (const index of this.candidates(matchingNext)) {
       const reader = (this.readers[index] ??= this.shapes[index]!.reader(task));
       const found = reader.read(line.text, next);
@@ -95,8 +99,9 @@ class TaskReader {
       if (found) return this.keep(found, line);
     }
     const statement = statementIn(line.text, task);
-    if (statement) this.keep([statement], line);
-    else if (this.keepsUnread) this.found.push(line.text);
+    if (statement) return this.keep([statement], line);
+    this.unread = line.text;
+    if (this.keepsUnread) this.found.push(line.text);
   }
 
   private keep(diagnostics: Diagnostic[], { prefix, scope }: Line): void {

@@ -1,5 +1,5 @@
 // The English in which scripts say how a check went.
-import { finding, type Status } from '../diagnostic.js';
+import type { Status } from '../diagnostic.js';
 
 export const NOUN = '(?:check|step|rule|test|hook|job|task|script|stage|gate|target)';
 

@@ -24,7 +24,13 @@ export const diffs: Shape = {
   reader() {
     const track = hunkTracker();
     let inHunk = false;
-    return { read: (line) => ((inHunk = track(line)) ? TAKEN : undefined), isOpen: () => inHunk };
+    return {
+      isOpen: () => inHunk,
+      read(line) {
+        inHunk = track(line);
+        return inHunk ? TAKEN : undefined;
+      },
+    };
   },
 };
 

@@ -95,8 +95,9 @@ function read(line: string, names: Names): Rule | undefined {
       : diagnose(line, place, said!, names);
   }
   const [, script, number, complaint] = SHELL.exec(line) ?? [];
-  if (script)
+  if (script) {
     return finding(undefined, SYNTAX.test(complaint!) ? PARSE_ERROR : '', 'failed', line, placeAt(script, number));
+  }
   const unplaced = WITHOUT_PLACE.test(line) ? diagnose(line, placeAt(fileIn(line, names)), line, names) : undefined;
   return unplaced?.check ? unplaced : undefined;
 }

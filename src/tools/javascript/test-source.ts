@@ -20,7 +20,7 @@ export interface Block {
 const TOKEN = new RegExp(
   [
     String.raw`//.*|/\*[^]*?(?:\*/|$)`,
-    String.raw`'(?:\\.|[^'\\\n])*'?|"(?:\\.|[^"\\\n])*"?|\x60(?:\\[^]|[^\x60\\])*\x60?`,
+    String.raw`'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\[^]|[^\x60\\])*\x60?`,
     // A slash starts a regular expression where no value stands before it.
     String.raw`(?<=[(,=:[!&|?>] ?)/(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/[\\\n]){1,500}/`,
     String.raw`(?<![\w$.])(?<name>x?(?:describe|suite|it|test)|before(?:All|Each)?|after(?:All|Each)?)(?<modifiers>(?:\.\w+)*)\(`,
@@ -34,7 +34,7 @@ const LONGEST_TITLE = 1000;
 
 function kindOf(name: string): Block['kind'] {
   if (/describe|suite/.test(name)) return 'suite';
-  return name.startsWith('before') ? 'before' : name.startsWith('after') ? 'after' : 'test';
+  return name.includes('before') ? 'before' : name.includes('after') ? 'after' : 'test';
 }
 
 /** In the order in which they start, so an inner block comes after the one around it. */
@@ -49,7 +49,7 @@ export function blocksIn(source: string): Block[] {
       const title = TITLE.exec(source.slice(after, after + LONGEST_TITLE))?.[2]?.replace(/\\(.)/g, '$1');
       const skipped = name.startsWith('x') || /\.(?:skip|todo)\b/.test(modifiers) || parent?.skipped === true;
       const repeats = /\.(?:each|for)\b/.test(modifiers);
-      parent = { kind: kindOf(name), title, start: index, end: source.length, skipped, repeats, parent };
+      parent = { kind: kindOf(name + modifiers), title, start: index, end: source.length, skipped, repeats, parent };
       blocks.push(parent);
       brackets.push(parent);
     } else if (token === '(') brackets.push(undefined);
@@ -68,6 +68,8 @@ export function skippedTests(blocks: Block[], tool: string, file: string, text: 
   return blocks.flatMap((block): Test[] => {
     if (block.kind !== 'test' || block.title === undefined) return [];
     const names = namesInSuites([file, ...suitesOf(block)], block.title);
-    return [{ kind: 'test', tool, check: block.title, ...names, status: 'skipped', text, place: { file } }];
+    return [
+      { kind: 'test', tool, check: block.title, ...names, status: 'skipped', skip: 'unnamed', text, place: { file } },
+    ];
   });
 }

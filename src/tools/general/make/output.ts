@@ -35,8 +35,9 @@ export function targets(): { read(line: string): Mark[] | undefined; end(): Mark
         within: [],
       });
       for (const one of inner) one.within!.push(target.check);
-      for (const one of ignored ? [...inner, target] : [])
+      for (const one of ignored ? [...inner, target] : []) {
         Object.assign(one, { status: 'warned', warning: 'tolerated' });
+      }
       held.push({ target, depth });
       return held.length < MOST_HELD ? [] : end();
     },

@@ -59,8 +59,9 @@ const tests: Shape = {
         const running = RUNNING.exec(line)?.[1];
         if (running) return ((current = running), TAKEN);
         const [, file, number] = (current && LOG.exec(line)) || [];
-        if (file && places.size < MOST_HELD)
+        if (file && places.size < MOST_HELD) {
           for (const name of [current!, ...parentsOf(current!)]) places.set(name, placeAt(file, number));
+        }
         if (file) return TAKEN;
         const [, outcome, name, unbuilt] = PACKAGE.exec(line) ?? [];
         if (!name) return undefined;

@@ -66,8 +66,9 @@ const results: Shape = {
       end() {
         // The github-actions reporter repeats the failures, unless it is the only one.
         const alone = annotations.splice(0).filter(() => !failed.any);
-        for (const { check, text, place } of alone)
+        for (const { check, text, place } of alone) {
           failed.add(failedTest(check, text, place!.file, place!.file), check);
+        }
         return failed.end();
       },
     };

@@ -58,7 +58,7 @@ const results: Shape = {
       }
       const suites = SKIPPED.exec(line)?.[1]!.split(' > ');
       const check = suites?.pop();
-      if (check)
+      if (check) {
         return [
           {
             kind: 'test',
@@ -69,6 +69,7 @@ const results: Shape = {
             text: line,
           },
         ];
+      }
       if (/^ +[✓×] /.test(line)) task.runner = RUNNER;
       return undefined;
     }

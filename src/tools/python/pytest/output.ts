@@ -125,9 +125,10 @@ const skips: Shape = {
     read(line, next) {
       const file = (PROGRESS.exec(line) ?? SKIP_SUMMARY.exec(line))?.[1];
       if (file === undefined) return undefined;
-      return skippedAmong(testsIn(source(file) ?? ''), line, next).map(({ path }) =>
-        testOf(file, path, 'skipped', line),
-      );
+      return skippedAmong(testsIn(source(file) ?? ''), line, next).map(({ path }) => ({
+        ...testOf(file, path, 'skipped', line),
+        skip: 'unnamed',
+      }));
     },
   }),
 };

@@ -56,8 +56,9 @@ const tests: Shape = {
           if (name === undefined) continue;
           const result = test(name, STATUS[outcome!] ?? 'skipped', line);
           if (binary) result.aliases!.push(`${binary} ${name}`);
-          if (result.status !== 'failed')
+          if (result.status !== 'failed') {
             return [{ ...result, skip: outcome!.startsWith('SIG') ? 'killed' : undefined }];
+          }
           if (failed.size < 1000) failed.add(detach(name));
           return failures.hold(result) ? TAKEN : [result];
         }

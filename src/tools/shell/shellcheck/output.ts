@@ -20,8 +20,9 @@ const comments: Shape = {
           return TAKEN;
         }
         const [, code, severity] = COMMENT.exec(line) ?? [];
-        if (code)
+        if (code) {
           return [{ ...finding('shellcheck', code, statusOfSeverity(severity), line, place), within: ['shellcheck'] }];
+        }
         const header = HEADER.exec(line);
         if (header) [place, showing] = [placeAt(header[1], header[2]), 'source'];
         else if (place && line.startsWith('Did you mean:')) showing = 'fix';
