@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { docs } from './checks/docs.js';
 import { imports } from './checks/imports.js';
 import { packageContents } from './checks/package.js';
+import { toolNames } from './checks/tool-names.js';
 import { tool } from './checks/tool.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -18,6 +19,7 @@ const CHECKS = {
   lint: tool('eslint', '--max-warnings=0', ...cached('eslint'), '.'),
   types: tool('tsc', '--noEmit', '--incremental', '--tsBuildInfoFile', 'node_modules/.cache/gate/tsc'),
   imports,
+  names: toolNames,
   docs: afterBuild(docs),
   package: afterBuild(packageContents),
   table: afterBuild(tool('node', 'dist/bin/gate-mutate.cjs', 'check')),

@@ -13,6 +13,12 @@ rows:
     mutation: { append: "import './missing.js';\n" }
     also: [types, docs, package, table]
 
+  - label: names
+    why: What is particular to one tool belongs in its module.
+    files: src/discover/purpose.ts
+    mutation: { append: "export const planted = /eslint/;\n" }
+    says: names eslint
+
   - label: docs
     why: A flag that the manual lacks.
     files: src/cli/flags.ts

@@ -11,7 +11,7 @@ import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand, startShell } from '../shell/state.js';
 import { isKnown } from '../shell/unknown.js';
 import type { Overview } from './simulation.js';
-import { hooksOf } from './hooks.js';
+import { hooksOf } from '../discover/hooks.js';
 import { ownArguments, type Target } from './target.js';
 import { kindOf } from './work.js';
 

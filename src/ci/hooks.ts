@@ -1,25 +1,11 @@
 // The hooks that a hook runner starts, as tasks. What they are is in the runner's module under src/tools/.
 import path from 'node:path';
+import { hooksOf } from '../discover/hooks.js';
 import { neverRun, notUnderstood } from '../shell/barrier.js';
 import type { Program } from '../shell/follow.js';
-import { type RepoFiles, tryYaml } from '../shell/repo-files.js';
+import type { RepoFiles } from '../shell/repo-files.js';
 import { placeAt } from '../shell/state.js';
 import { inlineTask, type Task, type Tasks } from '../shell/tasks/task.js';
-import { toolFor, toolNamed } from '../tools/index.js';
-import type { Hooks } from '../tools/tool.js';
-import { cached } from '../base/cached.js';
-import { kindOf } from './work.js';
-
-const parsed = cached(tryYaml);
-
-export function hooksOf(program: Program, files: RepoFiles): Hooks | undefined {
-  const { repoRoot } = files.location;
-  return toolFor(kindOf(program))?.hooksOf?.(program, {
-    read: (file) => parsed(files.text(path.resolve(repoRoot, file)) ?? ''),
-    files: () => files.find(repoRoot, ['**']).map((file) => path.relative(repoRoot, file)),
-    toolNamed,
-  });
-}
 
 /** A runner fails a hook that changes a file, so a formatter that writes is a check there. */
 export const isHook = ({ kind, files }: Task): boolean => kind === 'inline' && files.length > 0;

@@ -12,7 +12,8 @@ import { showCommand, type ShellOptions, Unfollowable } from '../shell/state.js'
 import type { Task } from '../shell/tasks/task.js';
 import { type Attempt, type Decide, explore, isKnown, UNKNOWN } from '../shell/unknown.js';
 import { faultsOf, type NoCheck, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
-import { hooksOf, hookTasks, isHook } from './hooks.js';
+import { hooksOf } from '../discover/hooks.js';
+import { hookTasks, isHook } from './hooks.js';
 import { type Link, type Seen, type SeenProgram, wayOf } from './sighting.js';
 import { isProgram, isTask, ownArguments, squeezed, type Target } from './target.js';
 import { kindOf } from './work.js';

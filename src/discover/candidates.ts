@@ -10,7 +10,6 @@ import type { Configs } from './config.js';
 import { type Candidate, candidateOf } from './pieces.js';
 import { isCheckName } from './purpose.js';
 import { commandsIn } from './steps.js';
-import { PRE_COMMIT_CONFIG } from './survey.js';
 
 const VERIFY_SCRIPTS = ['verify.sh', 'scripts/verify.sh', 'bin/verify.sh', 'verify', 'check.sh', 'scripts/check.sh'];
 const UMBRELLAS = ['verify', 'gate', 'check', 'ci', 'validate', 'test', 'lint'];
@@ -105,14 +104,15 @@ function lefthook(files: RepoFiles, configs: Configs): Candidate[] {
 
 export function hooks(files: RepoFiles, configs: Configs): Candidate[] {
   const { projectRoot } = files.location;
-  const file = path.join(projectRoot, PRE_COMMIT_CONFIG);
+  const runners = allTools()
+    .flatMap(({ allHooks }) => allHooks ?? [])
+    .map(({ file, run }) => ({ run, file: path.join(projectRoot, file) }))
+    .filter(({ file }) => files.text(file) !== undefined);
   const husky = ['pre-commit', 'pre-push'].flatMap(
     (name) => files.source(path.join(projectRoot, '.husky', name)) ?? [],
   );
   return [
-    ...(files.text(file) === undefined
-      ? []
-      : [offered('pre-commit run --all-files', projectRoot, { file, line: null }, files)]),
+    ...runners.map(({ run, file }) => offered(run, projectRoot, { file, line: null }, files)),
     ...lefthook(files, configs),
     ...husky.flatMap((source) => commandsIn({ ...source, cwd: projectRoot, options: { errexit: true } }, files)),
   ];

@@ -4,6 +4,7 @@ import { isInside, type Location, type Place } from '../base/paths.js';
 import { kebab } from '../base/words.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { showUnknown } from '../shell/unknown.js';
+import { toolFor } from '../tools/index.js';
 import { configuredTools, givenCommand, hooks, makeTargets, packageScripts, verifyScripts } from './candidates.js';
 import { Choice, type Gate } from './choice.js';
 import { Configs } from './config.js';
@@ -30,7 +31,7 @@ export interface FoundGate {
   inCi?: boolean;
   /** The job of the pipeline that runs it. */
   job?: string;
-  format?: 'make' | 'pre-commit';
+  format?: string;
   stages: Stage[];
   /** Its commands are joined by `&&` alone, also inside the package scripts that it calls, so the first failure ends it. */
   chained: boolean;
@@ -67,11 +68,10 @@ function toFoundGate(
   files: RepoFiles,
 ): FoundGate {
   const run = commandOf(whole, files);
-  const format = /^g?make /.test(run)
-    ? 'make'
-    : whole.survey.programs.length === 1 && whole.survey.tools[0] === 'pre-commit run'
-      ? 'pre-commit'
-      : undefined;
+  const { programs, tools } = whole.survey;
+  // A runner of hooks lists them in a format of its own.
+  const runner = programs.length === 1 ? toolFor(tools[0] ?? '') : undefined;
+  const format = /^g?make /.test(run) ? 'make' : runner?.hooksOf && Object.keys(runner.formats ?? {})[0];
   const stages = checks.map((piece) => toStage(piece, env, files));
   return {
     name,

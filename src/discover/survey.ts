@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { unique } from '../base/collections.js';
+import { asList, unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
 import { cached } from '../base/cached.js';
 import { follow, type Program, taskKey } from '../shell/follow.js';
@@ -8,10 +8,10 @@ import type { RepoFiles } from '../shell/repo-files.js';
 import { type Call, type Script, showCommand, Unfollowable } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
 import { explore, isKnown } from '../shell/unknown.js';
-import { Configs } from './config.js';
+import { hooksOf } from './hooks.js';
 import { hazardOf, hazardOfName, nameOfTask, REWRITES } from './purpose.js';
 import { toolCallsOf } from './calls.js';
-import { type ToolCall, toolNamed, toolsOf, whyNoCheck } from '../tools/index.js';
+import { type ToolCall, toolsOf, whyNoCheck } from '../tools/index.js';
 
 /** All that a script may do, whichever way its conditions go. */
 export interface Survey {
@@ -32,8 +32,6 @@ export interface Survey {
   /** The flag to blame, if its only hazard is that known tools rewrite files. It can then be run in a copy. */
   rewrites?: string;
 }
-
-export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
 
 const INTERPRETER = /^(node|tsx|ts-node|jiti|zx|bun|deno|python|ruby|perl)$/;
 export const STARTS_PROGRAMS = /child_process|execa|tinyexec|subprocess|\bzx\b/;
@@ -66,36 +64,19 @@ function toolsInCode(code: string): string[] {
   return [...commands].flatMap(([, command]) => toolsOf({ argv: command!.split(' '), launchers: [] }));
 }
 
-/** The hooks that `pre-commit run` runs: the tools of other projects' hooks, and the commands of local ones. */
-function hooksOf(
-  { argv, cwd }: Program,
-  files: RepoFiles,
-): { file: string; tools: string[]; scripts: Script[] } | undefined {
-  const file = files
-    .upwards(cwd)
-    .map((folder) => path.join(folder, PRE_COMMIT_CONFIG))
-    .find(files.text);
-  if (!file) return undefined;
-  // If the file is bad, pre-commit itself will say so.
-  const all =
-    new Configs(files)
-      .read(file)
-      ?.get('repos')
-      ?.items.flatMap((repo) => repo.get('hooks')?.items ?? []) ?? [];
-  const named = all.filter((hook) => argv.includes(hook.get('id')?.text ?? ''));
-  const hooks =
-    named.length > 0
-      ? named
-      : all.filter((hook) => hook.get('stages')?.texts.some((stage) => stage.endsWith('commit')) ?? true);
-  const ids = hooks.filter((hook) => !hook.get('entry')).map((hook) => hook.get('id')?.text ?? '');
-  const entries = hooks
-    .filter((hook) => !/pygrep|fail/.test(hook.get('language')?.text ?? ''))
-    .flatMap((hook) => hook.get('entry') ?? []);
-  return {
-    file,
-    tools: ids.flatMap((id) => toolNamed(id) ?? toolNamed(id.replace('-', ' ')) ?? []),
-    scripts: entries.map(({ text, place }) => ({ text, place, cwd: path.dirname(file), options: {} })),
-  };
+/** What a runner of git hooks runs: the tools of other projects' hooks, and the commands of local ones. */
+function hookCommandsOf(program: Program, files: RepoFiles): { file: string; tools: string[]; scripts: Script[] }[] {
+  const { repoRoot: cwd } = files.location;
+  return asList(hooksOf(program, files)).map(({ file: name, hooks }) => {
+    const file = path.resolve(cwd, name);
+    return {
+      file,
+      tools: hooks.flatMap(({ isLocal, command }) => (isLocal ? [] : toolsOf({ argv: command.split(' ') }))),
+      scripts: hooks
+        .filter(({ isLocal }) => isLocal)
+        .map(({ command: text }) => ({ text, place: { file, line: null }, cwd, options: {} })),
+    };
+  });
 }
 
 /** Whether a script may do other things when this call fails. */
@@ -182,9 +163,7 @@ export function survey(script: Script, files: RepoFiles): Survey {
 function surveyAnew(script: Script, files: RepoFiles, isHook: boolean): Survey {
   const { programs, tasks, calls, sourced, problem } = trace(script, files);
   const modules = programs.filter((one) => toolsOf(one).length === 0).flatMap((one) => ownModules(one, files));
-  const hooks = programs.flatMap(
-    (one) => (!isHook && toolsOf(one).includes('pre-commit run') && hooksOf(one, files)) || [],
-  );
+  const hooks = isHook ? [] : programs.flatMap((one) => hookCommandsOf(one, files));
   const ofHooks = hooks.flatMap(({ scripts }) => scripts.map((one) => surveyAnew(one, files, true)));
   const toolCalls = calls.flatMap(toolCallsOf);
   const read = unique([...sourced, ...modules, ...hooks.map(({ file }) => file)]);

@@ -6,6 +6,7 @@ import { toText } from '../base/bytes.js';
 import type { FileState } from '../base/edit.js';
 import { isExecutable } from '../files/kind.js';
 import { TABLE_FOLDER } from '../table/find.js';
+import { allTools } from '../tools/index.js';
 import { escapeRegex } from './patterns.js';
 import { additionsTo, endsOpen, exitsOf } from './inert.js';
 import { changesOnlyDescription } from './manifests.js';
@@ -24,7 +25,9 @@ const SETTINGS = /\.(jsonc?|ya?ml|toml|xml|properties)$/i;
 const IN_A_PAGE =
   /<script\b[^]*?(<\/script>|$)|<script|\son\w+\s*=\s*("[^"]*"|'[^']*'|\S*)|javascript:\S*|<\?|<%|^[ \t]*>>>.*/gi;
 const EXAMPLES = /(```|~~~)[^]*?(\1|$)/g;
-const TESTS_EXAMPLES = /```|~~~|`\{3|doc-?test|mdsh|mdbook|cargo test/;
+const TESTS_EXAMPLES = /```|~~~|`\{3|doc-?test|mdsh|mdbook/;
+const testsExamples = (script: string): boolean =>
+  TESTS_EXAMPLES.test(script) || allTools().some((tool) => tool.testsExamples?.test(script));
 /** A line of a script that runs or deletes what follows, or what is piped into it. */
 const RUNS_NEXT_WORD =
   /(?:^|[;&|({!]|\b(?:then|do|else|if))\s*[@-]?(?:\.|source|include|(?:ba|da|z)?sh|node|python3?|ruby|perl)\s+(?:-\w+\s+)*("[^"]*"|\S+)/g;
@@ -75,7 +78,7 @@ export class Safety {
 
   /** `scripts` are the texts of the gate's command and of the scripts that it may run. */
   constructor(private readonly scripts: string[]) {
-    this.runnable = scripts.some((text) => TESTS_EXAMPLES.test(text)) ? [IN_A_PAGE, EXAMPLES] : [IN_A_PAGE];
+    this.runnable = scripts.some(testsExamples) ? [IN_A_PAGE, EXAMPLES] : [IN_A_PAGE];
   }
 
   /** Whether a file may be changed at will, as nothing runs it. */

@@ -5,7 +5,7 @@ import { toText } from '../base/bytes.js';
 import { readState } from '../base/edit.js';
 import { ancestors, isInside, lstat, readText, resolveLinks } from '../base/paths.js';
 import { indent, shellWord } from '../base/words.js';
-import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
+import { PRE_COMMIT_CONFIG } from '../tools/general/pre-commit/hooks.js';
 import { tryGit } from '../git/git.js';
 import type { Project } from '../project/project.js';
 import { lineFor, runsUs, withLine } from './hook-script.js';

@@ -5,7 +5,7 @@ import { UsageError } from '../base/errors.js';
 import { lstat, readText, showPlace } from '../base/paths.js';
 import { kebab, listed } from '../base/words.js';
 import type { LeftOut } from '../discover/discover.js';
-import { PRE_COMMIT_CONFIG } from '../discover/survey.js';
+import { PRE_COMMIT_CONFIG } from '../tools/general/pre-commit/hooks.js';
 import { faultsOf, namesRules, reads, runsCode, toolsNamedIn } from '../tools/index.js';
 import { RedBaseline } from '../engine/gate-command.js';
 import type { GateRunner } from '../engine/gate-runner.js';

@@ -33,8 +33,8 @@ export interface Action {
 export interface Hooks {
   /** Its settings file, from the root of the repository. */
   file: string;
-  /** `skipped` says why a hook is not run, and `unknown` what is not understood about it. */
-  hooks: { id: string; command: string; skipped?: string; unknown?: string }[];
+  /** A local hook's command is the project's own. `skipped` says why a hook is not run, and `unknown` what is not understood about it. */
+  hooks: { id: string; command: string; isLocal: boolean; skipped?: string; unknown?: string }[];
   /** It is given no files to look at. */
   isIdle: boolean;
   unknown?: string;
@@ -112,6 +112,8 @@ export interface Tool {
   argumentsVariable?: string;
   /** The GitHub actions that run it, by their names in lower case. */
   actions?: Record<string, Action>;
+  /** For a runner of git hooks: its settings file, and the command that runs every hook on every file. */
+  allHooks?: { file: string; run: string };
   /** For a runner of git hooks. `read` gives the value of a YAML file. */
   hooksOf?: (
     call: { argv: string[]; env: Record<string, string> },
@@ -127,6 +129,10 @@ export interface Tool {
   watchFlags?: string;
   /** Its subcommands that check nothing and must not be run unasked. */
   otherCommands?: Record<string, 'rewrites' | 'watches'>;
+  /** It starts the command in its arguments. These are its own flags that take a value, and those that take none. */
+  launches?: [valued: string, plain: string];
+  /** Matches a command that runs the examples in a project's prose as tests. */
+  testsExamples?: RegExp;
   /** Its subcommands that read the coverage which an earlier run has measured. */
   reportCommands?: string[];
   /** Whether a call writes a build, besides checking. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { programName, readArguments, valuesOf } from '../../base/arguments.js';
+import { toolFor } from '../../tools/index.js';
 import { firstUnknown } from '../barrier.js';
 
 /** The flags that take a value, and then those that take none. Any other is not understood. */
@@ -13,11 +14,6 @@ const UV: Flags = [
   '--with --with-requirements --with-editable --from --group --only-group --no-group --extra --python -p --project ' +
     '--directory --package --env-file --resolution --exclude-newer --index',
   '--locked --frozen --no-* --all-* --dev --only-dev --isolated --active --exact --offline -q --quiet -v -U --upgrade -m',
-];
-const COVERAGE: Flags = [
-  '-r --reporter -x --exclude -n --include --lines --branches --functions --statements -o --require --src -c --config ' +
-    '--reports-dir --report-dir --temp-directory --temp-dir -e --extension',
-  '--all --100 --check-coverage --per-file --clean --no-clean --silent -s --cache --skip-full --exclude-after-remap',
 ];
 const NONE: Flags = [''];
 
@@ -47,8 +43,6 @@ const LAUNCHERS = new Map(
       '--source --rcfile --include --omit --data-file --context',
       '-m -p --parallel* -a --append --branch',
     ],
-    c8: COVERAGE,
-    nyc: COVERAGE,
     env: ['-u -C'],
     'cross-env': NONE,
     dotenv: ['-e -v'],
@@ -62,6 +56,8 @@ const LAUNCHERS = new Map(
     xargs: ['-n -P -I -L -d', '-0 -r -t --null --no-run-if-empty -n* -P* -I* -L*'],
   }),
 );
+
+const flagsOf = (launcher: string): Flags | undefined => LAUNCHERS.get(launcher) ?? toolFor(launcher)?.launches;
 
 export interface Launched {
   /** The launcher's name, such as `uv run`. */
@@ -94,15 +90,15 @@ export function launchedBy([program = '', ...args]: string[]): Launched | undefi
           ),
         )
       : args;
-  const length = [2, 1, 0].find((count) => LAUNCHERS.has([name, ...words.slice(0, count)].join(' ')));
+  const length = [2, 1, 0].find((count) => flagsOf([name, ...words.slice(0, count)].join(' ')));
   if (length === undefined) return undefined;
   const launcher = [name, ...words.slice(0, length)].join(' ');
-  const [valued, plain = ''] = LAUNCHERS.get(launcher)!;
+  const [valued, plain = ''] = flagsOf(launcher)!;
   const read = readArguments(words.slice(length), valued, 0);
   if (launcher === 'command' && read.flags.size > 0) return undefined;
   const start = read.rest.findIndex((arg, index) => !/^\w+=/.test(arg) && (launcher !== 'timeout' || index > 0));
   const argv = start < 0 ? [] : read.rest.slice(start);
-  if (argv.length === 0 || (/^(c8|nyc)$/.test(launcher) && /^(report|check-coverage)$/.test(argv[0]!))) {
+  if (argv.length === 0 || toolFor(launcher)?.reportCommands?.includes(argv[0]!)) {
     return undefined;
   }
   const pairs = read.rest.slice(0, start).flatMap((word) => (word.includes('=') ? [word.split(/=(.*)/s, 2)] : []));

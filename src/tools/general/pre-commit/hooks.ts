@@ -4,6 +4,8 @@ import { asList, isRecord } from '../../../base/collections.js';
 import { shellWord } from '../../../base/words.js';
 import type { Tool } from '../../tool.js';
 
+export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
+
 type Settings = Record<string, unknown>;
 
 const CHANGED = '--from-ref --source -s --to-ref --origin -o';
@@ -28,7 +30,7 @@ function matchesAny(pattern: unknown, files: () => string[]): boolean {
 
 export const hooksOf: Tool['hooksOf'] = ({ argv, env }, project) => {
   const read = readArguments(argv.slice(2), VALUED);
-  const [file = '.pre-commit-config.yaml'] = valuesOf(read, '-c --config');
+  const [file = PRE_COMMIT_CONFIG] = valuesOf(read, '-c --config');
   const settings = project.read(file);
   if (!isRecord(settings)) return undefined;
   const stageOf = (name: unknown) => String(name).replace(/^pre-/, '');
@@ -59,6 +61,7 @@ export const hooksOf: Tool['hooksOf'] = ({ argv, env }, project) => {
       const names = hook.pass_filenames === false ? [] : [hook.files ? '*' : '.'];
       return {
         id,
+        isLocal: hook.entry !== undefined,
         command: [entry.trim(), ...asList(hook.args).map((arg) => shellWord(String(arg))), ...names].join(' '),
         skipped: whySkipped(hook),
         unknown: key ? `the key \`${key}\` of a hook` : hasShellSyntax ? `the entry of the hook ${id}` : undefined,

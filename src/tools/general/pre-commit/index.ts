@@ -1,5 +1,5 @@
 import type { Tool } from '../../tool.js';
-import { hooksOf } from './hooks.js';
+import { hooksOf, PRE_COMMIT_CONFIG } from './hooks.js';
 
 export const preCommit: Tool = {
   name: 'pre-commit',
@@ -9,6 +9,7 @@ export const preCommit: Tool = {
   commands: { 'pre-commit run': { catches: [], aliases: ['prek run'] } },
   settings: /^\.pre-commit-config\.yaml$/,
   formats: { 'pre-commit': { sign: /\.{3}Failed$/m, load: async () => (await import('./format.js')).format } },
+  allHooks: { file: PRE_COMMIT_CONFIG, run: 'pre-commit run --all-files' },
   hooksOf,
   actions: {
     'pre-commit/action': {

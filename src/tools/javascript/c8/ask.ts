@@ -7,9 +7,8 @@ import { type Asking, NoAnswer, type Questions } from '../../answers.js';
 import { fromRoot, nearest, textOf } from '../../asking.js';
 import { coverageRule, leavingOut, MEASURES } from '../../rules.js';
 import { jsonIn } from '../modules.js';
+import { c8 } from './index.js';
 
-const VALUED =
-  '-r --reporter -x --exclude -n --include -o --reports-dir --report-dir -i --require -c --config --nycrc-path --src --extension -e --temp-directory --lines --branches --functions --statements';
 const NYC_FILES = [
   '.nycrc',
   '.nycrc.json',
@@ -42,7 +41,11 @@ function settingsOf(asking: Asking, named: string | undefined): Settings {
 export const questions: Questions = {
   async rules(asking, files) {
     const [, first = '', ...rest] = asking.argv;
-    const flags = readArguments(/^(report|check-coverage)$/.test(first) ? rest : [first, ...rest], VALUED, 0);
+    const flags = readArguments(
+      /^(report|check-coverage)$/.test(first) ? rest : [first, ...rest],
+      c8.launches?.[0] ?? '',
+      0,
+    );
     const settings = settingsOf(asking, valuesOf(flags, '-c --config --nycrc-path')[0]);
     const valueOf = (name: string) => valuesOf(flags, `--${name}`).at(-1) ?? settings[name];
     const isOn = (name: string) => ['', 'true', true].includes(valueOf(name) as string);

@@ -1,4 +1,5 @@
 import type { Tool } from '../../tool.js';
+import { c8 } from '../c8/index.js';
 
 export const nyc: Tool = {
   name: 'nyc',
@@ -10,5 +11,6 @@ export const nyc: Tool = {
   sharedSettings: ['package.json'],
   suppressions: { line: /\/[/*]\s*istanbul ignore / },
   reportCommands: ['report', 'check-coverage'],
+  launches: c8.launches,
   ask: async () => (await import('../c8/ask.js')).questions,
 };

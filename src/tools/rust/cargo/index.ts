@@ -19,6 +19,7 @@ export const cargo: Tool = {
   suppressions: { file: /^#!\[allow\((?<rules>[^)]*)\)\]/m, line: /#\[(allow|expect)\((?<rules>[^)]*)\)\]/ },
   outside,
   testFiles: ['**/tests'],
+  testsExamples: /cargo test/,
   whyNoCheck: (argv, command) =>
     command === 'cargo fmt'
       ? rewritesUnless('--check')(argv, command)

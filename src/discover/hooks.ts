@@ -1,0 +1,19 @@
+import path from 'node:path';
+import { cached } from '../base/cached.js';
+import type { Program } from '../shell/follow.js';
+import { type RepoFiles, tryYaml } from '../shell/repo-files.js';
+import { toolNamed, toolOfProgram, toolsOf } from '../tools/index.js';
+import type { Hooks } from '../tools/tool.js';
+
+const parsed = cached(tryYaml);
+
+/** The hooks that a program runs, if it is a runner of git hooks. */
+export function hooksOf(program: Program, files: RepoFiles): Hooks | undefined {
+  const { repoRoot } = files.location;
+  if (toolsOf(program).length === 0) return undefined;
+  return toolOfProgram(program.argv)?.hooksOf?.(program, {
+    read: (file) => parsed(files.text(path.resolve(repoRoot, file)) ?? ''),
+    files: () => files.find(repoRoot, ['**']).map((file) => path.relative(repoRoot, file)),
+    toolNamed,
+  });
+}
