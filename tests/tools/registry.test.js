@@ -35,8 +35,9 @@ test('a command line stands for the commands of its tool', () => {
     'node build.js': [],
     constructor: [],
   };
-  for (const [line, commands] of Object.entries(cases))
+  for (const [line, commands] of Object.entries(cases)) {
     assert.deepEqual(toolsOf({ argv: line.split(' ') }), commands, line);
+  }
 });
 
 test('a call that does not check is told, with the flag to blame', () => {

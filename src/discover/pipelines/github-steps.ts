@@ -218,8 +218,9 @@ export function runSteps(
     const unknown = step.get('parallel')
       ? notUnderstood('this form of `parallel`', step.place)
       : unknownKey(step, action ? STEP_KEYS : WAITING_KEYS, 'a step');
-    if (unknown)
+    if (unknown) {
       world.outside({ ...behind(runner, unknown).position, place: unknown.place, what: 'a step', judges: false });
+    }
     if (!action || (status !== 'success' && !condition)) continue;
     const [isTree, swap] = [replacesTree(step, runner.checkout), barrierOfText(action)];
     const isIdle = !id && !isTree && !swap && localPath(action.text) === undefined;
