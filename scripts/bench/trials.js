@@ -43,3 +43,33 @@ export function gates() {
   show('3 gates with a row each / one gate run', ours, one, 6.5);
   show('the same with -j 2', twoJobs, one, 6.5);
 }
+
+/** As a real gate of 43 rows is: one check fails on almost any edit, five rows rewrite one script, and some checks have two rows. */
+export function pool() {
+  const names = numbered(36);
+  const [onScript, twice] = [names.slice(0, 5), names.slice(5, 11)];
+  const checks = {
+    ...Object.fromEntries(names.map((name) => [name, intact(`${name}.txt`)])),
+    ...Object.fromEntries(onScript.map((name) => [name, `! grep -qx 'echo ${name}' install.sh`])),
+    ...Object.fromEntries(twice.map((name) => [name, intact(`${name}.txt ${name}.more`)])),
+    unchanged: 'cat *.txt *.more install.sh | cksum | cmp -s - sum',
+  };
+  const rows = [
+    ...onScript.map((name) => row(name, 'install.sh', { mutation: { write: `echo ${name}\n` } })),
+    ...names.slice(5).map((name) => row(name, `${name}.txt`)),
+    ...twice.map((name) => row(name, `${name}.more`)),
+    row('unchanged', 'n0.txt'),
+  ];
+  const box = project({
+    ...watched(names, { rows }),
+    ...Object.fromEntries(twice.map((name) => [`${name}.more`, '\n'])),
+    'install.sh': 'echo installing\n',
+    'verify.sh': gateScript(checks, { first: 'i=0; while [ $i -lt 1000000 ]; do i=$((i + 1)); done' }),
+  });
+  box.sh('cat *.txt *.more install.sh | cksum >sum');
+  box.commit();
+  const [one] = compare([[box, './verify.sh']], 5);
+  const before = box.trials;
+  const [fast] = compare([[box, `${CLI} -j 2 --fast`]]);
+  show('43 entangled rows, --fast / a gate run for each', fast, 43 * one, 0.22, `, ${(box.trials - before) / 3} runs`);
+}
