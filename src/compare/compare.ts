@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { filesToAudit } from '../audit/plants.js';
 import { CannotMeasure, type ExpectedError, explain, ignoreErrno, interrupted, UsageError } from '../base/errors.js';
-import { readText } from '../base/paths.js';
+import { readText, toRepoPath } from '../base/paths.js';
 import { indent, listed, quote } from '../base/words.js';
 import { branchesOf } from '../ci/gates.js';
 import { type Campaign, type CampaignSpec, inCampaign, inCopy } from '../engine/campaign.js';
@@ -49,6 +49,9 @@ interface Comparison {
   options: CompareOptions;
   sideOptions: SideOptions;
   spec: Omit<CampaignSpec, 'kind'>;
+  cache?: BaseCache;
+  /** The base, once it has been measured anew. */
+  toKeep?: Side;
 }
 
 /** Builds the base in a private copy, with the packages that are installed now. */
@@ -62,22 +65,15 @@ function inBase<T>({ base, spec, sideOptions }: Comparison, work: (side: OpenSid
 
 const redStagesOf = ({ inventory }: Side) => inventory.stages.filter(({ baseline }) => baseline === 'red');
 
-async function baseSide(
-  comparison: Comparison,
-  note: (text: string) => void,
-): Promise<{ side: Side; cached: boolean }> {
-  const { project, base, options, spec, sideOptions } = comparison;
-  const cache = options.cold
-    ? undefined
-    : new BaseCache(project, base.commit, [sideOptions.gates, sideOptions.branches, project.tableGlobs]);
-  const kept = cache?.read();
+async function baseSide(comparison: Comparison): Promise<{ side: Side; cached: boolean }> {
+  const kept = comparison.cache?.read();
   if (kept) return { side: kept, cached: true };
+  const { exclude } = comparison.spec;
   const side = await inBase(comparison, async (open) =>
-    measureBase(open, await filesToAudit(open.project, [], spec.exclude)),
+    measureBase(open, await filesToAudit(open.project, [], exclude)),
   );
   // A stage that is red may be so for a passing reason, so it gets another chance next time.
-  const failure = redStagesOf(side).length === 0 ? cache?.write(side) : undefined;
-  if (failure) note(`The base's measurements could not be cached: ${failure}`);
+  if (redStagesOf(side).length === 0) comparison.toKeep = side;
   return { side, cached: false };
 }
 
@@ -112,13 +108,15 @@ async function compareIn(campaign: Campaign, comparison: Comparison): Promise<Fa
   }
   const finder = new FileFinder(project, spec.exclude);
   const files = all.filter((file) => !finder.isExcluded(file));
+  // Git in the copy then sees uncommitted work as committed, as it would in CI.
+  campaign.workspaces.watch([...change.files.keys()].map((file) => toRepoPath(project, file)));
   const open = await OpenSide.of(campaign, sideOptions);
-  const { side: base, cached } = await baseSide(comparison, note);
+  const { side: base, cached } = await baseSide(comparison);
   if (base.inventory.stages.length + open.stages.length === 0 && !base.pipeline?.length) {
     throw new CannotMeasure("Found no check on either side. Name yours: gate-mutate compare --gate 'COMMAND'");
   }
   const settings = await changedSettings(open, change, comparison.baseTable?.files ?? []);
-  const head = await measureHead(open, base, change, files, settings);
+  const head = await measureHead(open, base, { change, files, settings });
   const { errors, notices: excused } = unmeasured(base, head, change);
   const rows = new RowComparison(comparison.baseTable, open, change);
   if (redStagesOf(head).length === 0)
@@ -189,9 +187,15 @@ async function compareProject(
   const quiet = (event: RunEvent) => (event.type === 'note' || event.type === 'phase') && emit(event);
   const spec = { project, jobs, exclude, keep, allowEdits, cold, signal, emit: quiet };
   const sideOptions = { gates, timeout, branches: await branchesOf(project) };
-  const { value, errors, changes } = await inCampaign({ ...spec, kind: run.staged ? 'staged' : 'copy' }, (campaign) =>
-    compareIn(campaign, { project, base, baseTable, options, sideOptions, spec }),
-  );
+  const cache = cold
+    ? undefined
+    : new BaseCache(project, base.commit, [gates, project.tableGlobs, sideOptions.branches?.main]);
+  const comparison: Comparison = { project, base, baseTable, options, sideOptions, spec, cache };
+  const kind = run.staged ? 'staged' : 'copy';
+  const { value, errors, changes } = await inCampaign({ ...spec, kind }, (campaign) => compareIn(campaign, comparison));
+  // Only now, as the cache may lie in the working tree, which the campaign has just compared.
+  const failure = comparison.toKeep && cache?.write(comparison.toKeep);
+  if (failure) emit({ type: 'note', text: `The base's measurements could not be cached: ${failure}` });
   return {
     base: { ...base, cached: false },
     ...value,

@@ -4,7 +4,7 @@ import { groupBy, unique } from '../base/collections.js';
 import { count, listed, quote } from '../base/words.js';
 import type { Finding } from '../results/finding.js';
 import { type Blame, blame } from './blame.js';
-import type { Change } from './change.js';
+import type { Scope } from './head.js';
 import type { Loss, Notice } from './loss.js';
 import { newSuppressions, notCompared } from './notices.js';
 import { lostEnforcement } from './pipeline.js';
@@ -13,14 +13,9 @@ import { lostRules } from './rules.js';
 import type { Side } from './side.js';
 import { lostTests } from './tests.js';
 
-export interface Sides {
+export interface Sides extends Scope {
   base: Side;
   head: Side;
-  change: Change;
-  /** All files of the head. */
-  files: string[];
-  /** The changed files that say what the gate does. */
-  settings: string[];
   /** The text of a file of the head. */
   read(file: string): string | undefined;
   /** What the base's rows showed at the head. */
