@@ -46,34 +46,26 @@ function explainerAmong(all: Loss[]): (loss: Loss, file?: string) => Loss | unde
     ),
   );
   return (loss, file) => {
+    // A failure that has become a warning is the doing of a raised limit on warnings, if there is one.
     const accountsFor = ({ kind, tool, name }: Loss) =>
       isOneTool(tool, loss.tool) &&
-      (kind === 'pipeline'
-        ? loss.kind !== 'pipeline'
-        : /warning/.test(name) && (loss.nowWarns || /still reported/.test(loss.what)));
+      (kind === 'pipeline' ? loss.kind !== 'pipeline' : loss.nowWarns && name.includes('warning'));
     return wide.find(accountsFor) ?? (loss.kind === 'reach' ? inFile.get(`${loss.tool}\n${file}`) : undefined);
   };
 }
 
-/** Says what some losses of one kind come to, such as `no-alert and no-eval are turned off in 3 files`. */
+/** Says what some losses of one kind come to, such as `each of no-alert, no-eval is turned off in 3 files`. */
 function sentenceOf(losses: [Loss, ...Loss[]], files: string[]): string {
-  const [{ kind, what }] = losses;
+  const [{ kind, what, group }] = losses;
   const names = unique(losses.map(({ name }) => (kind === 'test' || kind === 'row' ? quote(name) : name)));
-  const groups = unique(losses.map(({ group }) => group));
-  const subject =
-    names.length > 1 && groups.length === 1 && groups[0] ? `${groups[0]} (${listed(names)})` : listed(names, 10);
-  const isPlural = names.length > 1 && !subject.endsWith(')');
-  const verb = isPlural
-    ? what
-        .replace(/^is /, 'are ')
-        .replace(/^((?:now only |no longer |now |still )?(?:warn|forbid|allow|block|run|hold))s\b/, '$1')
-        .replace(/^goes/, 'go')
-    : what;
+  const isOneGroup = group !== undefined && losses.every((loss) => loss.group === group);
+  const several = isOneGroup ? `${group} (${listed(names)})` : `each of ${listed(names, 10)}`;
+  const subject = names.length > 1 ? several : names[0];
   const where =
     kind === 'pipeline' || kind === 'row' || files.length === 0
       ? ''
       : ` in ${files.length === 1 ? files[0] : count(files.length, 'file')}`;
-  return kind === 'reach' ? `${subject}${where} ${verb}` : `${subject} ${verb}${where}`;
+  return kind === 'reach' ? `${subject}${where} ${what}` : `${subject} ${what}${where}`;
 }
 
 function toWeakening(blamed: { loss: Loss; file?: string; blame: Blame }[]): Weakening {

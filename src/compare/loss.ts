@@ -24,7 +24,7 @@ export interface Loss {
   fault?: { probe: ProbeName } | { ban?: string; limit?: number } | { steps: Step[]; files: string[] };
   /** The changed files that can be to blame, where that is fewer than all the settings. */
   suspects?: string[];
-  /** The rule is only turned down to a warning. */
+  /** The fault is still reported, and only no longer fails the gate. */
   nowWarns?: boolean;
 }
 

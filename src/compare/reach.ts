@@ -87,6 +87,7 @@ export function lostReach(base: Inventory, head: Inventory, change: Change): Los
           ...(catcher?.labels.slice(0, 1) ?? []),
           `*${path.extname(file)}`,
         ],
+        nowWarns: verdict === 'unenforced',
         ...cause,
       },
     ];
