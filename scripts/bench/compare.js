@@ -1,6 +1,6 @@
-import { soundProject } from './audit.js';
 import { CLI } from '../../tests/support/sandbox.js';
 import { compare, cpuSeconds, seconds, show } from './kit.js';
+import { soundProject } from './sound-project.js';
 
 /** With the base in the cache. */
 export function comparing() {

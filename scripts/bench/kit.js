@@ -17,9 +17,16 @@ export function seconds(box, command) {
   return (performance.now() - start) / 1000;
 }
 
+/** The user and system time of a command and of all that it starts, as the shell counts them. */
+export function cpuSeconds(box, command) {
+  seconds(box, `{ ${command}; } || exit; times >"$OUTSIDE/times"`);
+  const [, ofChildren] = box.read('../outside/times').split('\n');
+  return [...ofChildren.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, minutes, rest]) => sum + 60 * minutes + +rest, 0);
+}
+
 /** The median of each, taking turns so that a slow spell of the machine hits them alike. */
-export function compare(work, repeats = REPEATS) {
-  const rounds = Array.from({ length: repeats }, () => work.map(([box, command]) => seconds(box, command)));
+export function compare(work, repeats = REPEATS, measure = seconds) {
+  const rounds = Array.from({ length: repeats }, () => work.map(([box, command]) => measure(box, command)));
   return work.map((_, index) => median(rounds.map((round) => round[index])));
 }
 
