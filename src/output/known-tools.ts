@@ -24,7 +24,7 @@ export interface ToolOutput {
   ownTest?(test: Test, notes: Notes): Diagnostic[] | undefined;
   /** How it marks the lines of the tasks that it runs. */
   tasks?: TaskPrefix;
-  /** The lines that it adds around a command that it runs, which say nothing of a check. */
+  /** Lines that it prints whichever check failed, as a task runner does around a command. */
   wrapperLines?: RegExp[];
 }
 

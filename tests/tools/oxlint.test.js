@@ -18,4 +18,5 @@ test('oxlint reads alike on GitHub and under a coding agent', installed('oxlint'
   const labels = ['no-var', 'eslint(no-var)', 'no-debugger', 'parse error'];
   assertSameInEachMode(run, 'oxlint -D no-var -W no-debugger', JS, labels);
   assertSameInEachMode(run, 'oxlint -D no-var a.js', {}, labels);
+  assertSameInEachMode(run, 'oxlint --max-warnings 0 c.js', { 'c.js': 'debugger;\n' }, labels);
 });

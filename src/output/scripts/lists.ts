@@ -10,7 +10,7 @@ const ITEM = /^(?:\s*[-*•] +|\s+)(\S.*)$/;
 
 /** `Failed checks: lint, types`, or the same as a heading over a list. */
 export const failedLists: Shape = {
-  sign: /^\W*(?:[Ff](?:ail|AIL)|(?:\d+ |[Tt]he following |[Tt]hese )?[\w()]{3,10} (?:that )?(?:[Ff]ailed|FAILED))/,
+  sign: /^\W*(?:[Ff](?:ail|AIL)|(?:\d+ |[Tt]\w+ (?:\w+ )?)?[\w()]{3,10} (?:that |THAT )?(?:[Ff]ailed|FAILED))/,
   reader({ isLabel }) {
     let items: number | undefined;
     const failed = (line: string, checks: string[]) =>

@@ -103,7 +103,7 @@ function read(line: string, names: Names): Rule | undefined {
 }
 
 export const located: Shape = {
-  sign: /^(?:(?![\d-]{10}[T ]\d\d:|\s+at |\{)[^:]*:(?:\d| (?:line )?\d+[:,]|(?<=\.\w+:) [a-zA-Z]|(?<=\d\):))|vet: |::|[EeWwFfNnIiSsHh]\w{2,6}(?: error)?(?:\[| [A-Za-z]+\d+:|: .*\]$))/,
+  sign: /^(?:(?![\d-]{10}[T ]\d\d:|\s+at |\{")[^:]*:(?:\d| (?:line )?\d+[:,]|(?<=\.\w+:) [a-zA-Z]|(?<=\d\):))|vet: |::|[EeWwFfNnIiSsHh]\w{2,6}(?: error)?(?:\[| [A-Za-z]+\d+:|: .*\]$))/,
   keyword: ':',
   reader: (task) => ({
     read(line) {

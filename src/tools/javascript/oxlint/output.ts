@@ -44,6 +44,7 @@ const SYNTAX = /\.[cm]?[jt]sx?:\d+:\d+: (?:error: |(?=.* \[Error\]$))(?:Unexpect
 
 export const output: ToolOutput = {
   shapes: [framed, forAgents],
+  wrapperLines: [/^Finished in \S+ on \d+ files? /],
   ownFinding({ check, aliases, text }) {
     // On GitHub, its own name is the title of a syntax error.
     if (check === tool && text.startsWith('::')) return { tool, check: PARSE_ERROR };
