@@ -51,10 +51,12 @@ function faultsOf({ name, judged, watched }: Entry, ci: Ci, strict = false): Fin
   return faults.map((fault) => ({ ...fault, subject: name, gate: name }));
 }
 
-/** Several tools behind one filter or one gathering job are one finding. */
+/** Several tools behind one filter, one gathering job or one `continue-on-error` are one finding. */
 function merged(findings: Finding[]): Finding[] {
   const causeOf = (one: Finding) =>
-    /^(aggregator|untriggered)$/.test(one.kind) ? JSON.stringify([one.kind, one.place, one.hint, one.files]) : one;
+    /^(aggregator|untriggered|unenforced)$/.test(one.kind)
+      ? JSON.stringify([one.kind, one.place, one.hint, one.files])
+      : one;
   return [...groupBy(findings, causeOf).values()].map((alike) => ({
     ...alike[0]!,
     subject: listed(alike.map(({ subject }) => subject)),
@@ -140,7 +142,9 @@ export function checkPipelines(
     ...sortOut(
       {
         findings: (gates.every(({ isOffered }) => isOffered) ? merged(findings) : findings).map(finished),
-        notices: notices.map(finished).filter((notice) => strict || !whyAccepted(notice)),
+        notices: merged(notices)
+          .map(finished)
+          .filter((notice) => strict || !whyAccepted(notice)),
       },
       strict ? () => undefined : whyAccepted,
       strict,

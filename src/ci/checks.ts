@@ -75,8 +75,10 @@ function ofProgram(program: SeenProgram, files: RepoFiles): Omit<Check, 'runs' |
   const kind = file === undefined ? undefined : kindOfScript(file, program, true, files);
   if (file !== undefined && kind) return { key: files.relative(file), name: files.relative(file), kind };
   const hazard = hazardOf(program, files.location.repoRoot);
-  const isChore = HOUSEKEEPING.test(argv[0] ?? '') || argv.includes('--version') || (hazard && argv[1] !== 'audit');
-  if (isChore || isCaptured || tested === 'condition') return undefined;
+  const isChore =
+    HOUSEKEEPING.test(argv[0] ?? '') || /^(-v|--version)$/.test(argv[1] ?? '') || (hazard && argv[1] !== 'audit');
+  const isInChore = namesOn(program).some((one) => hazardOfName(one) ?? HELPER_NAME.test(one));
+  if (isChore || isInChore || isCaptured || tested === 'condition') return undefined;
   return { key: keyOf(name, cwd, files), name, kind: 'other' };
 }
 

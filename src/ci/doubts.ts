@@ -69,7 +69,7 @@ function doubtOfProgram(program: Program, target: Target, files: RepoFiles): str
     (!isEveryday(program) || argv.includes('-exec')) &&
     !isInstall(program) &&
     !/^(git|npm)$/.test(argv[0]!);
-  const isNamed = mayPassOn && mentions(argv.join(' '), target);
+  const isNamed = mayPassOn && mentions(argv.slice(argv[0]?.includes('/') ? 0 : 1).join(' '), target);
   const isUnread = !isKnown(programName(argv[0]!)) || (startShell(argv)?.rest.length ?? 0) > 0;
   return isRunner || isNamed || isUnread || commandTextsOf(program, files).some((text) => mentions(text, target))
     ? `no job is seen to run it, but ${command} may`

@@ -36,11 +36,16 @@ export function readCi(location: Location, branches?: Branches): Ci | undefined 
   return { files, found, errors, simulation, overviews, doubt, checks };
 }
 
+const MOST_KEPT_RUNS = 12;
+
 export type JudgedRun = Judgement & { target: Target };
 
 /** A tool is unenforced if one of its runs is, as no other run does that work. Otherwise its best run speaks for it. */
 export function judgeCheck({ runs }: Pick<Check, 'runs'>, ci: Pipelines): JudgedRun & { runs: JudgedRun[] } {
-  const judged = runs.map((target) => ({ ...judge(target, ci), target }));
+  // Past the first few, only a run whose failure could be lost can change the answer much.
+  const judged = runs
+    .filter((target, at) => at < MOST_KEPT_RUNS || ci.simulation.mayLose(ci.overviews, target))
+    .map((target) => ({ ...judge(target, ci), target }));
   const rank = ({ status }: Judgement) => ['unenforced', 'enforced', 'unknown', 'absent'].indexOf(status);
   const first = judged.reduce((best, one) => (rank(one) < rank(best) ? one : best));
   return { ...first, routes: judged.flatMap(({ routes }) => routes), runs: judged };

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { cached } from '../base/cached.js';
-import { unique } from '../base/collections.js';
+import { groupBy, pushTo, unique } from '../base/collections.js';
 import type { Place } from '../base/paths.js';
 import {
   type JobRun,
@@ -20,7 +20,8 @@ import type { Link, Seen, Way } from './sighting.js';
 import { type Outcome, outcomesOf, type Reach } from './step.js';
 import type { Barrier } from '../shell/barrier.js';
 import { taskKey } from '../shell/follow.js';
-import { allTools } from '../tools/index.js';
+import { kindOf } from './work.js';
+import { allTools, toolsOf } from '../tools/index.js';
 import { isProgram, isTask, squeezed, type Target } from './target.js';
 
 /** One way in which a pipeline can turn out. */
@@ -32,12 +33,24 @@ export interface Run {
   forgiven: { job: string; setting: string; place: Place }[];
 }
 
+/** The steps of a job that do the same, with the legs of the matrix that hold one. */
+interface Entry {
+  step: Step;
+  seen: Seen;
+  written: string[];
+  legs: Set<string | undefined>;
+}
+
 /** All that a pipeline may do while nothing fails. */
 export interface Overview {
   pipeline: Pipeline;
   /** With each open question answered yes. */
   jobs: JobRun[];
-  steps: Map<string, { step: Step; seen: Seen; written: string[] }>;
+  steps: Map<string, Entry>;
+  bySeen: Map<Seen, Entry[]>;
+  /** By each kind of program that they start. */
+  byKind: Map<string, Entry[]>;
+  legs: Set<string | undefined>;
   outside: Outside[];
   filters: PathFilter[];
 }
@@ -49,7 +62,8 @@ interface Reading {
   seen: Seen;
 }
 
-const placeKey = (job: string, { file, line }: Place): string => `${job} ${file}:${line}`;
+const placeKey = (job: string, place: Place | string): string =>
+  typeof place === 'string' ? `${job} ${place}` : `${job} ${place.file}:${place.line}`;
 
 const stepKey = ({ job, barrier }: Step, reading: string): string => `${job} ${barrier?.reason} ${reading}`;
 
@@ -74,37 +88,40 @@ export class Simulation {
   private readonly green = new Map<string, Reading>();
   private readonly red = new WeakMap<Target, Map<string, Outcome[]>>();
 
-  private readonly ways = new WeakMap<Target, Map<Seen, Way[]>>();
+  private readonly ways = new WeakMap<Target, Map<Overview, Map<Seen, Way[]>>>();
 
   constructor(readonly files: RepoFiles) {}
 
-  /** The ways in which a step may come to run the target. */
-  private waysTo(target: Target, step: Step, seen: Seen): Way[] {
+  /** The steps that may come to run the target, each with the ways in which it does. */
+  private stepsTo(overview: Overview, target: Target): Map<Seen, Way[]> {
     const known = this.ways.get(target) ?? this.ways.set(target, new Map()).get(target)!;
-    const { text } = target;
-    const isWritten = () => text !== undefined && textsOf(step, seen).some((one) => squeezed(one).includes(text));
-    const ways = known.get(seen) ?? [
-      ...seen.tasks.filter((task) => isTask(target, task, this.files)),
-      ...seen.programs.filter((program) => isProgram(target, program, this.files)),
-      ...(isWritten()
-        ? [
-            {
-              commands: [{ text: target.label, place: step.place }],
-              trail: seen.tasks,
-              site: '',
-              barrier: [...seen.barriers][0],
-            },
-          ]
-        : []),
-    ];
-    known.set(seen, ways);
-    return ways;
+    const found = known.get(overview) ?? new Map<Seen, Way[]>();
+    if (known.has(overview)) return found;
+    const { text, program, task, isInTable } = target;
+    const isOneTool = program && toolsOf(program).length > 0 && !task && text === undefined && !isInTable;
+    for (const { step, seen } of isOneTool ? (overview.byKind.get(kindOf(program)) ?? []) : overview.steps.values()) {
+      const ways: Way[] = [
+        ...(task ? seen.tasks.filter((one) => isTask(target, one, this.files)) : []),
+        ...seen.programs.filter((one) => isProgram(target, one, this.files)),
+      ];
+      if (text !== undefined && textsOf(step, seen).some((one) => squeezed(one).includes(text))) {
+        const [barrier] = seen.barriers;
+        ways.push({ commands: [{ text: target.label, place: step.place }], trail: seen.tasks, site: '', barrier });
+      }
+      if (ways.length > 0) found.set(seen, ways);
+    }
+    known.set(overview, found);
+    return found;
+  }
+
+  private entriesTo(overview: Overview, target: Target): Entry[] {
+    return [...this.stepsTo(overview, target).keys()].flatMap((seen) => overview.bySeen.get(seen) ?? []);
   }
 
   /** Each way to the target that has a barrier on it. */
-  barred({ steps }: Overview, target: Target): { step: Step; commands: Link[]; barrier: Barrier }[] {
-    return [...steps.values()].flatMap(({ step, seen }) =>
-      this.waysTo(target, step, seen).flatMap(({ commands, barrier: inner }) => {
+  barred(overview: Overview, target: Target): { step: Step; commands: Link[]; barrier: Barrier }[] {
+    return this.entriesTo(overview, target).flatMap(({ step, seen }) =>
+      (this.stepsTo(overview, target).get(seen) ?? []).flatMap(({ commands, barrier: inner }) => {
         const barrier = step.barrier ?? inner;
         return barrier ? { step, commands, barrier } : [];
       }),
@@ -114,10 +131,9 @@ export class Simulation {
   /** Whether a failure of the target could be lost at all. It is far cheaper than following the pipelines. */
   mayLose(overviews: Overview[], target: Target): boolean {
     return overviews.some((overview) =>
-      [...overview.steps.values()].some(
-        ({ step, seen }) =>
-          this.waysTo(target, step, seen).length > 0 &&
-          (step.mayBeForgiven || this.outcomes(step, overview, target).some(({ reach, failed }) => reach && !failed)),
+      this.entriesTo(overview, target).some(
+        ({ step }) =>
+          step.mayBeForgiven || this.outcomes(step, overview, target).some(({ reach, failed }) => reach && !failed),
       ),
     );
   }
@@ -157,7 +173,7 @@ export class Simulation {
   /** `earlierOutputs` is set if the target has failed before the step. */
   private outcomes(
     step: Step,
-    { steps }: Overview,
+    overview: Overview,
     target: Target,
     earlierOutputs?: string[],
     isMended = false,
@@ -167,7 +183,7 @@ export class Simulation {
     if (step.barrier && !earlierOutputs) return green.outcomes;
     const key = green.key + JSON.stringify([earlierOutputs, isMended, step.barrier?.status]);
     if (!known.has(key)) {
-      const seesResults = earlierOutputs && !steps.has(stepKey(step, green.key));
+      const seesResults = earlierOutputs && !overview.steps.has(stepKey(step, green.key));
       const inputs = [
         ...textsOf(step, green.seen),
         ...green.seen.programs.flatMap((one) => [...one.argv, ...ownModules(one, this.files).map(this.files.text)]),
@@ -179,15 +195,19 @@ export class Simulation {
         earlierOutputs?.some((file) =>
           inputs.some((text) => text!.includes(file) || matchesPattern(file, path.basename(text!.slice(0, 200)))),
         );
-      const ways = step.barrier ? [] : this.waysTo(target, step, green.seen);
-      const holders = new Set(ways.flatMap(({ trail }) => trail.map(taskKey)));
+      // A step whose text depends on an open question may be one that the overview has not seen.
+      const isNew = !overview.bySeen.has(green.seen);
+      const ways = step.barrier ? [] : (this.stepsTo(overview, target).get(green.seen) ?? []);
+      const tasks = [...ways.flatMap(({ trail }) => trail), ...(target.task ? [target.task] : [])];
+      // A task that is passed over would not write what later steps read.
+      const holders = isNew || green.outcomes[0]?.written.has('GITHUB_ENV') ? undefined : new Set(tasks.map(taskKey));
       const situation = {
         files: this.files,
         holders,
         ...(!step.barrier && { target }),
         ...(canTell && { earlierOutputs, seesResults, isMended }),
       };
-      const isRead = step.barrier?.status !== 'absent' && (canTell || ways.length > 0);
+      const isRead = step.barrier?.status !== 'absent' && (canTell || isNew || ways.length > 0);
       known.set(key, (isRead ? outcomesOf(step, situation) : green).outcomes);
     }
     return known.get(key)!;
@@ -208,32 +228,57 @@ export class Simulation {
       },
       step: (step) => {
         const { outcomes, seen, key } = this.read(step);
-        steps.set(stepKey(step, key), { step, seen, written: [...outcomes[0]!.written.keys()] });
+        const legs = (steps.get(stepKey(step, key))?.legs ?? new Set()).add(step.leg);
+        steps.set(stepKey(step, key), { step, seen, legs, written: [...outcomes[0]!.written.keys()] });
         return outcomes[0]!;
       },
     });
 
-    return { pipeline, jobs, steps, outside: [...outside.values()], filters: [...filters.values()] };
+    const legs = new Set([...steps.values()].flatMap((one) => [...one.legs]));
+    const byKind = new Map<string, Entry[]>();
+    for (const entry of steps.values()) {
+      for (const kind of unique(entry.seen.programs.map(kindOf))) pushTo(byKind, kind, entry);
+    }
+    const bySeen = groupBy(steps.values(), ({ seen }) => seen);
+    return {
+      pipeline,
+      jobs,
+      steps,
+      legs,
+      byKind,
+      bySeen,
+      outside: [...outside.values()],
+      filters: [...filters.values()],
+    };
   }
 
   /** Each way in which the pipeline can turn out when the target fails. Without `touches`, every file has changed. */
   failing(overview: Overview, target: Target, touches: World['touches'] = () => true): Attempt<Run>[] {
-    const steps = [...overview.steps.values()];
-    const reaching = steps.filter(({ step, seen }) => !step.barrier && this.waysTo(target, step, seen).length > 0);
+    const reaching = this.entriesTo(overview, target).filter(({ step }) => !step.barrier);
     if (reaching.length === 0) return [];
-    const setting = steps.filter(({ written }) => written.includes('GITHUB_ENV'));
-    const bearing = new Set([...reaching, ...setting].map(({ step }) => placeKey(step.job, step.place)));
+    const setting = [...overview.steps.values()].filter(({ written }) => written.includes('GITHUB_ENV'));
+    const keysOf = ({ job, place, chain }: Step) => [placeKey(job, place), ...chain.map((link) => placeKey(job, link))];
+    const bearing = new Set([...reaching, ...setting].flatMap(({ step }) => keysOf(step)));
+    const bearsOn = reaching.map(({ step }) => step.job);
+    const leading = new Set(reaching.flatMap(({ step }) => step.upstream));
+    const bearingLegs = new Set(reaching.flatMap(({ legs }) => [...legs]));
     return explore((decide) => {
       const [reaches, forgiven]: [Run['reaches'], Run['forgiven']] = [[], []];
       const before = ({ upstream }: Position) => reaches.filter(({ step }) => upstream.includes(step.job));
       const world: World = {
         decide,
-        bearsOn: reaching.map(({ step }) => step.job),
+        bearsOn,
+        isAside: (position) => !leading.has(position.job) && before(position).length === 0,
+        isIdleLeg: (position) =>
+          !bearingLegs.has(position.leg) &&
+          before(position).length === 0 &&
+          (!bearsOn.includes(position.job) || overview.legs.has(position.leg)),
         isIdle: (position, place) => !bearing.has(placeKey(position.job, place)) && before(position).length === 0,
         touches,
         forgiven: ({ job }, setting, place) => forgiven.push({ job, setting, place }),
         outside: (one) =>
-          (one.judges || (/diff|chang|dirty|clean/.test(one.what) && before(one).some(({ noCheck }) => noCheck))) &&
+          (one.judges ||
+            (/diff|chang|dirty|clean|autofix/.test(one.what) && before(one).some(({ noCheck }) => noCheck))) &&
           before(one).length > 0 &&
           decide(`${one.what} fails the job`),
         step: (step) => {

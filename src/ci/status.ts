@@ -98,6 +98,12 @@ function decisive(routes: Judged[], overviews: Overview[]): Judged | undefined {
   if (!decider || ownBranch?.status !== 'enforced' || ownBranch.overview.pipeline.file !== decider.pipeline.file) {
     return routes[0];
   }
+  const barriers = [...decider.steps.values()].map(({ step }) => step.barrier);
+  const [barrier] = barriers;
+  if (barrier && barriers.every(Boolean)) {
+    const reason = `${ownBranch.reason}: a ${decider.pipeline.event} pipeline may leave it out, and ${barrier.reason}`;
+    return { ...ownBranch, status: 'unknown', place: barrier.place, reason };
+  }
   const reason = `${ownBranch.reason}: its job is left out of the ${decider.pipeline.event} pipeline, which decides a merge`;
   return { ...ownBranch, status: 'absent', reason, hint: 'give the job `rules` that take merge requests' };
 }

@@ -43,7 +43,7 @@ export interface Situation {
   files: RepoFiles;
   /** What fails. */
   target?: Target;
-  /** The keys of the tasks that hold the target. The others need not be entered. */
+  /** The keys of the tasks that hold the target or are it. The others need not be entered. */
   holders?: Set<string>;
   /** Set if the target has failed before this step: the files that its output went to. */
   earlierOutputs?: string[];
@@ -56,6 +56,9 @@ export interface Situation {
 
 /** Programs that are run for their answer, and not for their work. */
 export const ASKS = /^((e?grep|rg|diff|cmp|which|type|hash|command|jq) |git (diff|grep))/;
+
+/** Output of which it is only known that it is not empty. */
+const COMPLAINT = `something${UNKNOWN}`;
 
 /** Why a program does not check, with the arguments that a variable gives it. */
 export function noCheckOf({ argv, env, trail }: SeenProgram): NoCheck | undefined {
@@ -134,14 +137,15 @@ class Pass implements Watcher {
     for (const file of argv.slice(1)) if (!file.startsWith('-')) this.write(file, `${UNKNOWN}\n`);
   };
 
-  task: Watcher['task'] = (task, enter, trail, { barrier }) => {
+  task: Watcher['task'] = (task, enter, trail, { barrier, tested }) => {
     const { target, files, holders, earlierOutputs } = this.situation;
+    const before = this.reach;
+    const cannotTell = !earlierOutputs && (!before || (this.outputs.length === 0 && !this.isMended));
+    const isAsked = tested && tested !== 'chain' && task.kind !== 'script';
+    if (cannotTell && !isAsked && holders?.has(taskKey(task)) === false) return 0;
     const seen = { ...task, ...wayOf(this.commands, trail, barrier) };
     this.seen.tasks.push(seen);
     if (target && !barrier && isTask(target, seen, files)) return this.fail(trail, task.args, task.cwd);
-    const before = this.reach;
-    const cannotTell = !earlierOutputs && (!before || (this.outputs.length === 0 && !this.isMended));
-    if (cannotTell && task.kind === 'script' && holders?.has(taskKey(task)) === false) return 0;
     const status = enter();
     if (this.reach && !before && status === 0) this.reach.lostAt ??= trail.length + 1;
     return status;
@@ -152,7 +156,13 @@ class Pass implements Watcher {
     const program = { ...called, ...wayOf(this.commands, trail, barrierOf(called, this.step, files)) };
     this.seen.programs.push(program);
     if (!target || program.barrier || !isProgram(target, program, files)) return this.statusOfOther(program, ask);
-    return this.fail(trail, program.argv.slice(1), program.cwd, noCheckOf(program));
+    const { argv, cwd } = program;
+    const status = this.fail(trail, argv.slice(1), cwd, noCheckOf(program));
+    const tools = toolsOf({ argv });
+    // A formatter names what is wrong, whatever its status.
+    if (faultsOf(tools).includes('format') && !this.isMended) this.printed = COMPLAINT;
+    const doubt = toolFor(tools[0] ?? '')?.doubtAboutStatus?.(argv);
+    return status && (doubt === undefined || ask(doubt)) ? 1 : 0;
   }
 
   /** Gives the exit status of the target, which has a fault to find. */
@@ -167,7 +177,7 @@ class Pass implements Watcher {
     const named = [...this.redirected, ...made].filter((file) => !file.startsWith('/dev/'));
     outputs.push(...named.map((file) => path.basename(file)));
     if (noCheck?.how === 'rewrites') this.isMended = true;
-    if (noCheck?.how === 'exits 0') this.printed = `a-complaint${UNKNOWN}`;
+    if (noCheck?.how === 'exits 0') this.printed = COMPLAINT;
     return noCheck || isMended ? 0 : 1;
   }
 
@@ -176,9 +186,10 @@ class Pass implements Watcher {
     const { argv, tested } = program;
     const title = titleOf(program);
     if (this.isMended && /^git (diff|status)/.test(title)) {
-      this.printed = `a-change${UNKNOWN}`;
+      this.printed = COMPLAINT;
       return faultsOf(toolsOf(program)).includes('drift') || argv.includes('--quiet') ? 1 : 0;
     }
+    if (title.startsWith('git diff') && !argv.some((arg) => /^--(exit-code|quiet|check)$/.test(arg))) return 0;
     const code = ownModules(program, files).map(files.text).join();
     if (/GITHUB_OUTPUT|setOutput/.test(code)) this.write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
     const inputs = [...argv.slice(1), ...program.redirected].map((arg) => path.basename(arg));
@@ -237,7 +248,7 @@ export const difference = (one: Attempt<unknown>, other: Attempt<unknown>): stri
 /** The ways in which a step can turn out. Until the target has failed, the pipeline is taken to be green. */
 export function outcomesOf(step: Step, situation: Situation): { outcomes: Outcome[]; seen: Seen } {
   const seen: Seen = { programs: [], tasks: [], sourced: new Set(), barriers: new Set() };
-  const budget = { left: 100_000 };
+  const budget = { left: 30_000 };
   const all = explore((decide) => attempt(step, situation, decide, seen, budget));
   const likely = all.filter(({ result }) => !result.failed || result.reach || situation.earlierOutputs);
   const groups = [

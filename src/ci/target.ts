@@ -2,7 +2,7 @@ import { unique } from '../base/collections.js';
 import { givenCommand } from '../discover/candidates.js';
 import type { Piece } from '../discover/pieces.js';
 import { changesFiles, isBuildName, isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
-import { toolNamed, toolsOf } from '../tools/index.js';
+import { toolsOf } from '../tools/index.js';
 import { type Program, taskKey, withoutLaunchers } from '../shell/follow.js';
 import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';
@@ -95,12 +95,11 @@ function targetOf(
   const isOnly = !hasLogic && working.length === 1 && (programs.length === 1 || (call && tasks.length === 0));
   const names = [
     ...survey.tasks.map(nameOfTask),
-    ...programs.map((one) =>
-      kindOf(one)
-        .replace(/^(node|tsx|ts-node|python|bun|deno) /, '')
-        .split(' ')
-        // A tool such as `go vet` is named by its last word, as its first is in the name of much else.
-        .at(toolsOf(one).length > 0 && !toolNamed(programName(one.argv[0]!)) ? -1 : 0)!,
+    ...programs.map(
+      (one) =>
+        kindOf(one)
+          .replace(/^(node|tsx|ts-node|python|bun|deno) /, '')
+          .split(' ')[0]!,
     ),
   ];
   const common = { programs, names: unique(names).filter((name) => !/^(|--.*)$/.test(name)) };

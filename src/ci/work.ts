@@ -5,7 +5,7 @@ import { isInside } from '../base/paths.js';
 import { titleOf } from '../discover/purpose.js';
 import type { Program } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
-import { faultsOf, toolsOf, whyNoCheck } from '../tools/index.js';
+import { faultsOf, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 
 const flags = (words: string): RegExp => new RegExp(`^--?(${words.trim().replace(/\s+/g, '|')})(=|$)`, 'i');
 
@@ -77,7 +77,12 @@ export function kindOf(program: Pick<Program, 'argv'>): string {
   return kind;
 }
 
-function workOfProgram({ argv, cwd }: Program, files: RepoFiles): Work {
+const works = new WeakMap<Program, Work>();
+
+const workOfProgram = (program: Program, files: RepoFiles): Work =>
+  works.get(program) ?? works.set(program, readWork(program, files)).get(program)!;
+
+function readWork({ argv, cwd }: Program, files: RepoFiles): Work {
   const tools = toolsOf({ argv });
   // Whether it checks, lists or writes is a question of its own.
   const modes = faultsOf(tools).includes('format') && !faultsOf(tools).includes('lint') ? ['-c', '-d', '-l', '-w'] : [];
@@ -90,7 +95,7 @@ function workOfProgram({ argv, cwd }: Program, files: RepoFiles): Work {
 
 /** Whether `run` looks at all that `own` does, and as strictly. It may still be told not to check. */
 export function covers(run: Program, own: Program, files: RepoFiles): boolean {
-  const isSame = toolsOf(own).length > 0 ? kindOf(run) === kindOf(own) : nameOf(run) === nameOf(own);
+  const isSame = toolFor(kindOf(own)) ? kindOf(run) === kindOf(own) : nameOf(run) === nameOf(own);
   if (run.cwd !== own.cwd || !isSame) return false;
   return includes(workOfProgram(run, files), workOfProgram(own, files), own.cwd);
 }

@@ -108,6 +108,8 @@ export interface Tool {
   suppressions?: Suppressions;
   /** Why this call does not check, if it does not. `command` is one of `commands`. */
   whyNoCheck?: (argv: string[], command: string) => NoCheck | undefined;
+  /** What decides whether this call fails when it finds a fault, if its arguments do not tell. */
+  doubtAboutStatus?: (argv: string[]) => string | undefined;
   /** A variable whose words it takes as further arguments. */
   argumentsVariable?: string;
   /** The GitHub actions that run it, by their names in lower case. */

@@ -1,27 +1,23 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { checkPipelines } from '../../dist/lib/ci/check.js';
-import { folderWith } from '../support/folder.js';
 import { watched } from '../support/gates.js';
+import {
+  check,
+  GATE,
+  github,
+  gitlab,
+  job,
+  SCRIPT,
+  scripts,
+  step,
+  steps,
+  testStatuses,
+  WORKFLOW,
+} from '../support/pipelines.js';
 import { sandbox } from '../support/sandbox.js';
 import { fromDocs } from '../support/tools.js';
 
-const WORKFLOW = '.github/workflows/ci.yml';
-const GATE = { run: './verify.sh' };
 const LENIENT = { ...GATE, id: 'gate', 'continue-on-error': true };
-
-const job = (steps, more) => ({ 'runs-on': 'ubuntu-latest', steps, ...more });
-const github = (jobs, on = 'pull_request', more = {}) => ({ [WORKFLOW]: { on, jobs, ...more } });
-const steps = (...list) => github({ test: job(list) });
-const step = (run, more) => steps({ run, ...more });
-const gitlab = (config) => ({ '.gitlab-ci.yml': config });
-const scripts = (all) => ({ 'package.json': { scripts: all } });
-const SCRIPT = { script: ['./verify.sh'] };
-
-function check(t, files, gate = {}) {
-  const location = folderWith(t, { 'verify.sh': '#!/bin/sh\ngrep -q fine a.txt\n', 'sub/a': '', ...files });
-  return checkPipelines(location, [{ name: 'gate', ...GATE, ...gate }]);
-}
 
 const REUSED = {
   on: { workflow_call: { inputs: { command: { default: 'true' }, soft: { default: false } } } },
@@ -33,7 +29,6 @@ const calls = (inputs) => ({
 });
 const axes = Object.fromEntries([...'abcdefghij'].map((name) => [name, [...Array(50).keys()]]));
 
-/** Status → case → the files, what the reason says, and the gate if it is not ./verify.sh. */
 const CASES = {
   enforced: {
     'both events': [
@@ -218,19 +213,7 @@ const CASES = {
   },
 };
 
-for (const [status, cases] of Object.entries(CASES)) {
-  for (const [name, [files, reason = /./, run = GATE.run]] of Object.entries(cases)) {
-    test(`${status}: ${name}`, (t) => {
-      const { gates, findings, errors } = check(t, files, { run });
-      assert.deepEqual([gates[0].status, errors], [status, []], gates[0].reason);
-      assert.match(gates[0].reason, reason);
-      assert.deepEqual(
-        findings.map(({ kind }) => kind),
-        /^(absent|unenforced)$/.test(status) ? [status] : [],
-      );
-    });
-  }
-}
+testStatuses(CASES);
 
 test('a finding gives the line that loses the failure, the chain and the smallest fix', (t) => {
   const workflow = (run) => ({

@@ -28,12 +28,23 @@ export function checkoutOf(job: Config): string {
 /** Whether this step puts something else in the folder where the job has the repository. */
 export const replacesTree = (step: Config, checkout: string): boolean => isCheckout(step) && pathOf(step) === checkout;
 
+const isForBase = ({ github }: Contexts): boolean =>
+  'event_name' in github && github.event_name === 'pull_request_target';
+
 /** With no `ref`, a job gets the commit of its event. For `pull_request_target` that is the base. */
 export function barrierOfRef(written: string, contexts: Contexts, place: Place): Barrier | undefined {
+  if (written === '' && !isForBase(contexts)) return undefined;
   const everyday = { ...contexts, github: contexts.everyday };
-  const ref = interpolate(written, everyday) || interpolate('${{ github.sha }}', everyday);
+  const ref = interpolate(written, everyday) || (isForBase(contexts) ? 'the base' : THE_CHANGE);
   const own = interpolate('${{ github.event.pull_request || github.ref }}', everyday);
-  const names = [THE_CHANGE, OTHER_BRANCH, 'refs/pull/1/merge', 'refs/pull/1/head', own, own.replace('refs/heads/', '')];
+  const names = [
+    THE_CHANGE,
+    OTHER_BRANCH,
+    'refs/pull/1/merge',
+    'refs/pull/1/head',
+    own,
+    own.replace('refs/heads/', ''),
+  ];
   if (isKnown(ref) && names.includes(ref)) return undefined;
   if (!isKnown(ref)) return notUnderstood(`the checkout of \`${written}\``, place);
   const reason = `its job checks out ${written ? `\`${written}\`` : 'the base branch'}, and not the change`;

@@ -120,7 +120,9 @@ function evaluate(text: string, contexts: Contexts): Data {
 }
 
 export const interpolate = (text: string, contexts: Contexts): string =>
-  text.replace(TEMPLATE, (_all, inner: string) => evaluate(inner, contexts).coerceString());
+  !text.includes('${{')
+    ? text
+    : text.replace(TEMPLATE, (_all, inner: string) => evaluate(inner, contexts).coerceString());
 
 const onlyExpression = (text: string): string | undefined => {
   const [match] = text.matchAll(TEMPLATE);
@@ -162,7 +164,8 @@ export const isNever = (condition: Config | undefined): boolean =>
 /** Whether a setting such as `continue-on-error` is on. */
 export function isOn(setting: Config | undefined, contexts: Contexts, decide: Decide): boolean {
   const expression = onlyExpression(setting?.text ?? '');
-  if (expression === undefined) return /^(false)?$/.test(setting?.text ?? '') ? false : setting?.text === 'true' || decide(setting?.text ?? '');
+  if (expression === undefined)
+    return /^(false)?$/.test(setting?.text ?? '') ? false : setting?.text === 'true' || decide(setting?.text ?? '');
   const value = evaluate(expression, contexts);
   return isOpen(value) ? decide(showCommand(expression)) : isTruthy(value) && value.coerceString() !== 'false';
 }

@@ -93,9 +93,10 @@ function runScript(
     !isUnderstood && notUnderstood(`the shell \`${shell}\``, place),
     'BASH_ENV' in env && notUnderstood('BASH_ENV', place),
   );
-  const { job, upstream, chain, mayBeForgiven } = position;
+  const { job, upstream, chain, leg, mayBeForgiven } = position;
   const { failed, written } = world.step({
     job,
+    leg,
     upstream,
     chain,
     mayBeForgiven,
@@ -223,8 +224,8 @@ export function runSteps(
     }
     if (!action || (status !== 'success' && !condition)) continue;
     const [isTree, swap] = [replacesTree(step, runner.checkout), barrierOfText(action)];
-    const isIdle = !id && !isTree && !swap && localPath(action.text) === undefined;
-    if (isIdle && world.isIdle?.(position, action.place)) continue;
+    const local = localPath(action.text) !== undefined && !step.get('run') && action.text;
+    if (!id && !isTree && !swap && world.isIdle?.(position, local || action.place)) continue;
     const contexts = now();
     if (step.get('env')) contexts.env = { ...(contexts.env as object), ...variablesOf(step.get('env'), contexts) };
     const never = isNever(condition) && neverRun('its step never runs', condition!.place, 'remove its `if`');

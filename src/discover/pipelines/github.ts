@@ -91,6 +91,7 @@ function callWorkflow(job: Config, contexts: Contexts, position: Position, calle
 
 function runLeg(workflow: Config, job: Config, given: Contexts, position: Position, caller: Caller): Finished {
   if (job.get('uses')) return callWorkflow(job, given, position, caller);
+  if (!job.get('outputs') && caller.world.isIdleLeg?.(position)) return { result: 'success', outputs: {} };
   const machine = JSON.stringify(valueOf(job.get('runs-on'), given) ?? '');
   const os = /windows/i.test(machine)
     ? 'Windows'
@@ -124,16 +125,26 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
   return { result: isForgiven ? 'success' : after.status, outputs: variablesOf(job.get('outputs'), after) };
 }
 
+// A workflow is run many times over.
+const ordered = new WeakMap<Config, ReturnType<typeof inOrder<ReturnType<typeof jobsOf>[number]>>>();
+const fixedLegs = new WeakMap<Config, ReturnType<typeof legsOf> | undefined>();
+
+/** A matrix with no expression in it is worked out once. */
+function legsOfJob(job: Config, contexts: Contexts): ReturnType<typeof legsOf> {
+  const matrix = job.get('strategy', 'matrix');
+  if (!fixedLegs.has(job)) {
+    const plain = matrix?.plain();
+    fixedLegs.set(job, JSON.stringify(plain ?? '').includes('${{') ? undefined : legsOf(plain));
+  }
+  return fixedLegs.get(job) ?? legsOf(valueOf(matrix, contexts));
+}
+
 function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
   const runs = new Map<string, JobRun & Finished>();
   const barriers = new Map<string, Barrier | undefined>();
   const outer = caller.position;
-  const ofWorkflow = firstOf(
-    caller.barrier,
-    unknownKey(workflow, WORKFLOW_KEYS, 'a workflow'),
-    unknownDefault(workflow),
-  );
-  const jobs = inOrder(jobsOf(workflow));
+  const unknownOfWorkflow = unknownKey(workflow, WORKFLOW_KEYS, 'a workflow') ?? unknownDefault(workflow);
+  const jobs = ordered.get(workflow) ?? ordered.set(workflow, inOrder(jobsOf(workflow))).get(workflow)!;
   const isTied = tiedJobs(jobs, caller.world);
   for (const { id, job, needs, upstream } of jobs) {
     if (!outer && !isTied(id)) continue;
@@ -153,27 +164,30 @@ function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
     const own = barriers.set(id, firstOf(...inherited, barrierOfJob(id, job))).get(id);
     const isDead = own?.status === 'absent';
     const position = {
-      barrier: firstOf(ofWorkflow, own),
+      barrier: firstOf(caller.barrier, unknownOfWorkflow, own),
       mayBeForgiven: outer?.mayBeForgiven === true || job.get('continue-on-error') !== undefined,
       job: outer?.job ?? id,
       upstream: outer?.upstream ?? upstream,
       chain: [...(outer?.chain ?? []), `job ${id}`],
     };
-    if (position.barrier?.status === 'unknown') {
-      caller.world.outside({ ...position, place: position.barrier.place, what: `the job ${id}`, judges: false });
+    const unread = firstOf(unknownOfWorkflow, barrierOfJob(id, job));
+    if (unread?.status === 'unknown') {
+      caller.world.outside({ ...position, place: unread.place, what: `the job ${id}`, judges: false });
     }
+    const decide = caller.world.isAside?.(position) ? () => true : caller.world.decide;
     // The steps of a job that never starts are read all the same, to say which checks it leaves out.
-    const legs = (
-      isDead
-        ? isNever(condition) || isRun(condition, { ...contexts, status: 'success' }, caller.world.decide)
-        : isRun(condition, contexts, caller.world.decide)
-    )
-      ? legsOf(valueOf(job.get('strategy', 'matrix'), contexts))
-      : [];
+    const starts =
+      (isDead && isNever(condition)) ||
+      isRun(condition, isDead ? { ...contexts, status: 'success' } : contexts, decide);
+    const legs = starts ? legsOfJob(job, contexts) : [];
     const finished: Finished[] = [];
     // One leg stands for a job that the run does not bear on, and one leg that fails settles any job.
-    for (const matrix of caller.world.bearsOn?.includes(position.job) === false ? legs.slice(0, 1) : legs) {
-      finished.push(runLeg(workflow, job, { ...contexts, matrix, status: 'success' }, position, caller));
+    for (const [at, matrix] of (caller.world.bearsOn?.includes(position.job) === false
+      ? legs.slice(0, 1)
+      : legs
+    ).entries()) {
+      const leg = `${outer?.leg ?? ''}${id} ${at}/${legs.length} `;
+      finished.push(runLeg(workflow, job, { ...contexts, matrix, status: 'success' }, { ...position, leg }, caller));
       if (finished.at(-1)!.result === 'failure') break;
     }
     runs.set(id, {

@@ -159,7 +159,7 @@ class GitlabRun {
         ? rule && rule.get('when')?.text !== 'never'
         : isForEvent && isSelected(only, job.get('except'), situation);
       // What is not understood may be what lets the job in.
-      return isIn || barrier
+      return isIn || (barrier && (rules ?? isForEvent))
         ? [{ id, job, rule, barrier, variables: withVariables(situation.variables, rule?.get('variables')) }]
         : [];
     });

@@ -11,6 +11,8 @@ export interface Position {
   upstream: string[];
   /** The jobs and local actions on the way to it, for people. */
   chain: string[];
+  /** Tells apart the jobs of a matrix, and of the workflows that it calls. */
+  leg?: string;
   /** The first barrier on the way to it. */
   barrier?: Barrier;
   /** A setting on the way, such as `continue-on-error`, may make its failure count as a success. */
@@ -51,8 +53,12 @@ export interface World {
   decide: Decide;
   /** If only these jobs can fail of their own accord, the jobs that are not tied to them need not be followed. */
   bearsOn?: string[];
-  /** Whether the step written here can be passed over, as it bears on nothing. */
-  isIdle?(position: Position, place: Place): boolean;
+  /** Whether a step can be passed over, as it bears on nothing. It is named by its place, or a local action by its path. */
+  isIdle?(position: Position, step: Place | string): boolean;
+  /** The same for a whole job of a matrix. */
+  isIdleLeg?(position: Position): boolean;
+  /** Whether a job neither leads to the failure nor comes after it, so that its open questions need only one answer. */
+  isAside?(position: Position): boolean;
   touches(filter: PathFilter): boolean;
   step(step: Step): StepResult;
   /** Gives whether it fails. */

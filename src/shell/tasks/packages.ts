@@ -1,6 +1,7 @@
 // Which package scripts a call of npm, pnpm, yarn or bun runs.
 import path from 'node:path';
 import { type Arguments, hasFlag, programName, readArguments, valuesOf } from '../../base/arguments.js';
+import { cached } from '../../base/cached.js';
 import { shellWord } from '../../base/words.js';
 import { type Barrier, firstOf, neverRun, notUnderstood, unknownFlag } from '../barrier.js';
 import type { Package, RepoFiles } from '../repo-files.js';
@@ -74,23 +75,28 @@ function managerOf({ argv, cwd }: Call, files: RepoFiles): string {
   return manager === 'yarn' && files.upwards(cwd).some(isModern) ? 'yarn 2' : manager;
 }
 
+const SETTINGS = /^(ignore[-_]?scripts|enable[-_]?pre[-_]?post[-_]?scripts|script[-_]?shell|bail|workspaces?|filter)$/i;
+
+const settingsIn = cached((text) =>
+  text.split('\n').flatMap((line, at) => {
+    const [, key = '', value = ''] = /^([\w-]+)[\s=:]*"?([^\s"]*)/.exec(line) ?? [];
+    return SETTINGS.test(key) ? { key, value: value || 'true', line: at + 1 } : [];
+  }),
+);
+
 /** The settings that bear on which scripts run and how, from the environment and then from the project's files. */
 function settingsOf({ env, cwd, place }: Call, files: RepoFiles) {
-  const fromEnv = Object.keys(env)
-    .filter((name) => /^p?npm_config_/i.test(name))
-    .map((name) => ({ key: name.replace(/^p?npm_config_/i, ''), value: env[name] ?? '', place }));
+  const fromEnv = Object.entries(env).flatMap(([name, value]) => {
+    const key = /^p?npm_config_(.*)/i.exec(name)?.[1] ?? '';
+    return SETTINGS.test(key) ? { key, value, place } : [];
+  });
   const fromFiles = files
     .upwards(cwd)
-    .flatMap((folder) => ['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'].map((name) => path.join(folder, name)))
+    .flatMap((folder) => ['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'].map((name) => `${folder}/${name}`))
     .flatMap((file) =>
-      (files.text(file)?.split('\n') ?? []).map((line, at) => {
-        const [, key = '', value = ''] = /^([\w-]+)[\s=:]*"?([^\s"]*)/.exec(line) ?? [];
-        return { key, value: value || 'true', place: { file, line: at + 1 } };
-      }),
+      settingsIn(files.text(file) ?? '').map(({ line, ...one }) => ({ ...one, place: { file, line } })),
     );
-  return [...fromEnv, ...fromFiles]
-    .map((one) => ({ ...one, name: one.key.replace(/[-_]/g, '').toLowerCase() }))
-    .filter(({ name }) => /^(ignorescripts|enableprepostscripts|scriptshell|bail|workspaces?|filter)$/.test(name));
+  return [...fromEnv, ...fromFiles].map((one) => ({ ...one, name: one.key.replace(/[-_]/g, '').toLowerCase() }));
 }
 
 /** The scripts of these names in these packages, as the package manager that `call` starts would run them. */
@@ -147,7 +153,10 @@ function packagesOf(read: Arguments, call: Call, files: RepoFiles) {
     atRoot ||
     hasFlag(read, '--include-workspace-root') ||
     (manager === 'yarn 2' && named.every((one) => one.startsWith('!'))) ||
-    (manager === 'pnpm' && named.length === 0 && files.workspacesOf(workspaceRootOf(start, files)).length === 0);
+    (manager === 'pnpm' &&
+      isMany &&
+      named.length === 0 &&
+      files.workspacesOf(workspaceRootOf(start, files)).length === 0);
   const around = files.stat(folder) && files.packageAround(folder);
   const barrier: Barrier | undefined = firstOf(
     unknownFlag(program, read, KNOWN[program] ?? '', call.place),

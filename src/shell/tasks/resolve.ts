@@ -30,7 +30,7 @@ function fileTask(
 function shellOfFile({ argv: [program = ''], cwd }: Call, files: RepoFiles): ReturnType<typeof startShell> {
   const text = program.includes('/') && !program.includes('node_modules/') && files.text(path.resolve(cwd, program));
   if (!text || text.includes('\0')) return undefined;
-  const shebang = /^#! *(?:\S*env +(?:-S +)?)?(.*)/.exec(text)?.[1] ?? 'sh';
+  const shebang = /^#! *(?:\S*env +(?:-S +)?)?(.*)/.exec(text)?.[1] ?? (/\.(?!(ba)?sh$)\w+$/.test(program) ? '' : 'sh');
   return startShell(shebang.trim().split(/\s+/));
 }
 
@@ -51,6 +51,20 @@ function shellTasks(call: Call, files: RepoFiles): Tasks | undefined {
 
 const READERS = new Map(Object.entries({ make: makeTasks, tox: toxTasks, ...PACKAGE_MANAGERS, ...SCRIPT_RUNNERS }));
 
+/** The variables that decide what a task runner does. make can read any. */
+const BEARS_ON_RUNNERS = /^(p?npm_config_|TOX)/i;
+
+const known = new WeakMap<RepoFiles, Map<string, Tasks | undefined>>();
+
 /** The project's own shell text that a command runs. A program that is not read further has none. */
-export const tasksOf = (call: Call, files: RepoFiles): Tasks | undefined =>
-  READERS.get(programName(call.argv[0] ?? ''))?.(call, files) ?? shellTasks(call, files);
+export function tasksOf(call: Call, files: RepoFiles): Tasks | undefined {
+  const { argv, cwd, place, env } = call;
+  const name = programName(argv[0] ?? '');
+  const read = READERS.get(name);
+  if (!read) return shellTasks(call, files);
+  const variables = Object.entries(env).filter(([key]) => name === 'make' || BEARS_ON_RUNNERS.test(key));
+  const key = JSON.stringify([argv, cwd, place, variables]);
+  const all = known.get(files) ?? known.set(files, new Map()).get(files)!;
+  if (!all.has(key)) all.set(key, read(call, files));
+  return all.get(key);
+}

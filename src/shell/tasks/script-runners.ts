@@ -90,7 +90,9 @@ function acrossPackages(
     return scriptsIn([...(withRoot ? [root] : []), ...others], [name], read.rest, call, files);
   });
   const found = joined(all, firstOf(barrier, unknownFilter(filters, call.place)));
-  if (found.tasks.length === 0 && filters.every((one) => !one.startsWith('!'))) return undefined;
+  // nx has targets that are no scripts, and a filter that selects nothing here was perhaps misread.
+  const isSure = config === 'turbo.json' && filters.length > 0 && selected(call.cwd, filters, files).length > 0;
+  if (found.tasks.length === 0 && !isSure && filters.every((one) => !one.startsWith('!'))) return undefined;
   const tasks = found.tasks.map((task) => {
     // nx runs a project's own definition of a target in place of its script.
     const project = config === 'nx.json' && files.source(path.join(task.cwd, 'project.json'));
@@ -150,8 +152,13 @@ const nx: Reader = (call, files) => {
     return [...new Set([...valuesOf(flags.read, names), ...more].flatMap((value) => value.split(',')))].filter(Boolean);
   };
   const [project = '', target = ''] = command === 'run' ? (operands[0] ?? '').split(/:(.*)/) : [operands[0], command];
+  // With no project named, it is the one in the current folder.
+  const here = files.packageAround(call.cwd)?.name ?? '';
   const names = isMany ? list('-t --target --targets') : [target];
-  const filters = [...(isMany ? list('-p --projects') : [project]), ...list('--exclude').map((one) => `!${one}`)];
+  const filters = [
+    ...(isMany ? list('-p --projects') : [project || here]),
+    ...list('--exclude').map((one) => `!${one}`),
+  ];
   return acrossPackages({ names, filters: filters.filter(Boolean), config: 'nx.json' }, flags, call, files);
 };
 

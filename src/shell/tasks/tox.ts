@@ -113,7 +113,7 @@ export function toxTasks({ argv, cwd, env, place }: Call, files: RepoFiles): Tas
     return undefined;
   const sections = readSections(source);
   const all = (sections.get('tox')?.get('envlist') ?? []).map(({ text }) => text);
-  const asked = valuesOf(read, '-e').join() || env.TOXENV;
+  const asked = valuesOf(read, '-e').join() || env.TOXENV || env.TOX_ENV;
   const list = asked || all.join();
   const names = expandBraces(`{${list.replace(/\s/g, '')},}`).filter(Boolean);
   if (names.length === 0 || !isKnown(list) || names.includes('ALL')) return undefined;

@@ -7,7 +7,7 @@ export const gofmt: Tool = {
   docs: 'https://pkg.go.dev/cmd/gofmt',
   languages: ['go'],
   commands: { gofmt: { catches: ['format'], includedIn: 'golangci-lint' } },
-  // Whether `-d` fails depends on the version of Go, so nothing is said of it.
+  doubtAboutStatus: (argv) => flagIn(argv, '-d') && 'the version of Go',
   whyNoCheck: (argv, command) =>
     flagIn(argv, '-d') && !flagIn(argv, '-w')
       ? undefined

@@ -6,7 +6,7 @@ export const preCommit: Tool = {
   docs: 'https://pre-commit.com/#pre-commit-run',
   languages: ['any'],
   runsOthers: true,
-  commands: { 'pre-commit run': { catches: [], aliases: ['prek run'] } },
+  commands: { 'pre-commit run': { catches: [], aliases: ['prek run', 'pre_commit run'] } },
   settings: /^\.pre-commit-config\.yaml$/,
   formats: { 'pre-commit': { sign: /\.{3}Failed$/m, load: async () => (await import('./format.js')).format } },
   allHooks: { file: PRE_COMMIT_CONFIG, run: 'pre-commit run --all-files' },
