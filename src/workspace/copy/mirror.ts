@@ -6,7 +6,7 @@ import { ABSENT, ignoreErrno } from '../../base/errors.js';
 import { matcher } from '../../base/globs.js';
 import { isInside, type Location, lstat, native, resolveFolder } from '../../base/paths.js';
 import { child, isSettled, namesIn, remove } from '../files.js';
-import { isInstalled, restingEntries } from '../source/installed.js';
+import { isInstalled, unfitToRest } from '../source/installed.js';
 import { type Entry, isCache, isFolder, parentOf, type Size, sizeOf } from '../source/listing.js';
 import { piecesOf, savedContent } from '../source/originals.js';
 import { Relocation } from '../source/relocate.js';
@@ -151,16 +151,17 @@ export class Mirror {
 
   /** Removes all but the `tracked` files and installed packages, and writes what `resume` needs. Gives the size of the rest. */
   suspend({ record, tracked }: { record: string; tracked: string[] }): Size {
-    const resting = restingEntries(this.content.entries, new Set(tracked));
-    const stays = new Set(resting.map((entry) => entry.path));
-    for (const file of this.byPath.keys()) {
-      if (stays.has(file)) continue;
+    const unfit = unfitToRest(this.content.entries, new Set(tracked));
+    for (const { path: file } of unfit) {
       this.byPath.delete(file);
       this.known.delete(file);
-      if (stays.has(parentOf(file))) this.known.set(parentOf(file), UNKNOWN);
+      // Its folder is then cleared of what does not belong there.
+      this.known.set(parentOf(file), UNKNOWN);
     }
     // After an abort, a tracked file may still hold whatever the gate wrote to it.
-    const checked = resting.filter((entry) => isFolder(entry) || !entry.kept);
+    const checked = this.content.entries.filter(
+      (entry) => (isFolder(entry) || !entry.kept) && this.byPath.has(entry.path),
+    );
     const written = checked.filter((entry) => !this.isUntouched(entry));
     this.bring(written.filter(isFolder), 'exact', () => false);
     for (const entry of written.filter((one) => !isFolder(one))) remove(this.at(entry.path));
@@ -171,7 +172,8 @@ export class Mirror {
     }
     fs.writeFileSync(record, v8.serialize([[...this.known.keys()].join('\0'), numbers]));
     this.settle();
-    return sizeOf(resting);
+    const [all, gone] = [sizeOf(this.content.entries), sizeOf(unfit)];
+    return { bytes: all.bytes - gone.bytes, files: all.files - gone.files };
   }
 
   remove(): void {

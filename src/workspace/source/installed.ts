@@ -13,18 +13,23 @@ export const isInstalled = (file: string): boolean =>
 /** A package that is installed from a local folder may bring these along. */
 const holdsLogins = (file: string): boolean => /(^|\/)\.(env(\.[^/]*)?|npmrc|netrc|git(\/.*)?)$/.test(file);
 
-/** What a warm copy may hold between runs: tracked files, installed packages, and the folders that those are in. */
-export function restingEntries(entries: Entry[], tracked: ReadonlySet<string>): Entry[] {
+/** What a warm copy must not hold between runs: all but tracked files, installed packages, and the folders that those are in. */
+export function unfitToRest(entries: Entry[], tracked: ReadonlySet<string>): Entry[] {
+  const doubtful: Entry[] = [];
   const needed = new Set(['']);
-  // Backwards, so that each folder comes after what it holds.
-  const resting = entries.toReversed().filter((entry) => {
+  /** The package that the entries are in for now, with a slash. Most entries are in one, and need no further look. */
+  let inPackage = '';
+  for (const entry of entries) {
     const { path: file } = entry;
+    const isInPackage = inPackage !== '' && file.startsWith(inPackage);
+    if (isInPackage && !file.includes('/.', inPackage.length - 1)) continue;
     // Links in node_modules lead to packages, and a link holds nothing.
     const isPackage =
       isInstalled(isFolder(entry) || entry.target !== undefined ? `${file}/` : file) && !holdsLogins(file);
-    const stays = needed.has(file) || tracked.has(file) || isPackage;
-    if (stays) needed.add(parentOf(file));
-    return stays;
-  });
-  return resting.reverse();
+    if (isPackage && !isInPackage) inPackage = `${file}/`;
+    if (isPackage || tracked.has(file)) needed.add(parentOf(file));
+    else doubtful.push(entry);
+  }
+  // Backwards, so that each folder comes after what it holds.
+  return doubtful.reverse().filter(({ path: file }) => !(needed.has(file) && needed.add(parentOf(file))));
 }
