@@ -120,7 +120,16 @@ export async function addAutoCommand({ args, flags, signal, out, err }: Context)
     isComplete && !interruption
       ? 'Nothing to add: every check that the search knows of has a row.'
       : 'No row was saved.';
-  out.say(...(rows > 0 || !isComplete ? [''] : []), rows > 0 ? `${saved}${written}.` : nothing, ...warnings);
+  out.say(
+    ...(rows > 0 || !isComplete ? [''] : []),
+    rows > 0
+      ? `${saved}${written}. That took ${count(
+          sumOf(gates, ({ runs = 0 }) => runs),
+          'trial',
+        )}.`
+      : nothing,
+    ...warnings,
+  );
   if (interruption) throw interruption;
   return isComplete && warnings.length === 0 ? EXIT.ok : EXIT.finding;
 }

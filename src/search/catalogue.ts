@@ -4,7 +4,7 @@ import { toBytes, toText } from '../base/bytes.js';
 import { asList, groupBy, pushTo, unique } from '../base/collections.js';
 import type { FileState } from '../base/edit.js';
 import { ancestors } from '../base/paths.js';
-import { isLockFile, isVendored } from '../files/kind.js';
+import { hasTestName, isFixture, isLockFile, isVendored } from '../files/kind.js';
 import { type Mutation, toChange } from '../mutate/change.js';
 import { json } from '../mutate/json-syntax.js';
 import { editIn } from '../mutate/pointer.js';
@@ -37,7 +37,10 @@ export interface Tree {
 const MOST_ALIKE = 6;
 const MOST_GROUPS = 80;
 
-const byDepth = (a: string, b: string): number => a.split('/').length - b.split('/').length || (a < b ? -1 : 1);
+/** A row lasts longest in a file near the top that is no test and no fixture. */
+const rankOf = (file: string): number => file.split('/').length + (hasTestName(file) || isFixture(file) ? 20 : 0);
+
+const byDepth = (a: string, b: string): number => rankOf(a) - rankOf(b) || (a < b ? -1 : 1);
 
 function textAfter(step: StepDefinition, text: string, file: string): string {
   if (step.append !== undefined) return insert(text, step.append, 'end');
@@ -123,7 +126,7 @@ export class Catalogue {
         ...groupBy(edits, (edit) => (edit.kind === 'delete' && edit.clues.length < 2 ? '' : mistakeOf(edit))).values(),
       ].map(([first]) => first!);
     });
-    const edits = [...ofGroups, ...creations(this.guard.clues, (clue) => this.foldersNear(clue))];
+    const edits = [...ofGroups, ...creations(this.guard.clues, this.tree.files, (clue) => this.foldersNear(clue))];
     return [...groupBy(edits, ({ file, step }) => file + JSON.stringify(step)).values()].map(([first]) => first!);
   }
 

@@ -9,6 +9,7 @@ import { checkSites, type Guard, type Site, siteOf } from './guard.js';
 import { FAILING_LEAD, fit } from './messages.js';
 
 const MOST_LINES = 5000;
+const STACK = /^\s+at .*:\d+:\d+\)?$|^Traceback /;
 
 /** A check, by its label or its words, or one place where a check complains. */
 export type Target = string | Site;
@@ -68,8 +69,12 @@ export class Listener {
     const { baseline } = this;
     const isRed = baseline.isRed(trial, false);
     const lines = linesIn(trial);
+    const threw =
+      trial.exception !== undefined ||
+      (isRed && lines.some((line) => STACK.test(line) && !this.usual.has(shapeOf(line))));
     const named = baseline.reader.gate.format === 'exit' ? [] : failedChecks(baseline, trial);
-    const ofTools = named.filter(({ check }) => check.kind === 'test' || check.kind === 'rule');
+    // An exception is read as a tool's complaint too, and is no check.
+    const ofTools = named.filter(({ check }) => check.kind === 'test' || (check.kind === 'rule' && !threw));
     const marks = named.filter(({ check, label }) => check.listed || baseline.reader.labels.has(label));
     const labelAt = new Map([...marks, ...ofTools].map(({ check, label }) => [check.text.trim(), label]));
     const passing = new Set(trial.checks.where(({ status }) => status === 'passed').map(({ text }) => text.trim()));
@@ -106,7 +111,7 @@ export class Listener {
       site ? site.role !== 'summary' && (label !== undefined || this.checks.has(site)) : true;
     const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary'), heard];
     const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
-    const crashed = cutShort(trial) !== undefined || trial.exception !== undefined;
+    const crashed = cutShort(trial) !== undefined || threw;
     const words = isRed && !crashed && telling.length === 0 ? distinctText(baseline, trial) : undefined;
     if (words) {
       telling.push({ lines: lines.filter((line) => line.includes(words)), near: lines.join('\n'), targets: [words] });

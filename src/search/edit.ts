@@ -1,4 +1,5 @@
 // An edit that the search may try, and the kinds that there are.
+import { shorten } from '../base/words.js';
 import type { StepDefinition } from '../table/schema.js';
 import type { Clue } from './guard.js';
 
@@ -9,20 +10,22 @@ import type { Clue } from './guard.js';
 export const KINDS = {
   touch: /differ|drift|stale|sync|match|date|hash|checksum/i,
   plant: undefined,
-  create: /exist|commit|track|forbid/i,
   'drop key': /missing|required|lack|no /i,
   'wrong value': /match|invalid|one of|!=|expect|differ/i,
   number: /count|version|number|says/i,
   'drop mention': /link|list|index|mention/i,
   remove: /missing|must|lack|lost|no /i,
   delete: /missing|exist|found|no /i,
-  'add key': /unknown|unsupported|allow|forbid|depend/i,
+  create: /exist|commit|track|forbid/i,
+  'unknown key': /unknown|unsupported|allow|depend/i,
+  'add key': /allow|forbid|depend/i,
   'plant data': undefined,
   'empty value': /empty|no value/i,
   'long value': /long|exceed|max|char/i,
   sibling: /list|unknown|unexpected|orphan|index/i,
   folder: /folder|director/i,
   misname: /name|case/i,
+  'create in folder': /exist|commit|track|forbid/i,
   'drop any key': /missing|required/i,
   'any wrong value': /invalid|match/i,
   'first line': /front|head|start/i,
@@ -73,6 +76,9 @@ export interface Subject {
 
 /** What those functions give. The file is the subject's, and there are no clues, unless they say otherwise. */
 export type Proposal = Omit<Edit, 'file' | 'clues'> & Partial<Edit>;
+
+/** A text as the `why` of a row shows it. */
+export const shown = (text: string): string => `\`${shorten(text.trim().replace(/\s+/g, ' '), 50)}\``;
 
 export const occurrences = (text: string, part: string): number => text.split(part).length - 1;
 

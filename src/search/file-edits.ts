@@ -1,6 +1,6 @@
 // Edits of the tree itself: a file that is gone, and one that should not be there.
 import path from 'node:path';
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy } from '../base/collections.js';
 import type { Edit, Proposal, Subject } from './edit.js';
 import { type Clue, pathIn } from './guard.js';
 
@@ -11,7 +11,10 @@ export function deletion(file: string, clues: Clue[], text = ''): Proposal {
   const own = clues.filter((clue) => clue.names && `/${file}`.endsWith(`/${pathIn(clue.text)}`));
   // In a list of required folders, each name stands before the same file.
   const folders = clues.filter((clue) => clue.text === path.basename(path.dirname(file)));
-  const subject = own.length > 0 ? file : '';
+  const subject = [...own, ...folders]
+    .map((clue) => pathIn(clue.text))
+    .sort()
+    .join();
   return {
     kind: 'delete',
     step: { delete: true },
@@ -24,7 +27,7 @@ export function deletion(file: string, clues: Clue[], text = ''): Proposal {
 
 /** A new file that is like this one, and short enough for a row. */
 function likeness({ file, text, isData }: Subject): string {
-  if (!isData || text.includes('\0')) return '\n';
+  if (!isData || text.includes('\0')) return /\.jsonc?$/.test(file) ? '{}\n' : '\n';
   if (text.length <= LONGEST_COPY) return text;
   const front = /^---\n[^]*?\n---\n/
     .exec(text)?.[0]
@@ -64,23 +67,37 @@ export function* siblings(subject: Subject): Generator<Proposal> {
   }
 }
 
+/** The names that a path, a glob or an ending stands for. `endings` are those of the files that are there. */
+function namesFor({ text }: Clue, endings: Set<string>): string[] {
+  const glob = pathIn(text).replaceAll('**/', '');
+  if (glob.length < 3 || !/^[\w@.*/+-]+$/.test(glob)) return [];
+  const name = glob.replace(/\/\*+$/, '/stray.txt').replace(/\*+/g, 'stray');
+  if (text.endsWith('/')) return [`${name}/stray.txt`];
+  // `.env` may be a name or an ending.
+  return /^\.\w{1,6}$/.test(glob) ? [...(endings.has(glob) ? [] : [name]), `stray${name}`] : [name];
+}
+
 /** The paths that the gate names and that are not there. `foldersFor` gives the folders that its check searches. */
-export function creations(clues: Clue[], foldersFor: (clue: Clue) => string[]): Edit[] {
-  const wanted = clues.flatMap((clue) => {
-    const glob = pathIn(clue.text).replace(/^\*\*\/|\*\*\//g, '');
-    if (!clue.names && !/^[\w.-]+$/.test(glob)) return [];
-    const names = unique([
-      glob.replace(/\/\*+$/, '/stray.txt').replace(/\*+/g, 'stray'),
-      ...(/^\.\w{1,6}$/.test(glob) ? [`stray${glob}`] : []),
-    ]);
-    const inFolder = clue.text.endsWith('/') ? names.map((name) => `${name}/stray.txt`) : names;
-    const folders = /\./.test(glob) || clue.text.endsWith('/') ? ['', ...foldersFor(clue)] : [''];
-    return glob.length < 3
-      ? []
-      : folders.flatMap((folder) => inFolder.map((name) => ({ file: path.join(folder, name), name, clue })));
+export function creations(clues: Clue[], files: string[], foldersFor: (clue: Clue) => string[]): Edit[] {
+  const endings = new Set(files.map((file) => path.extname(file)));
+  const wanted = clues
+    .filter(({ kind }) => kind === 'text' || kind === 'pattern')
+    .flatMap((clue) =>
+      namesFor(clue, endings).flatMap((name) => {
+        const folders = /^[^/]*\.[^/]*$/.test(name) || clue.text.endsWith('/') ? foldersFor(clue) : [];
+        return ['', ...folders].map((folder) => ({ file: path.join(folder, name), name, clue }));
+      }),
+    );
+  return [...groupBy(wanted, ({ file }) => file)].slice(0, MOST_CREATED).map(([file, own]) => {
+    const { name } = own[0]!;
+    const kind = file === name ? 'create' : 'create in folder';
+    return {
+      kind,
+      file,
+      step: { create: '\n' },
+      why: `Adds an empty ${file}.`,
+      subject: name,
+      clues: own.map(({ clue }) => clue),
+    };
   });
-  return [...groupBy(wanted, ({ file }) => file)].slice(0, MOST_CREATED).map(([file, own]) => ({
-    ...{ kind: 'create', file, step: { create: '\n' }, why: 'Adds a file that must not be there.' },
-    ...{ subject: own[0]!.name, clues: own.map(({ clue }) => clue) },
-  }));
 }

@@ -122,10 +122,10 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
     const files = said.includes(literal) ? (literal.text.match(/[\w./-]+\.[a-z]+\b/g) ?? []) : [];
     const isOnlySaid = isPrinted(literal) || (said.includes(literal) && literal.text.split(' ').length > 5);
     const texts = isOnlySaid ? [] : fillings(literal, literals, layout).map((one) => one.text);
-    cluesAt.set(
-      literal,
-      [...texts, ...files].flatMap((one) => cluesOf(literal, one, list)),
-    );
+    cluesAt.set(literal, [
+      ...texts.flatMap((one) => cluesOf(literal, one, list)),
+      ...files.map((file): Clue => ({ kind: 'key', text: file, list, names: namer(file) })),
+    ]);
   }
 
   const sites = messages.map((message, index): Site => {

@@ -1,12 +1,11 @@
 // Edits of keys and their values: in JSON, and in whatever has one on a line, as YAML, TOML and front matter do.
 import { groupBy, isRecord, unique } from '../base/collections.js';
-import { quote } from '../base/words.js';
 import { isProse } from '../files/kind.js';
 import { json } from '../mutate/json-syntax.js';
 import { pointerTo } from '../mutate/pointer.js';
 import type { Keys } from '../mutate/syntax.js';
 import type { StepDefinition } from '../table/schema.js';
-import { limitsIn, occurrences, type Proposal, type Subject } from './edit.js';
+import { limitsIn, occurrences, type Proposal, shown, type Subject } from './edit.js';
 import type { Clue } from './guard.js';
 import { isManifest, NOWHERE } from './manifests.js';
 import { escapeRegex } from './patterns.js';
@@ -42,7 +41,7 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
     const isNamed = clues.length > 0;
     if (!isNamed && ++unnamed > MOST_UNNAMED) continue;
     const about = { subject: id, clues, was: JSON.stringify(value) };
-    const key = quote(name);
+    const key = shown(name);
     yield { kind: isNamed ? 'drop key' : 'drop any key', step: drop, why: `Leaves out ${key}.`, ...about };
     const wrong = wrongValue(value);
     if (wrong === undefined) continue;
@@ -71,7 +70,7 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
 
 /** The names that could be forbidden as keys, and one that no list of allowed keys has. */
 function newKeys(all: Clue[], unknown: string): [string, Clue[]][] {
-  const named = all.filter(({ kind, text }) => kind !== 'key' && /^"?[@a-z][\w@/-]+"?:?$/i.test(text));
+  const named = all.filter(({ kind, text }) => kind !== 'key' && /^"?[@a-z][\w@/-]*\w"?:?$/i.test(text));
   return [[unknown, []], ...groupBy(named, ({ text }) => text.replace(/[":]/g, ''))];
 }
 
@@ -123,9 +122,9 @@ function* jsonEdits(subject: Subject, all: Clue[], texts: [string, Clue[]][]): G
     for (const [name, clues] of newKeys(all, isPackage ? 'left-pad' : 'unknown').slice(0, 4 * MOST_ADDED)) {
       if (subject.text.includes(`"${name}"`) && !isPackage) continue;
       const pointer = pointerTo([...keys, name]);
-      const why = `Adds the ${isPackage ? 'dependency' : 'key'} ${quote(name)}.`;
+      const why = `Adds the ${isPackage ? 'dependency' : 'key'} ${shown(name)}.`;
       yield {
-        kind: 'add key',
+        kind: clues.length > 0 ? 'add key' : 'unknown key',
         step: { set: { [pointer]: isPackage ? NOWHERE.json : 'x' } },
         why,
         subject: pointer,
@@ -136,7 +135,7 @@ function* jsonEdits(subject: Subject, all: Clue[], texts: [string, Clue[]][]): G
   }
   for (const [planted, clues] of texts.filter(([, own]) => own.some(({ pattern }) => pattern)).slice(0, MOST_ADDED)) {
     const step = { set: { [isPackage ? '/description' : '/note']: planted } };
-    yield { kind: 'plant data', step, why: `Adds ${quote(planted)}.`, subject: planted, clues, planted };
+    yield { kind: 'plant data', step, why: `Adds ${shown(planted)}.`, subject: planted, clues, planted };
   }
 }
 
@@ -174,8 +173,15 @@ function* keyLineEdits(subject: Subject, all: Clue[]): Generator<Proposal> {
     const replace = isPackage
       ? { find: '[dependencies]\n', with: `[dependencies]\n${name} = { path = "${NOWHERE.toml.path}" }\n` }
       : { regex: first.regex, with: `${name}${first.sign}${file.endsWith('.toml') ? '"x"' : 'x'}\n$&` };
-    const why = `Adds the ${isPackage ? 'dependency' : 'key'} ${quote(name)}.`;
-    yield { kind: 'add key', step: { replace }, why, subject: name, clues, planted: name };
+    const why = `Adds the ${isPackage ? 'dependency' : 'key'} ${shown(name)}.`;
+    yield {
+      kind: clues.length > 0 ? 'add key' : 'unknown key',
+      step: { replace },
+      why,
+      subject: name,
+      clues,
+      planted: name,
+    };
   }
   if (front) {
     const replace = {

@@ -21,6 +21,8 @@ export function otherParts(
   const lists = new Set(first.clues.filter((clue) => site?.clues.has(clue) ?? true).map(({ list }) => list));
   const isListed = ({ clues }: Edit) => clues.some(({ list }) => lists.has(list));
   const isNamed = ({ clues }: Edit) => clues.some((clue) => site?.clues.has(clue));
+  // An edit that the source does not spell out, such as an unknown key, stands for all of its kind.
+  if (first.clues.length === 0 && first.planted !== undefined) return { likely: [], possible: [] };
   const known = new Set(found.map(mistakeOf));
   const inFile = catalogue.of(first.file);
   // Text that is forbidden is forbidden in this file too. What is demanded may be demanded of another.

@@ -31,9 +31,19 @@ const testsExamples = (script: string): boolean =>
 /** A line of a script that runs or deletes what follows, or what is piped into it. */
 const RUNS_NEXT_WORD =
   /(?:^|[;&|({!]|\b(?:then|do|else|if))\s*[@-]?(?:\.|source|include|(?:ba|da|z)?sh|node|python3?|ruby|perl)\s+(?:-\w+\s+)*("[^"]*"|\S+)/g;
-const RUNS_LINE =
-  /(?<![.\w])(eval|exec|rm)\b|\|\s*(sudo )?(ba|da|z)?sh\b|sh -c|(^|[;&|]|\b(then|do|else))\s*"?\$[({]?\w+[^=]*$|\b(exec(File)?(Sync)?|spawn(Sync)?|system|popen|Function|rmtree|rmSync|runpy\.\w+|vm\.\w+)\(|subprocess\./;
-const GETS_VALUE = /(\w+)\s*[:+]?=(?!=)|\bfor\s*\(?(?:const |let )?(\w+)|\bas (\w+)|\bread (?:-\w+ )*(\w+)/g;
+const COMMAND_START = String.raw`(?:^|[;&|({]|\b(?:then|do|else|sudo|xargs(?: -\S+)*) )\s*[@-]?`;
+/** With a fixed program that is no interpreter, and no shell, the rest are mere arguments. */
+const NO_FIXED_PROGRAM = String.raw`(?!\s*\[?["'](?:git|grep|rg|diff|ls)["'],)`;
+const RUNS_LINE = new RegExp(
+  [
+    String.raw`${COMMAND_START}(?:eval|exec|rm|(?:ba|da|z)?sh(?= -c|\s*$))\b`,
+    String.raw`(?:^|[;&|]|\b(?:then|do|else))\s*"?\$[({]?\w+[^=]*$`,
+    String.raw`(?<![.\w])(?:eval|exec|Function)\(`,
+    String.raw`\b(?:exec(?:File)?Sync|execFile|spawn(?:Sync)?|system|popen|rmtree|rmSync|(?:runpy|vm|subprocess)\.\w+)\(${NO_FIXED_PROGRAM}`,
+  ].join('|'),
+);
+const GETS_VALUE =
+  /(?:^|[;&|]|\b(?:const|let|var|local|export|if))\s*(\w+)\s*[:+]?=(?!=)|\bfor\s*\(?(?:const |let )?(\w+)|\bas (\w+)|\bread (?:-\w+ )*(\w+)/g;
 const PLAIN_NAME = /^(?!-)[\w.@+-]+( [\w.-]+)?$/;
 const RESERVED = new RegExp(`^(\\.\\.?|\\.git|node_modules|\\.venv|${TABLE_FOLDER})$`, 'i');
 
@@ -65,7 +75,7 @@ function runsContentOf(script: string, file: string): boolean {
       if (RUNS_LINE.test(line) || [...line.matchAll(RUNS_NEXT_WORD)].some(([, word]) => held.test(word!))) return true;
       for (const match of line.matchAll(GETS_VALUE)) {
         const variable = match.slice(1).find(Boolean)!;
-        if (/[a-z]/i.test(variable)) holders.add(`(?<![\\w-])${variable}\\b`);
+        if (/[a-z]/i.test(variable)) holders.add(`(?<![\\w-])${variable}\\b(?!=)`);
       }
     }
   }

@@ -26,7 +26,7 @@ const STRIKES = 6;
 /** The search gives up on the checks that are left after this many runs with no new row. */
 const PATIENCE = 250;
 
-export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed'> {
+export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed' | 'holdsSecret'> {
   scripts: Script[];
   tree: Tree;
   /** The gate's rows, each with one of its mutations. */
@@ -113,18 +113,11 @@ class Search implements Quest {
     private readonly guard: Guard,
     private readonly opened: Set<string> | undefined,
   ) {
-    const { baseline, readerFor, tree, rows } = task;
+    const { baseline, tree, rows } = task;
     this.listener = new Listener(guard, baseline);
     this.catalogue = new Catalogue(guard, tree, opened);
     this.sieve = new Sieve(this.catalogue, this.listener);
-    this.rows = new Rows({
-      baseline,
-      guard,
-      listener: this.listener,
-      readerFor,
-      isFixed: task.isFixed,
-      hasRows: rows.length > 0,
-    });
+    this.rows = new Rows({ ...task, guard, listener: this.listener, hasRows: rows.length > 0 });
     this.edits = this.catalogue.all();
     const listed = baseline.reader.gate.format === 'exit' ? [] : reportedChecks(baseline);
     this.known = [...listed.filter((label) => !baseline.skipOf(label, true)), ...checkSites(guard)].filter((one) =>

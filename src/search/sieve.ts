@@ -25,23 +25,27 @@ export interface Quest {
 /** How much speaks for an edit being the cause of a complaint. */
 export function likelihood(edit: Edit, { lines, near, site }: Complaint): number {
   const said = lines.join('\n');
-  const filledIn = (site?.pieces ?? []).reduce((text, piece) => text.replaceAll(piece, ' '), said);
+  const filledIn = (site?.pieces ?? []).reduce(
+    (text, piece) => text.replaceAll(piece, ' '),
+    said.replaceAll(edit.file, ''),
+  );
   const word = edit.planted ?? /[^/]*$/.exec(edit.subject)![0].replace(/\W+$|^\W+/g, '');
   const own = edit.clues.filter((clue) => site?.clues.has(clue));
   const name = edit.file.split('/').slice(-2).join('/');
+  const wordsNear = word.includes('/') ? near : near.replace(/[\w.-]*\/[\w./-]*/g, '');
   const isInScope = [...(site?.clues ?? [])].some(({ names }) => names?.(edit.file));
   const points: [boolean | undefined, number][] = [
     [said.includes(edit.file), 6],
     [said.includes(name) || near.includes(edit.file), 3],
     [edit.step.create !== undefined && /stray|Bad_Name/.test(edit.file) && /stray|Bad_Name/.test(said), 2],
     [own.length > 0, 3],
-    [own.some(({ pattern }) => pattern), 1],
+    [own.some(({ pattern }) => pattern), 2],
     [edit.planted !== undefined && own.some(({ names, pattern }) => !pattern && names?.(edit.file)), -2],
     [isInScope, 3],
     [
       word.length > 2 &&
         !edit.file.includes(word) &&
-        (filledIn.includes(word) || (edit.planted !== undefined && !said.includes(word) && near.includes(word))),
+        (filledIn.includes(word) || (edit.planted !== undefined && !said.includes(word) && wordsNear.includes(word))),
       2,
     ],
     [edit.planted === undefined && word.length > 1 && new RegExp(`\\b${word.replace(/\W/g, '.')}\\b`).test(said), 2],

@@ -1,8 +1,7 @@
 // Edits of a file's text: planting what a check forbids, and taking out what it demands.
 import { groupBy, unique } from '../base/collections.js';
-import { quote } from '../base/words.js';
 import { isProse } from '../files/kind.js';
-import { type Kind, limitsIn, occurrences, type Proposal, type Subject } from './edit.js';
+import { type Kind, limitsIn, occurrences, type Proposal, shown, type Subject } from './edit.js';
 import type { Clue } from './guard.js';
 import { additionsTo, exitsOf } from './inert.js';
 import { hasHole, piecesOf } from './literal.js';
@@ -59,7 +58,7 @@ export function* plants({ file, text, isData }: Subject, texts: [string, Clue[]]
     if (files?.test(file) ?? true) yield* planting(planted, what, { hint });
   }
   for (const [planted, clues] of texts) {
-    if (!text.includes(`\n${planted}\n`)) yield* planting(planted, quote(planted), { clues });
+    if (!text.includes(`\n${planted}\n`)) yield* planting(planted, shown(planted), { clues });
   }
   for (const limit of limitsIn(all, 60, 250)) {
     const more = { clues: [limit], hint: /long|length|column|wide/i };
@@ -86,7 +85,7 @@ export function* removals({ text }: Subject, clues: Clue[]): Generator<Proposal>
     yield {
       kind: 'remove',
       step,
-      why: `Removes ${quote(find.trim())}.`,
+      why: `Removes ${shown(find.trim())}.`,
       subject: find,
       clues: own.map(({ clue }) => clue),
       was: find,
@@ -119,7 +118,7 @@ export function* numbers(subject: Subject): Generator<Proposal> {
         ...(matches.length > 1 && { all: true }),
       };
       const clues = (`${before} ${after}`.match(/\w{2,}/g) ?? []).flatMap((word) => subject.cluesFor(word));
-      const why = `Gives a wrong ${dots ? 'version' : 'number'}${head || tail ? ` in ${quote(`${head}N${tail}`)}` : ''}.`;
+      const why = `Gives a wrong ${dots ? 'version' : 'number'}${head || tail ? ` in ${shown(`${head}N${tail}`)}` : ''}.`;
       return [{ kind: 'number', step: { replace }, why, subject: regex, clues, was }];
     }
     return [];

@@ -20,15 +20,18 @@ import { sourcesFor } from './sources.js';
 const LARGEST_FILE = 512 * 1024;
 const MOST_SCRIPTS = 40;
 
+async function gitFiles({ projectRoot }: Location, ...flags: string[]): Promise<string[]> {
+  return splitNul((await tryGit({ repoRoot: projectRoot }, ['ls-files', '-z', '--exclude-standard', ...flags])) ?? '');
+}
+
+/** Relative to the repository's root. */
+export const trackedFiles = (project: Location): Promise<string[]> => gitFiles(project, '--cached', '--full-name');
+
 async function listing(project: Project): Promise<string[]> {
-  const list = async (...flags: string[]) =>
-    splitNul(
-      (await tryGit({ repoRoot: project.projectRoot }, ['ls-files', '-z', '--exclude-standard', ...flags])) ?? '',
-    );
   if (!project.repository) return (await new FileFinder(project, []).find(['**', '!**/.env'])).files;
   // A file can be tracked and ignored at once. Nothing is taken from that either.
-  const ignored = new Set(await list('--cached', '--ignored'));
-  return (await list('--cached', '--others')).filter((file) => !ignored.has(file));
+  const ignored = new Set(await gitFiles(project, '--cached', '--ignored'));
+  return (await gitFiles(project, '--cached', '--others')).filter((file) => !ignored.has(file));
 }
 
 /** The files are read in `copy`, between trials. `only` are the paths and globs that the user named. */
