@@ -8,9 +8,10 @@ import * as copies from './bench/copies.js';
 import * as hook from './bench/hook.js';
 import { boxes } from './bench/kit.js';
 import * as reading from './bench/reading.js';
+import * as search from './bench/search.js';
 import * as trials from './bench/trials.js';
 
-const BENCHES = { ...trials, ...hook, ...copies, ...reading, ...audit, ...comparing };
+const BENCHES = { ...trials, ...hook, ...copies, ...reading, ...audit, ...comparing, ...search };
 
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), ${os.type()}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES)) {

@@ -32,9 +32,9 @@ function rowLine(out: Screen, { row: { label, says, files, why = '' }, verdict }
 }
 
 function missLines(out: Screen, { name, site, refusal, isListed }: Miss): string[] {
-  const place = site?.script.file ? `  ${site.script.file}:${site.line}` : '';
+  const place = site?.script.file ? `  ${oneLine(site.script.file)}:${site.line}` : '';
   const mark = isListed || refusal?.verdict === 'unenforced' ? out.paint.red('✗') : out.paint.yellow('?');
-  const head = `${mark} ${refusal?.verdict ?? 'no row'}  ${oneLine(shorten(name, 100))}${out.paint.dim(oneLine(place) && `  ${oneLine(place)}`)}`;
+  const head = `${mark} ${refusal?.verdict ?? 'no row'}  ${oneLine(shorten(name, 100))}${out.paint.dim(place)}`;
   if (!refusal) return [head];
   return [
     head,
@@ -60,12 +60,11 @@ function explainMisses(
     misses.length === 0
       ? 'No edit made a check of this gate fail'
       : `No edit made ${misses.length === 1 ? 'it' : 'these'} fail`;
-  const kinds = tried?.kinds.length ? `, of the kinds ${listed(tried.kinds, 30)}` : '';
+  const edits = `${count(tried?.edits ?? 0, 'edit')} of ${count(tried?.files ?? 0, 'file')}`;
+  const how =
+    "planting the gate's own words and patterns, changing keys, numbers and lines, and adding and deleting files";
   out.say(
-    out.prose(
-      `${what}. The search had ${count(tried?.edits ?? 0, 'edit')} of ${count(tried?.files ?? 0, 'file')} to try${kinds}. It never changes a line of code.`,
-      0,
-    ),
+    out.prose(`${what}. It tried ${edits}: ${how}. It never changes a line of code.`, 0),
     `Either the check cannot fail, or it needs a row by hand: npx gate-mutate add FILE${namesGate ? ` --gate ${shellWord(gate.name)}` : ''}`,
   );
 }
@@ -116,18 +115,17 @@ export async function addAutoCommand({ args, flags, signal, out, err }: Context)
   const isComplete = !gates.some(({ lacksRows, isCutShort }) => lacksRows || isCutShort);
   const saved = `Saved ${count(rows, 'row')} for ${count(checks, 'check')} in ${listed(files)}`;
   const written = keys.length > 0 ? `, and the gate's ${keys.map((key) => `"${key}"`).join(' and ')}` : '';
+  const trials = count(
+    sumOf(gates, ({ runs = 0 }) => runs),
+    'trial',
+  );
   const nothing =
     isComplete && !interruption
       ? 'Nothing to add: every check that the search knows of has a row.'
       : 'No row was saved.';
   out.say(
     ...(rows > 0 || !isComplete ? [''] : []),
-    rows > 0
-      ? `${saved}${written}. That took ${count(
-          sumOf(gates, ({ runs = 0 }) => runs),
-          'trial',
-        )}.`
-      : nothing,
+    rows > 0 ? `${saved}${written}. That took ${trials}.` : nothing,
     ...warnings,
   );
   if (interruption) throw interruption;

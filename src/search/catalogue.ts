@@ -4,7 +4,7 @@ import { toBytes, toText } from '../base/bytes.js';
 import { asList, groupBy, pushTo, unique } from '../base/collections.js';
 import type { FileState } from '../base/edit.js';
 import { ancestors } from '../base/paths.js';
-import { hasTestName, isFixture, isLockFile, isVendored } from '../files/kind.js';
+import { hasTestName, isFixture, isLockFile, isProse, isVendored } from '../files/kind.js';
 import { type Mutation, toChange } from '../mutate/change.js';
 import { json } from '../mutate/json-syntax.js';
 import { editIn } from '../mutate/pointer.js';
@@ -37,8 +37,12 @@ export interface Tree {
 const MOST_ALIKE = 6;
 const MOST_GROUPS = 80;
 
-/** A row lasts longest in a file near the top that is no test and no fixture. */
-const rankOf = (file: string): number => file.split('/').length + (hasTestName(file) || isFixture(file) ? 20 : 0);
+/** A row lasts longest in a file near the top that is not hidden, and is no test or fixture. */
+const rankOf = (file: string): number =>
+  file.split('/').length +
+  (hasTestName(file) || isFixture(file) ? 20 : 0) +
+  (/(^|\/)\./.test(file) ? 3 : 0) +
+  (isProse(file) ? 0 : 0.5);
 
 const byDepth = (a: string, b: string): number => rankOf(a) - rankOf(b) || (a < b ? -1 : 1);
 
@@ -123,7 +127,9 @@ export class Catalogue {
           this.of(file).filter(({ clues, planted }) => index === 0 || (clues.length > 0 && planted === undefined)),
         );
       return [
-        ...groupBy(edits, (edit) => (edit.kind === 'delete' && edit.clues.length < 2 ? '' : mistakeOf(edit))).values(),
+        ...groupBy(edits, (edit) =>
+          edit.kind === 'delete' && edit.clues.length < 2 ? '' : edit.kind + mistakeOf(edit) + (edit.limit?.text ?? ''),
+        ).values(),
       ].map(([first]) => first!);
     });
     const edits = [...ofGroups, ...creations(this.guard.clues, this.tree.files, (clue) => this.foldersNear(clue))];
@@ -174,10 +180,10 @@ export class Catalogue {
   }
 
   private *propose(file: string): Generator<Proposal> {
-    const { clues, sites } = this.guard;
+    const { clues, scripts } = this.guard;
     const state = this.tree.read(file);
-    // The gate's own checks are not what it guards.
-    if (!state || sites.some(({ script, role }) => script.file === file && role === 'complaint')) return;
+    // The script that the gate starts with is not what it guards.
+    if (!state || file === scripts.find((one) => one.file)?.file) return;
     const text = this.textOf(file).replaceAll('\r\n', '\n');
     yield deletion(file, clues, text);
     if (state.kind === 'link') return;
@@ -189,7 +195,7 @@ export class Catalogue {
     }
     if (!this.opened.has(file) || text.includes('\0') || isLockFile(file)) return;
     yield* plants(subject, this.texts, clues);
-    if (isData || isManifest(file)) yield* keyEdits(subject, clues, this.texts);
+    if (isData || isManifest(file) || /\.jsonc?$/.test(file)) yield* keyEdits(subject, clues, this.texts);
     if (!isData) return;
     if (!/\.jsonc?$/.test(file)) {
       yield* numbers(subject);

@@ -9,6 +9,8 @@ import { checkSites, type Guard, type Site, siteOf } from './guard.js';
 import { FAILING_LEAD, fit } from './messages.js';
 
 const MOST_LINES = 5000;
+/** What a shell or a tool says when the gate stumbles, and no check has spoken. */
+const BROKE_DOWN = /No such file|Permission denied|not found$|parse error|[Ss]yntax error/;
 const STACK = /^\s+at .*:\d+:\d+\)?$|^Traceback /;
 
 /** A check, by its label or its words, or one place where a check complains. */
@@ -75,7 +77,9 @@ export class Listener {
     const named = baseline.reader.gate.format === 'exit' ? [] : failedChecks(baseline, trial);
     // An exception is read as a tool's complaint too, and is no check.
     const ofTools = named.filter(({ check }) => check.kind === 'test' || (check.kind === 'rule' && !threw));
-    const marks = named.filter(({ check, label }) => check.listed || baseline.reader.labels.has(label));
+    const marks = named.filter(
+      ({ check, label }) => check.listed || check.kind === 'mark' || baseline.reader.labels.has(label),
+    );
     const labelAt = new Map([...marks, ...ofTools].map(({ check, label }) => [check.text.trim(), label]));
     const passing = new Set(trial.checks.where(({ status }) => status === 'passed').map(({ text }) => text.trim()));
 
@@ -84,7 +88,8 @@ export class Listener {
       if (!label && (this.usual.has(shapeOf(line)) || this.source.has(line.trim()) || passing.has(line.trim()))) {
         return [];
       }
-      const match = siteOf(this.guard, line);
+      const target = this.guard.sites.find(({ role, pieces }) => role === 'target' && pieces[0] === label);
+      const match = target ?? siteOf(this.guard, line);
       const site =
         match &&
         !planted.some((text) => line.includes(text) && text !== label && fit(match, text) && !FAILING_LEAD.test(line))
@@ -107,11 +112,12 @@ export class Listener {
       })),
     );
 
-    const isSure = ({ label, site }: Complaint) =>
-      site ? site.role !== 'summary' && (label !== undefined || this.checks.has(site)) : true;
+    const isSure = ({ label, site, lines: [line = ''] }: Complaint) =>
+      !site || (site.role !== 'summary' && (label !== undefined || this.checks.has(site) || FAILING_LEAD.test(line)));
     const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary'), heard];
     const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
-    const crashed = cutShort(trial) !== undefined || threw;
+    const crashed =
+      cutShort(trial) !== undefined || threw || (telling.length === 0 && lines.some((line) => BROKE_DOWN.test(line)));
     const words = isRed && !crashed && telling.length === 0 ? distinctText(baseline, trial) : undefined;
     if (words) {
       telling.push({ lines: lines.filter((line) => line.includes(words)), near: lines.join('\n'), targets: [words] });

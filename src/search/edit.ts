@@ -10,17 +10,18 @@ import type { Clue } from './guard.js';
 export const KINDS = {
   touch: /differ|drift|stale|sync|match|date|hash|checksum/i,
   plant: undefined,
-  'drop key': /missing|required|lack|no /i,
   'wrong value': /match|invalid|one of|!=|expect|differ/i,
+  'drop key': /missing|required|lack|no /i,
   number: /count|version|number|says/i,
   'drop mention': /link|list|index|mention/i,
+  'empty value': /empty|no value/i,
+  'first line': /front|head|start/i,
   remove: /missing|must|lack|lost|no /i,
   delete: /missing|exist|found|no /i,
   create: /exist|commit|track|forbid/i,
   'unknown key': /unknown|unsupported|allow|depend/i,
   'add key': /allow|forbid|depend/i,
   'plant data': undefined,
-  'empty value': /empty|no value/i,
   'long value': /long|exceed|max|char/i,
   sibling: /list|unknown|unexpected|orphan|index/i,
   folder: /folder|director/i,
@@ -28,7 +29,6 @@ export const KINDS = {
   'create in folder': /exist|commit|track|forbid/i,
   'drop any key': /missing|required/i,
   'any wrong value': /invalid|match/i,
-  'first line': /front|head|start/i,
   'drop line': /missing/i,
   'repeat line': /duplicate|twice|unique/i,
   'swap lines': /sort|order/i,
@@ -60,9 +60,11 @@ export interface Edit {
   hint?: RegExp;
   /** The value that it changes. Two files that must agree still do if both get the same edit, so those are tried apart. */
   was?: string;
+  /** The limit that it just exceeds. */
+  limit?: Clue;
 }
 
-export const mistakeOf = ({ kind, subject }: Edit): string => `${kind}\n${subject}`;
+export const mistakeOf = ({ kind, subject }: Edit): string => `${kind.replace('plant data', 'plant')}\n${subject}`;
 
 /** A file, as the functions that propose edits see it. */
 export interface Subject {

@@ -1,12 +1,14 @@
 // What a gate's scripts tell of its checks: where each complains, and the words, patterns and paths that it looks for.
 import picomatch from 'picomatch';
+import { cached } from '../base/cached.js';
 import { groupBy, unique } from '../base/collections.js';
+import { isExecutable } from '../files/kind.js';
 import { languageOf } from '../files/language.js';
 import { lineAt } from '../mutate/line-ends.js';
 import type { Span } from '../mutate/syntax.js';
 import { codeLiterals } from './code-literals.js';
 import { hasHole, HOLE, type Literal } from './literal.js';
-import { fit, type Message, messagesOf } from './messages.js';
+import { fit, type Message, messagesOf, targetsOf } from './messages.js';
 import { compile, escapeRegex, fromPosix, samplesOf } from './patterns.js';
 import { holds, Layout } from './regions.js';
 import { makeLiterals, shellLiterals } from './shell-literals.js';
@@ -48,12 +50,23 @@ const LOOKS_LIKE_PATTERN = /\\[.bdswS(]|\[[^\]]+-[^\]]+\]|\[\[:|\.[*+]|\w\|\w|^\
 
 export const isMakefile = (file: string): boolean => /(^|\/)(GNU)?makefile$|\.mk$/i.test(file);
 
+const isList = (file: string, text: string): boolean => !isExecutable(file, text) && !/\.(jsonc?|toml)$/.test(file);
+
+/** A list of banned words or patterns, with one on a line. */
+const listLiterals = (text: string): Literal[] =>
+  Array.from(
+    text.matchAll(/^ *(?:- +)?(?:[\w-]+: +)?(["']?)([^#\s].*?)\1 *$/gm),
+    ({ 0: line, 2: item = '', index }) => ({
+      ...{ kind: 'text' as const, text: item, start: index, end: index + line.length },
+    }),
+  );
+
 export function literalsOf({ file, text }: Script): Literal[] {
   if (file && isMakefile(file)) return makeLiterals(text);
+  if (file && isList(file, text)) return listLiterals(text);
   const language = file ? languageOf(file, text) : 'shell';
   if (language === 'shell') return shellLiterals(text);
-  return codeLiterals(text, language === 'python' || /\.(rb|pl|ya?ml|toml)$/.test(file!) ? 'python' : 'javascript')
-    .literals;
+  return codeLiterals(text, language === 'python' || /\.(rb|pl|toml)$/.test(file!) ? 'python' : 'javascript').literals;
 }
 
 /** A path without the root that a script puts before it, and with a wildcard for each value that is filled in. */
@@ -63,13 +76,18 @@ function namer(text: string): Clue['names'] {
   const glob = pathIn(text);
   if (!/^[\w@.*/{},[\]+-]+$/.test(glob) || !/[A-Za-z]/.test(glob) || glob.split('*').length > 6) return undefined;
   const globs = [`**/${glob}`, `**/${glob}/**`, ...(/^\.[\w.]+$/.test(glob) ? [`**/*${glob}`] : [])];
-  const matches = picomatch(globs, { dot: true });
-  const known = new Map<string, boolean>();
-  return (file) => known.get(file) ?? known.set(file, matches(file)).get(file)!;
+  // Most clues name no file, which their longest piece tells at little cost.
+  const [piece = ''] = glob
+    .replace(/\{.*\}|\[.*\]/g, '*')
+    .split(/\/?\*+\/?/)
+    .sort((a, b) => b.length - a.length);
+  let matches: ((file: string) => boolean) | undefined;
+  return (file) =>
+    file.includes(piece) && (matches ??= cached(picomatch(globs, { dot: true }) as (file: string) => boolean))(file);
 }
 
 /** `"^$key:"` in a loop over `owner licence` is `^owner:` and `^licence:`. Other holes stay. */
-function fillings(literal: Literal, all: Literal[], layout: Layout): { text: string; filled?: Literal }[] {
+function fillings(literal: Literal, all: Literal[], layout: Layout): string[] {
   for (const [whole, name] of literal.text.matchAll(HOLE)) {
     const definition = name ? layout.definitionOf(name, literal.start) : undefined;
     if (!definition || definition.isRoutine) continue;
@@ -78,9 +96,9 @@ function fillings(literal: Literal, all: Literal[], layout: Layout): { text: str
     const near = valuesIn([definition]).filter(({ start, call }) => start < literal.start && !call);
     const values = near.length > 0 ? near : valuesIn(layout.used([definition], 1)).filter(({ call }) => !call);
     if (values.length === 0 || values.length > MOST_FILLINGS) continue;
-    return values.map((filled) => ({ text: literal.text.replaceAll(whole, () => filled.text), filled }));
+    return values.map(({ text }) => literal.text.replaceAll(whole, () => text));
   }
-  return [{ text: literal.text }];
+  return [literal.text];
 }
 
 function cluesOf(literal: Literal, text: string, list: object): Clue[] {
@@ -111,7 +129,8 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
   const layout = new Layout(text, said);
   const isImport = ({ start }: Literal) =>
     /\b(from|import|require)[ (]$/.test(text.slice(Math.max(0, start - 9), start));
-  const isPrinted = (one: Literal) => /^(echo|print|console)/.test(one.call?.name ?? '') && said.includes(one);
+  const isPrinted = (one: Literal) =>
+    /^(echo|print|console)|fail|bad|die|err|problem|violat|issue/i.test(one.call?.name ?? '') && said.includes(one);
 
   const cluesAt = new Map<Literal, Clue[]>();
   let list = {};
@@ -121,20 +140,23 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
     // A message tells which files its check is about. One of the script's own functions may look for its very words.
     const files = said.includes(literal) ? (literal.text.match(/[\w./-]+\.[a-z]+\b/g) ?? []) : [];
     const isOnlySaid = isPrinted(literal) || (said.includes(literal) && literal.text.split(' ').length > 5);
-    const texts = isOnlySaid ? [] : fillings(literal, literals, layout).map((one) => one.text);
+    const texts = isOnlySaid ? [] : fillings(literal, literals, layout);
     cluesAt.set(literal, [
       ...texts.flatMap((one) => cluesOf(literal, one, list)),
       ...files.map((file): Clue => ({ kind: 'key', text: file, list, names: namer(file) })),
     ]);
   }
 
-  const sites = messages.map((message, index): Site => {
+  const targets = script.file && isMakefile(script.file) ? targetsOf(text) : [];
+  const sites = [...messages, ...targets].map((message, index): Site => {
     const previous = messages
       .slice(0, index)
       .findLast(({ role, end }) => end <= message.start && (role !== 'listed' || message.role === role));
     const own = [{ start: previous?.end ?? 0, end: message.end }, ...layout.around(message.start)];
     // What stands before the first check is shared by all, and counts for it only where it is used.
-    if (!previous) own[0]!.start = text.lastIndexOf('\n\n', message.start) + 1;
+    const start = message.role === 'target' ? message.start : targets.find((one) => holds(one, message))?.start;
+    if (start !== undefined) own[0]!.start = message.role === 'target' ? start : Math.max(start, previous?.end ?? 0);
+    else if (!previous) own[0]!.start = text.lastIndexOf('\n\n', message.start) + 1;
     const spans = [...own, ...layout.used(own)];
     const clues = [...cluesAt].flatMap(([literal, found]) => (spans.some((span) => holds(span, literal)) ? found : []));
     return { ...message, script, line: lineAt(text, message.start), clues: new Set(clues) };
@@ -148,7 +170,7 @@ export function readGuard(scripts: Script[], labels: string[] = [], usual: strin
   // Two places that say the same cannot be told apart, so they are one.
   const alike = groupBy(
     read.flatMap(({ sites }) => sites),
-    ({ pieces, rule }) => [rule?.text, ...pieces].join('\n'),
+    ({ pieces, rule, role }) => [role === 'target', rule?.text, ...pieces].join('\n'),
   );
   const sites = [...alike.values()].map((all) => ({
     ...all[0]!,
@@ -161,7 +183,7 @@ export function readGuard(scripts: Script[], labels: string[] = [], usual: strin
 export function siteOf({ sites }: Guard, line: string): Site | undefined {
   const hasRule = ({ rule }: Site) => rule && new RegExp(`(?<![\\w-])${escapeRegex(rule.text)}(?![\\w-])`).test(line);
   const scored = sites.flatMap((site) => {
-    const length = fit(site, line);
+    const length = site.role === 'target' ? 0 : fit(site, line);
     return length === 0
       ? []
       : { site, score: length + (hasRule(site) ? 0.5 : 0) + (site.role === 'listed' && length < 20 ? -20 : 0) };

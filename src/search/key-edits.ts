@@ -63,15 +63,15 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
     for (const limit of limitsIn(all, 20, 2048)) {
       const why = `Makes ${key} longer than ${limit.text} characters.`;
       const step = entry.set('x'.repeat(+limit.text + 1));
-      yield { kind: 'long value', step, why, subject: `${id} ${limit.text}`, clues: [...clues, limit] };
+      yield { kind: 'long value', step, why, subject: id, clues: [...clues, limit], limit };
     }
   }
 }
 
 /** The names that could be forbidden as keys, and one that no list of allowed keys has. */
 function newKeys(all: Clue[], unknown: string): [string, Clue[]][] {
-  const named = all.filter(({ kind, text }) => kind !== 'key' && /^"?[@a-z][\w@/-]*\w"?:?$/i.test(text));
-  return [[unknown, []], ...groupBy(named, ({ text }) => text.replace(/[":]/g, ''))];
+  const named = all.filter(({ kind, text }) => kind !== 'key' && /^"?[@a-z][\w@/-]*\w"? ?[:=]? ?$/i.test(text));
+  return [[unknown, []], ...groupBy(named, ({ text }) => text.replace(/[":= ]/g, ''))];
 }
 
 function* jsonEdits(subject: Subject, all: Clue[], texts: [string, Clue[]][]): Generator<Proposal> {

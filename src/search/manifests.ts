@@ -1,8 +1,12 @@
-// A package's manifest holds scripts and says what to install. Beside those it has keys that only describe the package.
+// Manifests and settings hold commands, and say what to install. Beside those they have keys that nothing runs.
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import { isRecord } from '../base/collections.js';
+import { json } from '../mutate/json-syntax.js';
 
+/** In settings, these keys hold a command or name code to load. */
+export const RUNS =
+  /(^|[\s{,[."'-])(run|(\w+[_-])?(scripts?|commands?|cmds?)|entry(_?point)?|exec|shell|hooks|tasks|plugins|extends|require|preload|(pre|post)?(install|build))["']?\s*[:=\]]/im;
 const DESCRIBES =
   /^(version|description|licen[cs]e|authors?|keywords|homepage|repository|bugs|private|engines|files|name)$/;
 const LISTS_DEPENDENCIES = /^(dev-?|peer|optional)?dependencies$/i;
@@ -41,4 +45,22 @@ export function changesOnlyDescription(file: string, before: string, after: stri
   } catch {
     return false;
   }
+}
+
+/** Whether an edit of JSON keeps away from each top-level key that holds a command, and from what stands beside one. */
+export function changesOnlySettings(before: string, after: string): boolean {
+  let old, now;
+  try {
+    [old, now] = [json.parse(before), json.parse(after)];
+  } catch {
+    return false;
+  }
+  if (!isRecord(old) || !isRecord(now)) return false;
+  const keys = [...new Set([...Object.keys(old), ...Object.keys(now)])];
+  const runs = (key: string) => RUNS.test(JSON.stringify({ [key]: [old[key], now[key]] }));
+  // Beside `command` there may be `args` and `cwd`.
+  const isCommand = keys.some((key) => key !== 'extends' && RUNS.test(`${key}:`) && typeof old[key] === 'string');
+  return keys.every(
+    (key) => isDeepStrictEqual(old[key], now[key]) || (!runs(key) && (!isCommand || DESCRIBES.test(key))),
+  );
 }

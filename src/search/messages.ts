@@ -8,8 +8,9 @@ import { type Call, hasHole, hole, type Literal, piecesOf } from './literal.js';
  * - `print`: merely printed
  * - `summary`: printed whenever anything fails, as `3 problems`
  * - `listed`: in a list or a variable, from where it may be printed
+ * - `target`: a target of a makefile, which make names when its recipe fails
  */
-export type Role = 'complaint' | 'print' | 'summary' | 'listed';
+export type Role = 'complaint' | 'print' | 'summary' | 'listed' | 'target';
 
 export interface Message extends Span {
   role: Role;
@@ -120,3 +121,18 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
   }
   return messages.sort((a, b) => a.start - b.start);
 }
+
+export const targetsOf = (makefile: string): Message[] =>
+  Array.from(
+    makefile.matchAll(/^(\w[\w./-]*) *:(?!=).*\n(?:\t.*\n?|.*(?<=\\\n.*)\n)+/gm),
+    ({ 0: rule, 1: name = '', index }) => ({
+      ...{
+        role: 'target' as const,
+        pieces: [name],
+        start: index,
+        end: index + rule.length,
+        literals: [],
+        stops: false,
+      },
+    }),
+  );

@@ -113,7 +113,7 @@ export function namingsFor(
     !messageHolds(site.pieces.join(' '), label) ||
     guard.sites.some((one) => one !== site && messageHolds(one.pieces.join(' '), label));
   function labelled(label: string, { site }: Complaint): Name {
-    const says = site && isShared(label, site) ? phraseOf(site, guard) : label;
+    const says = site && site.role !== 'target' && isShared(label, site) ? phraseOf(site, guard) : label;
     return says === label ? { label } : { label, says };
   }
   const own = (one: Complaint) =>
@@ -152,12 +152,12 @@ const QUOTE = '["\'`]';
 function listings({ call, script, literals, rule }: Site, { label }: Name): string[] {
   if (!call) return [];
   const hasBrackets = script.text[call.start + call.name.length] === '(';
-  const start = `${/^\w/.test(call.name) ? '\\b' : ''}${escapeRegex(call.name)}${hasBrackets ? '\\(\\s*f?' : ' +'}`;
+  const start = `${/^\w/.test(call.name) ? '\\b' : ''}${escapeRegex(call.name)}${hasBrackets ? '\\(\\s*' : ' +'}`;
   if (rule && label?.endsWith(rule.text)) {
     return [start + (rule.kind === 'number' ? '(\\d+)' : `${QUOTE}${hasBrackets ? '' : '?'}([\\w:-]+)`)];
   }
   const lead = FAILING_LEAD.exec(literals[0]!.text)?.[0];
-  const message = `${QUOTE}(?<message>.+)${QUOTE}`;
+  const message = `${/\bf["']/.test(script.text) ? 'f?' : ''}${QUOTE}(?<message>.+)${QUOTE}`;
   if (/^(echo|printf?|console\.\w+)$/.test(call.name)) {
     return lead
       ? [
@@ -166,7 +166,7 @@ function listings({ call, script, literals, rule }: Site, { label }: Name): stri
         ]
       : [start + message];
   }
-  return [start + message, `${start}.+?,\\s*f?${message}`];
+  return [start + message, `${start}.+?,\\s*${message}`];
 }
 
 /** A `checks` for a gate that prints only failures, if its script names all of these rules in one way. */

@@ -1,14 +1,11 @@
 // Once an edit trips a check, the same mistake is made for each other part of that check that could be removed unnoticed.
 import { groupBy, unique } from '../base/collections.js';
 import type { Catalogue } from './catalogue.js';
-import { type Edit, type Kind, mistakeOf } from './edit.js';
-import type { Clue, Guard, Site } from './guard.js';
-import { pathIn } from './guard.js';
+import { type Edit, mistakeOf } from './edit.js';
+import { type Clue, type Guard, pathIn, type Site } from './guard.js';
 
 const MOST_PARTS = 40;
-const MOST_SCOPES = 12;
-/** A condition often joins one of these to another, as in `has no name or the name is too long`. */
-const BESIDE_ANY: Kind[] = ['long value', 'plant'];
+const MOST_SCOPES = 36;
 
 /** Each other alternative of the check's pattern and item of its list, and then whatever else it names. */
 export function otherParts(
@@ -18,25 +15,32 @@ export function otherParts(
   all: Edit[],
 ): { likely: Edit[]; possible: Edit[] } {
   const [first] = found as [Edit];
-  const lists = new Set(first.clues.filter((clue) => site?.clues.has(clue) ?? true).map(({ list }) => list));
+  // An edit that any check of its kind would mind, such as an unknown key, stands for all the others.
+  if (first.kind === 'touch' || first.kind === 'unknown key') return { likely: [], possible: [] };
+  const own = first.clues.filter((clue) => site?.clues.has(clue));
+  const lists = new Set((own.length > 0 ? own : first.clues).map(({ list }) => list));
   const isListed = ({ clues }: Edit) => clues.some(({ list }) => lists.has(list));
-  const isNamed = ({ clues }: Edit) => clues.some((clue) => site?.clues.has(clue));
-  // An edit that the source does not spell out, such as an unknown key, stands for all of its kind.
-  if (first.clues.length === 0 && first.planted !== undefined) return { likely: [], possible: [] };
+  const isNamed = ({ clues, limit }: Edit) => (limit ? [limit] : clues).some((clue) => site?.clues.has(clue));
   const known = new Set(found.map(mistakeOf));
   const inFile = catalogue.of(first.file);
   // Text that is forbidden is forbidden in this file too. What is demanded may be demanded of another.
   const elsewhere = first.planted === undefined ? all.filter(({ kind }) => kind === first.kind) : [];
-  const alike = [...inFile.filter(({ kind }) => kind === first.kind), ...elsewhere];
-  const beside = inFile.filter(
-    ({ kind }) => kind !== first.kind && BESIDE_ANY.includes(kind) && (kind !== 'plant' || first.kind === 'plant data'),
+  const alike = first.limit ? [] : [...inFile.filter(({ kind }) => kind === first.kind), ...elsewhere];
+  // A condition often joins two tests, as in "it has no name, or the name is too long".
+  const beside = inFile.filter(({ kind, subject }) =>
+    kind === 'long value'
+      ? subject === first.subject
+      : first.kind.startsWith('plant') && kind.startsWith('plant') && kind !== first.kind,
   );
+  // A text that holds one that is known to trip the check shows nothing new.
+  const isImplied = ({ planted }: Edit) =>
+    found.some((one) => one.planted && planted?.includes(one.planted) && one.kind !== 'add key');
   const edits = [...alike, ...beside].filter(
     (edit) =>
       !known.has(mistakeOf(edit)) &&
-      (isListed(edit) || isNamed(edit)) &&
-      catalogue.mutationOf(edit) &&
-      !(edit.subject === first.subject && edit.planted),
+      (isNamed(edit) || (isListed(edit) && !edit.limit)) &&
+      !isImplied(edit) &&
+      catalogue.mutationOf(edit),
   );
   const distinct = [...groupBy(edits, mistakeOf).values()];
   const likely = distinct
@@ -51,10 +55,10 @@ export function scopesOf(site: Site | undefined, first: Edit, catalogue: Catalog
   const own = catalogue.scopes.filter((clue) => site?.clues.has(clue));
   const isShared = (clue: Clue) => !sites.some(({ clues, role }) => role === 'complaint' && clues.has(clue));
   const scopes = own.some(({ names }) => names!(first.file)) ? own : [...own, ...catalogue.scopes.filter(isShared)];
-  return [...groupBy(scopes, ({ text }) => pathIn(text)).values()].map(([one]) => one!).slice(0, 3 * MOST_SCOPES);
+  return [...groupBy(scopes, ({ text }) => pathIn(text)).values()].map(([one]) => one!).slice(0, MOST_SCOPES);
 }
 
-/** The same mistake in a file of another scope: in the file that is most like the first, and in one that is not. */
+/** The same mistake in a file of another scope: first in the file that is most like the first edit's. */
 export function inScope(scope: Clue, first: Edit, scopes: Clue[], catalogue: Catalogue, all: Edit[]): Edit[] {
   const isSame = (edit: Edit) =>
     (mistakeOf(edit) === mistakeOf(first) ||

@@ -46,6 +46,15 @@ const CHARACTERS = [
   ...'xaXA1 0"\'-_./:=,;#@!*()[]{}<>|$%&+?^~`\\\tbcdefghijklmnopqrstuvwyzBCDEFGHIJKLMNOPQRSTUVWYZ23456789é—😀中\r\n',
 ];
 
+/** What `.*` or `[^)]*` matches: an x in brackets or quotes, a space between words, and nothing at an end. */
+const ANYTHING = '\uf8fe';
+
+const filled = (sample: string): string =>
+  sample
+    .replace(/(?<=[[("'<])\uf8fe+(?=[\])"'>])/g, 'x')
+    .replace(/(?<=\w)\uf8fe+(?=[\w"'])/g, ' ')
+    .replaceAll(ANYTHING, '');
+
 type Element = AST.Element | AST.Pattern;
 
 function characterOf(set: AST.Node): string {
@@ -74,8 +83,10 @@ function samplesOfElement(element: Element): string[] {
     case 'Quantifier': {
       const samples = samplesOfElement(element.element);
       if (element.min > 0) return samples.map((one) => one.repeat(Math.min(element.min, LONGEST_REPEAT)));
-      // An optional group, as in `tauri(-build)?`, is a part that could be removed. Between two words, `.*` is a space.
-      return element.element.type.endsWith('Group') ? ['', ...samples] : [element.element.raw === '.' ? ' ' : ''];
+      // An optional group, as in `tauri(-build)?`, is a part that could be removed.
+      return element.element.type.endsWith('Group')
+        ? ['', ...samples]
+        : [/^(\.|\[\^.*)$/.test(element.element.raw) ? ANYTHING : ''];
     }
     case 'Assertion':
       return 'negate' in element && !element.negate && 'alternatives' in element
@@ -99,7 +110,11 @@ function parsed(pattern: string): AST.Pattern | undefined {
 /** A text for each alternative. It is made from the pattern's shape: the pattern is not run, so it cannot hang. */
 export function samplesOf(pattern: string): string[] {
   const tree = parsed(pattern);
-  const samples = tree ? samplesOfElement(tree).map((one) => (/\S/.test(one) ? one.trimStart() : one)) : [];
+  const samples = tree
+    ? samplesOfElement(tree)
+        .map(filled)
+        .map((one) => (/\S/.test(one) ? one.trimStart() : one))
+    : [];
   // `(^|\s)TODO` has two samples that are the same to a reader.
   const isAlike = (one: string, other: string) => /\w/.test(one) && one.replace(/^\W|\W$/g, '') === other;
   return unique(samples)

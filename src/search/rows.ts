@@ -36,7 +36,6 @@ export interface Setting {
   guard: Guard;
   listener: Listener;
   hasRows: boolean;
-  holdsSecret(line: string): boolean;
   /** The gate is defined in code, so no key can be written for it. */
   isFixed: boolean;
   /** How the gate's output would be read with these keys and labels. */
@@ -121,9 +120,6 @@ export class Rows {
         reason: 'the gate failed, and gave the check no name',
         hint: 'give the gate a "fail" pattern that reads it',
       };
-    }
-    if (!complaint.site && complaint.lines.some((line) => this.setting.holdsSecret(line))) {
-      return { verdict: 'wrong-red', reason: 'its complaint holds a secret, so none of it is saved' };
     }
     const { baseline: old, readerFor } = this.setting;
     const { label = old.reader.gate.name, says } = name;

@@ -9,7 +9,7 @@ import { TABLE_FOLDER } from '../table/find.js';
 import { allTools } from '../tools/index.js';
 import { escapeRegex } from './patterns.js';
 import { additionsTo, endsOpen, exitsOf } from './inert.js';
-import { changesOnlyDescription } from './manifests.js';
+import { changesOnlyDescription, changesOnlySettings, RUNS } from './manifests.js';
 
 /** Only these are known to be data. A file of any other kind is taken to be code. */
 const DATA =
@@ -17,9 +17,6 @@ const DATA =
 /** Of a kind that is data, and still run or installed. */
 const RECIPE =
   /(^|\/)((requirements|constraints)[^/]*\.txt|CMakeLists\.txt|(pom|build)\.xml|(Cargo|pyproject)\.toml|[^/]*(compose|pipelines?)\b[^/]*\.ya?ml|[^/]*[.-]lock\.\w+|\.[^/]*(hooks|ci)\/.*)$/;
-/** In settings, these keys hold a command or name code to load. */
-const RUNS =
-  /(^|[\s{,[."'-])(run|(\w+[_-])?(scripts?|commands?|cmds?)|entry(point)?|exec|shell|hooks|tasks|plugins|extends|require|preload|(pre|post)?(install|build))["']?\s*[:=\]]/im;
 const SETTINGS = /\.(jsonc?|ya?ml|toml|xml|properties)$/i;
 /** What a browser, or a gate that tests examples, runs of a page. */
 const IN_A_PAGE =
@@ -113,6 +110,8 @@ export class Safety {
     // A script that runs a file of data may not take it for the language that its name says.
     if (DATA.test(file) && this.isRunByScript(file)) return false;
     if (exitsOf(file, old).some(({ text }) => text === now) || changesOnlyDescription(file, old, now)) return true;
+    if (/\.jsonc?$/.test(file) && !RECIPE.test(file) && !isExecutable(file, old) && changesOnlySettings(old, now))
+      return true;
     if (planted === undefined || !now.startsWith(old) || endsOpen(file, old)) return false;
     return additionsTo(file, old, planted).includes(now.slice(old.length).replaceAll('\r\n', '\n'));
   }

@@ -26,7 +26,7 @@ const STRIKES = 6;
 /** The search gives up on the checks that are left after this many runs with no new row. */
 const PATIENCE = 250;
 
-export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed' | 'holdsSecret'> {
+export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed'> {
   scripts: Script[];
   tree: Tree;
   /** The gate's rows, each with one of its mutations. */
@@ -58,8 +58,8 @@ export interface Found {
 
 export interface Searched extends Found {
   misses: Miss[];
-  /** How many edits of each kind were at hand, in how many files. */
-  tried: { kinds: Kind[]; edits: number; files: number };
+  /** How many edits were at hand, in how many files. */
+  tried: { edits: number; files: number };
   runs: number;
   isCutShort: boolean;
 }
@@ -166,7 +166,6 @@ class Search implements Quest {
     const { task, sieve } = this;
     yield* this.tryOwnRows();
     const byKind = groupBy(this.edits, ({ kind }) => kind);
-    const kinds: Kind[] = [];
     for (const kind of Object.keys(KINDS) as Kind[]) {
       const open = this.known.filter((one) => !this.settled.has(one) && !this.isExempt(one));
       // Where the source does not tell the checks, only the gate can.
@@ -181,7 +180,6 @@ class Search implements Quest {
           ),
         );
       const edits = (byKind.get(kind) ?? []).map((edit) => ({ edit, nearness: nearness(edit) }));
-      if (edits.length > 0) kinds.push(kind);
       task.onStep(`trying edits of the kind "${kind}"`, sieve.runs);
       yield* sieve.siftAll(
         edits.sort((a, b) => b.nearness - a.nearness).map(({ edit }) => edit),
@@ -197,7 +195,6 @@ class Search implements Quest {
       if (!hit.complaint.targets.every((one) => this.covered.has(one))) yield* this.save(hit, false);
     }
     const tried = {
-      kinds,
       edits: this.edits.length,
       files: unique(this.edits.flatMap(({ file, step }) => (step.create ? [] : file))).length,
     };

@@ -49,7 +49,8 @@ export function likelihood(edit: Edit, { lines, near, site }: Complaint): number
       2,
     ],
     [edit.planted === undefined && word.length > 1 && new RegExp(`\\b${word.replace(/\W/g, '.')}\\b`).test(said), 2],
-    [edit.hint?.test(said), 5],
+    [edit.hint?.test(said), 8],
+    [edit.limit && site?.clues.has(edit.limit), 2],
     [KINDS[edit.kind]?.test(said), 1],
   ];
   return points.reduce((sum, [holds, worth]) => sum + (holds ? worth : 0), 0);

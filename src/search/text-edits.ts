@@ -61,7 +61,7 @@ export function* plants({ file, text, isData }: Subject, texts: [string, Clue[]]
     if (!text.includes(`\n${planted}\n`)) yield* planting(planted, shown(planted), { clues });
   }
   for (const limit of limitsIn(all, 60, 250)) {
-    const more = { clues: [limit], hint: /long|length|column|wide/i };
+    const more = { subject: 'a long line', clues: [limit], limit, hint: /long|length|column|wide/i };
     yield* planting('x'.repeat(+limit.text + 1), `a line of more than ${limit.text} characters`, more);
   }
 }
@@ -190,6 +190,6 @@ export function* wholeFile({ file, text, isData }: Subject, clues: Clue[]): Gene
   }
   for (const limit of limitsIn(clues, 20, 100_000)) {
     const why = `Makes the file longer than ${limit.text} lines.`;
-    yield { ...edit('grow', { filter: `cat; seq ${+limit.text}` }, why), subject: limit.text, clues: [limit] };
+    yield { ...edit('grow', { filter: `cat; seq ${+limit.text}` }, why), clues: [limit], limit };
   }
 }

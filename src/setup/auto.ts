@@ -25,7 +25,7 @@ import { gatesFor } from './add.js';
 import { marked, withEscapes } from './disguise.js';
 import { fileForRows, isEditable } from './draft-table.js';
 import { withGateKeys } from './gate-keys.js';
-import { scriptsOf, trackedFiles, treeOf } from './search-input.js';
+import { scriptsOf, treeOf } from './search-input.js';
 import { draftFile, type TableDraft, trippedByTable } from './table-file.js';
 import { rowText, tableText, withAdditions } from './table-text.js';
 
@@ -187,7 +187,6 @@ class AutoRun {
         format: formats[keys.format ?? gate.format]!,
         labels: new Set([...labels, ...more]),
       }),
-      holdsSecret: (line) => campaign.shell.scratch.secrets.areIn(line),
       // The last trials, the look at the new table and the closing baseline are still to come.
       isOutOfTime: () => Date.now() + runner.timeFor(4) + 2 * runner.baselineMs > this.deadline,
       onRow: (row, found) => (Object.assign(result, found), options.onRow(gate, row)),

@@ -24,9 +24,6 @@ async function gitFiles({ projectRoot }: Location, ...flags: string[]): Promise<
   return splitNul((await tryGit({ repoRoot: projectRoot }, ['ls-files', '-z', '--exclude-standard', ...flags])) ?? '');
 }
 
-/** Relative to the repository's root. */
-export const trackedFiles = (project: Location): Promise<string[]> => gitFiles(project, '--cached', '--full-name');
-
 async function listing(project: Project): Promise<string[]> {
   if (!project.repository) return (await new FileFinder(project, []).find(['**', '!**/.env'])).files;
   // A file can be tracked and ignored at once. Nothing is taken from that either.

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { type Location, readText } from '../base/paths.js';
 import { hasTestName, isExecutable, isProse, mayBeSettings } from '../files/kind.js';
+import { languageOf } from '../files/language.js';
 import { literalsOf, pathIn } from '../search/guard.js';
 import { hasHole, type Literal } from '../search/literal.js';
 import { startedIn } from '../select/started.js';
@@ -18,6 +19,7 @@ const IMPORT = /(?:\bfrom|\bimport|\brequire|\bextends"?:)[\s([]*["'](\.\.?\/[^"
 const PYTHON_IMPORT = /^\s*(?:from|import) ([\w.]+)/gm;
 const SOURCED = /^\s*(?:\.|source|-?include) +(.+?)\s*(?:$|[;&|#])/gm;
 const COMMENT = /^\s*(#(?!!)|\/\/|\/?\*( |\*|$)).*/gm;
+const STARTS_PROGRAMS = /child_process|subprocess|\bos\.(system|popen)|\b(execa|zx|spawn\w*)\b|Deno\.Command|\$`/;
 const LARGEST_SCRIPT = 1_000_000;
 
 const captures = (text: string, pattern: RegExp): string[] => Array.from(text.matchAll(pattern), (match) => match[1]!);
@@ -97,7 +99,10 @@ export async function sourcesFor(
     if (!isExecutable(file, text, statsOf(projectRoot, file)?.mode) || !text) continue;
     texts.push(text);
     const named = hasTestName(file) ? [] : namedBy(projectRoot, file, text);
-    for (const next of [...usedBy(projectRoot, text, path.dirname(file)), ...named]) used.add(next);
+    // Code that starts no program only reads the scripts that it names.
+    const mayStart =
+      !/^(javascript|typescript|python)$/.test(languageOf(file, text) ?? '') || STARTS_PROGRAMS.test(text);
+    for (const next of [...(mayStart ? usedBy(projectRoot, text, path.dirname(file)) : []), ...named]) used.add(next);
   }
   // Those of another tool may import shipped source, an edit of which must not select the whole gate.
   const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));
