@@ -74,7 +74,7 @@ function namesFor({ text }: Clue, endings: Set<string>): string[] {
   const name = glob.replace(/\/\*+$/, '/stray.txt').replace(/\*+/g, 'stray');
   if (text.endsWith('/')) return [`${name}/stray.txt`];
   // `.env` may be a name or an ending.
-  return /^\.\w{1,6}$/.test(glob) ? [...(endings.has(glob) ? [] : [name]), `stray${name}`] : [name];
+  return /^\.\w{1,6}$/.test(glob) ? [`stray${name}`, ...(endings.has(glob) ? [] : [name])] : [name];
 }
 
 /** The paths that the gate names and that are not there. `foldersFor` gives the folders that its check searches. */
@@ -96,7 +96,7 @@ export function creations(clues: Clue[], files: string[], foldersFor: (clue: Clu
       file,
       step: { create: '\n' },
       why: `Adds an empty ${file}.`,
-      subject: name,
+      subject: pathIn(own[0]!.clue.text),
       clues: own.map(({ clue }) => clue),
     };
   });

@@ -42,7 +42,12 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
     if (!isNamed && ++unnamed > MOST_UNNAMED) continue;
     const about = { subject: id, clues, was: JSON.stringify(value) };
     const key = shown(name);
-    yield { kind: isNamed ? 'drop key' : 'drop any key', step: drop, why: `Leaves out ${key}.`, ...about };
+    yield {
+      kind: isNamed ? 'drop key' : 'drop any key',
+      step: drop,
+      why: `Leaves out ${/\/\d+$/.test(id) ? 'an item of ' : ''}${key}.`,
+      ...about,
+    };
     const wrong = wrongValue(value);
     if (wrong === undefined) continue;
     yield {

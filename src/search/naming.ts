@@ -157,7 +157,7 @@ function listings({ call, script, literals, rule }: Site, { label }: Name): stri
     return [start + (rule.kind === 'number' ? '(\\d+)' : `${QUOTE}${hasBrackets ? '' : '?'}([\\w:-]+)`)];
   }
   const lead = FAILING_LEAD.exec(literals[0]!.text)?.[0];
-  const message = `${/\bf["']/.test(script.text) ? 'f?' : ''}${QUOTE}(?<message>.+)${QUOTE}`;
+  const message = `${/[\s(]f["']/.test(script.text) ? 'f?' : ''}${QUOTE}(?<message>.+)${QUOTE}`;
   if (/^(echo|printf?|console\.\w+)$/.test(call.name)) {
     return lead
       ? [

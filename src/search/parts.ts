@@ -42,6 +42,9 @@ export function otherParts(
       !isImplied(edit) &&
       catalogue.mutationOf(edit),
   );
+  // `test -s` demands more than that the file is there.
+  if (first.kind === 'delete' && /empty/i.test(site?.pieces.join() ?? ''))
+    edits.push(...inFile.filter((edit) => edit.kind === 'empty' && !known.has(mistakeOf(edit))));
   const distinct = [...groupBy(edits, mistakeOf).values()];
   const likely = distinct
     .filter(([one]) => isListed(one!) && one!.kind === first.kind && one!.file === first.file)

@@ -31,6 +31,8 @@ export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed'
   tree: Tree;
   /** The gate's rows, each with one of its mutations. */
   rows: { row: Row; mutation?: Mutation }[];
+  /** The checks that the gate's `checks` lists by name. */
+  declared: string[];
   /** Only the check of this name or these words. */
   label?: string;
   isOutOfTime(): boolean;
@@ -120,9 +122,11 @@ class Search implements Quest {
     this.rows = new Rows({ ...task, guard, listener: this.listener, hasRows: rows.length > 0 });
     this.edits = this.catalogue.all();
     const listed = baseline.reader.gate.format === 'exit' ? [] : reportedChecks(baseline);
-    this.known = [...listed.filter((label) => !baseline.skipOf(label, true)), ...checkSites(guard)].filter((one) =>
-      this.isAsked(one),
-    );
+    this.known = [
+      ...task.declared,
+      ...listed.filter((label) => !baseline.skipOf(label, true)),
+      ...checkSites(guard),
+    ].filter((one) => this.isAsked(one));
   }
 
   wants({ targets }: Complaint): boolean {
@@ -170,7 +174,9 @@ class Search implements Quest {
       const open = this.known.filter((one) => !this.settled.has(one) && !this.isExempt(one));
       // Where the source does not tell the checks, only the gate can.
       if ((open.length === 0 && (this.known.length > 0 || task.rows.length > 0)) || this.isOver()) break;
-      const sites = open.filter((one) => typeof one !== 'string');
+      const sites = open.flatMap((one) =>
+        typeof one === 'string' ? this.guard.sites.filter(({ pieces }) => pieces[0] === one) : one,
+      );
       const nearness = ({ clues, file }: Edit) =>
         Math.max(
           0,

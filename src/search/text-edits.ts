@@ -102,12 +102,13 @@ export function* numbers(subject: Subject): Generator<Proposal> {
       .matchAll(/(?<=(\w{2,}[^\w\n]{0,4}v?)?)(?<![\d.]|[^\Wv])\d+(\.\d+)*(?![\w.]\w)(?=([ *]{1,3}[a-zA-Z]{2,})?)/g),
   );
   const edits = found.slice(0, 300).flatMap(({ 0: was, 1: before = '', 2: dots, 3: after = '' }): Proposal[] => {
-    const [number, now] = dots ? ['[\\d.]+', '99.0.0'] : ['\\d+', was === '999' ? '998' : '999'];
-    const anchors = [
+    const [number, now] = dots ? ['\\d+\\.[\\d.]*\\d', '99.0.0'] : ['\\d+', was === '999' ? '998' : '999'];
+    const beside = [
       ['', after],
       [before, ''],
       [before, after],
-    ].filter(([a, b]) => a || b || found.length === 1);
+    ].filter(([head, tail]) => head || tail);
+    const anchors = found.length === 1 ? [...beside, []] : beside;
     for (const [head = '', tail = ''] of anchors) {
       const regex = escapeRegex(head) + number + escapeRegex(tail);
       const matches = text.match(new RegExp(regex, 'g')) ?? [];

@@ -19,7 +19,7 @@ import { type Found, type Miss, search, type Searched, type Task } from '../sear
 import { full } from '../strategies/full.js';
 import type { Gate, Row, Step, Table } from '../table/model.js';
 import { allTools } from '../tools/index.js';
-import { isRowless, uncoveredChecks } from '../verdict/coverage.js';
+import { isRowless, listsMessages, uncoveredChecks } from '../verdict/coverage.js';
 import { isCaught } from '../verdict/judge.js';
 import { gatesFor } from './add.js';
 import { marked, withEscapes } from './disguise.js';
@@ -165,6 +165,9 @@ class AutoRun {
     }
     const conditions = new Conditions(campaign.shell, copy, gate, gate.columns[0]);
     if (await conditions.whySkipped(gate.when)) return skip('its "when" says that it cannot run here', false);
+    // A list of messages, or of the numbers of rules, tells no more than the script does.
+    const listed = listsMessages(gate) ? [] : ((await conditions.declaredChecks()) ?? []);
+    const declared = uncoveredChecks(gate, own, listed).filter((name) => !/^\d+$/.test(name));
     const planning = campaign.shell.planning(copy, table.exclude);
     const mutants = groupBy(await plan(own, table, planning), ({ row }) => row);
     await copy.restore();
@@ -177,7 +180,14 @@ class AutoRun {
       exit: await loadFormat('exit', allTools()),
     };
     const task: Task = {
-      ...{ baseline: runner.baseline, scripts, tree, label: options.label, isFixed: !isEditable(gate.place.file) },
+      ...{
+        baseline: runner.baseline,
+        scripts,
+        tree,
+        declared,
+        label: options.label,
+        isFixed: !isEditable(gate.place.file),
+      },
       rows: own.map((row) => ({
         row,
         mutation: row.when ? undefined : mutants.get(row)?.find(({ unapplied }) => !unapplied),

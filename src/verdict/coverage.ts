@@ -17,7 +17,7 @@ const provingRows = (gate: Gate, rows: Row[]): Row[] =>
 export const isRowless = (gate: Gate, rows: Row[]): boolean => provingRows(gate, rows).length === 0;
 
 /** The gate's `checks` lists messages, of which a label or a `says` is some words. */
-const listsMessages = ({ checks }: Gate): boolean =>
+export const listsMessages = ({ checks }: Gate): boolean =>
   typeof checks === 'object' && 'pattern' in checks && checks.pattern.includes('(?<message>');
 
 /** What a run showed of one row. */
