@@ -1,225 +1,135 @@
 // The steps of an audit, in order: find the gates, plant the probes, measure, name the findings, and write the rows.
 import os from 'node:os';
-import path from 'node:path';
 import { unique } from '../base/collections.js';
 import { CannotMeasure, type ExpectedError, explain, interrupted, UsageError } from '../base/errors.js';
-import { resolveLinks } from '../base/paths.js';
-import { count, didYouMean, listed, quote, shorten } from '../base/words.js';
-import { checkPipelines } from '../ci/check.js';
-import { gatesToCheck } from '../ci/gates.js';
-import { inCampaign, type Campaign } from '../engine/campaign.js';
-import { checkOptions, type RunOptions } from '../project/options.js';
-import { locateOrStart, originOf, type Project, readTableIfAny, recoverProject } from '../project/project.js';
-import type { AuditedGate, AuditReport } from '../results/audit.js';
+import { count } from '../base/words.js';
+import { type Campaign, inCampaign } from '../engine/campaign.js';
+import { FileFinder } from '../mutate/files.js';
+import { checkOptions } from '../project/options.js';
+import { locateOrStart, originOf, readTableIfAny, recoverProject } from '../project/project.js';
+import type { AuditReport } from '../results/audit.js';
 import type { Finding } from '../results/finding.js';
-import { commandFor } from '../results/reproduce.js';
 import { emptyReport, outcomeOf } from '../results/findings.js';
 import type { RunEvent } from '../results/report.js';
 import { draftTable } from '../setup/draft-table.js';
 import type { Table } from '../table/model.js';
 import { type ProbeName, PROBES } from '../table/schema.js';
-import { findingsOf, type Reproduce } from './findings.js';
+import { findingsOf } from './findings.js';
 import { markKnownGaps } from './gaps.js';
-import { type Inventory, wasShown } from './inventory.js';
-import { probeMaps, stageSummaries } from './map.js';
+import { gatesToAudit } from './gates.js';
+import type { Inventory } from './inventory.js';
+import { gateSummary, probeMaps, stageSummaries } from './map.js';
 import { measure } from './measure.js';
+import { aboutSparseCheckout, announce, notesOn, whyUnmeasured } from './notes.js';
+import { type AuditOptions, pathsOf, probesNamed, reproducer } from './options.js';
+import { Merger, NO_PIPELINE, type PipelineFindings, readPipeline } from './pipeline.js';
 import { filesToAudit, plantsFor } from './plants.js';
 import { draftRows } from './rows.js';
-import { type AuditGate, gatesToAudit, roleOf } from './stages.js';
+import { type AuditGate, roleOf } from './stages.js';
 
-export interface AuditOptions extends RunOptions {
-  /** Files or folders, relative to the current folder. Default: all. */
-  paths: string[];
-  /** Commands, in place of the gates that would be found. */
-  gates: string[];
-  probes: string[];
-  write?: boolean;
+/** What is known before the copies are made. */
+interface Audit {
+  options: AuditOptions;
+  table: Table | undefined;
+  gates: AuditGate[];
+  files: string[];
+  pipeline: PipelineFindings;
+  deadline: number;
 }
 
 type Facts = Partial<AuditReport> & { errors?: ExpectedError[] };
 
-type Audited = Facts & { draft?: { file: string; rows: number; write(): void }; unmeasured?: CannotMeasure };
+interface Draft {
+  file: string;
+  rows: number;
+  write(): void;
+}
 
-/** An audit has few trials that can run at the same time, and each job costs it two runs of every stage. */
+/** Each job needs a copy, and an audit seldom has more stages than this to run at the same time. */
 const MOST_JOBS = 4;
-const MOST_LEFT_OUT = 6;
-/** `tool` needs a fault that the gate catches, so it brings these along. */
-const BEHIND_TOOL: ProbeName[] = ['syntax', 'type', 'lint', 'format', 'secret'];
+/** The `tool` probe needs a fault that the gate catches, so these are planted for it too. */
+const NEEDED_BY_TOOL: ProbeName[] = ['syntax', 'type', 'lint', 'format', 'secret'];
 
-function probesNamed(names: string[]): ProbeName[] {
-  const unknown = names.find((name) => !(PROBES as readonly string[]).includes(name));
-  if (unknown !== undefined) {
-    throw new UsageError(
-      `There is no probe ${quote(unknown)}.${didYouMean(unknown, PROBES) || ` The probes are: ${PROBES.join(', ')}.`}`,
-    );
-  }
-  return PROBES.filter((probe) => names.includes(probe));
-}
-
-function describeGate({ whole, stages, source }: AuditGate, inventory: Inventory): AuditedGate {
-  const described = unique([...stages, whole]).flatMap(({ run, cwd, gate }) => {
-    const facts = inventory.stages.find(({ name }) => name === gate.name);
-    return facts ? [{ run, cwd, baseline: facts.baseline, reason: facts.reason, durationMs: facts.durationMs }] : [];
-  });
-  const baseline = (['red', 'green'] as const).find((one) => described.some((stage) => stage.baseline === one));
-  return { gate: whole.gate.name, run: whole.run, source, baseline: baseline ?? 'skipped', stages: described };
-}
-
-/** The folder that paths on the command line are relative to. */
-const startOf = ({ cwd = '.', root = '.' }: AuditOptions): string => resolveLinks(path.resolve(cwd, root));
-
-function reproducer({ projectRoot }: Project, options: AuditOptions): Reproduce {
-  const gates = options.gates.flatMap((command) => ['--gate', command]);
-  const asArgument = (file: string) =>
-    path.relative(startOf(options), path.join(projectRoot, file)).replace(/^-/, './-');
-  return (files, probe) => {
-    const paths = files.length > 0 ? files.map(asArgument) : options.paths;
-    return commandFor(options, ['audit', ...paths, '--probe', probe, ...gates]);
+/** Gives a function that prints the findings of an unfinished inventory, each only once. */
+function findingsPrinter({ project, emit }: Campaign, { options, gates, pipeline }: Audit) {
+  const printed = new Set<string>();
+  return (soFar: Inventory) => {
+    const merger = new Merger(pipeline, gates, soFar);
+    for (const finding of findingsOf(soFar, reproducer(project, options)).findings) {
+      const key = JSON.stringify([finding.kind, finding.probe, finding.files]);
+      // Only at the end is it known whether the table records a fail-open check as a gap.
+      if (finding.kind === 'fail-open' || printed.has(key)) continue;
+      printed.add(key);
+      emit({ type: 'finding', finding: merger.explained(finding) });
+    }
   };
 }
 
-/** Why an audit with no finding is still no pass, if it is none. */
-function whyUnmeasured(inventory: Inventory, options: AuditOptions): string | undefined {
-  const { plants, stages } = inventory;
-  if (plants.some(({ seen }) => seen.some(({ verdict }) => verdict !== 'undecided'))) return undefined;
-  if (stages.some(({ baseline }) => baseline === 'red')) return 'Make a gate pass first, or name one with --gate.';
-  if (options.budget !== undefined) return 'Raise --budget.';
-  const forGuards = ` For a gate that you wrote yourself, run: ${commandFor(options, ['init'])} && ${commandFor(options, ['add', '--auto'])}`;
-  return `No gate has a tool for these probes.${stages.some(({ unknown }) => unknown) ? forGuards : ''}`;
-}
-
-function notesOn(inventory: Inventory, undecided: boolean, options: AuditOptions): string[] {
-  const { stages } = inventory;
-  const guards = stages.filter(
-    (stage) => stage.unknown && Object.keys(stage.tools).length === 0 && wasShown(stage, inventory),
-  );
-  const whyUndecided =
-    options.budget !== undefined
-      ? '--budget left some files undecided.'
-      : 'Some files are undecided, as the gate failed without naming them. Audit fewer paths, or allow more time with --budget.';
-  return [
-    ...(undecided && stages.every(({ baseline }) => baseline !== 'red') ? [whyUndecided] : []),
-    ...(guards.length > 0
-      ? [
-          `Stock faults reach little of what ${listed(guards.map(({ title }) => title))} may check. For a row for each check, run: ${commandFor(options, ['add', '--auto'])}`,
-        ]
-      : []),
-  ];
-}
-
-async function auditIn(
-  campaign: Campaign,
-  gates: AuditGate[],
-  files: string[],
-  table: Table | undefined,
-  options: AuditOptions,
-  deadline: number,
-): Promise<Audited> {
-  const { project, emit } = campaign;
-  const note = (text: string) => emit({ type: 'note', text });
+async function takeInventory(campaign: Campaign, audit: Audit): Promise<Inventory> {
+  const { project, workspaces, emit } = campaign;
+  const { options, table, gates, files, deadline } = audit;
   const named = probesNamed(options.probes);
   const probes = named.length > 0 ? named : [...PROBES];
   const stages = gates.flatMap((gate) => gate.stages);
-  const hasRole = (probe: ProbeName) => stages.some((stage) => roleOf(stage, probe));
   const forced = named.filter((probe) => !stages.some((stage) => !stage.outsideGate && roleOf(stage, probe)));
-  const wanted = unique([...probes, ...(probes.includes('tool') ? BEHIND_TOOL : [])]);
+  const planted = unique([...probes, ...(probes.includes('tool') ? NEEDED_BY_TOOL : [])]).filter(
+    (probe) => forced.includes(probe) || stages.some((stage) => roleOf(stage, probe)),
+  );
   const ownScripts = new Set(gates.flatMap(({ whole }) => whole.files));
-  const planted = wanted.filter((probe) => hasRole(probe) || forced.includes(probe));
-  const plants = await plantsFor(project, campaign.workspaces.all[0], files, planted, ownScripts);
-  if (plants.length === 0) note(`No probe suits any of the ${count(files.length, 'file')}.`);
+  const plants = await plantsFor(project, workspaces.all[0], files, planted, ownScripts);
+  if (plants.length === 0) emit({ type: 'note', text: `No probe suits any of the ${count(files.length, 'file')}.` });
   const isKnownToFailOpen = await markKnownGaps(project, table, plants, stages);
+  workspaces.watch(unique(plants.map(({ path }) => path)));
 
-  const reproduce = reproducer(project, options);
-  const announced = new Set<string>();
-  const onStageDone = (settled: Inventory) => {
-    for (const finding of findingsOf(settled, reproduce).findings) {
-      const key = JSON.stringify([finding.kind, finding.probe, finding.files]);
-      if (finding.kind !== 'fail-open' && announced.size < announced.add(key).size) emit({ type: 'finding', finding });
-    }
-  };
-  const partial = options.paths.length > 0;
   const inventory = await measure(campaign, gates, plants, {
     probes,
-    partial,
+    partial: options.paths.length > 0,
     forced,
     allSyntax: named.includes('syntax'),
     timeout: options.timeout,
     deadline,
-    onStageDone,
+    onStageDone: findingsPrinter(campaign, audit),
   });
-  for (const trial of inventory.stages.flatMap(({ toolTrials }) => toolTrials))
+  for (const trial of inventory.stages.flatMap(({ toolTrials }) => toolTrials)) {
     trial.knownGap = isKnownToFailOpen(trial.program);
-
-  const { findings, atFault } = findingsOf(inventory, reproduce);
-  const maps = probeMaps(inventory, atFault);
-  const facts = {
-    gates: gates.map((gate) => describeGate(gate, inventory)),
-    stages: stageSummaries(inventory, options),
-    findings,
-    probes: maps,
-  };
-  const unmeasured = whyUnmeasured(inventory, options);
-  if (unmeasured) return { ...facts, unmeasured: new CannotMeasure(`Nothing could be measured. ${unmeasured}`) };
-  notesOn(
-    inventory,
-    maps.some(({ undecided }) => undecided.length > 0),
-    options,
-  ).forEach(note);
-  if (!options.write) return facts;
-
-  const draft = await draftRows(
-    project,
-    table,
-    inventory,
-    unique([...stages, ...gates.map(({ whole }) => whole)]),
-    findings,
-  );
-  draft.notes.forEach(note);
-  if (draft.rows.length === 0) {
-    note('There is no row to write.');
-    return facts;
   }
-  return {
-    ...facts,
-    draft: { ...(await draftTable(campaign, table, draft.gates, draft.rows)), rows: draft.rows.length },
+  return inventory;
+}
+
+/** The table that --write will save, if there is a row for it. */
+async function draftOf(
+  campaign: Campaign,
+  { table, gates }: Audit,
+  inventory: Inventory,
+  findings: Finding[],
+): Promise<Draft | undefined> {
+  const stages = unique([...gates.flatMap((gate) => gate.stages), ...gates.map(({ whole }) => whole)]);
+  const { gates: definitions, rows, notes } = await draftRows(campaign.project, table, inventory, stages, findings);
+  for (const text of rows.length > 0 ? notes : [...notes, 'There is no row to write.']) {
+    campaign.emit({ type: 'note', text });
+  }
+  return rows.length > 0 ? { ...(await draftTable(campaign, table, definitions, rows)), rows: rows.length } : undefined;
+}
+
+async function auditIn(campaign: Campaign, audit: Audit): Promise<Facts & { draft?: Draft }> {
+  const { options, gates, pipeline } = audit;
+  const inventory = await takeInventory(campaign, audit);
+  const { findings, atFault } = findingsOf(inventory, reproducer(campaign.project, options));
+  const facts = {
+    gates: gates.map((gate) => gateSummary(gate, inventory)),
+    stages: stageSummaries(inventory, options),
+    probes: probeMaps(inventory, atFault),
+    ...new Merger(pipeline, gates, inventory).merge(findings),
   };
-}
-
-/** The findings of `ci`, where there is a CI configuration. */
-async function pipelineFindings(
-  project: Project,
-  options: AuditOptions,
-  note: (text: string) => void,
-): Promise<Finding[]> {
-  const { gates: commands } = options;
-  const checked = checkPipelines(project, await gatesToCheck(project, commands));
-  const reproduce = commandFor(options, ['ci', ...commands.flatMap((command) => ['--gate', command])]);
-  for (const text of checked ? [...checked.errors, ...checked.notes] : []) note(text);
-  return checked?.findings.map((finding) => ({ ...finding, probe: null, reproduce })) ?? [];
-}
-
-/** Whether trials have settled what a finding of `ci` only reads from the files. */
-function isMeasured({ kind, gate, subject }: Finding, measured: Finding[], gates: AuditGate[]): boolean {
-  const isAboutIt = ({ whole }: AuditGate) => whole.gate.name === gate || whole.tools.includes(subject);
-  if (kind === 'absent') return gates.some((one) => one.whole.outsideGate && !one.whole.unknown && isAboutIt(one));
-  return kind === 'unenforced' && measured.some((one) => one.kind !== 'blind' && one.subject === subject);
-}
-
-function announce(gates: AuditGate[], leftOut: AuditReport['leftOut']): string[] {
-  const willRun = gates.map(({ whole, stages, source }) => {
-    const inStages = stages.length > 1 ? `, in stages: ${stages.map(({ title }) => title).join('; ')}` : '';
-    const verb = whole.outsideGate
-      ? `Will run only if the gate misses something, since ${whole.outsideGate}:`
-      : 'Will run';
-    return `${verb} ${whole.title} (${source})${inStages}`;
-  });
-  const left = leftOut.map(({ command, reason }) => `${shorten(command.split('\n')[0]!, 40)} (${reason})`);
-  return left.length > 0 ? [...willRun, `Left out: ${listed(left, MOST_LEFT_OUT)}`] : willRun;
-}
-
-/** Relative to the project root. */
-function pathsOf({ projectRoot }: Project, { paths, cwd = '.', root = '.' }: AuditOptions): string[] {
-  return paths.map((given) => path.relative(projectRoot, resolveLinks(path.resolve(cwd, root, given))) || '.');
+  const wayOut = whyUnmeasured(inventory, options);
+  if (wayOut) {
+    // A finding about the pipeline stands, although no probe could be tried.
+    const errors = facts.findings.length > 0 ? [] : [new CannotMeasure(`Nothing could be measured. ${wayOut}`)];
+    return { ...facts, errors };
+  }
+  const hasUndecided = facts.probes.some(({ undecided }) => undecided.length > 0);
+  for (const text of notesOn(inventory, hasUndecided, options)) campaign.emit({ type: 'note', text });
+  return { ...facts, draft: options.write ? await draftOf(campaign, audit, inventory, findings) : undefined };
 }
 
 async function auditProject(options: AuditOptions, started: number, emit: (event: RunEvent) => void): Promise<Facts> {
@@ -238,8 +148,14 @@ async function auditProject(options: AuditOptions, started: number, emit: (event
   const table = await readTableIfAny(project);
   const { exclude = [], keep = [] } = table ?? {};
   const files = await filesToAudit(project, pathsOf(project, options), exclude);
+  const outsideCheckout = await new FileFinder(project, exclude).outsideCheckout();
+  const absent = files.filter((file) => outsideCheckout.has(file));
+  if (absent.length > 0) note(aboutSparseCheckout(absent));
   const { gates, leftOut } = await gatesToAudit(project, table, commands);
   announce(gates, leftOut).forEach(note);
+  // The pipeline belongs to the whole project, so an audit of some paths leaves it out.
+  const pipeline = paths.length === 0 ? await readPipeline(project, options) : NO_PIPELINE;
+  pipeline.errors.forEach(note);
 
   const { signal, allowEdits, cold } = run;
   const kind = (run.inPlace ?? table?.inPlace) ? 'in-place' : 'copy';
@@ -247,22 +163,16 @@ async function auditProject(options: AuditOptions, started: number, emit: (event
   const deadline = started + 1000 * (run.budget ?? Infinity);
   const spec = { project, kind, jobs, exclude, keep, allowEdits, cold, signal, emit } as const;
   const { value, errors, changes } = await inCampaign(spec, (campaign) =>
-    auditIn(campaign, gates, files, table, options, deadline),
+    auditIn(campaign, { options, table, gates, files, pipeline, deadline }),
   );
-  const { draft, findings = [], unmeasured, ...facts }: Audited = value ?? {};
-  // Before the table is written, which would change which gates there are. Some paths say nothing of a pipeline.
-  const ofCi = value && paths.length === 0 ? await pipelineFindings(project, options, note) : [];
-  const pipeline = ofCi.filter((one) => !isMeasured(one, findings, gates));
-  const isDead = ({ kind }: Finding) => kind === 'dead';
-  // Only now, as the campaign ends by checking that the working tree is unchanged.
+  const { draft, ...facts } = value ?? {};
+  // The table is written only now, because the campaign ends by checking that the working tree is unchanged.
   const saved = write && errors.length === 0 ? draft : undefined;
   saved?.write();
   return {
     ...facts,
     leftOut,
-    findings: [...findings.filter(isDead), ...pipeline, ...findings.filter((one) => !isDead(one))],
-    // What was found stands, although no probe could be tried.
-    errors: [...(unmeasured && pipeline.length === 0 ? [unmeasured] : []), ...errors],
+    errors: [...(value?.errors ?? []), ...errors],
     tree: { unchanged: true, changes },
     ...(saved && { written: { file: saved.file, rows: saved.rows } }),
     instrument: { ...emptyReport().instrument, ...(await originOf(project, started)) },

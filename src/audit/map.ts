@@ -1,8 +1,9 @@
 // An inventory as the report gives it: what became of each probe in each file, and of each stage.
 import { groupBy, unique } from '../base/collections.js';
 import { commandFor, type Whereabouts } from '../results/reproduce.js';
-import type { ProbeMap, StageSummary } from '../results/audit.js';
+import type { AuditedGate, ProbeMap, StageSummary } from '../results/audit.js';
 import { excuseOf, type Inventory, type Planted, seenBy, type StageFacts, verdictOf, wasShown } from './inventory.js';
+import type { AuditGate } from './stages.js';
 
 const filesOf = (some: { file: string }[]): string[] => unique(some.map(({ file }) => file));
 
@@ -55,3 +56,12 @@ export const stageSummaries = (inventory: Inventory, where: Whereabouts): StageS
     const shown = wasShown(stage, inventory);
     return { command: stage.command, shown, ...(!shown && { reason: whyNotShown(stage, where) }) };
   });
+
+export function gateSummary({ whole, stages, source }: AuditGate, inventory: Inventory): AuditedGate {
+  const described = unique([...stages, whole]).flatMap(({ run, cwd, gate }) => {
+    const facts = inventory.stages.find(({ name }) => name === gate.name);
+    return facts ? [{ run, cwd, baseline: facts.baseline, reason: facts.reason, durationMs: facts.durationMs }] : [];
+  });
+  const baseline = (['red', 'green'] as const).find((one) => described.some((stage) => stage.baseline === one));
+  return { gate: whole.gate.name, run: whole.run, source, baseline: baseline ?? 'skipped', stages: described };
+}

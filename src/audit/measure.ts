@@ -1,5 +1,5 @@
 // Takes an inventory, in this order: every stage's baseline, the trials of each wave of stages, and the trials of whole gates.
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy, sumOf, unique } from '../base/collections.js';
 import type { Campaign } from '../engine/campaign.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import type { Jobs } from '../engine/jobs.js';
@@ -15,6 +15,7 @@ import type { Plant } from './plants.js';
 import { Progress } from './progress.js';
 import { StageTrials } from './stage-trials.js';
 import { type AuditGate, factsOf, onlyReads, roleOf, type Stage, toolsFor } from './stages.js';
+import { WholeGate } from './whole-gate.js';
 
 export interface MeasureOptions extends Pick<Inventory, 'probes' | 'partial'> {
   /** Probes that the user asked for and no stage has a tool for. Every stage is shown these. */
@@ -35,7 +36,7 @@ class Measurement {
   private readonly facts = new Map<Stage, StageFacts>();
   private readonly trials = new Map<Stage, StageTrials>();
   private readonly unfinished = new Set<Stage>();
-  /** The stages whose failure some gate is known to keep. Another gate that loses it then does no harm. */
+  /** The stages that are known to fail some gate. It does no harm if another gate then ignores their failure. */
   private readonly enforced = new Set<Stage>();
   private readonly jobs: Jobs;
   private readonly progress: Progress<Stage>;
@@ -56,20 +57,35 @@ class Measurement {
   }
 
   async take(): Promise<Inventory> {
-    const { shell } = this.campaign;
-    const inGate = await this.openStages(this.gates.filter(({ whole }) => !whole.outsideGate));
     const outside = this.gates.filter(({ whole }) => whole.outsideGate);
-    for (const stage of outside.flatMap(({ stages }) => stages)) if (stage.outsideGate) this.unfinished.add(stage);
-    for (const wave of [...wavesOf(inGate), undefined]) {
-      // A command that the gate does not run is only started if the gate has missed something.
-      const green = (wave ?? (await this.openStages(outside))).flatMap((stage) => this.trials.get(stage) ?? []);
-      await shell.together(green.map((one) => this.follow(one, one.firstLook(ownFaults(one.stage, this.plan)))));
-      // Worked out for all before any begins, so that the result does not depend on which is quickest.
-      const rest = green.map((one) => ({ one, plants: otherFaults(one.stage, this.plan) }));
-      await shell.together(rest.map(({ one, plants }) => this.finishStage(one, plants)));
+    const inside = this.gates.filter((gate) => !outside.includes(gate));
+    const stages = await this.openStages(inside);
+    for (const gate of inside.filter((one) => this.needsWholeTrials(one))) {
+      // Each trial runs the gate up to one stage, which is half of it on average.
+      const durationMs = sumOf(gate.stages, (stage) => this.facts.get(stage)?.durationMs ?? 0);
+      this.progress.expect(gate.whole, (gate.stages.length + 1) / 2, durationMs);
     }
+    this.progress.start();
+    for (const stage of outside.flatMap((gate) => gate.stages)) if (stage.outsideGate) this.unfinished.add(stage);
+    for (const wave of wavesOf(stages)) await this.measureWave(wave);
+    // A command that the gate does not run is only started if the gate has missed something.
+    await this.measureWave(await this.openStages(outside));
     for (const gate of this.gates) await this.tryWholeGate(gate);
     return this.inventory();
+  }
+
+  private async measureWave(stages: Stage[]): Promise<void> {
+    const green = stages.flatMap((stage) => this.trials.get(stage) ?? []);
+    await this.forEach(green, (one) => this.follow(one, one.firstLook(ownFaults(one.stage, this.plan))));
+    // This is worked out for all stages before any goes on, so that the result does not depend on which is quickest.
+    const others = new Map(green.map((one) => [one, otherFaults(one.stage, this.plan)]));
+    await this.forEach(green, (one) => this.finishStage(one, others.get(one) ?? []));
+  }
+
+  /** Stages that run the project's code take turns. Side by side, it would take extra runs to show that they do not disturb each other. */
+  private async forEach(all: StageTrials[], work: (trials: StageTrials) => Promise<void>): Promise<void> {
+    await this.campaign.shell.together(all.filter(({ stage }) => onlyReads(stage)).map(work));
+    for (const trials of all) if (!onlyReads(trials.stage)) await work(trials);
   }
 
   /** Runs the baselines, and gives the stages that are to be measured. */
@@ -114,7 +130,7 @@ class Measurement {
     this.progress.expect(stage, runs, opened.baselineMs);
   }
 
-  /** The few trials of a known tool follow one another, so it needs one copy, and the next stage can have another. */
+  /** A known tool's trials depend on one another, so it gets one copy. A lone script may need many trials, and gets all. */
   private async tryOpen(
     stage: Stage,
     mayTakeAll = stage.unknown,
@@ -145,9 +161,9 @@ class Measurement {
     return runner ?? { red: red.message };
   }
 
-  private follow<T>({ stage, runner }: StageTrials, strategy: Strategy<T>, by = runner): Promise<T> {
+  private follow<T>({ stage, runner }: StageTrials, strategy: Strategy<T>): Promise<T> {
     this.campaign.emit({ type: 'phase', text: `planting faults for ${stage.title}` });
-    return by.follow(this.progress.counting(stage, strategy), (answer) => answer);
+    return runner.follow(this.progress.counting(stage, strategy), (answer) => answer);
   }
 
   /** The last trials of a stage, its closing baseline, and the questions to its tools. */
@@ -165,7 +181,7 @@ class Measurement {
     if (red) {
       Object.assign(facts, { baseline: 'red', reason: red.message, toolTrials: [] });
       this.trials.delete(stage);
-    } else await this.keepSightings(trials);
+    } else await this.keepVerdicts(trials);
     this.unfinished.delete(stage);
     this.progress.finish(stage);
     const isSettled = (probe: ProbeName) =>
@@ -173,7 +189,9 @@ class Measurement {
     options.onStageDone?.({ ...this.inventory(), probes: options.probes.filter(isSettled) });
   }
 
-  private async keepSightings({ stage, runner, seen, lintedFor }: StageTrials): Promise<void> {
+  /** Adds a stage's verdicts to the inventory, and asks its tools why they let through what no stage has caught. */
+  private async keepVerdicts(trials: StageTrials): Promise<void> {
+    const { stage, runner, seen, lintedFor } = trials;
     // A guard script is there for a few things of its own, so what it lets through says nothing about the gate.
     const answersFor = (probe: ProbeName) => !stage.unknown || roleOf(stage, probe) === 'own' || lintedFor.has(probe);
     const through: Plant[] = [];
@@ -184,42 +202,40 @@ class Measurement {
       if (isThrough && !excuseOf(facts) && ![...this.trials.values()].some((other) => other.hasCaught(plant)))
         through.push(plant);
     }
-    const isExplained = stage.switchedOff && ![...seen.values()].some(({ verdict }) => verdict === 'caught');
-    for (const plants of isExplained || stage.outsideGate || this.options.withoutCauses
-      ? []
-      : groupBy(through, ({ facts }) => facts.probe).values()) {
+    // A flag such as --write is the cause already.
+    const isExplained = stage.switchedOff && trials.caught().length === 0;
+    if (isExplained || stage.outsideGate || this.options.withoutCauses) return;
+    for (const plants of groupBy(through, ({ facts }) => facts.probe).values()) {
       for (const [plant, cause] of await causesOf(this.campaign, runner.workspaces, stage, plants)) {
         Object.assign(seen.get(plant) ?? {}, { cause });
       }
     }
   }
 
-  /** Shows that the failure of each stage gets through its gate. In a plain chain, `a && b`, it cannot do otherwise. */
-  private async tryWholeGate({ whole, stages, chained }: AuditGate): Promise<void> {
+  /** Shows that the failure of each stage gets through its gate. */
+  private async tryWholeGate(gate: AuditGate): Promise<void> {
+    const { whole, stages } = gate;
+    if (whole.outsideGate) return;
     const all = stages.flatMap((stage) => this.trials.get(stage) ?? []);
-    const hasCatch = (trials: StageTrials) => [...trials.seen.keys()].some((plant) => trials.hasCaught(plant));
-    const open = all.filter((trials) => hasCatch(trials) && !this.enforced.has(trials.stage));
-    if (chained || stages.length === 1 || this.trials.has(whole) || whole.outsideGate) {
-      for (const { stage } of whole.outsideGate ? [] : open) this.setLostBy(stage, undefined);
+    const open = all.filter((trials) => trials.caught().length > 0 && !this.enforced.has(trials.stage));
+    if (!this.needsWholeTrials(gate)) {
+      for (const { stage } of open) this.setLostBy(stage, undefined);
       return;
     }
-    if (open.length === 0) return;
     const isGreen = stages.every((stage) => this.facts.get(stage)?.baseline !== 'red');
-    const runner = isGreen ? await this.tryOpen(whole, false) : {};
-    const answers = new Map<Stage, boolean | undefined>();
-    if ('baseline' in runner) {
-      for (const trials of open) {
-        const before = all.slice(0, all.indexOf(trials));
-        answers.set(trials.stage, await this.follow(trials, trials.getsThrough(runner, before), runner));
-      }
-      if ((await this.campaign.tryClose([runner])).size > 0) answers.clear();
-    }
-    for (const [stage, getsThrough] of answers) {
-      if (getsThrough !== undefined) this.setLostBy(stage, getsThrough ? undefined : whole.title);
-    }
-    const unshown = open.filter(({ stage }) => answers.get(stage) === undefined).map(({ stage }) => stage.title);
+    const trials = new WholeGate(this.campaign, whole, all, this.options.timeout, this.deadline);
+    const openWhole = () => this.tryOpen(whole, false).then((opened) => ('baseline' in opened ? opened : undefined));
+    const answers = isGreen ? await trials.whichGetThrough(open, openWhole) : undefined;
+    this.progress.finish(whole);
+    for (const [stage, getsThrough] of answers ?? []) this.setLostBy(stage, getsThrough ? undefined : whole.title);
+    const unshown = open.filter(({ stage }) => !answers?.has(stage)).map(({ stage }) => stage.title);
     const text = `It was not shown that ${whole.title} fails when these do: ${unshown.join('; ')}`;
     if (unshown.length > 0) this.campaign.emit({ type: 'note', text });
+  }
+
+  /** A plain chain, `a && b`, cannot lose a failure, and a gate that was measured in one piece has shown that it keeps it. */
+  private needsWholeTrials({ whole, stages, chained }: AuditGate): boolean {
+    return !chained && stages.length > 1 && !this.trials.has(whole);
   }
 
   private setLostBy(stage: Stage, lostBy: string | undefined): void {

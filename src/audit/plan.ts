@@ -1,5 +1,6 @@
 // Which faults each stage is shown. A trial is spent only on what is not known yet.
 import { unique } from '../base/collections.js';
+import { liesIn } from '../base/paths.js';
 import type { ProbeName } from '../table/schema.js';
 import { reads } from '../tools/index.js';
 import type { Plant } from './plants.js';
@@ -23,13 +24,9 @@ export const wavesOf = (stages: Stage[]): Stage[][] => [
 
 /** The plants that the gate has caught so far. */
 const caughtSoFar = ({ trials }: Plan): Set<Plant> =>
-  new Set(
-    [...trials.values()].flatMap((one) =>
-      one.stage.outsideGate ? [] : [...one.seen.keys()].filter((plant) => one.hasCaught(plant)),
-    ),
-  );
+  new Set([...trials.values()].flatMap((one) => (one.stage.outsideGate ? [] : one.caught())));
 
-/** The faults that a stage's tools are there for. Nearly every tool parses, and none is there for that alone. */
+/** The faults that a stage's tools are there for. Syntax errors are left for later, since most files are then known to be parsed. */
 export function ownFaults(stage: Stage, plan: Plan): Plant[] {
   const probes = new Set(
     unique(plan.plants.map(({ facts }) => facts.probe)).filter(
@@ -41,10 +38,10 @@ export function ownFaults(stage: Stage, plan: Plan): Plant[] {
   // Of a command that the gate does not run, it only matters whether it catches what the gate misses.
   const caught = caughtSoFar(plan);
   const open = own.filter((plant) => !caught.has(plant) && !plant.facts.excuse);
-  return open.filter(({ facts }) => reads(stage.tools, facts.language));
+  return open.filter(({ facts }) => reads(stage.tools, facts.language) && liesIn(stage.cwd, facts.file));
 }
 
-/** The faults that nothing has caught yet, and that this stage might, as a linter may have rules for layout. */
+/** The faults that nothing has caught yet and this stage might. For example, a linter may have rules for layout. */
 export function otherFaults(stage: Stage, plan: Plan): Plant[] {
   if (stage.outsideGate) return [];
   const caught = caughtSoFar(plan);
@@ -71,15 +68,20 @@ export function otherFaults(stage: Stage, plan: Plan): Plant[] {
   return open.filter(({ facts: { probe } }) => worthATrial.has(probe) || plan.forced.includes(probe));
 }
 
-/** Of those, the ones that it will probably catch: a syntax error in a file in which it has caught something else. */
+/** Those of `others` that the stage will probably catch: untested code, and a syntax error in a file where it has caught something else. */
 export function likelyCatches(trials: StageTrials, others: Plant[]): Plant[] {
-  const read = new Set([...trials.seen.keys()].flatMap((plant) => (trials.hasCaught(plant) ? plant.facts.file : [])));
-  return others.filter(({ facts }) => facts.probe === 'syntax' && read.has(facts.file));
+  const read = new Set(trials.caught().map(({ facts }) => facts.file));
+  const hasFloor = !trials.stage.unknown && roleOf(trials.stage, 'coverage');
+  return others.filter(({ facts: { probe, file } }) =>
+    probe === 'coverage' ? hasFloor : probe === 'syntax' && read.has(file),
+  );
 }
 
-/** About how many runs a stage will take after its baseline: two for each of its own probes, and one for all the rest. */
+/** About how many runs a stage will take after its baseline. */
 export function runsExpected(stage: Stage, plan: Plan): number {
   const countProbes = (plants: Plant[]) => unique(plants.map(({ facts }) => facts.probe)).length;
   const [own, others] = [countProbes(ownFaults(stage, plan)), countProbes(otherFaults(stage, plan))];
-  return own + others === 0 ? 0 : 2 * own + 1 + (stage.unknown ? 2 * others : 0);
+  if (own + others === 0) return 0;
+  // A known tool takes two for each of its own probes, one for all other faults, and most often one for a twin or a question.
+  return stage.unknown ? 4 * own + 2 * others + 1 : 2 * own + 2;
 }

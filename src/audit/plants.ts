@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from '../base/bytes.js';
-import { unique } from '../base/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import { fingerprint } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
 import { matcher } from '../base/globs.js';
@@ -60,6 +60,12 @@ export class Plant {
     return [line, line + lead.length + this.snippet.fault.split('\n').length];
   }
 
+  /** Whether a line of the planted file is a part of the fault. */
+  takesUp(line: number | undefined): boolean {
+    const [first, last] = this.lines;
+    return line !== undefined && line >= first && line <= last;
+  }
+
   /** The same file deleted, which a check of generated files must catch too. */
   asRemoval(): Plant {
     return new Plant(this.facts, this.host, this.snippet, this.spot, true);
@@ -77,6 +83,8 @@ export class Plant {
     return { changes: [{ path: host.path, before: host.fingerprint, after, partial: !removes }], env: {}, hide: [] };
   }
 }
+
+export const byProbe = (plants: Plant[]): Plant[][] => [...groupBy(plants, ({ facts }) => facts.probe).values()];
 
 /** The tracked files in or under `paths`, all relative to the project root. Without git, every file counts. */
 export async function filesToAudit(project: Project, paths: string[], exclude: string[]): Promise<string[]> {
@@ -125,7 +133,7 @@ function isUntyped({ language, path: file, text }: SourceFile, isCompiled: boole
   return !isShipped(file) || !(isCompiled || /@(type|param|returns?|typedef) +\{/.test(text));
 }
 
-/** Reads the files at a site, before any trial has run there. `ownScripts` are the gates' own, which must parse. */
+/** Reads the files from `site`, which must hold no mutation. `ownScripts` are the gate's own: a syntax error would only stop them from running. */
 export async function plantsFor(
   project: Project,
   site: Location,

@@ -13,7 +13,7 @@ import type { Seen } from './inventory.js';
 import type { Plant } from './plants.js';
 import { onlyFormats, roleOf, type Stage } from './stages.js';
 
-/** The check that every runner is read to fail with when coverage is under its floor. */
+/** The name that the output readers give to a missed coverage floor, whichever runner reports it. */
 const COVERAGE = 'coverage';
 
 /** The check that a stage's own tool fails with when it catches this plant. */
@@ -28,11 +28,9 @@ export function isPlainlyAbout(plant: Plant, complaint: Diagnostic, stage: Stage
   // Whatever a formatter says of a file is about its layout, even if it would say the same of the twin.
   if (probe === 'format' && onlyFormats(stage)) return true;
   const line = complaint.place?.line;
-  const [first, last] = plant.lines;
-  if (probe === 'syntax')
-    return complaint.check === PARSE_ERROR || (line !== undefined && line >= first && line <= last);
+  if (probe === 'syntax') return complaint.check === PARSE_ERROR || plant.takesUp(line);
   const expected = expectedCheck(plant, stage);
-  const isOnItsLines = probe === 'test' || probe === 'format' || line === undefined || (line >= first && line <= last);
+  const isOnItsLines = probe === 'test' || probe === 'format' || line === undefined || plant.takesUp(line);
   return expected !== undefined && isOnItsLines && labelsOf(complaint).includes(expected);
 }
 
@@ -100,21 +98,23 @@ export class ProbeReader {
     const probe = group[0]?.facts.probe;
     const about = ({ path }: Plant) => (probe === 'coverage' ? [] : (fault.byFile.get(path) ?? []));
 
+    const mayCount = (one: Diagnostic) => !red || one.status === 'failed';
     // A script may lose one tool's exit code and fail for another's, so there only the twin tells.
-    const isPlain = (plant: Plant) => (one: Diagnostic) =>
-      (!red || one.status === 'failed') && isPlainlyAbout(plant, one, stage);
+    const isPlain = (plant: Plant) => (one: Diagnostic) => mayCount(one) && isPlainlyAbout(plant, one, stage);
     const named = new Map<Plant, Diagnostic[]>();
     for (const plant of stage.unknown ? [] : group) {
       const plain = about(plant).find(isPlain(plant));
       if (plain) named.set(plant, [plain]);
     }
-    const doubtful = group.filter((plant) => !named.has(plant) && (named.size === 0 || about(plant).length > 0));
-    const twin = yield* this.tryTwins(doubtful, names);
+    // Where other files have failed, a file with only warnings is left for the next trial.
+    const doubtful = group.filter((plant) => !named.has(plant) && (named.size === 0 || about(plant).some(mayCount)));
+    const isOnlyCoverage = probe === 'coverage' && !stage.unknown && fault.checks.join() === COVERAGE;
+    const twin = isOnlyCoverage ? undefined : yield* this.tryTwins(doubtful, names);
 
     const anyFailed = fault.all.some(({ status }) => status === 'failed');
     for (const plant of doubtful) {
       const harmless = new Set(twin?.byFile.get(plant.path)?.map(kindOf));
-      // Beside a failure, a warning fails nothing.
+      // If something else failed, a warning is not what turned the stage red.
       const counts = (one: Diagnostic) => !red || one.status === 'failed' || !(anyFailed || twin?.red);
       const own = about(plant).filter((one) => !harmless.has(kindOf(one)) && counts(one));
       if (own.length > 0) named.set(plant, own);

@@ -1,8 +1,5 @@
 // Turns the map into gates and rows: a few globs that pass today, and fail on the next blind spot.
-import path from 'node:path';
-import glob from 'fast-glob';
-import { groupBy, unique } from '../base/collections.js';
-import { ancestors } from '../base/paths.js';
+import { groupBy } from '../base/collections.js';
 import { count, kebab } from '../base/words.js';
 import { familyOf } from '../files/language.js';
 import type { Project } from '../project/project.js';
@@ -10,62 +7,36 @@ import type { Finding } from '../results/finding.js';
 import { sourcesFor } from '../setup/sources.js';
 import type { Table } from '../table/model.js';
 import type { GateDefinition, ProbeName, RowDefinition } from '../table/schema.js';
+import { entriesFor, exclusionsFor, extensionOf, globOf } from './globs.js';
 import { type Inventory, type Planted, seenBy, type StageFacts, verdictOf } from './inventory.js';
 import type { Stage } from './stages.js';
 
 /** Files that one check of one stage guards, or should. */
 interface Group {
-  result: StageFacts;
+  stage: StageFacts;
   label: string;
   plants: Planted[];
 }
 
 const GAPS: Record<string, string> = {
-  blind: 'the check does not reach these files',
-  dead: 'the tool catches nothing',
+  blind: 'the fault goes unnoticed in these files',
+  dead: 'the tool caught this fault in no file',
   unenforced: 'it is reported, and the gate exits 0',
 };
 
-const extensionOf = (file: string): string => path.extname(file).slice(1);
-
-function globOf(folder: string, extensions: string[]): string {
-  const start = folder === '.' ? '' : `${glob.posix.escapePath(folder)}/`;
-  return `${start}**/*.${extensions.length > 1 ? `{${extensions.toSorted().join(',')}}` : extensions[0]}`;
-}
-
-/** The fewest entries that hold all of `files` and none of `others`: whole folders where that can be, else the files. */
-export function cover(files: string[], others: string[]): { folder?: string; files: string[] }[] {
-  const mixed = new Set(others.flatMap((file) => [...ancestors(path.dirname(file))]).concat('.'));
-  const widest = (file: string) =>
-    extensionOf(file) ? [...ancestors(path.dirname(file))].findLast((folder) => !mixed.has(folder)) : undefined;
-  return [...groupBy(files, (file) => widest(file) ?? `\0${file}`)].map(([key, own]) => ({
-    folder: key.startsWith('\0') ? undefined : key,
-    files: own,
-  }));
-}
-
-/** Entries for some files, among all that the same globs could match. */
-function entriesFor(files: string[], all: string[]): string[] {
-  const [own, extensions] = [new Set(files), new Set(files.map(extensionOf))];
-  const others = all.filter((file) => !own.has(file) && extensions.has(extensionOf(file)));
-  return cover(files, others).map(({ folder, files: some }) =>
-    folder ? globOf(folder, unique(some.map(extensionOf))) : some[0]!,
-  );
-}
-
-/** Gives each caught plant to the check that catches the most. One whose stage names no check gets none. */
-function guardedGroups(plants: Planted[], results: StageFacts[]): Group[] {
+/** Groups the caught plants by check, the check that catches the most first. A plant is in no group if its stage named no check. */
+function guardedGroups(plants: Planted[], stages: StageFacts[]): Group[] {
   const groups: Group[] = [];
-  const candidates = results
+  const candidates = stages
     .filter(({ lostBy }) => !lostBy)
-    .flatMap((result) => {
+    .flatMap((stage) => {
       const pairs = plants.flatMap((plant) => {
-        const sighting = seenBy(plant, result);
+        const sighting = seenBy(plant, stage);
         return sighting?.verdict === 'caught' ? sighting.labels.map((label) => ({ label, plant })) : [];
       });
       return Array.from(
         groupBy(pairs, ({ label }) => label),
-        ([label, own]) => ({ result, label, plants: own.map(({ plant }) => plant) }),
+        ([label, own]) => ({ stage, label, plants: own.map(({ plant }) => plant) }),
       );
     });
   for (const taken = new Set<Planted>(); ;) {
@@ -80,18 +51,12 @@ function guardedGroups(plants: Planted[], results: StageFacts[]): Group[] {
   }
 }
 
-function rowsOfProbe(
-  probe: ProbeName,
-  mapped: Planted[],
-  results: StageFacts[],
-  findings: Finding[],
-  partial: boolean,
-) {
+function rowsOfProbe(probe: ProbeName, mapped: Planted[], stages: StageFacts[], findings: Finding[], partial: boolean) {
   const plants = mapped.filter(({ exempt }) => !exempt);
   const all = plants.map(({ file }) => file);
-  const groups = guardedGroups(plants, results);
-  const rowOf = ({ result, label }: Omit<Group, 'plants'>, files: string[], gap?: string) => ({
-    result,
+  const groups = guardedGroups(plants, stages);
+  const rowOf = ({ stage, label }: Omit<Group, 'plants'>, files: string[], gap?: string) => ({
+    stage,
     row: {
       label,
       files: files.length > 1 ? files : files[0]!,
@@ -101,7 +66,7 @@ function rowsOfProbe(
     } as RowDefinition,
   });
 
-  // The largest group of each extension takes whatever is added later, in any folder.
+  // For each extension, the check that guards the most files gets a glob such as **/*.ts, so that new files are tried too.
   const holders = new Map<string, Group>();
   for (const [extension, own] of partial ? [] : groupBy(plants, ({ file }) => extensionOf(file))) {
     const share = (group: Group) => group.plants.filter(({ file }) => extensionOf(file) === extension).length;
@@ -113,7 +78,7 @@ function rowsOfProbe(
     const isHeld = (file: string) => extensions.includes(extensionOf(file));
     const files = group.plants.map(({ file }) => file);
     const own = new Set(files);
-    const left = cover(
+    const excluded = exclusionsFor(
       all.filter((file) => isHeld(file) && !own.has(file)),
       files,
     );
@@ -124,44 +89,40 @@ function rowsOfProbe(
           all,
         );
     const wide = extensions.length > 0 ? [globOf('.', extensions)] : [];
-    return rowOf(group, [
-      ...wide,
-      ...listed,
-      ...left.map(({ folder, files: some }) => (folder ? `!${glob.posix.escapePath(folder)}/**` : `!${some[0]}`)),
-    ]);
+    return rowOf(group, [...wide, ...listed, ...excluded]);
   });
 
   const byFile = new Map(plants.map((plant) => [plant.file, plant]));
   const gaps = findings.flatMap(({ kind, gate, files, hint }) => {
-    const result = results.find(({ name }) => name === gate);
-    // A gap holds only while the stage stays green on it.
+    const stage = stages.find(({ name }) => name === gate);
+    // A row with a gap passes only if its gate stays green, so a file on which the stage fails cannot be in one.
     const stayGreen = files
       .flatMap((file) => byFile.get(file) ?? [])
       .filter((plant) => {
-        const sighting = result && seenBy(plant, result);
+        const sighting = stage && seenBy(plant, stage);
         return (sighting?.verdict === 'missed' || sighting?.verdict === 'unenforced') && !sighting.onlyRemoval;
       });
     return [...groupBy(stayGreen, ({ language }) => familyOf(language))].map(([family, own]) => {
-      const sibling = groups.find((group) => group.result === result && familyOf(group.plants[0]!.language) === family);
-      const label = seenBy(own[0]!, result!)!.labels[0] ?? sibling?.label ?? own[0]!.label ?? probe;
+      const sibling = groups.find((group) => group.stage === stage && familyOf(group.plants[0]!.language) === family);
+      const label = seenBy(own[0]!, stage!)!.labels[0] ?? sibling?.label ?? own[0]!.label ?? probe;
       const missed = own.map(({ file }) => file);
-      return rowOf({ result: result!, label }, partial ? missed : entriesFor(missed, all), hint ?? GAPS[kind]);
+      return rowOf({ stage: stage!, label }, partial ? missed : entriesFor(missed, all), hint ?? GAPS[kind]);
     });
   });
   const saved = new Set(groups.flatMap((group) => group.plants));
-  const unsaved = plants.filter((plant) => verdictOf(plant, results) === 'caught' && !saved.has(plant));
+  const unsaved = plants.filter((plant) => verdictOf(plant, stages) === 'caught' && !saved.has(plant));
   return { rows: [...guarded, ...gaps], unsaved: unsaved.length };
 }
 
 /** Rows for a gate's own named checks that no glob row has as its label, and for checks that pass without their tool. */
-function singleRows(result: StageFacts, plants: Planted[], taken: Set<unknown>): RowDefinition[] {
-  const { toolTrials, checks, tools, unknown } = result;
+function singleRows(stage: StageFacts, plants: Planted[], taken: Set<unknown>): RowDefinition[] {
+  const { toolTrials, checks, tools, unknown } = stage;
   const rows: RowDefinition[] = [];
   // Unit tests need no row each.
   const named = tools.test && !unknown ? [] : checks;
   for (const plant of plants) {
     const { probe, file } = plant;
-    const { verdict, labels = [], alone } = seenBy(plant, result) ?? {};
+    const { verdict, labels = [], alone } = seenBy(plant, stage) ?? {};
     for (const label of verdict === 'caught' && alone ? labels : []) {
       // A coverage floor is for all files together, so one file stands for them.
       if (taken.has(label) || !(probe === 'coverage' || named.some((check) => check.startsWith(label)))) continue;
@@ -175,7 +136,7 @@ function singleRows(result: StageFacts, plants: Planted[], taken: Set<unknown>):
   )) {
     const { probe, file } = first!;
     const plant = plants.find((one) => one.probe === probe && one.file === file);
-    const [label = probe] = (plant && seenBy(plant, result)?.labels) ?? [];
+    const [label = probe] = (plant && seenBy(plant, stage)?.labels) ?? [];
     rows.push({
       id: kebab(`without ${program}`),
       label,
@@ -193,7 +154,7 @@ export interface Draft {
   notes: string[];
 }
 
-/** Where only some paths were audited, no glob reaches beyond them. */
+/** The gates and rows to save. If only some paths were audited, the rows list their files and have no globs. */
 export async function draftRows(
   project: Project,
   table: Table | undefined,
@@ -205,7 +166,7 @@ export async function draftRows(
   // A command that rewrites files must never become a gate, and a gate that names no check gives no label.
   const saved = stages.filter(({ outsideGate, switchedOff }) => !outsideGate && !switchedOff);
   const factsOf = ({ gate }: Stage) => inventory.stages.filter(({ name }) => name === gate.name);
-  const results = saved.filter(({ gate }) => gate.format !== 'exit').flatMap(factsOf);
+  const measured = saved.filter(({ gate }) => gate.format !== 'exit').flatMap(factsOf);
   const mapped = plants.filter(({ probe }) => probes.includes(probe) && probe !== 'coverage');
   const notes: string[] = [];
   const hasRows = (probe: ProbeName) =>
@@ -220,7 +181,7 @@ export async function draftRows(
     const { rows, unsaved } = rowsOfProbe(
       probe,
       own,
-      results,
+      measured,
       findings.filter((finding) => finding.probe === probe),
       partial,
     );
@@ -234,9 +195,9 @@ export async function draftRows(
 
   const gates: Draft['gates'] = {};
   const entries: { gate: string; row: RowDefinition }[] = [];
-  for (const [stage, result] of saved.flatMap((one) => factsOf(one).map((facts) => [one, facts] as const))) {
-    const { gate, definition } = stage;
-    const own = globRows.filter((one) => one.result === result).map(({ row }) => row);
+  for (const [command, stage] of saved.flatMap((one) => factsOf(one).map((facts) => [one, facts] as const))) {
+    const { gate, definition } = command;
+    const own = globRows.filter((one) => one.stage === stage).map(({ row }) => row);
     const inTable = table?.rows.filter((row) => row.targets.has(gate.name)) ?? [];
     const labels = new Set([
       ...own.filter(({ gap }) => !gap).map(({ label }) => label),
@@ -244,20 +205,20 @@ export async function draftRows(
     ]);
     const rows = [
       ...own,
-      ...singleRows(result, plants, labels).filter(({ id }) => !inTable.some((row) => row.id === id)),
+      ...singleRows(stage, plants, labels).filter(({ id }) => !inTable.some((row) => row.id === id)),
     ];
     entries.push(...rows.map((row) => ({ gate: gate.name, row })));
     if (!definition || rows.length === 0) continue;
-    const untripped = result.checks.filter((check) => !rows.some(({ label }) => check.startsWith(label as string)));
+    const untripped = stage.checks.filter((check) => !rows.some(({ label }) => check.startsWith(label as string)));
     const coverage =
-      result.tools.test || !result.unknown
+      stage.tools.test || !stage.unknown
         ? { checks: false as const }
         : untripped.length > 0 && {
             exempt: Object.fromEntries(
               untripped.map((check) => [check, 'no probe trips it; find its row with gate-mutate add --auto']),
             ),
           };
-    gates[gate.name] = { ...definition, ...coverage, sources: await sourcesFor(project, stage) };
+    gates[gate.name] = { ...definition, ...coverage, sources: await sourcesFor(project, command) };
   }
   const gateCount = Object.keys(gates).length + (table?.gates.size ?? 0);
   const ids = new Set(table?.rows.map(({ id }) => id));

@@ -1,7 +1,7 @@
-// The trials that one stage gets. Each is a strategy, and writes what it shows into the plants' facts.
+// The trials that one stage gets. Each kind is a strategy, and writes what it shows into `seen`.
 import { groupBy } from '../base/collections.js';
 import type { GateRunner } from '../engine/gate-runner.js';
-import { Combination } from '../mutate/change.js';
+import { Combination, type Mutation } from '../mutate/change.js';
 import { cutShort } from '../output/observation.js';
 import { isOnPath } from '../process/hide.js';
 import { FileNames } from '../strategies/named-files.js';
@@ -9,8 +9,8 @@ import type { Strategy, Trial } from '../strategies/strategy.js';
 import { sampleOf, type Sighting, type Sweeper, sweepGroups, tryGroup } from '../strategies/sweep.js';
 import type { ProbeName } from '../table/schema.js';
 import type { Seen, ToolTrial } from './inventory.js';
-import type { Plant } from './plants.js';
-import { ProbeReader } from './probe-reading.js';
+import { byProbe, type Plant } from './plants.js';
+import { isPlainlyAbout, ProbeReader } from './probe-reading.js';
 import { roleOf, type Stage } from './stages.js';
 
 /** How long one sweep may spend on a stage that names no files, unless there is a budget. */
@@ -22,11 +22,9 @@ const MOST_TOOL_TRIALS = 24;
 const ALWAYS_THERE =
   /^(\[|awk|basename|bash|cat|chmod|cmp|cp|cut|date|diff|dirname|echo|env|expr|false|find|git|[ef]?grep|head|ln|ls|make|mkdir|mktemp|mv|node|np[mx]|printf|pwd|rm|sed|seq|sh|sleep|sort|tail|tee|test|touch|tr|true|uniq|wc|which|xargs)$/;
 
-const byProbe = (plants: Plant[]): Plant[][] => [...groupBy(plants, ({ facts }) => facts.probe).values()];
-
 export class StageTrials {
   readonly seen = new Map<Plant, Seen>();
-  /** The probes of which a program that we do not know has complained as a linter does, with a rule and a line. */
+  /** The probes that the stage reported with a rule and a line. An unknown program that does so is a linter, and no narrow guard. */
   readonly lintedFor = new Set<ProbeName>();
   private readonly reader: ProbeReader;
 
@@ -45,10 +43,12 @@ export class StageTrials {
 
   /** Shows the stage all at once the faults that it will probably miss. Only if it reacts does each probe get trials of its own. */
   *lastLook(all: Plant[]): Strategy<void> {
-    const plants = all.filter((plant) => !this.seen.has(plant));
-    if (byProbe(plants).length > 1 && this.hasTimeFor(1)) yield* this.tryTogether(plants);
-    for (const own of byProbe(plants.filter((plant) => !this.seen.has(plant)))) yield* this.sweep(own);
-    for (const plant of plants) if (!this.seen.has(plant)) this.record(plant, 'undecided');
+    const open = () => all.filter((plant) => !this.seen.has(plant));
+    for (let tries = 0; tries < 2 && byProbe(open()).length > 1 && this.hasTimeFor(1); tries++) {
+      if ((yield* this.tryTogether(open())) !== 'try the rest again') break;
+    }
+    for (const own of byProbe(open())) yield* this.sweep(own);
+    for (const plant of open()) this.record(plant, 'undecided');
     yield* this.tryRemovals();
   }
 
@@ -56,7 +56,7 @@ export class StageTrials {
   *hideTools(searchPath: string | undefined, cwd: string): Strategy<ToolTrial[]> {
     const { stage, runner } = this;
     // Only a script with logic of its own can go on without a program.
-    if ((!/[|;!]|\bif\b/.test(stage.script) && !stage.unknown) || !this.hasTimeFor(1)) return [];
+    if ((!/[|;!]|(^|\s)if\s/.test(stage.script) && !stage.unknown) || !this.hasTimeFor(1)) return [];
     const programs = stage.programs.filter(
       (program) => !ALWAYS_THERE.test(program) && !program.includes('/') && isOnPath(program, searchPath, cwd),
     );
@@ -78,32 +78,16 @@ export class StageTrials {
     });
   }
 
-  /** Whether this stage's failure gets through its whole gate. Nothing if each try failed in some other way. */
-  *getsThrough({ baseline }: GateRunner, before: StageTrials[]): Strategy<boolean | undefined> {
-    const caught = [...this.seen.keys()].filter((plant) => this.hasCaught(plant));
-    // A stage before this one that catches the fault too would stop the gate first.
-    const own = [...this.samples(), ...caught].filter((plant) => !before.some((other) => other.hasCaught(plant)));
-    for (const plant of byProbe(own)
-      .flatMap((some) => some.slice(0, 1))
-      .slice(0, 2)) {
-      const [trial] = (yield [{ mutations: [plant.mutation] }]) as [Trial];
-      if (cutShort(trial)) continue;
-      if (!baseline.isRed(trial, false)) return false;
-      const { alone = [], labels = [] } = this.seen.get(plant) ?? {};
-      const failed = baseline.newFailures(trial).map(({ name }) => baseline.knownName(name));
-      const isNamed =
-        labels.some((label) => baseline.evidence(label, trial)) || failed.some((check) => alone.includes(check));
-      if (isNamed || failed.length + alone.length + labels.length === 0) return true;
-    }
-    return undefined;
-  }
-
   hasCaught(plant: Plant): boolean {
     return this.seen.get(plant)?.verdict === 'caught';
   }
 
+  caught(): Plant[] {
+    return [...this.seen.keys()].filter((plant) => this.hasCaught(plant));
+  }
+
   /** Plants that the stage was seen to catch alone, one for each way in which it failed. */
-  private samples(): Plant[] {
+  samples(): Plant[] {
     const order: ProbeName[] = ['format', 'lint', 'type', 'test'];
     const alone = [...this.seen].filter(([, { verdict, alone }]) => verdict === 'caught' && alone);
     const distinct = groupBy(alone, ([{ facts }, { alone }]) => alone?.join('\n') || facts.probe);
@@ -133,13 +117,17 @@ export class StageTrials {
     };
   }
 
-  /** Sweeps one probe, and tries one caught file alone. If that is not caught, each must show it alone. */
+  /** Sweeps the plants of one probe. */
   private *sightingsOf(plants: Plant[], leavesRest: boolean): Strategy<Map<Plant, Sighting>> {
     const probe = plants[0]?.facts.probe;
-    if (!probe) return new Map();
-    const seen = yield* sweepGroups([plants], this.sweeperFor(probe, leavesRest));
+    return probe ? yield* this.confirmed(yield* sweepGroups([plants], this.sweeperFor(probe, leavesRest))) : new Map();
+  }
+
+  /** Tries one of the files that were caught together alone. If it then gets through, each of them is tried alone. */
+  private *confirmed(seen: Map<Plant, Sighting>): Strategy<Map<Plant, Sighting>> {
     const sample = sampleOf(seen);
     if (!sample) return seen;
+    const { probe } = sample.facts;
     const alone = (yield* tryGroup([sample], this.sweeperFor(probe))).seen.get(sample);
     if (alone?.verdict === 'caught') return seen.set(sample, alone);
 
@@ -152,7 +140,11 @@ export class StageTrials {
   }
 
   private *sweep(plants: Plant[], rest?: 'leave the rest'): Strategy<void> {
-    for (const [plant, sighting] of yield* this.sightingsOf(plants, rest !== undefined)) {
+    this.keep(yield* this.sightingsOf(plants, rest !== undefined));
+  }
+
+  private keep(sightings: Map<Plant, Sighting>): void {
+    for (const [plant, sighting] of sightings) {
       this.seen.set(plant, this.reader.toSeen(plant, sighting));
       const isLint = sighting.complaints.some(({ kind, check, place }) => kind === 'rule' && check && place);
       if (isLint && plant.facts.probe !== 'syntax') this.lintedFor.add(plant.facts.probe).add('syntax');
@@ -160,22 +152,52 @@ export class StageTrials {
   }
 
   /** One trial with the faults of several probes. If the stage stays green, it has missed those in each file that it does not name. */
-  private *tryTogether(plants: Plant[]): Strategy<void> {
+  private *tryTogether(plants: Plant[]): Strategy<'try the rest again' | undefined> {
     const { baseline } = this.runner;
     const combination = new Combination();
-    const planted = plants
-      .map((plant) => ({ plant, mutation: plant.mutation }))
-      .filter(({ mutation }) => combination.tryAdd(mutation));
-    const [trial] = (yield [{ mutations: planted.map(({ mutation }) => mutation) }]) as [Trial];
-    if (cutShort(trial) || baseline.isRed(trial, false) || baseline.newFailures(trial).some(({ place }) => !place))
-      return;
-    const named = new FileNames(plants.map(({ path }) => path)).namedBy(baseline.complaints(trial), trial.repoRoot);
-    for (const { plant } of planted) if (!named.has(plant.path)) this.record(plant, 'missed');
+    const mutations: Mutation[] = [];
+    const planted = plants.filter(({ mutation }) => combination.tryAdd(mutation) && mutations.push(mutation));
+    const [trial] = (yield [{ mutations }]) as [Trial];
+    if (cutShort(trial)) return undefined;
+    const named = new FileNames(planted.map(({ path }) => path)).namedBy(baseline.complaints(trial), trial.repoRoot);
+    const inNamedFiles = groupBy(
+      planted.filter(({ path }) => named.has(path)),
+      ({ path }) => path,
+    );
+    const among = planted.length;
+    if (baseline.isRed(trial, false)) {
+      // In a file with two faults, it is not known which one a complaint is about.
+      const single = [...inNamedFiles.values()].filter(({ length }) => length === 1).flat();
+      const before = this.seen.size;
+      for (const own of byProbe(single)) yield* this.keepCatches(own, trial, among);
+      return this.seen.size > before ? 'try the rest again' : undefined;
+    }
+    if (baseline.newFailures(trial).some(({ place }) => !place)) return undefined;
+    for (const plant of planted) if (!named.has(plant.path)) this.record(plant, 'missed');
+    for (const [file, [first, ...others]] of this.stage.unknown ? [] : inNamedFiles) {
+      // Only the first fault in a file is on the lines that were planned for it.
+      const complaints = named.get(file) ?? [];
+      const plain = complaints.filter((one) => first && isPlainlyAbout(first, one, this.stage));
+      if (!first || plain.length === 0 || !complaints.every(({ place }) => first.takesUp(place?.line))) continue;
+      this.keep(new Map([[first, { verdict: 'unenforced', complaints: plain, trial, among }]]));
+      for (const plant of others) this.record(plant, 'missed');
+    }
+    return undefined;
+  }
+
+  /** Takes one probe's catches from a red trial that held other faults too. Only a failure on a fault's own lines counts there. */
+  private *keepCatches(plants: Plant[], trial: Trial, among: number): Strategy<void> {
+    const seen = new Map<Plant, Sighting>();
+    for (const [plant, all] of (yield* this.reader.read(plants, trial)).named) {
+      const complaints = all.filter(({ status, place }) => status === 'failed' && plant.takesUp(place?.line));
+      if (complaints.length > 0) seen.set(plant, { verdict: 'caught', complaints, trial, among });
+    }
+    this.keep(yield* this.confirmed(seen));
   }
 
   /** A generated file is guarded only if its removal is caught as well as an edit. */
   private *tryRemovals(): Strategy<void> {
-    const edited = [...this.seen.keys()].filter((plant) => plant.facts.probe === 'drift' && this.hasCaught(plant));
+    const edited = this.caught().filter(({ facts }) => facts.probe === 'drift');
     const removals = new Map(edited.map((plant) => [plant.asRemoval(), plant]));
     const sightings = yield* this.sightingsOf([...removals.keys()], false);
     for (const [removal, plant] of removals) {

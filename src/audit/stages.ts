@@ -1,36 +1,13 @@
-// The gates of an audit, split into stages, and what each stage is there to catch.
-import fs from 'node:fs';
-import path from 'node:path';
-import { unique } from '../base/collections.js';
-import { CannotMeasure, ignoreErrno, UsageError } from '../base/errors.js';
-import { type Place, readText } from '../base/paths.js';
-import { kebab } from '../base/words.js';
-import {
-  describeGate,
-  discoverGates,
-  type FoundGate,
-  type LeftOut,
-  type Stage as FoundStage,
-} from '../discover/discover.js';
-import type { Cause } from '../tools/answers.js';
-import type { StageFacts } from './inventory.js';
-import {
-  allTools,
-  faultsOf,
-  isSettingsOf,
-  mayCatch,
-  runsCode,
-  setsCoverageFloor,
-  toolFor,
-  whyNoCheck,
-} from '../tools/index.js';
-import type { Project } from '../project/project.js';
-import { toGate } from '../table/gate.js';
-import type { Gate, Table } from '../table/model.js';
+// What a stage of a gate is, and which faults it is there to catch.
+import type { Place } from '../base/paths.js';
+import type { Stage as FoundStage } from '../discover/discover.js';
+import type { Gate } from '../table/model.js';
 import { type GateDefinition, type ProbeName, PROBES } from '../table/schema.js';
-import { namesIn } from '../workspace/files.js';
+import type { Cause } from '../tools/answers.js';
+import { faultsOf, mayCatch, runsCode, setsCoverageFloor } from '../tools/index.js';
+import type { StageFacts } from './inventory.js';
 
-/** A command that is swept on its own. */
+/** One command of a gate, which gets trials of its own. */
 export interface Stage extends Omit<FoundStage, 'place'> {
   gate: Gate;
   /** Where its command is written. */
@@ -54,10 +31,11 @@ export interface AuditGate {
   /** All of it, as one command. */
   whole: Stage;
   stages: Stage[];
+  /** Its stages are joined by `&&` alone, so it fails whenever one of them does. */
   chained: boolean;
 }
 
-/** `own`: a tool for this fault. `maybe`: it is for something else, and can catch this too. */
+/** `own`: the stage runs a tool for this fault. `maybe`: its tools are for something else, and can catch this too. */
 export type Role = 'own' | 'maybe';
 
 export const toolsFor = ({ tools }: Stage, probe: ProbeName): string[] =>
@@ -85,225 +63,4 @@ export function factsOf(stage: Stage): StageFacts {
     ...{ name: gate.name, title, command: stage.command, cwd, place, unknown, outsideGate, switchedOff },
     ...{ tools: Object.fromEntries(tools), baseline: 'skipped', durationMs: 0, checks: [], toolTrials: [] },
   };
-}
-
-const EFFECTS = {
-  rewrites: 'rewrite the files, so that none is ever found wanting',
-  disables: 'skip its checks',
-  'exits 0': 'exit 0 whatever it finds',
-};
-
-function switchedOffIn({ calls, rewrites, place }: FoundStage): Cause | undefined {
-  for (const { tool, argv } of calls) {
-    const why = whyNoCheck(argv);
-    if (why && !why.partly) return { hint: `${why.flag} makes ${tool} ${EFFECTS[why.how]}`, place };
-  }
-  return rewrites === undefined ? undefined : { hint: `${rewrites} mends the files before they are checked`, place };
-}
-
-/** Some tools print only their first few findings, and a sweep would take a trial for each few files. */
-function showingAll(gate: Gate, { calls, command }: FoundStage): Gate {
-  const [call, ...others] = calls;
-  const { run } = gate;
-  if (!call || others.length > 0 || typeof run !== 'string') return gate;
-  const isGiven = (flag: string) => call.argv.some((word) => word.startsWith(flag.replace(/=.*/, '')));
-  const flags = toolFor(call.tool)
-    ?.showAll?.filter((flag) => !isGiven(flag))
-    .join(' ');
-  const written = call.argv.join(' ');
-  if (!flags || !command.endsWith(written)) return gate;
-  if (run.endsWith(written) || /^(pnpm|yarn|bun)( run)? [\w:.-]+$/.test(run))
-    return { ...gate, run: `${run} ${flags}` };
-  return /^npm (run [\w:.-]+|test)$/.test(run) ? { ...gate, run: `${run} -- ${flags}` } : gate;
-}
-
-/** The text of a stage's command, and of the settings in its folder of its own tools and of those that measure coverage. */
-function settingsText({ projectRoot }: Project, { script, cwd, tools }: FoundStage): string {
-  const modules = [
-    ...tools.flatMap((tool) => toolFor(tool) ?? []),
-    ...allTools().filter(({ coverageFloor }) => coverageFloor),
-  ];
-  const folder = path.resolve(projectRoot, cwd);
-  const files = namesIn(folder).filter((name) => modules.some((tool) => isSettingsOf(tool, name)));
-  return [script, ...files.map((name) => ignoreErrno(['EISDIR'], () => readText(path.join(folder, name))) ?? '')].join(
-    '\n',
-  );
-}
-
-const isOwnProgram = (file: string): boolean =>
-  !/(^|\/)(package\.json|pnpm-workspace\.yaml|turbo\.json|(GNU)?[mM]akefile)$/.test(file);
-
-function nameFor({ name, run, tools, cwd }: FoundStage, siblings: FoundStage[]): string {
-  const isItsOwn = name && siblings.filter((one) => one.name === name).length === 1;
-  const own = isItsOwn ? name : (tools[0] ?? path.basename(run.split(' ')[0]!));
-  return kebab(cwd === '.' ? own : `${own} ${path.basename(cwd)}`) || 'stage';
-}
-
-/** Turns found gates into stages. A command that several gates share is one stage, and each has a name of its own. */
-class Stages {
-  private readonly byCommand = new Map<string, Stage>();
-  private readonly met = new Set<Stage>();
-  private readonly names: Set<string>;
-
-  constructor(
-    private readonly project: Project,
-    private readonly table?: Table,
-    taken: string[] = [],
-  ) {
-    this.names = new Set([...(table?.gates.keys() ?? []), ...taken]);
-  }
-
-  of(found: FoundGate, inTable?: Gate, outsideGate?: string): AuditGate {
-    const { name, source, stages, format } = found;
-    const all = (key: 'tools' | 'programs' | 'files') => unique(stages.flatMap((stage) => stage[key]));
-    const joined: FoundStage = {
-      ...{ run: found.run, cwd: found.cwd, env: found.env, script: stages.map(({ script }) => script).join('\n') },
-      ...{ own: found.run, needs: [], command: stages.map(({ command }) => command).join(' && ') },
-      ...{ place: stages[0]!.place, rewrites: stages.map(({ rewrites }) => rewrites).find(Boolean) },
-      itself: {
-        tools: unique(stages.flatMap(({ itself }) => itself.tools)),
-        files: unique(stages.flatMap(({ itself }) => itself.files)),
-      },
-      calls: stages.flatMap(({ calls }) => calls),
-      ...{ tools: all('tools'), programs: all('programs'), files: all('files') },
-    };
-    // Such a gate is read in a way that its parts would not answer to.
-    const isBespoke = inTable && (inTable.reportFile ?? inTable.patterns.failed ?? inTable.red === 'output');
-    // The stages are named first, as they are what --write saves.
-    const parts =
-      stages.length > 1 && !isBespoke
-        ? stages.map((stage) => this.stage(stage, nameFor(stage, stages), format, undefined, inTable))
-        : [];
-    const whole = this.stage(joined, name, format, inTable);
-    for (const stage of [...parts, whole]) {
-      // A command that some part of the gate runs too is a part of it.
-      stage.outsideGate = this.met.has(stage) ? stage.outsideGate && outsideGate : outsideGate;
-      // A command that was given has no line of its own.
-      if (!fs.existsSync(path.resolve(this.project.projectRoot, `${stage.place?.file}`)) || !stage.place?.line) {
-        stage.place = inTable?.place;
-      }
-      this.met.add(stage);
-    }
-    return { source, whole, stages: parts.length > 0 ? parts : [whole], chained: found.chained };
-  }
-
-  private stage(found: FoundStage, name: string, format: FoundGate['format'], inTable?: Gate, parent?: Gate): Stage {
-    const { run, cwd } = found;
-    // A build that it needs first has a stage of its own, if it checks anything.
-    const { tools, files } = found.itself;
-    const key = JSON.stringify([run, cwd, found.env, inTable?.name]);
-    const unknown = tools.length === 0 || tools.some((tool) => toolFor(tool)?.runsOthers) || files.some(isOwnProgram);
-    const same =
-      inTable ?? [...(this.table?.gates.values() ?? [])].find((gate) => gate.run === run && gate.cwd === cwd);
-    if (this.byCommand.has(key)) return this.byCommand.get(key)!;
-    const env = { ...parent?.env, ...found.env };
-    const definition: GateDefinition = {
-      run,
-      ...(cwd !== '.' && { cwd }),
-      ...(Object.keys(env).length > 0 && { env }),
-      // Known tools name their files themselves, which a list of make's targets or of hooks does not.
-      ...(format && tools.length === 0 && { format }),
-      ...(parent?.when && { when: parent.when }),
-      ...(parent?.git && { git: parent.git }),
-    };
-    const title = found.own.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
-    const described = {
-      ...found,
-      tools,
-      title,
-      unknown,
-      switchedOff: switchedOffIn(found),
-      settings: settingsText(this.project, found),
-    };
-    const stage = same
-      ? { ...described, gate: showingAll(same, found) }
-      : { ...described, definition, gate: showingAll(this.toGate(name, definition), found) };
-    this.byCommand.set(key, stage);
-    return stage;
-  }
-
-  private toGate(wanted: string, definition: GateDefinition): Gate {
-    let name = wanted;
-    for (let suffix = 2; this.names.has(name); suffix++) name = `${wanted}-${suffix}`;
-    this.names.add(name);
-    const complain = (_at: unknown, message: string) => {
-      throw new UsageError(`${String(definition.run)}: ${message}`);
-    };
-    return toGate(name, definition, { location: this.project, place: { file: 'the audit', line: null }, complain });
-  }
-}
-
-const FOR_AUDIT = { forAudit: true };
-
-/** Why a check that the project has is no part of its gate, if it is none. */
-function whyOutside(gate: FoundGate, all: FoundGate[]): string | undefined {
-  if (all.some(({ inCi }) => inCi)) return gate.inCi === false ? 'CI never runs it' : undefined;
-  // With no CI, the gate is what the root's scripts run. If one runs a tool package by package, it is meant to reach them all.
-  const tools = gate.stages.flatMap((stage) => stage.tools);
-  const reachesPackages = ({ cwd, stages }: FoundGate) =>
-    cwd === '.' && stages.some(({ calls }) => calls.some((call) => call.cwd !== '.' && tools.includes(call.tool)));
-  const root = gate.cwd === '.' ? undefined : all.find(reachesPackages);
-  return root && `${root.run} never runs it`;
-}
-
-/** Those of `--gate`, else the table's, else the checks that the project is seen to have. */
-export async function gatesToAudit(
-  project: Project,
-  table: Table | undefined,
-  commands: string[],
-): Promise<{ gates: AuditGate[]; leftOut: LeftOut[] }> {
-  const stages = new Stages(project, table);
-  if (commands.length > 0) {
-    const found = await Promise.all(commands.map((run) => describeGate(project, { name: 'gate', run }, FOR_AUDIT)));
-    const named = found.map((one) => ({
-      ...one,
-      source: '--gate',
-      name: commands.length > 1 ? nameFor(one.stages[0]!, []) : 'gate',
-    }));
-    return { gates: named.map((one) => stages.of(one)), leftOut: [] };
-  }
-  if (table) {
-    const own = [...table.gates.values()];
-    const described = async (gate: Gate) => ({
-      ...(await describeGate(project, gate, FOR_AUDIT)),
-      source: gate.place.file,
-    });
-    const gates: AuditGate[] = [];
-    for (const gate of own.filter(({ advisory }) => !advisory)) gates.push(stages.of(await described(gate), gate));
-    const advisory = own.filter((gate) => gate.advisory);
-    return {
-      gates,
-      leftOut: advisory.map(({ name, place }) => ({ command: name, source: place.file, reason: 'it is advisory' })),
-    };
-  }
-  const { gates, leftOut } = await discoverGates(project, FOR_AUDIT);
-  if (gates.length > 0)
-    return { gates: gates.map((one) => stages.of(one, undefined, whyOutside(one, gates))), leftOut };
-  const seen = leftOut.slice(0, 10).map(({ command, reason }) => `\n  Left out ${command}: ${reason}`);
-  throw new CannotMeasure(
-    `Found no check in ${project.projectRoot}: not in CI workflows, package scripts, a Makefile, hooks or a verify script.${seen.join('')}\n` +
-      "Name yours: gate-mutate audit --gate 'COMMAND'",
-  );
-}
-
-/** For a comparison: those of `--gate`, else both the table's and those that CI runs, since a change can weaken either. */
-export async function gatesToCompare(
-  project: Project,
-  table: Table | undefined,
-  commands: string[],
-): Promise<AuditGate[]> {
-  if (commands.length > 0) return (await gatesToAudit(project, undefined, commands)).gates;
-  const ofTable = table ? (await gatesToAudit(project, table, [])).gates : [];
-  const known = new Set(ofTable.flatMap((gate) => gate.stages.map(({ cwd, command }) => `${cwd}\n${command}`)));
-  const { gates } = await discoverGates(project, FOR_AUDIT);
-  const stages = new Stages(
-    project,
-    table,
-    ofTable.flatMap((gate) => gate.stages.map((stage) => stage.gate.name)),
-  );
-  const isNew = (gate: FoundGate) => !gate.stages.every(({ cwd, command }) => known.has(`${cwd}\n${command}`));
-  return [
-    ...ofTable,
-    ...gates.filter((gate) => isNew(gate) && !whyOutside(gate, gates)).map((gate) => stages.of(gate)),
-  ];
 }

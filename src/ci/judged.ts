@@ -66,9 +66,18 @@ function alone({ run, cwd = '.', place }: PipelineGate, target: Target, files: R
 }
 
 /** The checks that a gate holds, and what it takes to judge them inside it. */
-export function insideOf(gate: PipelineGate, target: Target, { simulation, files }: Ci) {
+export function insideOf(gate: PipelineGate, target: Target, { simulation, files }: Pick<Ci, 'simulation' | 'files'>) {
   const pipelines = { simulation, overviews: [simulation.overview(alone(gate, target, files))] };
   return { pipelines, checks: checksIn(pipelines.overviews, files) };
+}
+
+/** Whether a gate's own scripts were all understood, and keep the failure of every check in them. */
+export function keepsEveryFailure(location: Location, gate: PipelineGate): boolean {
+  const files = new RepoFiles(location);
+  const { pipelines, checks } = insideOf(gate, targetOfGate(gate, files), { files, simulation: new Simulation(files) });
+  return (
+    checks.length > 0 && checks.every(({ runs }) => runs.every((run) => judge(run, pipelines).status === 'enforced'))
+  );
 }
 
 /** A gate whose own failure is kept may still lose that of a check inside it, by its own text or by how CI calls it. */

@@ -1,9 +1,10 @@
 // One side of a comparison: its inventory, what its tools say that they demand, its tests, and what its pipeline enforces.
 import { ask } from '../audit/ask.js';
+import { gatesToCompare } from '../audit/gates.js';
 import type { Inventory } from '../audit/inventory.js';
 import { measure, type MeasureOptions } from '../audit/measure.js';
 import { type Plant, plantsFor } from '../audit/plants.js';
-import { type AuditGate, gatesToCompare, onlyReads, roleOf, type Stage } from '../audit/stages.js';
+import { type AuditGate, onlyReads, roleOf, type Stage } from '../audit/stages.js';
 import { unique } from '../base/collections.js';
 import { liesIn } from '../base/paths.js';
 import { type PipelineCheck, pipelineChecks } from '../ci/inventory.js';

@@ -125,17 +125,10 @@ export class Choice {
   considerIfNewTool(candidate: Candidate): void {
     const { whole } = candidate;
     const { tools } = whole.survey;
-    const hasEach = (gates: Gate[], isNear: (cwd: string) => boolean) => {
-      const programs = gates.flatMap(({ checks }) => checks).flatMap(({ survey }) => survey.programs);
-      const running = programs.filter(({ cwd }) => isNear(cwd)).flatMap(toolsOf);
-      return tools.length > 0 && !this.runs(whole) && tools.every((tool) => running.includes(tool) || isCoverage(tool));
-    };
-    const above = this.gates.filter((gate) => gate.whole.cwd !== whole.cwd && isInside(gate.whole.cwd, whole.cwd));
-    if (hasEach(this.gates, (cwd) => isInside(cwd, whole.cwd))) {
+    const programs = this.gates.flatMap(({ checks }) => checks).flatMap(({ survey }) => survey.programs);
+    const running = programs.filter(({ cwd }) => isInside(cwd, whole.cwd)).flatMap(toolsOf);
+    if (tools.length > 0 && !this.runs(whole) && tools.every((tool) => running.includes(tool) || isCoverage(tool))) {
       this.refused.push([whole, 'a gate already runs the same tool there']);
-    } else if (this.isForAudit && hasEach(above, () => true)) {
-      // Taking it would hide that the gate passes this package by.
-      this.refused.push([whole, 'a gate runs the same tool in other packages, and never calls this script']);
     } else if (isCheckName(whole.name ?? '') || (whole.isCheck && (!whole.leaves || whole.name === 'build'))) {
       this.consider(candidate);
     }

@@ -150,18 +150,6 @@ test('a check that follows a rewrite needs it', async (t) => {
   );
 });
 
-test("a package's script that the root's gate passes by does not fill the gap", async (t) => {
-  const { stages, leftOut } = await found(t, {
-    ...scripts({ typecheck: 'npm run typecheck --workspaces --if-present' }, { workspaces: ['p/*'] }),
-    'p/a/package.json': { scripts: { typecheck: 'tsc --noEmit' } },
-    'p/b/package.json': { scripts: { 'type-check': 'tsc --noEmit' } },
-  });
-  assert.deepEqual(
-    [stages.flatMap(({ calls }) => calls.map(({ cwd }) => cwd)), leftOut],
-    [['p/a'], ['npm run type-check']],
-  );
-});
-
 test('a type checker needs the build only if it may read its output', async (t) => {
   const needs = async (files) => {
     const chain = scripts({ build: 'node build.js', check: 'npm run build && tsc --noEmit && eslint . && jest' });
