@@ -73,7 +73,16 @@ function replacementFor(now: string, { find, with: by }: Anchored): string {
   if (find.length - edit.tail <= drift.head) {
     return by.slice(0, by.length - edit.tail) + now.slice(find.length - edit.tail);
   }
-  return by;
+  return by === now ? shiftedNumbers(now, find, by) : by;
+}
+
+/** The row made `COUNT=9` into `COUNT=10`, which the file now says itself. So it makes that into `COUNT=11`. */
+function shiftedNumbers(now: string, find: string, by: string): string {
+  const [was, became] = [find, by].map((text) => (text.match(/\d+/g) ?? []).map(Number)) as [number[], number[]];
+  return now.replace(/\d+/g, (number) => {
+    const step = (became.shift() ?? 0) - (was.shift() ?? 0);
+    return step === 0 ? number : String(Math.abs(Number(number) + step));
+  });
 }
 
 /** A step for a stretch, with as many whole lines around it as it takes to occur only once. */

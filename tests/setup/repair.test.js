@@ -75,6 +75,8 @@ for (const [what, text, old, expected] of [
       ['y\non', 'y\noff'],
     ],
   ],
+  ['a count grew to what the row made it', 'COUNT=10\n', ['COUNT=9', 'COUNT=10'], [['COUNT=10', 'COUNT=11']]],
+  ['a count grew', 'COUNT=10\n', ['COUNT=9', 'COUNT=8'], [['COUNT=10', 'COUNT=8']]],
   ['nothing alike', 'colour = blue\n', ['retry limit = 3', 'BAD'], []],
 ]) {
   test(`an anchor is looked for after ${what}`, () => {
