@@ -2,7 +2,7 @@ import { unique } from '../base/collections.js';
 import { isInside } from '../base/paths.js';
 import { faultsOf, toolsOf, whyNoCheck } from '../tools/index.js';
 import type { Candidate, Piece } from './pieces.js';
-import { hazardOfName, isCheckName, isEveryday, nameOfTask, titleOf } from './purpose.js';
+import { hazardOfName, isCheckName, isDemoName, isEveryday, nameOfTask, titleOf } from './purpose.js';
 import { NOT_A_CHECK } from './role.js';
 
 /** A candidate that holds checks and nothing that must not be run. */
@@ -53,7 +53,7 @@ function whyNoGate({ whole, pieces }: Candidate, checks: Piece[]): string | unde
   const refusal = whole.survey.hazard ?? pieces.find((piece) => piece.refusal)?.refusal;
   if (refusal) return refusal;
   if (pieces.some(judgesNothing)) return 'it judges only what a step that is left out has changed';
-  return checks.length === 0 ? NOT_A_CHECK : undefined;
+  return checks.length === 0 || isDemoName(whole.name ?? '') ? NOT_A_CHECK : undefined;
 }
 
 /** Not worth a word: `cat log`, `node --version`. */

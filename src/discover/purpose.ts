@@ -12,9 +12,7 @@ import type { Survey } from './survey.js';
 
 const oneOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(' ', '|')})$`);
 
-const CHECK = oneOf(
-  'tests? lint checks? guards? invariants? typecheck typing types verify validate gate qa spec vet',
-);
+const CHECK = oneOf('tests? lint checks? guards? invariants? typecheck typing types verify validate gate qa spec vet');
 const BUILD = oneOf('build compile bundle dist tsup tsdown unbuild rollup esbuild webpack babel');
 const GENERATE = oneOf('gen generate codegen typegen protoc');
 
@@ -65,6 +63,8 @@ const hasWord = (name: string, words: RegExp): boolean => wordsOf(name).some((wo
 
 export const isBuildName = (name: string): boolean => hasWord(name, BUILD) || isGenerateName(name);
 export const isGenerateName = (name: string): boolean => hasWord(name, GENERATE);
+/** `make demo` may well run the checks, to show them off. */
+export const isDemoName = (name: string): boolean => hasWord(name, /^(demos?|showcase)$/) && !isCheckName(name);
 export const isCleanName = (name: string): boolean => hasWord(name, /^clean(up)?$/);
 
 /** As `test:unit` and `format-check` are, and `print-test-flags` and `build:types` are not. */

@@ -48,6 +48,10 @@ export function roleOf(found: Survey, isNamedCheck: boolean, files: RepoFiles): 
   ) {
     return { isCheck: false, refusal: 'it is gate-mutate itself' };
   }
+  const sets = ({ argv }: Program) => argv[0] === 'git' && argv[1] === 'config' && !argv.join(' ').includes(' --get');
+  if (programs.some(sets) && programs.every((one) => sets(one) || isEveryday(one))) {
+    return { isCheck: false, refusal: "it only sets git's configuration" };
+  }
   if (/no test specified/.test(found.texts.join())) {
     return { isCheck: false, refusal: "it is npm's placeholder for a test" };
   }

@@ -17,7 +17,7 @@ import { type Gate, hasFamily, type Row, type Step, type Table } from '../table/
 import type { RowDefinition, StepDefinition } from '../table/schema.js';
 import { Baseline } from '../verdict/baseline.js';
 import { isCaught, type Judgement } from '../verdict/judge.js';
-import { distinctText, failedLabels, lastingLabel, saysBeside } from '../verdict/suspects.js';
+import { countingLabels, distinctText, failedLabels, lastingLabel, saysBeside } from '../verdict/suspects.js';
 import type { Verdict } from '../verdict/verdicts.js';
 import { draftRow } from './draft-table.js';
 import { whyTableTrips } from './table-file.js';
@@ -126,7 +126,8 @@ async function reactionsOf(runner: GateRunner, mutation: Planned, proposal: Prop
   if (meanings) throw new UsageError(`--label ${quote(given)} matches several checks: ${listed(meanings)}.`);
 
   const trial = await runner.observe({ mutations: [mutation] });
-  const labels = given ? [given] : gate.format === 'exit' ? [gate.name] : failedLabels(baseline, trial);
+  const named = given ? [given] : gate.format === 'exit' ? [gate.name] : failedLabels(baseline, trial);
+  const labels = named.length > 0 ? named : countingLabels(baseline, trial);
   const reactions: Reaction[] = [];
   for (const label of labels.length > 0 ? labels : [undefined]) {
     reactions.push(await reactionTo(runner, mutation, trial, label, proposal));

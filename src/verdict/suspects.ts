@@ -56,6 +56,15 @@ export function lastingLabel(label: string, baseline: Baseline, trial: Observati
   return isKnown || !isSentence ? label : withoutCounts(label);
 }
 
+/** A line such as `FAIL 1 of 9 files have no header` passes for a summary, until a row has it as its label. */
+export function countingLabels(baseline: Baseline, trial: Observation): string[] {
+  const said = Array.from(
+    trial.output.linesWith('FAIL'),
+    (line) => /^\s*FAIL(?:ED)?:? +(\d+(?: \S+){3,12})$/.exec(line)?.[1],
+  );
+  return unique(said.flatMap((text) => (text && !baseline.trial.says(text) ? withoutCounts(text) : []))).slice(0, MOST);
+}
+
 /** A number, or a path: what a crash on the same file prints too. */
 const CHANGES_BETWEEN_RUNS = /[^\s:]*(?:\d|\/|\w\.[a-z])[^\s:]*/;
 const SAYS_NOTHING = /\b(fail(ed|ures?)?|errors?|problems?|violations?|issues?|found|check|not ok|files?)\b(\(s\))?/gi;
@@ -108,6 +117,7 @@ export function saysBeside(label: string, baseline: Baseline, trial: Observation
   }
   if (trial.secrets?.areIn(evidence.text)) return undefined;
   const words = wordsOf(evidence.text.replace(/^\W*(FAIL(ED)?|not ok)\b\W*|^\s*[✗✖×✕]\s*/, ''));
-  const isMore = !label.includes(words) && tellsSomething(words.replace(label, ''));
+  const isMore =
+    !label.includes(words) && !label.includes(withoutCounts(words)) && tellsSomething(words.replace(label, ''));
   return isMore && !baseline.trial.says(words) && trial.says(words) ? detach(words) : undefined;
 }
