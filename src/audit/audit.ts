@@ -117,7 +117,7 @@ async function auditIn(campaign: Campaign, audit: Audit): Promise<Facts & { draf
   const { findings, atFault } = findingsOf(inventory, reproducer(campaign.project, options));
   const facts = {
     gates: gates.map((gate) => gateSummary(gate, inventory)),
-    stages: stageSummaries(inventory, options),
+    stages: stageSummaries(gates, inventory, options),
     probes: probeMaps(inventory, atFault),
     ...new Merger(pipeline, gates, inventory).merge(findings),
   };

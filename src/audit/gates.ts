@@ -96,7 +96,7 @@ class Stages {
       ...{ place: stages[0]!.place, rewrites: stages.map(({ rewrites }) => rewrites).find(Boolean) },
       itself: {
         tools: unique(stages.flatMap(({ itself }) => itself.tools)),
-        files: unique(stages.flatMap(({ itself }) => itself.files)),
+        files: stages.length > 1 ? all('files') : unique(stages.flatMap(({ itself }) => itself.files)),
       },
       calls: stages.flatMap(({ calls }) => calls),
       ...{ tools: all('tools'), programs: all('programs'), files: all('files') },

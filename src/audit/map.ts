@@ -51,11 +51,18 @@ function whyNotShown({ baseline, reason, unknown }: StageFacts, where: Whereabou
   return `no probe made it fail${unknown ? wayOut : ''}`;
 }
 
-export const stageSummaries = (inventory: Inventory, where: Whereabouts): StageSummary[] =>
-  inventory.stages.map((stage) => {
+export function stageSummaries(gates: AuditGate[], inventory: Inventory, where: Whereabouts): StageSummary[] {
+  const measured = inventory.stages.map((stage) => {
     const shown = wasShown(stage, inventory);
     return { command: stage.command, shown, ...(!shown && { reason: whyNotShown(stage, where) }) };
   });
+  // The inventory has the whole gate in place of a stage that needs what an earlier one leaves behind.
+  const replaced = unique(gates.flatMap(({ stages }) => stages)).filter(
+    ({ gate }) => !inventory.stages.some(({ name }) => name === gate.name),
+  );
+  const reason = 'it fails when it is run alone, so it was only tried as a part of its gate';
+  return [...measured, ...replaced.map(({ command }) => ({ command, shown: false, reason }))];
+}
 
 export function gateSummary({ whole, stages, source }: AuditGate, inventory: Inventory): AuditedGate {
   const described = unique([...stages, whole]).flatMap(({ run, cwd, gate }) => {

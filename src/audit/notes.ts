@@ -17,7 +17,7 @@ export function announce(gates: AuditGate[], leftOut: AuditReport['leftOut']): s
       : 'Will run';
     return `${verb} ${whole.title} (${source})${inStages}`;
   });
-  const left = leftOut.map(({ command, reason }) => `${shorten(command.split('\n')[0]!, 40)} (${reason})`);
+  const left = leftOut.map(({ command, reason }) => `${shorten(command.replace(/\n.*/s, ''), 60)} (${reason})`);
   return left.length > 0 ? [...willRun, `Left out: ${listed(left, MOST_LEFT_OUT)}`] : willRun;
 }
 

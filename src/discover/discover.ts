@@ -140,7 +140,12 @@ export async function discoverGates(
         source: files.show(place),
         reason: message,
       })),
-      ...firsts.map(([{ run, place }, reason]) => ({ command: showUnknown(run), source: files.show(place), reason })),
+      ...firsts.map(([{ run, cwd, place }, reason]) => ({
+        // A package's script often has the name of one that the root runs.
+        command: showUnknown(run) + (forAudit && cwd !== projectRoot ? ` (in ${files.relative(cwd)})` : ''),
+        source: files.show(place),
+        reason,
+      })),
     ],
   };
 }

@@ -32,6 +32,8 @@ export interface Piece extends Role {
   /** It takes a search of the sources, so it is worked out only where a build comes first. */
   mayReadBuild(): boolean;
   survey: Survey;
+  /** The script files that it was taken out of. It does not run the rest of them. */
+  takenFrom?: string[];
 }
 
 /** A command that a project runs or offers, which may or may not be a gate. */
@@ -148,6 +150,7 @@ function piecesOfTask(task: Task, outer: Context): Piece[] {
     // What a check leaves behind is for its own later steps.
     leaves: piece.isCheck && piece.name === name && isCheckName(name ?? '') ? undefined : piece.leaves,
     survey: { ...piece.survey, files: [...task.files, ...piece.survey.files] },
+    takenFrom: [...task.files, ...(piece.takenFrom ?? [])],
   }));
   const checks = pieces.filter(({ isCheck }) => isCheck);
   const onlyCalls = pieces.length === 1 && pieces[0]!.leaves && pieces[0]!.name !== name;

@@ -38,7 +38,7 @@ export interface Stage {
   programs: string[];
   /** The project's own files that hold its commands, relative to the project root. */
   files: string[];
-  /** `tools` and `files` without those of the commands that it needs. */
+  /** `tools` and `files` without those of the commands that it needs, and without the scripts that it was taken out of. */
   itself: { tools: string[]; files: string[] };
 }
 
@@ -102,7 +102,10 @@ export function toStage(piece: Piece, env: Record<string, string>, files: RepoFi
     ),
     command: spelledOut({ text: piece.run, cwd: piece.cwd, place: piece.place, options: {} }, files),
     place: placeIn(files, piece.place),
-    itself: { tools: unique(piece.survey.tools), files: piece.survey.files.map((file) => files.relative(file)) },
+    itself: {
+      tools: unique(piece.survey.tools),
+      files: piece.survey.files.filter((file) => !piece.takenFrom?.includes(file)).map((file) => files.relative(file)),
+    },
     rewrites: surveys.map(({ rewrites }) => rewrites).find(Boolean),
     cwd: files.relative(piece.cwd),
     env,

@@ -60,7 +60,7 @@ export const isAmongTests = (file: string): boolean =>
 export function holdsTests({ path: file, text }: Pick<SourceFile, 'path' | 'text'>): boolean {
   if (isInert(file) || !DECLARES_TEST.test(text)) return false;
   // Shipped code can have a function that is called `test_connection`, so more must speak for it.
-  return isAmongTests(file) || /\b(assert\w*|expect|testing\.T)\b|\bt\.\w+\(/.test(text);
+  return isAmongTests(file) || /\b(assert\w*|expect|testing\.T)\b|\bt\.\w+\(|['"](node|bun):test['"]/.test(text);
 }
 
 // Settings. A miss is excused only in what surely is settings, and a gate is selected by whatever may be.
