@@ -4,7 +4,7 @@ import ts from 'typescript';
 
 /** These are also everyday words, languages, formats, a git hook, or commands that do much besides checking. */
 const EVERYDAY = new Set(
-  'bats,bun,coverage,deno,git,git diff,go,next,node,pre-commit,standard,tap,tsx,ty,unittest'.split(','),
+  'bats,bun,coverage,deno,git,git diff,go,next,node,pre-commit,pre_commit,standard,tap,tsx,ty,unittest'.split(','),
 );
 
 /** The escapes of a regular expression, the scope of a library that we import, and the name of Rust's manifest. */

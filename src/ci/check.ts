@@ -6,6 +6,7 @@ import type { Branches } from '../discover/pipelines/pipeline.js';
 import { sortOut, allowedAt } from '../results/accept.js';
 import type { GateStatus } from '../results/ci.js';
 import type { Finding, Findings } from '../results/finding.js';
+import { RepoFiles } from '../shell/repo-files.js';
 import type { Check } from './checks.js';
 import type { PipelineGate } from './gates.js';
 import { type Ci, judgeCheck, judgeEach, judgeGate, readCi } from './judged.js';
@@ -26,6 +27,8 @@ export interface PipelineOptions {
   strict?: boolean;
   /** The command that shows each finding again. */
   reproduce?: string;
+  /** Those that finding the gates has read. */
+  files?: RepoFiles;
 }
 
 /** One line of the report: a gate, or with no table a check. */
@@ -114,11 +117,11 @@ function entriesOf(gates: PipelineGate[], ci: Ci): { entries: Entry[]; others: C
 export function checkPipelines(
   location: Location,
   gates: PipelineGate[],
-  { branches, strict, reproduce }: PipelineOptions = {},
+  { branches, strict, reproduce, files = new RepoFiles(location) }: PipelineOptions = {},
 ): PipelineReport | undefined {
-  const ci = readCi(location, branches);
+  const ci = readCi(files, branches);
   if (!ci) return undefined;
-  const { files, found, overviews, checks } = ci;
+  const { found, overviews, checks } = ci;
   const { entries, others } = entriesOf(gates, ci);
   const shown = ({ file, line }: Place): Place => ({ file: files.relative(file), line });
   const steps = overviews.flatMap((overview) => [...overview.steps.values()]);

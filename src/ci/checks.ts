@@ -71,7 +71,9 @@ function ofProgram(program: SeenProgram, files: RepoFiles): Omit<Check, 'runs' |
     return onlyAsks ? undefined : { key: keyOf(name, cwd, files), name, kind: 'tool' };
   }
   if (isEveryday(program) || ownArguments(program) || !isKnown(argv[0] ?? '')) return undefined;
-  const [file] = ownModules(program, files);
+  const file = ownModules(program, files)
+    .slice(0, 1)
+    .find((one) => /\.([cm]?[jt]s|py|rb|pl)$|\/[^.]+$/.test(one));
   const kind = file === undefined ? undefined : kindOfScript(file, program, true, files);
   if (file !== undefined && kind) return { key: files.relative(file), name: files.relative(file), kind };
   const hazard = hazardOf(program, files.location.repoRoot);

@@ -4,6 +4,7 @@ import { describeGate, discoverGates } from '../discover/discover.js';
 import { indexEntries, tryGit } from '../git/git.js';
 import { FileFinder, fileSets } from '../mutate/files.js';
 import { type Project, readTable } from '../project/project.js';
+import type { RepoFiles } from '../shell/repo-files.js';
 import { findTableFiles } from '../table/find.js';
 import type { Table } from '../table/model.js';
 import type { Branches } from '../discover/pipelines/pipeline.js';
@@ -57,8 +58,8 @@ export async function gatesOfTable(project: Project, table: Table): Promise<Pipe
 const exists = ({ projectRoot }: Location, file: string): boolean => lstat(`${projectRoot}/${file}`) !== undefined;
 
 /** The stages of the gates that can be found. */
-export async function offeredGates(location: Location): Promise<PipelineGate[]> {
-  const { gates } = await discoverGates(location);
+export async function offeredGates(location: Location, files?: RepoFiles): Promise<PipelineGate[]> {
+  const { gates } = await discoverGates(location, { files });
   return gates.flatMap(({ name, stages }) =>
     stages.map(({ own, cwd, place, calls, ...stage }) => ({
       ...{ name: stage.name ?? name, run: own, cwd, place, isOffered: true },
@@ -68,18 +69,18 @@ export async function offeredGates(location: Location): Promise<PipelineGate[]> 
 }
 
 /** The gates of `--gate`, else the table's, else those that can be found. */
-export async function gatesToCheck(project: Project, commands: string[]): Promise<PipelineGate[]> {
+export async function gatesToCheck(project: Project, commands: string[], files?: RepoFiles): Promise<PipelineGate[]> {
   if (commands.length > 0) {
     const gates = await Promise.all(commands.map((run) => describeGate(project, { name: run, run })));
     return gates.map(({ name, run, cwd, stages }) => ({
       name,
       run,
       cwd,
-      watched: unique(stages.flatMap(({ files }) => files)),
+      watched: unique(stages.flatMap((stage) => stage.files)),
     }));
   }
   const hasTable = project.tableGlobs.length > 0 || (await findTableFiles(project.projectRoot, [])).length > 0;
-  return hasTable ? gatesOfTable(project, await readTable(project)) : offeredGates(project);
+  return hasTable ? gatesOfTable(project, await readTable(project)) : offeredGates(project, files);
 }
 
 /** The default branch is the one that `origin` names, or else `main` or `master` if there is only one of them. */

@@ -3,6 +3,7 @@ import { type Location, type Place, isInside } from '../base/paths.js';
 import type { Branches } from '../discover/pipelines/pipeline.js';
 import { isProse } from '../files/kind.js';
 import { languageOf } from '../files/language.js';
+import { RepoFiles } from '../shell/repo-files.js';
 import { reads } from '../tools/index.js';
 import type { Check } from './checks.js';
 import { offeredGates } from './gates.js';
@@ -47,10 +48,10 @@ export async function pipelineChecks(
   location: Location,
   { branches, files: given = [] }: InventoryOptions = {},
 ): Promise<PipelineCheck[] | undefined> {
-  const all = readCi(location, branches);
+  const files = new RepoFiles(location);
+  const all = readCi(files, branches);
   if (!all) return undefined;
   const ci = { ...all, overviews: all.overviews.filter(({ pipeline }) => pipeline.occasion !== 'named branch') };
-  const { files } = ci;
   const shown = ({ file, line }: Place): Place => ({ file: files.relative(file), line });
   const portable = (text: string) => text.replaceAll(`${location.projectRoot}/`, '').replaceAll(location.repoRoot, '.');
   const isRead = ({ kind, name, cwd }: Check, file: string) => {
@@ -59,7 +60,7 @@ export async function pipelineChecks(
     return language !== undefined && reads([name], language) && isInside(cwd, files.absolute(file));
   };
 
-  return Array.from(judgeEach(await offeredGates(location), ci), ([check, judged]): PipelineCheck => {
+  return Array.from(judgeEach(await offeredGates(location, files), ci), ([check, judged]): PipelineCheck => {
     const { status, place, chain = [], routes, hint } = judged;
     const runs = (judged.runs ?? check.runs.map((target) => ({ target, status }))).map((run) => ({
       command: portable(run.target.label),

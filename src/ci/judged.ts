@@ -23,8 +23,8 @@ export interface Ci extends Pipelines {
 }
 
 /** It gives undefined if the repository has no GitHub workflow and no .gitlab-ci.yml. */
-export function readCi(location: Location, branches?: Branches): Ci | undefined {
-  const files = new RepoFiles(location);
+export function readCi(files: RepoFiles, branches?: Branches): Ci | undefined {
+  const { location } = files;
   const configs = new Configs(files);
   const { found, pipelines } = readPipelines(files, configs, branches);
   if (found.length === 0) return undefined;
@@ -95,7 +95,8 @@ export function judgeGate(gate: PipelineGate, ci: Ci): Judgement & { inner: Chec
       const [own, real] = [judgeWhole(run, pipelines), judgeWhole(stage, ci)];
       const isCalled = whole.routes.length > 0 && !whole.chain?.at(-1)?.includes('gate-mutate');
       const decided = real ?? (own?.status === 'enforced' && isCalled ? judge(stage, ci) : own);
-      const isFault = decided?.status === 'unenforced' || decided?.status === 'absent' || decided?.isBarred;
+      const isFault =
+        decided?.status === 'unenforced' || decided?.status === 'absent' || decided?.isBarred || decided?.mayBeLost;
       if (!decided || !isFault || (whole.status === 'unknown' && own?.status === 'enforced')) return [];
       return [{ ...decided, routes: whole.routes, reason: `for its stage \`${run.label}\`, ${decided.reason}` }];
     }),
@@ -125,6 +126,8 @@ export function* judgeEach(offered: PipelineGate[], ci: Ci): Generator<[Check, J
       (inner.length > 0 ? undefined : { key: keyOf(name, cwd, files), name, kind: 'other', cwd, runs: [], files: [] });
     if (!check || keys.has(check.key)) continue;
     keys.add(check.key);
-    yield [{ ...check, runs: check.runs.length > 0 ? check.runs : [target] }, judgeGate(gate, ci)];
+    // An unknown program may be a task runner, whose arguments say what it is for.
+    const shown = check.kind === 'other' ? (check.runs[0]?.label ?? check.name) : check.name;
+    yield [{ ...check, name: shown, runs: check.runs.length > 0 ? check.runs : [target] }, judgeGate(gate, ci)];
   }
 }

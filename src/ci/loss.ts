@@ -7,6 +7,7 @@ import { outcomesOf } from './step.js';
 import type { Target } from './target.js';
 
 const SETTING_HINTS: Record<string, string> = {
+  "find's `-exec … ;`": 'end the command with `+`',
   after_script: 'move the command to script',
   'a trigger with no strategy': 'add "strategy: depend" to the trigger',
 };
@@ -65,6 +66,10 @@ export function explainLoss(
     return { place: setting.place, reason: `${chain}: its failure is lost to ${setting.setting}`, hint };
   }
   const { place, text } = commands[lostAt ?? 0] ?? commands.at(-1)!;
+  const line = files.text(place.file)?.split('\n')[(place.line ?? 0) - 1] ?? '';
+  const [fallback] = /\|\|\s*(true\b|:(?!\w)|exit 0|echo\b(?!.*(\bexit|GITHUB_)))/.exec(line) ?? [];
+  if (fallback)
+    return { place, reason: `${chain}: its failure is lost to \`${fallback}\``, hint: `remove \`${fallback}\`` };
   const mends = (options: ShellOptions) =>
     outcomesOf(step, { files, target, options }).outcomes.every(({ failed, reach }) => failed || !reach);
   const [, cause, hint] = FIXES.find(([options]) => mends(options)) ?? [];

@@ -21,8 +21,8 @@ import { type Outcome, outcomesOf, type Reach } from './step.js';
 import type { Barrier } from '../shell/barrier.js';
 import { taskKey } from '../shell/follow.js';
 import { kindOf } from './work.js';
-import { allTools, toolsOf } from '../tools/index.js';
-import { isProgram, isTask, squeezed, type Target } from './target.js';
+import { allTools, faultsOf, toolsOf } from '../tools/index.js';
+import { isProgram, isTask, mayMend, squeezed, type Target } from './target.js';
 
 /** One way in which a pipeline can turn out. */
 export interface Run {
@@ -98,11 +98,17 @@ export class Simulation {
     const found = known.get(overview) ?? new Map<Seen, Way[]>();
     if (known.has(overview)) return found;
     const { text, program, task, isInTable } = target;
-    const isOneTool = program && toolsOf(program).length > 0 && !task && text === undefined && !isInTable;
+    const isOneTool =
+      program &&
+      toolsOf(program).length > 0 &&
+      !faultsOf(toolsOf(program)).includes('format') &&
+      !task &&
+      text === undefined &&
+      !isInTable;
     for (const { step, seen } of isOneTool ? (overview.byKind.get(kindOf(program)) ?? []) : overview.steps.values()) {
       const ways: Way[] = [
         ...(task ? seen.tasks.filter((one) => isTask(target, one, this.files)) : []),
-        ...seen.programs.filter((one) => isProgram(target, one, this.files)),
+        ...seen.programs.filter((one) => isProgram(target, one, this.files) || (!one.barrier && mayMend(target, one))),
       ];
       if (text !== undefined && textsOf(step, seen).some((one) => squeezed(one).includes(text))) {
         const [barrier] = seen.barriers;

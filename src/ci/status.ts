@@ -32,6 +32,8 @@ export interface Judgement {
   chain?: string[];
   /** A barrier stands between a pipeline and the target. */
   isBarred?: boolean;
+  /** It is `unknown` since its failure may be lost, and not since it may not run. */
+  mayBeLost?: boolean;
   routes: Route[];
 }
 
@@ -72,9 +74,10 @@ function judgeRuns(overview: Overview, target: Target, simulation: Simulation): 
   const [route, shown] = [{ overview, target, runs, chain, place: reach.commands[0]!.place }, chain.join(' → ')];
   if (!failing) return { ...route, status: 'enforced', reason: shown };
   if (!enforcing) return { ...route, status: 'unenforced', ...explainLoss(run, shown, target, simulation.files) };
-  const doubt = failing.result.reaches.length > 0 ? 'its failure fails the pipeline' : 'it runs';
+  const mayBeLost = failing.result.reaches.length > 0;
+  const doubt = mayBeLost ? 'its failure fails the pipeline' : 'it runs';
   const reason = `${shown}: whether ${doubt} depends on \`${difference(enforcing, failing).trim()}\``;
-  return { ...route, status: 'unknown', reason };
+  return { ...route, status: 'unknown', mayBeLost, reason };
 }
 
 function judgeRoute(overview: Overview, target: Target, simulation: Simulation): Judged | undefined {
@@ -113,7 +116,7 @@ export function judgeWhole(target: Target, { simulation, overviews }: Pipelines)
   const judged = overviews.flatMap((overview) => judgeRoute(overview, target, simulation) ?? []).sort(byStatus);
   const best = decisive(judged, overviews);
   if (!best) return undefined;
-  const { status, place, hint, chain, isBarred } = best;
+  const { status, place, hint, chain, isBarred, mayBeLost } = best;
   const routes = judged.filter(({ runs }) => runs.length > 0);
   const eventsOf = (wanted: Status) =>
     unique(routes.filter((one) => one.status === wanted).map(({ overview }) => overview.pipeline.event));
@@ -123,7 +126,7 @@ export function judgeWhole(target: Target, { simulation, overviews }: Pipelines)
     status === 'enforced'
       ? `it fails the pipeline on ${listed(kept)}${lost.length > 0 ? `, but not on ${listed(lost)}` : ''}: ${best.reason}`
       : best.reason + (status === 'unenforced' && kept.length > 0 ? `. It is kept only on ${listed(kept)}` : '');
-  return { status, place, hint, chain, isBarred, routes, reason };
+  return { status, place, hint, chain, isBarred, mayBeLost, routes, reason };
 }
 
 function judgeStages(stages: Target[], pipelines: Pipelines): Judgement {

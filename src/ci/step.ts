@@ -13,9 +13,9 @@ import type { Task } from '../shell/tasks/task.js';
 import { type Attempt, type Decide, explore, isKnown, UNKNOWN } from '../shell/unknown.js';
 import { faultsOf, type NoCheck, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 import { hooksOf } from '../discover/hooks.js';
-import { hookTasks, isHook } from './hooks.js';
+import { findTasks, hookTasks, isHook } from './hooks.js';
 import { type Link, type Seen, type SeenProgram, wayOf } from './sighting.js';
-import { isProgram, isTask, ownArguments, squeezed, type Target } from './target.js';
+import { isProgram, isTask, mayMend, ownArguments, squeezed, type Target } from './target.js';
 import { kindOf } from './work.js';
 
 /** How a step comes to run the target. */
@@ -118,7 +118,7 @@ class Pass implements Watcher {
 
   sourced = (file: string): void => void this.seen.sourced.add(this.situation.files.text(file) ?? '');
   barrier = (barrier: Barrier): void => void this.seen.barriers.add(barrier);
-  hooksOf = (program: Program) => hookTasks(program, this.situation.files);
+  hooksOf = (program: Program) => findTasks(program) ?? hookTasks(program, this.situation.files);
 
   forgiven(excuse: Excuse): void {
     if (this.reach && this.reach.lostAt === undefined) this.reach.excuse ??= excuse;
@@ -155,7 +155,13 @@ class Pass implements Watcher {
     const { target, files } = this.situation;
     const program = { ...called, ...wayOf(this.commands, trail, barrierOf(called, this.step, files)) };
     this.seen.programs.push(program);
-    if (!target || program.barrier || !isProgram(target, program, files)) return this.statusOfOther(program, ask);
+    if (!target || program.barrier) return this.statusOfOther(program, ask);
+    if (!isProgram(target, program, files)) {
+      const mends = mayMend(target, program) && ask(`${showCommand(program.argv.join(' '))} rewrites the same files`);
+      return mends
+        ? this.fail(trail, [], program.cwd, { how: 'rewrites', flag: '' })
+        : this.statusOfOther(program, ask);
+    }
     const { argv, cwd } = program;
     const status = this.fail(trail, argv.slice(1), cwd, noCheckOf(program));
     const tools = toolsOf({ argv });
@@ -248,7 +254,7 @@ export const difference = (one: Attempt<unknown>, other: Attempt<unknown>): stri
 /** The ways in which a step can turn out. Until the target has failed, the pipeline is taken to be green. */
 export function outcomesOf(step: Step, situation: Situation): { outcomes: Outcome[]; seen: Seen } {
   const seen: Seen = { programs: [], tasks: [], sourced: new Set(), barriers: new Set() };
-  const budget = { left: 30_000 };
+  const budget = { left: 100_000 };
   const all = explore((decide) => attempt(step, situation, decide, seen, budget));
   const likely = all.filter(({ result }) => !result.failed || result.reach || situation.earlierOutputs);
   const groups = [

@@ -2,7 +2,8 @@ import { unique } from '../base/collections.js';
 import { givenCommand } from '../discover/candidates.js';
 import type { Piece } from '../discover/pieces.js';
 import { changesFiles, isBuildName, isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
-import { toolsOf } from '../tools/index.js';
+import { isHook } from './hooks.js';
+import { faultsOf, toolFor, toolOfProgram, toolsOf, whyNoCheck } from '../tools/index.js';
 import { type Program, taskKey, withoutLaunchers } from '../shell/follow.js';
 import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';
@@ -70,6 +71,18 @@ export function isProgram(target: Target, program: SeenProgram, files: RepoFiles
   if (isInTable && runsWholeTable(program)) return true;
   if (own?.cwd !== program.cwd) return false;
   return (kindOf(own) === kindOf(program) && isAtSite(target, program)) || covers(program, own, files);
+}
+
+/** Whether a program is a formatter that may rewrite some of the files that the target checks the layout of. */
+export function mayMend({ program: own }: Target, program: SeenProgram): boolean {
+  const checker = own && toolFor(kindOf(own));
+  if (!own || !checker || own.cwd !== program.cwd || !faultsOf([kindOf(own)]).includes('format')) return false;
+  const why = whyNoCheck(program.argv);
+  const rewrites = why
+    ? why.how === 'rewrites' && faultsOf([kindOf(program)]).includes('format')
+    : toolOfProgram(program.argv)?.otherCommands?.[kindOf(program)] === 'rewrites';
+  const isAlike = toolOfProgram(program.argv)?.languages.some((language) => checker.languages.includes(language));
+  return rewrites && isAlike === true && whyNoCheck(own.argv)?.how !== 'rewrites' && !program.trail.some(isHook);
 }
 
 function targetOf(

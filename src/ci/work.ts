@@ -5,7 +5,7 @@ import { isInside } from '../base/paths.js';
 import { titleOf } from '../discover/purpose.js';
 import type { Program } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
-import { faultsOf, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
+import { faultsOf, isSettingsOf, setsCoverageFloor, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 
 const flags = (words: string): RegExp => new RegExp(`^--?(${words.trim().replace(/\s+/g, '|')})(=|$)`, 'i');
 
@@ -15,9 +15,11 @@ const REPORTS_TO =
   cov-report cache-\\S+ jobs j max-?workers concurrency timeout test-?timeout coverprofile covermode`);
 const REPORTS =
   flags(`v+ q+ s verbose quiet silent run ci (no-)?(colou?rs?|cache|progress|pretty) show-\\S+ statistics count
-  check(-only)? diff list-different write run-?in-?band r[aAfsxX]+`);
-const STRICTER = flags(`(no-)?cov(er(age)?)?([-.]\\S+)? max-warnings strict\\S* bail x fail-?fast race locked frozen all
-  all-targets workspace no-fail-fast forbid-only no-?emit`);
+  check(-only)? diff list-different write run-?in-?band r[aAfsxX]+ bail x (no-)?fail-?fast locked frozen no-?emit`);
+const STRICTER = flags(
+  `(no-)?cov(er(age)?)?([-.]\\S+)? max-warnings strict\\S* race all all-targets workspace forbid-only`,
+);
+const MEASURES = flags('cov(er(age)?)?([-.]\\S+)?');
 const SELECTS = flags('k m t g grep filter shard project run test-?name-?pattern test-?path-?pattern short');
 
 interface Work {
@@ -90,7 +92,13 @@ function readWork({ argv, cwd }: Program, files: RepoFiles): Work {
   const args = argv
     .slice(1)
     .filter((arg, at) => !arg.startsWith(`${blamed}=`) && !(arg === '0' && argv[at] === blamed));
-  return workOf(args, cwd, files, [...modes, blamed, ...(tools[0]?.split(' ').slice(1) ?? [])]);
+  const work = workOf(args, cwd, files, [...modes, blamed, ...(tools[0]?.split(' ').slice(1) ?? [])]);
+  if (!work.settings.some((one) => MEASURES.test(one))) return work;
+  // Coverage that has no floor is only a report.
+  const tool = toolFor(tools[0] ?? '');
+  const settings = files.find(cwd, ['*']).filter((file) => tool && isSettingsOf(tool, file));
+  const hasFloor = setsCoverageFloor([...argv, ...settings.map(files.text)].join(' '));
+  return hasFloor ? work : { ...work, settings: work.settings.filter((one) => !MEASURES.test(one)) };
 }
 
 /** Whether `run` looks at all that `own` does, and as strictly. It may still be told not to check. */

@@ -3,6 +3,7 @@ import { checkPipelines } from '../ci/check.js';
 import { branchesOf, gatesToCheck } from '../ci/gates.js';
 import { locate } from '../project/project.js';
 import { commandFor } from '../results/reproduce.js';
+import { RepoFiles } from '../shell/repo-files.js';
 import type { Context } from './context.js';
 import { toOptions } from './flags.js';
 import { publisherFor } from './publish.js';
@@ -14,8 +15,9 @@ export async function ciCommand(context: Context): Promise<number> {
   const options = toOptions(flags, args, signal);
   const project = await locate(options);
   const words = ['ci', ...commands.flatMap((command) => ['--gate', command]), ...(strict ? ['--strict'] : [])];
-  const [gates, branches] = await Promise.all([gatesToCheck(project, commands), branchesOf(project)]);
-  const checked = checkPipelines(project, gates, { branches, strict, reproduce: commandFor(options, words) });
+  const files = new RepoFiles(project);
+  const [gates, branches] = await Promise.all([gatesToCheck(project, commands, files), branchesOf(project)]);
+  const checked = checkPipelines(project, gates, { branches, files, strict, reproduce: commandFor(options, words) });
   if (!checked) {
     throw new CannotMeasure(
       `There is no CI configuration in ${project.repoRoot}: no .github/workflows/*.yml and no .gitlab-ci.yml.\n` +

@@ -46,6 +46,8 @@ export interface LeftOut {
 export interface DiscoverOptions {
   /** Keep to the gate as CI runs it, and take commands that rewrite files too. See `rewrites` of a stage. */
   forAudit?: boolean;
+  /** For a caller that goes on to read the same files. */
+  files?: RepoFiles;
 }
 
 const SAMPLES = /(^|\/)_*(examples?|playgrounds?|fixtures|templates?|demos?)_*(\/|$)/;
@@ -103,9 +105,8 @@ function namesFor(gates: Gate[], files: RepoFiles): string[] {
 /** Finds the checks that a project runs in CI or offers, and says what else it saw. It runs nothing. */
 export async function discoverGates(
   location: Location,
-  { forAudit }: DiscoverOptions = {},
+  { forAudit, files = new RepoFiles(location) }: DiscoverOptions = {},
 ): Promise<{ gates: FoundGate[]; leftOut: LeftOut[] }> {
-  const files = new RepoFiles(location);
   const { projectRoot } = location;
   const choice = new Choice(forAudit);
   const configs = new Configs(files);

@@ -101,7 +101,7 @@ export function trace(script: Script, files: RepoFiles, entersTasks = true): Tra
   const [programs, tasks] = [new Map<string, Program>(), new Map<string, Task>()];
   const [calls, sourced] = [new Map<string, Call & { isOwn: boolean }>(), new Set<string>()];
   const keyOf = ({ cwd, argv }: Call) => [cwd, ...argv].join('\0');
-  const budget = { left: 60_000 };
+  const budget = { left: 300_000 };
   let problem: string | undefined;
   try {
     const attempts = explore(

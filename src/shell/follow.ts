@@ -65,14 +65,17 @@ export function withoutLaunchers(call: Call, launchers: string[] = []): Program 
 /** The same for every spelling of a task, whatever its arguments. */
 export const taskKey = ({ kind, name, place }: Task): string => `${kind}\0${place.file}\0${name}`;
 
+/** An installer branches on much, and is taken down one way only. */
+const installs = ({ kind, name }: Task): boolean => kind === 'file' && /(^|\/)(un)?install(\.\w+)?$/.test(name);
+
 /** Works out a script's exit status through the package scripts, make targets and shell scripts that it calls. */
 export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget: Budget): number {
   let [commands, questions] = [0, 0];
 
-  function decide(question: string): boolean {
-    questions++;
-    return watcher.decide(question);
-  }
+  const decideIn = (trail: Task[]): Decide => {
+    const isAside = trail.some(installs);
+    return (question) => (questions++, isAside || watcher.decide(question));
+  };
 
   function enter(task: Task, { env, barrier }: Call, trail: Task[]): number {
     const isSame = (other: Task) => taskKey(other) === taskKey(task) && String(other.args) === String(task.args);
@@ -80,7 +83,14 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget
     if (trail.length > 30) throw new Unfollowable(`${task.name} calls itself`);
     for (const script of task.scripts) {
       if (script.barrier) watcher.barrier?.(script.barrier);
-      const inherited = { env: script.env ? { ...env, ...script.env } : env, barrier: barrier ?? script.barrier };
+      const inherited = {
+        env: script.env ? { ...env, ...script.env } : env,
+        barrier: firstOf(
+          barrier,
+          script.barrier,
+          installs(task) && notUnderstood('which way an installer goes', task.place),
+        ),
+      };
       const status = start({ ...script, ...inherited }, [...trail, task]);
       if (status !== 0 && !script.mayFail) return status;
       if (status !== 0 && script.mayFail) watcher.forgiven?.(script.mayFail);
@@ -106,7 +116,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget
     const program = withoutLaunchers(call);
     const found = tasksOf(program, files);
     const tasks = found ?? watcher.hooksOf?.(program);
-    const own = found ? 0 : watcher.program(program, trail, decide);
+    const own = found ? 0 : watcher.program(program, trail, decideIn(trail));
     const status = own || (tasks ? runTasks(tasks, call, program, trail) : 0);
     const isRoot = call.argv.join(' ') === 'git rev-parse --show-toplevel';
     print(isRoot ? files.location.repoRoot : (watcher.output?.() ?? UNKNOWN));
@@ -114,7 +124,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget
   }
 
   const hostFor = (trail: Task[], barrier?: Barrier): Host => ({
-    decide,
+    decide: decideIn(trail),
     asked: () => questions,
     run: (call, print) => run(barrier ? { ...call, barrier } : call, print, trail),
     statusOf: watcher.statusOf && ((text, cwd, place) => watcher.statusOf!(text, cwd, place, trail, barrier)),

@@ -39,6 +39,11 @@ const EACH_TOOL = {
   'a masked run beside a kept part of it': [steps('pytest -m smoke', 'pytest || true'), { pytest: 'unenforced' }],
   'a masked part of a kept run': [steps('pytest -q', 'pytest -m slow src || true'), { pytest: 'enforced' }],
   'a masked run that only reports': [steps('eslint . --format json || true', 'eslint .'), { eslint: 'enforced' }],
+  'a masked run that measures coverage': [steps('pytest', 'pytest -x --cov || true'), { pytest: 'enforced' }],
+  'a masked run with a coverage floor': [
+    { ...steps('pytest', 'pytest --cov || true'), '.coveragerc': '[report]\nfail_under = 90\n' },
+    { pytest: 'unenforced' },
+  ],
   'a masked leg of a matrix': [
     github({
       a: job([{ run: 'cargo test --features ${{ matrix.f }}', 'continue-on-error': "${{ matrix.f == 'b' }}" }], {
@@ -63,6 +68,12 @@ const EACH_TOOL = {
     github({ a: job(['black .']), b: job(['black --check .'], { needs: 'a' }) }),
     { black: 'enforced' },
   ],
+  'another formatter before it': [steps('go fmt ./...', 'test -z "$(gofmt -l .)"'), { gofmt: 'unknown' }],
+  'a command that find runs for each file': [
+    steps("find . -name '*.sh' -exec shellcheck {} ';'"),
+    { shellcheck: 'unenforced' },
+  ],
+  'a command that find runs once': [steps("find . -name '*.sh' -exec shellcheck {} +"), { shellcheck: 'enforced' }],
   'a formatter that checks, and then writes': [steps('black --check .', 'black .'), { black: 'enforced' }],
   'a formatter whose changes are looked for': [
     steps('black .', 'git diff --exit-code'),

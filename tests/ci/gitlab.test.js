@@ -37,6 +37,7 @@ testStatuses({
   },
   unknown: {
     'allow_failure from an input': [own({ allow_failure: '$[[ inputs.soft ]]' }), /inputs\.soft/],
+    'rules from an input': [own({ rules: '$[[ inputs.rules ]]' }), /inputs\.rules/],
     'an include with rules': [
       { ...gitlab({ include: [{ local: 'a.yml', rules: [{ if: '$X' }] }] }), 'a.yml': { test: SCRIPT } },
       /`rules` of an include/,

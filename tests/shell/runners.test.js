@@ -61,6 +61,7 @@ const CASES = {
     ['enforced', 'npm test', PRE],
     ['absent', 'npm test --ignore-scripts', PRE],
     ['absent', 'npm test', { ...PRE, '.npmrc': 'ignore-scripts=true\n' }],
+    ['absent', 'npm run all --ignore-scripts', scripts({ all: 'npm test', pretest: './gate', test: 'true' })],
     ['absent', 'npm test', PRE, { NPM_CONFIG_IGNORE_SCRIPTS: 'true' }],
     ['enforced', 'npm run own --workspaces --include-workspace-root --if-present', ROOT_ONLY],
     ['absent', 'npm run own --workspaces --if-present', ROOT_ONLY],

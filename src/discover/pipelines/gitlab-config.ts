@@ -16,7 +16,8 @@ export interface GitlabConfig {
 const NOT_JOBS = 'default include stages variables workflow image services cache before_script after_script spec'.split(
   ' ',
 );
-const DEFAULT_KEYS = 'after_script artifacts before_script cache hooks id_tokens image interruptible retry services tags timeout';
+const DEFAULT_KEYS =
+  'after_script artifacts before_script cache hooks id_tokens image interruptible retry services tags timeout';
 const JOB_KEYS = `${DEFAULT_KEYS} allow_failure coverage dast_configuration dependencies environment except extends identity
   inherit manual_confirmation needs only pages parallel release resource_group rules script secrets stage start_in trigger
   variables when`;
@@ -98,7 +99,7 @@ function barrierOfJob(job: Config, top: Config, conditional: Map<string, Barrier
   const reference = find(all, ({ tag }) => tag === '!reference');
   const included = conditional.size > 0 ? find(all, ({ place }) => conditional.has(place.file)) : undefined;
   const missing = job.get('extends')?.items.find(({ text }) => !top.get(text));
-  const selecting = ['only', 'except', 'needs', 'inherit'].flatMap((key) => job.get(key) ?? []);
+  const selecting = ['only', 'except', 'needs', 'inherit', 'rules', 'trigger'].flatMap((key) => job.get(key) ?? []);
   const input = find(new Config(selecting, job.place), ({ text }) => text.includes('$[['));
   return firstOf(
     unknownKey(job, JOB_KEYS, 'a job'),
@@ -111,7 +112,8 @@ function barrierOfJob(job: Config, top: Config, conditional: Map<string, Barrier
     barrierOfRule(job),
     barrierOfRules(job.get('rules')),
     barrierOfRules(top.get('workflow', 'rules')),
-    reference && notUnderstood(`\`!reference [${reference.texts.join(', ')}]\`, which is not in the files,`, reference.place),
+    reference &&
+      notUnderstood(`\`!reference [${reference.texts.join(', ')}]\`, which is not in the files,`, reference.place),
     missing && notUnderstood(`\`extends: ${missing.text}\`, which is not in the files,`, missing.place),
     input && notUnderstood(`\`${input.text}\``, input.place),
     included && conditional.get(included.place.file),
@@ -162,7 +164,9 @@ export function readGitlab(
   const whole = new Config(new Map(written.entries.map(([name]) => [name, extend(name)!])), written.place);
   const top = resolver(whole)(whole);
   // GitLab's templates of this kind decide which pipelines there are.
-  const template = top.get('workflow') ? undefined : outside.find((one) => one.get('template')?.text.startsWith('Workflows/'));
+  const template = top.get('workflow')
+    ? undefined
+    : outside.find((one) => one.get('template')?.text.startsWith('Workflows/'));
   const jobs = top.entries
     .filter(([name, job]) => !name.startsWith('.') && !NOT_JOBS.includes(name) && job.value instanceof Map)
     .map(([id, own]) => {

@@ -93,7 +93,9 @@ function withVariables(variables: Variables, config: Config | undefined): Variab
   if (known.has(config)) return known.get(config)!;
   const all = { ...variables };
   for (const [name, one] of config.entries) {
-    all[name] = (one.get('value') ?? one).text.replace(/\$\{?(\w+)\}?/g, (_all, key: string) => all[key] ?? UNKNOWN);
+    all[name] = (one.get('value') ?? one).text
+      .replace(/\$\[\[.*?\]\]/g, UNKNOWN)
+      .replace(/\$\{?(\w+)\}?/g, (_all, key: string) => all[key] ?? UNKNOWN);
   }
   known.set(config, all);
   return all;

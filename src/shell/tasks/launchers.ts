@@ -83,12 +83,14 @@ export function launchedBy([program = '', ...args]: string[]): Launched | undefi
   }
   const words =
     name === 'python'
-      ? args.slice(
-          Math.max(
-            0,
-            args.findIndex((arg) => /^(-m|[^-].*\.py)$/.test(arg)),
-          ),
-        )
+      ? args
+          .map((arg, at) => (at === 0 && /^-[IuBEs]+m$/.test(arg) ? '-m' : arg))
+          .slice(
+            Math.max(
+              0,
+              args.findIndex((arg) => /^(-[IuBEs]*m|[^-].*\.py)$/.test(arg)),
+            ),
+          )
       : args;
   const length = [2, 1, 0].find((count) => flagsOf([name, ...words.slice(0, count)].join(' ')));
   if (length === undefined) return undefined;

@@ -99,6 +99,12 @@ function settingsOf({ env, cwd, place }: Call, files: RepoFiles) {
   return [...fromEnv, ...fromFiles].map((one) => ({ ...one, name: one.key.replace(/[-_]/g, '').toLowerCase() }));
 }
 
+/** npm hands its flags on to the calls of npm inside a script. */
+const passingOn = (task: Task): Task => ({
+  ...task,
+  scripts: task.scripts.map((script) => ({ ...script, env: { npm_config_ignore_scripts: 'true' } })),
+});
+
 /** The scripts of these names in these packages, as the package manager that `call` starts would run them. */
 export function scriptsIn(packages: Package[], names: string[], args: string[], call: Call, files: RepoFiles): Tasks {
   const called = managerOf(call, files);
@@ -132,7 +138,9 @@ export function scriptsIn(packages: Package[], names: string[], args: string[], 
     name.endsWith('scripts') ? !/^(true|false)$/.test(value) : name !== 'scriptshell' || !/\b(ba)?sh$/.test(value),
   );
   return {
-    tasks: pairs.map(({ one, name }) => scriptTask(one, name, files, args, !noHooks)),
+    tasks: pairs
+      .map(({ one, name }) => scriptTask(one, name, files, args, !noHooks))
+      .map(byFlag ? passingOn : (task) => task),
     skipped,
     order: 'sequence',
     barrier: strange && notUnderstood(`the setting \`${strange.key}\``, strange.place),

@@ -39,14 +39,12 @@ export function selected(folder: string, filters: string[], files: RepoFiles, wi
   const isAsked = top && (withRoot || filters.some((filter) => ['.', '//', top.name].includes(filter)));
   const all = [...(isAsked ? [top] : []), ...files.workspacesOf(root)];
   const matching = (filter: string): Package[] => {
-    const named = all.filter(({ name, folder: own }) =>
-      [
-        name,
-        name.replace(/^@.*\//, ''),
-        path.relative(folder, own) || '.',
-        path.relative(root, path.dirname(own)),
-      ].some((one) => one && (matcherOf(filter)(one) || (filter === '//' && own === root))),
-    );
+    const matches = matcherOf(filter);
+    const named = all.filter(({ name, folder: own }) => {
+      const fromHere = folder === root ? own.slice(root.length + 1) : path.relative(folder, own);
+      const names = [name, name.replace(/^@.*\//, ''), fromHere || '.', path.dirname(own).slice(root.length + 1)];
+      return filter === '//' ? own === root : names.some((one) => one && matches(one));
+    });
     return [
       ...(/^!?\.\.\./.test(filter) ? withLinked(named, all, (one, other) => dependsOn(other, one)) : named),
       ...(filter.endsWith('...') ? withLinked(named, all, dependsOn) : []),
