@@ -1,5 +1,6 @@
 // This project's gate. It prints "ok NAME" or "FAIL NAME" for each check, or for those named as arguments.
 import { fileURLToPath } from 'node:url';
+import { demo } from './checks/demo.js';
 import { docs } from './checks/docs.js';
 import { imports } from './checks/imports.js';
 import { packageContents } from './checks/package.js';
@@ -21,6 +22,7 @@ const CHECKS = {
   imports,
   names: toolNames,
   docs: afterBuild(docs),
+  demo: afterBuild(demo),
   package: afterBuild(packageContents),
   table: afterBuild(tool('node', 'dist/bin/gate-mutate.cjs', 'check')),
 };

@@ -3,7 +3,8 @@ gate:
   run: node gate/run.js
   focus: node gate/run.js "$GATE_MUTATE_LABEL"
   checks: { files: gate/run.js, pattern: '^  (\w+)[:,]' }
-  sources: [gate, scripts/build.js, eslint.config.js, tsconfig.json, package.json, .prettierignore]
+  sources:
+    [gate, scripts/build.js, scripts/walkthrough.js, eslint.config.js, tsconfig.json, package.json, .prettierignore]
   versions: { eslint: node_modules/.bin/eslint --version, tsc: node_modules/.bin/tsc --version }
 tree:
   exclude: [.ci/tools/node_modules]
@@ -11,7 +12,7 @@ rows:
   - label: build
     files: src/cli/main.ts
     mutation: { append: "import './missing.js';\n" }
-    also: [types, docs, package, table]
+    also: [types, docs, demo, package, table]
 
   - label: names
     why: What is particular to one tool belongs in its module.
@@ -38,6 +39,17 @@ rows:
     files: README.md
     mutation: { append: "\n[More](docs/missing.md)\n" }
     says: docs/missing.md
+
+  - label: demo
+    why: Output that the README shows, and the command does not print.
+    files: README.md
+    mutation: { replace: { find: '✗ survived    secrets', with: '✓ proven      secrets' } }
+    says: README.md does not show
+  - label: demo
+    why: A message that has changed since the guide was written.
+    files: src/setup/hook.ts
+    mutation: { replace: { find: 'now runs:', with: 'will run:' } }
+    says: docs/guide.md does not show
 
   - label: package
     files: package.json

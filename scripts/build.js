@@ -1,4 +1,5 @@
 // Builds dist/: the library with its types, the command as a bundle for a quick start, and the JSON Schema.
+// With --bin it builds only the command, which takes a fraction of the time.
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -7,11 +8,12 @@ import { promisify } from 'node:util';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-fs.rmSync('dist', { recursive: true, force: true });
+const isBinOnly = process.argv.includes('--bin');
+fs.rmSync(isBinOnly ? 'dist/bin' : 'dist', { recursive: true, force: true });
 
 // Types are the gate's business, and checking them here would double the time.
 const tsc = [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '--noCheck'];
-const library = promisify(execFile)(process.execPath, tsc);
+const library = isBinOnly ? undefined : promisify(execFile)(process.execPath, tsc);
 
 // The command starts quickest as one CommonJS file. These would slow each start, so each is a file of its own.
 const APART = [
@@ -110,9 +112,11 @@ const notices = [...bundled].sort().map((folder) => {
 });
 fs.writeFileSync('dist/bin/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
 
-await library.catch((error) => {
-  console.error(error.stdout);
-  process.exit(1);
-});
-const { jsonSchema } = await import('../dist/lib/table/schema.js');
-fs.writeFileSync('dist/schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);
+if (library) {
+  await library.catch((error) => {
+    console.error(error.stdout);
+    process.exit(1);
+  });
+  const { jsonSchema } = await import('../dist/lib/table/schema.js');
+  fs.writeFileSync('dist/schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);
+}

@@ -19,7 +19,12 @@ try {
     fs.cpSync(path.join(project, 'examples/shell'), cwd, { recursive: true });
     fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
     execaSync('npm', ['install', '--save-dev', source], { cwd });
-    assert.match(execaSync('npx', ['--no', 'gate-mutate'], { cwd }).stdout, /3 results, 3 passed/);
+    fs.writeFileSync(path.join(cwd, '.gitignore'), 'node_modules\n');
+    execaSync('git', ['init'], { cwd });
+    const gateMutate = (...args) => execaSync('npx', ['--no', '--', 'gate-mutate', ...args], { cwd }).stdout;
+    gateMutate('init');
+    gateMutate('add', '--auto');
+    assert.match(gateMutate(), /2 results, 2 passed/);
     execaSync('node', ['--input-type=module', '--eval', LIBRARY], { cwd });
     console.log(`Installed from ${name}: the command and the library prove the example.`);
   }

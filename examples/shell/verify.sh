@@ -1,29 +1,7 @@
 #!/bin/sh
-# A gate of two checks. Each prints "ok NAME" or "FAIL NAME".
-status=0
+ok() { echo "ok   $1"; }
+fail() { echo "FAIL $1"; status=1; }
 
-report() {
-  if [ "$1" -eq 0 ]; then
-    echo "ok    $2"
-  else
-    echo "FAIL  $2"
-    status=1
-  fi
-}
-
-json_valid() {
-  for file in config/*.json; do
-    node -e 'JSON.parse(fs.readFileSync(0, "utf8"))' <"$file" 2>/dev/null || return 1
-  done
-}
-
-doc_counts() {
-  set -- bin/*
-  grep -q "$# commands" README.md
-}
-
-json_valid
-report $? 'json valid'
-doc_counts
-report $? 'doc counts'
-exit $status
+if grep -rs 'PRIVATE KEY' src; then fail secrets; else ok secrets; fi
+if grep -qx "## $(cat VERSION)" CHANGELOG.md; then ok changelog; else fail changelog; fi
+exit "${status:-0}"

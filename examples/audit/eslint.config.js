@@ -1,1 +1,0 @@
-export default [{ rules: { 'no-debugger': 'error' } }, { files: ['src/legacy/**'], rules: { 'no-debugger': 'warn' } }];

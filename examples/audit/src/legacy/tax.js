@@ -1,2 +1,0 @@
-/** @param {number} cents */
-export const withTax = (cents) => Math.round(cents * 1.2);

@@ -1,2 +1,0 @@
-/** @param {number[]} cents */
-export const total = (cents) => cents.reduce((sum, one) => sum + one, 0);
