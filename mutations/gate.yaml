@@ -39,6 +39,11 @@ rows:
     files: README.md
     mutation: { append: "\n[More](docs/missing.md)\n" }
     says: docs/missing.md
+  - label: docs
+    why: A link to a heading that has gone.
+    files: docs/hooks.md
+    mutation: { replace: { find: '## Selection', with: '## Choosing rows' } }
+    says: hooks.md#selection
 
   - label: demo
     why: Output that the README shows, and the command does not print.

@@ -41,10 +41,29 @@ function tableKeys() {
   return disagreements(page, documented, 'the schema', keysOf(JSON.parse(read('dist/schema.json'))));
 }
 
+/** The anchor that GitHub gives a heading. */
+const anchorOf = (heading) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-');
+
+function leadsSomewhere(page, link) {
+  const [file, anchor] = link.split('#');
+  const target = file ? path.join(path.dirname(page), file) : page;
+  return (
+    fs.existsSync(target) &&
+    (!anchor ||
+      all(read(target), /^#+ (.*)/gm)
+        .map(anchorOf)
+        .includes(anchor))
+  );
+}
+
 const brokenLinks = () =>
-  glob.sync(['*.md', 'docs/*.md']).flatMap((page) =>
-    all(read(page), /\]\((?!https?:)([^)#]+)[^)]*\)/g)
-      .filter((link) => !fs.existsSync(path.join(path.dirname(page), link)))
+  glob.sync(['*.md', 'docs/*.md', 'examples/*/*.md']).flatMap((page) =>
+    all(read(page), /\]\((?!https?:)([^)]+)\)/g)
+      .filter((link) => !leadsSomewhere(page, link))
       .map((link) => `${page} links to ${link}, which does not exist`),
   );
 

@@ -113,13 +113,18 @@ test('a stored report of version 1 opens whole', async (t) => {
   assert.match((await box.cli(['report', file], 1)).stdout, /survived[^]*\+BROKEN[^]*uncovered/);
 });
 
-test('the GitHub workflow in the manual passes actionlint', needs('actionlint'), (t) => {
-  const box = sandbox(t, { '.github/workflows/gate-mutate.yml': fromDocs('docs/ci.md', 'GitHub Actions') });
+test('the GitHub workflows in the manual pass actionlint', needs('actionlint'), (t) => {
+  const workflows = [
+    ...['npm', 'pnpm', 'No package.json', 'A slow table'].map((heading) => fromDocs('docs/ci.md', heading)),
+    fromDocs('docs/guide.md', '7. Add the CI job'),
+    fromDocs('docs/compare.md', 'In CI'),
+  ];
+  const box = sandbox(t, Object.fromEntries(workflows.map((text, at) => [`.github/workflows/${at}.yml`, text])));
   assert.equal(box.sh('actionlint'), '');
 });
 
-for (const system of ['GitHub Actions', 'GitLab']) {
-  test(`the commands of the recipe for ${system} work`, (t) => {
+for (const system of ['A slow table', 'GitLab']) {
+  test(`the commands of the recipe "${system}" work`, (t) => {
     const recipe = parse(fromDocs('docs/ci.md', system));
     const commandOf = (job) =>
       (recipe.jobs?.[job].steps.map(({ run }) => run ?? '') ?? recipe[job].script)

@@ -100,6 +100,9 @@ for (const [name, { options = {}, files, not }] of Object.entries(RECIPES)) {
 }
 
 test('every recipe in the manual is tested', () => {
-  const headings = fs.readFileSync(`${PROJECT}/docs/recipes.md`, 'utf8').match(/(?<=^## ).*/gm);
+  const headings = fs
+    .readFileSync(`${PROJECT}/docs/recipes.md`, 'utf8')
+    .split(/^## /m)[1]
+    .match(/(?<=^### ).*/gm);
   assert.deepEqual(headings, Object.keys(RECIPES));
 });
