@@ -235,7 +235,7 @@ export async function gatesToAudit(
   const seen = leftOut.slice(0, 10).map(({ command, reason }) => `\n  Left out ${command}: ${reason}`);
   throw new CannotMeasure(
     `Found no check in ${project.projectRoot}: not in CI workflows, package scripts, a Makefile, hooks or a verify script.${seen.join('')}\n` +
-      "Name yours: gate-mutate audit --gate 'COMMAND'",
+      "Name yours: npx gate-mutate audit --gate 'COMMAND'",
   );
 }
 

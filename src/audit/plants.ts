@@ -104,7 +104,7 @@ export async function filesToAudit(project: Project, paths: string[], exclude: s
   const files = paths.length > 0 ? unique(named.flat()) : included;
   if (files.length <= LIMITS.results) return files;
   throw new UsageError(
-    `An audit takes at most ${count(LIMITS.results, 'file')}. Name some folders: gate-mutate audit PATH…`,
+    `An audit takes at most ${count(LIMITS.results, 'file')}. Name some folders: npx gate-mutate audit PATH…`,
   );
 }
 

@@ -113,7 +113,7 @@ export async function addCommand(context: Context): Promise<number> {
   if (flags.inPlace) throw new UsageError('--in-place does not go with "add", which tries its edits in a copy only.');
   if (flags.auto) return (await import('./add-auto.js')).addAutoCommand(context);
   if (args.length !== 1) {
-    throw new UsageError('Name the one file to break, or let rows be found: gate-mutate add --auto');
+    throw new UsageError('Name the file to break. Or, to search for rows, run: npx gate-mutate add --auto');
   }
   if ((flags.budget ?? flags.jobs) !== undefined) {
     throw new UsageError('--budget and --jobs go with "add --auto" only.');

@@ -41,7 +41,7 @@ export async function checkCommand({ args, flags, signal, out }: Context): Promi
   ];
   const exitCode = findings.length > 0 ? EXIT.finding : EXIT.ok;
   const tried = nested
-    ? 'the mutations are untried, as this is nested in a run'
+    ? 'the mutations were not tried, as this is nested in a run'
     : `${mutants.length - mutants.filter((one) => one.unapplied).length} of ${count(mutants.length, 'mutation')} can be applied`;
   const summary = `The table has ${count(rows.length, 'valid row')}, and ${tried}. No gate was run, so this proves nothing.`;
   if (flags.json) {

@@ -27,7 +27,9 @@ export async function ciCommand(context: Context): Promise<number> {
   const { errors, ...report } = checked;
   if (report.gates.length + report.findings.length + report.notices.length === 0) {
     throw new UsageError(
-      [...errors, `Found no gate in ${project.projectRoot}. Name yours: gate-mutate ci --gate 'COMMAND'`].join('\n'),
+      [...errors, `Found no gate in ${project.projectRoot}. Name yours: npx gate-mutate ci --gate 'COMMAND'`].join(
+        '\n',
+      ),
     );
   }
   const exitCode = errors.length > 0 ? EXIT.usage : report.findings.length > 0 ? EXIT.finding : EXIT.ok;

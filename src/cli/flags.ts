@@ -36,30 +36,33 @@ export const gather = (value: string, earlier: string[] = []): string[] => [...e
 
 /** The flags that may stand before or after a command. */
 export const sharedFlags = (): Option[] => [
-  new Option('-C <dir>', 'the project root'),
-  new Option('--table <glob>', 'read these files, not mutations/*').argParser(gather),
+  new Option('-C <dir>', 'use this folder as the project root'),
+  new Option('--table <glob>', 'read the table from these files, not mutations/*').argParser(gather),
   new Option('-j, --jobs <n>', 'how many copies run at once (default: the cores)').argParser(number),
-  new Option('--in-place', 'mutate the working tree itself, under a lock and a journal'),
-  new Option('--strict', 'fail a row that trips checks beside its own'),
+  new Option('--in-place', 'mutate the working tree itself, and not a copy'),
+  new Option('--strict', 'fail a row that trips other checks too'),
   new Option('--no-skips', 'fail a row that is skipped'),
   new Option('--bail', 'stop at the first finding'),
-  new Option('--timeout <seconds>', 'for each trial (default: 5 × the baseline, 120 at least)').argParser(number),
+  new Option(
+    '--timeout <seconds>',
+    'limit for one run of the gate (default: 5 × the baseline, and at least 120)',
+  ).argParser(number),
   new Option('--trials <n>', 'run each row and the baseline this many times').argParser(number),
-  new Option('--changed <ref>', 'only the rows that the changes since this ref bear on'),
-  new Option('--staged', 'only the rows that the staged changes bear on, against the index'),
-  new Option('--shard <i/n>', 'one of n shares of the rows, from 1'),
-  new Option('--fast', "sweep files and pool rows, or use the gate's focus"),
-  new Option('--failed', 'only the results that did not pass last time'),
-  new Option('--budget <seconds>', 'start no row that would end later than this').argParser(number),
-  new Option('--allow-edits', 'let the working tree change during a run in copies'),
-  new Option('--cold', 'neither use nor leave a warm copy'),
+  new Option('--changed <ref>', 'only the rows that the changes since this ref could affect'),
+  new Option('--staged', 'only the rows that the staged changes could affect, on the files as staged'),
+  new Option('--shard <i/n>', 'only share i of n, counted from 1'),
+  new Option('--fast', 'test many files and rows in one trial'),
+  new Option('--failed', 'only the rows and files that did not pass last time'),
+  new Option('--budget <seconds>', 'start no row that would end after this time').argParser(number),
+  new Option('--allow-edits', 'let you go on editing during a run in copies'),
+  new Option('--cold', 'do not use or keep a copy from an earlier run'),
   new Option('--json', 'print JSON, and nothing else'),
   new Option('--report <file>', 'also write a .json, .xml, .md, .html or .sarif report (repeatable)').argParser(gather),
   new Option('--verbose', 'show the diff and output of every result'),
 ];
 
 export const gatesFlag = (): Option =>
-  Object.assign(new Option('--gate <command>', 'a gate, in place of those that are found (repeatable)'), {
+  Object.assign(new Option('--gate <command>', 'use this gate, and do not look for one (repeatable)'), {
     attributeName: () => 'gates',
   }).argParser(gather);
 

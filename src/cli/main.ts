@@ -19,7 +19,7 @@ async function main(argv: string[]): Promise<number> {
     )({ args, flags, signal, out, err });
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.ok;
-    const misuse = thrown instanceof CommanderError && new UsageError(`${thrown.message}\nSee: gate-mutate --help`);
+    const misuse = thrown instanceof CommanderError && new UsageError(`${thrown.message}\nSee: npx gate-mutate --help`);
     const error = causeOf(misuse || thrown, signal);
     out.show('');
     if (argv.includes('--json')) process.stdout.write(toJson(conclude(emptyReport(), [error])));
@@ -32,7 +32,9 @@ const flushed = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.
 
 // A table's own code may call process.exit(0), or await what never comes, and neither may pass for success.
 function onEarlyExit(): void {
-  process.stderr.write('gate-mutate ended early: a code table called process.exit, or awaits what never comes.\n');
+  process.stderr.write(
+    'gate-mutate ended early: a code table called process.exit, or awaits a promise that never settles.\n',
+  );
   process.exitCode = EXIT.usage;
 }
 

@@ -12,15 +12,20 @@ export interface Invocation {
 
 const EXAMPLES = `
 Examples:
-  gate-mutate init --hook                 find the gate, write a table, install the hook
-  gate-mutate add --auto                  find rows for the checks of a hand-written gate
-  gate-mutate add config.json --append {  try a mutation, and save it as a row
-  gate-mutate                             prove every row
-  gate-mutate run 'json valid' --verbose  prove one
-  gate-mutate --changed origin/main       prove what a branch bears on
+  gate-mutate init                   find your gate, and start a table
+  gate-mutate add --auto             find a row for each of its checks
+  gate-mutate                        prove every row
+  gate-mutate init --hook            install the pre-commit hook
+  gate-mutate add config.json        break a file yourself, and save the row
+  gate-mutate run secrets --verbose  prove one row, and show all of it
+  gate-mutate --changed origin/main  prove the rows that a branch could affect
 
 Exit codes:
-  0 passed   1 a finding   2 usage or table error   3 cannot measure   4 the tree changed`;
+  0  passed                3  nothing could be measured
+  1  a finding             4  the working tree changed
+  2  wrong flags or table
+
+The manual is in this package's docs/ folder. Start with guide.md.`;
 
 const SELECTING = ['-C', '--table', '--changed', '--staged', '--shard', '--failed', '--json'];
 const OF_COPIES = ['--jobs', '--timeout', '--allow-edits', '--cold'];
@@ -40,7 +45,9 @@ const OF_A_RUN = [
 export function parseArguments(argv: string[]): Invocation {
   let invocation!: Invocation;
   const program = new Command('gate-mutate')
-    .description('Prove that each check of your gate can fail.')
+    .description(
+      'Prove that each check of your gate can fail. Each row of the table in mutations/ breaks what one check watches, in a private copy. The gate must then fail, and name that check.',
+    )
     .usage('[command] [options]')
     .version(VERSION, '--version')
     .exitOverride()
@@ -55,14 +62,16 @@ export function parseArguments(argv: string[]): Invocation {
     const allowed = shared.filter((option) => takes?.includes(option.long ?? option.short!) ?? true);
     own.addHelpText(
       'after',
-      `\nAlso, as in gate-mutate --help:\n  ${allowed.map(({ long, short }) => long ?? short).join(' ')}`,
+      `\nIt also takes these, which gate-mutate --help explains:\n  ${allowed.map(({ long, short }) => long ?? short).join(' ')}`,
     );
     return own.action(() => {
       const stray = shared.find(
         (option) => !allowed.includes(option) && program.getOptionValueSource(option.attributeName()) === 'cli',
       );
       if (stray) {
-        throw new UsageError(`${stray.long} does not go with "${own.name()}". See: gate-mutate ${own.name()} --help`);
+        throw new UsageError(
+          `${stray.long} does not go with "${own.name()}". See: npx gate-mutate ${own.name()} --help`,
+        );
       }
       invocation = { load, args: own.args, flags: own.optsWithGlobals() };
     });
@@ -70,17 +79,41 @@ export function parseArguments(argv: string[]): Invocation {
 
   const run = () => import('./run.js');
   const recover = () => import('./recover.js');
+  command('init', 'find your gate, and start a table', async () => (await import('./init.js')).initCommand, [
+    '-C',
+    '--cold',
+  ])
+    .option('--gate <command>', 'use this gate; if there is a table, add the gate to it')
+    .option('--no-run', 'write the table without running the gate')
+    .option('--hook', 'install a pre-commit hook');
+  command(
+    'add [file...]',
+    'try a mutation and save it as a row, or find rows with --auto',
+    async () => (await import('./add.js')).addCommand,
+    ['-C', '--table', '--allow-edits', '--cold', '--jobs', '--budget', '--in-place'],
+  )
+    .option('--auto', 'find rows for the checks that have none; any files narrow the search')
+    .option('--append <text>', 'add this text at the end')
+    .option('--find <text>', 'replace this text, which occurs once…')
+    .option('--with <text>', '…with this')
+    .option('--create <text>', 'plant the file with this text')
+    .option('--delete', 'delete the file')
+    .option('--label <label>', 'the check that must fail (default: the one that does)')
+    .option('--says <text>', 'words that the failure must print (default: some of its own)')
+    .option('--gate <name>', 'the gate to try (default: each)')
+    .option('--gap <reason>', 'save a row that the gate does not catch, as a known gap')
+    .addHelpText('after', '\nWith no mutation given, a scratch copy of the file opens in $EDITOR for you to break.');
   command('run [id-or-label...]', 'prove the rows (the default)', async () => (await run()).runCommand);
   command(
     'audit [path...]',
-    'find the files that each tool of the gate misses, with no table',
+    'find the files that your tools miss',
     async () => (await import('./audit.js')).auditCommand,
     [...OF_COPIES, '-C', '--table', '--in-place', '--budget', '--json', '--report', '--verbose'],
   )
     .addOption(gatesFlag())
     .option('--probe <name>', 'plant only this kind of fault (repeatable)', gather)
-    .option('--write', 'save the map as rows of the table');
-  command('ci', 'tell whether a failing gate fails the pipeline', async () => (await import('./ci.js')).ciCommand, [
+    .option('--write', 'save what was measured as rows of the table');
+  command('ci', 'tell whether a failing check fails the pipeline', async () => (await import('./ci.js')).ciCommand, [
     '-C',
     '--table',
     '--strict',
@@ -90,7 +123,7 @@ export function parseArguments(argv: string[]): Invocation {
   ]).addOption(gatesFlag());
   command(
     'compare [ref]',
-    'fail if this change lets through a fault that the gate caught before',
+    'fail a change that weakens the gate',
     async () => (await import('./compare.js')).compareCommand,
     [...OF_COPIES, '-C', '--table', '--staged', '--strict', '--json', '--report', '--verbose'],
   )
@@ -99,62 +132,40 @@ export function parseArguments(argv: string[]): Invocation {
     .option('--accept <id>', 'accept the finding with this id (repeatable)', gather);
   command(
     'check [id-or-label...]',
-    'validate the table and try each mutation in memory',
+    'validate the table, without running the gate',
     async () => (await import('./check.js')).checkCommand,
     [...SELECTING, '--in-place', '--verbose'],
   );
   command(
     'list [id-label-or-file...]',
-    'show the rows that the same arguments would run',
+    'show the rows that "run" would prove',
     async () => (await import('./list.js')).listCommand,
     [...SELECTING, ...OF_A_RUN],
   ).option('--diff', 'show what each mutation does');
-  command('init', 'find the gate and write a first table', async () => (await import('./init.js')).initCommand, [
-    '-C',
-    '--cold',
-  ])
-    .option('--gate <command>', 'the gate, if it is not found, or one more for the table')
-    .option('--no-run', 'write the table without running the gate')
-    .option('--hook', 'install a pre-commit hook');
-  command(
-    'add [file...]',
-    'try a mutation and save it as a row, or find rows with --auto',
-    async () => (await import('./add.js')).addCommand,
-    ['-C', '--table', '--allow-edits', '--cold', '--jobs', '--budget', '--in-place'],
-  )
-    .option('--auto', 'find rows for each check that has none, in these files or in any')
-    .option('--append <text>', 'add this text at the end')
-    .option('--find <text>', 'replace this text, which occurs once…')
-    .option('--with <text>', '…with this')
-    .option('--create <text>', 'plant the file with this text')
-    .option('--delete', 'delete the file')
-    .option('--label <label>', 'the check that must fail (default: the one that does)')
-    .option('--says <text>', 'words that the failure must print (default: some of its own)')
-    .option('--gate <name>', 'the gate to try (default: each)')
-    .option('--gap <reason>', 'save a row that survives or is unenforced, as a known gap')
-    .addHelpText('after', '\nWith no mutation given, a scratch copy of the file opens in $EDITOR for you to break.');
   command(
     'repair [id-or-label...]',
-    'follow renamed files and changed anchors',
+    'update rows after files were renamed or edited',
     async () => (await import('./repair.js')).repairCommand,
     [...OF_COPIES, '-C', '--table'],
   );
-  command('report <file.json...>', 'merge shards and render reports', async () => (await run()).reportCommand, [
-    '-C',
-    '--json',
-    '--report',
-    '--verbose',
-  ]);
+  command(
+    'report <file.json...>',
+    'merge shards, or write a report in another format',
+    async () => (await run()).reportCommand,
+    ['-C', '--json', '--report', '--verbose'],
+  );
   command(
     'status',
-    'exit 3 if the tree is under mutation or was left so',
+    'exit 3 if an --in-place run is active or was killed',
     async () => (await recover()).statusCommand,
     ['-C', '--json'],
   );
-  command('recover', 'put back what a killed in-place run left', async () => (await recover()).recoverCommand, [
-    '-C',
-    '--json',
-  ]);
+  command(
+    'recover',
+    'restore the tree after an --in-place run was killed',
+    async () => (await recover()).recoverCommand,
+    ['-C', '--json'],
+  );
   program.parse(argv, { from: 'user' });
   return invocation;
 }

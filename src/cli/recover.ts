@@ -23,6 +23,6 @@ export async function statusCommand(context: Context): Promise<number> {
   const entry = journal.read();
   const files = (entry ? pathsIn(entry) : []).map((file) => toProjectPath(project, file));
   throw new CannotMeasure(
-    `A killed in-place run may have left a mutation in ${listed(files)}. Run: gate-mutate recover`,
+    `A killed in-place run may have left a mutation in ${listed(files)}. Run: npx gate-mutate recover`,
   );
 }

@@ -50,7 +50,7 @@ async function defaultRef(repository: Repository): Promise<string> {
   ]);
   if (found) return found;
   throw new UsageError(
-    'The default branch is not known here. Name the branch to compare with, as in: gate-mutate compare origin/main\n' +
+    'The default branch is not known here. Name the branch to compare with, as in: npx gate-mutate compare origin/main\n' +
       'If it was renamed or never fetched, run: git fetch origin && git remote set-head origin --auto',
   );
 }

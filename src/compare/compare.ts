@@ -113,7 +113,7 @@ async function compareIn(campaign: Campaign, comparison: Comparison): Promise<Fa
   const open = await OpenSide.of(campaign, sideOptions);
   const { side: base, cached } = await baseSide(comparison);
   if (base.inventory.stages.length + open.stages.length === 0 && !base.pipeline?.length) {
-    throw new CannotMeasure("Found no check on either side. Name yours: gate-mutate compare --gate 'COMMAND'");
+    throw new CannotMeasure("Found no check on either side. Name yours: npx gate-mutate compare --gate 'COMMAND'");
   }
   const settings = await changedSettings(open, change, comparison.baseTable?.files ?? []);
   const head = await measureHead(open, base, { change, files, settings });

@@ -42,7 +42,8 @@ export class Jobs {
 
   /** From now on, nothing runs beside anything else. */
   slowDown(why: string): void {
-    if (!this.oneAtATime) this.note(`${why}, so it gets one job. Set "jobs: 1" to save the try.`);
+    if (!this.oneAtATime)
+      this.note(`${why}, so it gets one job. Set "jobs: 1", and later runs will not have to find that out.`);
     this.oneAtATime = true;
   }
 

@@ -142,7 +142,7 @@ async function hintFor(missing: string, finder: FileFinder): Promise<string> {
   if (finder.isExcluded(missing)) return 'it is under tree.exclude';
   const now = await finder.renames.follow(missing);
   if (!now) return 'paths are relative to the project root';
-  return `${quote(missing)} is now ${listed(now.entries.map(quote))}; to follow it, run: gate-mutate repair`;
+  return `${quote(missing)} is now ${listed(now.entries.map(quote))}; to follow it, run: npx gate-mutate repair`;
 }
 
 /** The sets of files that get a trial each. */

@@ -24,7 +24,8 @@ function nearestText(text: string, find: string): string | undefined {
     .slice(0, 50);
   const [best] = candidates.sort((a, b) => b.score - a.score || distance(wanted, a.line) - distance(wanted, b.line));
   return (
-    best && `the nearest text is on line ${best.index + 1}: ${quote(best.line)}; to follow it, run: gate-mutate repair`
+    best &&
+    `the nearest text is on line ${best.index + 1}: ${quote(best.line)}; to follow it, run: npx gate-mutate repair`
   );
 }
 

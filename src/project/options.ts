@@ -86,7 +86,9 @@ export function checkOptions(options: RunOptions): void {
     if (!type.safeParse(value).success) throw new UsageError(`The option "${name}" must be ${description}.`);
   }
   if (options.fast && options.strict) {
-    throw new UsageError('--fast does not go with --strict: a pooled trial cannot tell whose collateral a failure is.');
+    throw new UsageError(
+      '--fast does not go with --strict: with many rows broken at once, it cannot tell which row tripped another check.',
+    );
   }
   if (options.staged && options.changed !== undefined) throw new UsageError('Give --staged or --changed, not both.');
   if (options.staged && options.inPlace) {

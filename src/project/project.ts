@@ -66,7 +66,7 @@ export async function readTable(project: Project): Promise<Table> {
   if (files.length > 0) return loadTable(project, files);
   if (project.tableGlobs.length > 0) throw new UsageError(`--table: no file matches ${listed(project.tableGlobs)}.`);
   throw new UsageError(
-    `There is no table in ${path.join(project.projectRoot, TABLE_FOLDER)}. To start one, run: gate-mutate init`,
+    `There is no table in ${path.join(project.projectRoot, TABLE_FOLDER)}. To start one, run: npx gate-mutate init`,
   );
 }
 

@@ -90,7 +90,10 @@ export class Conditions {
       return { verdict: 'unapplied', reason: `${absent} is not on the gate's PATH, so hiding it changes nothing` };
     }
     if (names.length === 0 || names.some((name) => (env[name] ?? null) !== wanted[name])) return undefined;
-    return { verdict: 'unapplied', reason: `the env step changes nothing: ${listed(names)} is so already` };
+    return {
+      verdict: 'unapplied',
+      reason: `the env step changes nothing, as the gate already runs with that setting of ${listed(names)}`,
+    };
   }
 
   private run(command: Command): Promise<CommandResult> {

@@ -90,7 +90,8 @@ function notesOn(results: Result[], { rows }: Chosen, budget: Budget, bailed: bo
   return [
     bailed && decided.size < rows.length && `--bail stopped at the first finding: ${unrun} did not run.`,
     !bailed && budget.ranOut && `--budget left out ${unrun}. The next run starts with those that have waited longest.`,
-    neverAlone.length > 0 && `Never failed alone, so not shown to turn the exit code: ${listed(neverAlone, 10)}.`,
+    neverAlone.length > 0 &&
+      `Never failed alone, so their own failure may not reach the exit code: ${listed(neverAlone, 10)}.`,
   ].filter((note) => note !== false);
 }
 

@@ -64,7 +64,7 @@ export function deriveFindings({ results, uncovered, silent, gates }: Report, wh
   const ofGates: RunFinding[] = [
     ...uncovered.map(({ gate, check }) => lacksRow(gate, check, placeOf(gate), where)),
     ...silent.map(({ gate, check }) => ({
-      ...{ kind: 'silent', subject: check, reason: 'it is declared, and the baseline does not report it' },
+      ...{ kind: 'silent', subject: check, reason: '"checks" lists it, but the baseline does not report it' },
       ...{ hint: 'it may never run; have it print ok, FAIL or skip', gate, files: [], place: placeOf(gate) },
     })),
     ...Array.from(rowless, (gate) => lacksRow(gate, undefined, placeOf(gate), where)),

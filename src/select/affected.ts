@@ -36,9 +36,9 @@ export async function whyAllRowsAreSelected(
   if (difference.files.length === 0) return undefined;
   const edited = howTableChanged(gate, table, difference.earlier);
   if (edited) return edited;
-  if (!gate.sources) return 'it has no "sources", so any change may bear on it';
+  if (!gate.sources) return 'it has no "sources", so any change could affect it';
   const dead = await deadSource(gate, difference, finder);
-  if (dead) return `${quote(dead)} in its "sources" matches no file, so any change may bear on it`;
+  if (dead) return `${quote(dead)} in its "sources" matches no file, so any change could affect it`;
   const source = changedSource(gate, difference, finder.location);
   return source && `${source} changed`;
 }

@@ -43,7 +43,7 @@ async function namedRows(table: Table, written: string[], finder: FileFinder, op
     else unknown.push(name);
   }
   const complaint = (name: string) =>
-    `No row has the id or label ${quote(name)}, and it is no file.${didYouMean(name, known) || ' To see the rows, run: gate-mutate list'}`;
+    `No row has the id or label ${quote(name)}, and it is no file.${didYouMean(name, known) || ' To see the rows, run: npx gate-mutate list'}`;
   if (unknown.length > 0) throw new UsageError(unique(unknown).map(complaint).join('\n'));
   const named = await rowsWatching(table.rows, { files, deleted: new Set() }, finder);
   for (const row of table.rows) {

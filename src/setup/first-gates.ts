@@ -101,7 +101,7 @@ export async function firstGates(
       [
         `Found no gate in ${location.projectRoot}: no CI step, verify.sh, package script, Makefile target or hook that checks it.`,
         ...leftOutLines(leftOut),
-        "Name yours: gate-mutate init --gate 'COMMAND'",
+        "Name yours: npx gate-mutate init --gate 'COMMAND'",
       ].join('\n'),
     );
   }

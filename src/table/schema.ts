@@ -120,7 +120,7 @@ const gateSchema = object({
       object({
         files: key(oneOrMore(text), 'The files that declare the checks.'),
         pattern: key(regex(1), 'A regex whose first group is the name of a check.'),
-        run: key(command, 'A command that prints a name a line.'),
+        run: key(command, 'A command that prints one name on each line.'),
       }),
     ]),
     'Where the checks that need a row are listed.',

@@ -285,7 +285,7 @@ test('a file that cannot be read is named with its line, and the others are stil
 });
 
 for (const [heading, file] of [
-  ['GitHub Actions', WORKFLOW],
+  ...['npm', 'pnpm', 'No package.json', 'A slow table'].map((heading) => [heading, WORKFLOW]),
   ['GitLab', '.gitlab-ci.yml'],
 ]) {
   test(`the recipe for ${heading} passes`, (t) => {

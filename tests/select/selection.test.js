@@ -148,7 +148,10 @@ test("under --staged, a row whose file the commit renames is unapplied, with the
   const box = sandbox(t, { ...watched(NAMES, SOURCED), ...CHECKS });
   box.sh('git mv a.txt first.txt');
   const [{ unapplied }, ...others] = await mutantsOf(box, STAGED);
-  assert.deepEqual([unapplied.hint, others], ['"a.txt" is now "first.txt"; to follow it, run: gate-mutate repair', []]);
+  assert.deepEqual(
+    [unapplied.hint, others],
+    ['"a.txt" is now "first.txt"; to follow it, run: npx gate-mutate repair', []],
+  );
 });
 
 async function shards(box, count, exitCodes = []) {

@@ -51,7 +51,7 @@ export class InPlace implements Workspace {
     this.unlock = takeLock(this.journal.state, repoRoot);
     if (!this.journal.exists()) return;
     this.unlock();
-    throw new CannotMeasure('Another in-place run has just left a mutation behind. Run: gate-mutate recover');
+    throw new CannotMeasure('Another in-place run has just left a mutation behind. Run: npx gate-mutate recover');
   }
 
   async apply({ edits, git, outputs }: TrialState): Promise<void> {

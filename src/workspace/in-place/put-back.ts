@@ -69,7 +69,7 @@ export async function putBack(journal: Journal, entry: JournalEntry, env?: NodeJ
   if (failures.length > 0) {
     throw new TreeChanged(
       `The working tree could not be put back:\n${indent([...failures, ...conflicts].join('\n'))}\n` +
-        `The originals are safe in ${journal.folder}. Mend the cause, then run: gate-mutate recover`,
+        `The originals are safe in ${journal.folder}. Mend the cause, then run: npx gate-mutate recover`,
     );
   }
   journal.clear();
