@@ -48,7 +48,7 @@ rows:
   - label: demo
     why: Output that the README shows, and the command does not print.
     files: README.md
-    mutation: { replace: { find: '✗ survived    secrets', with: '✓ proven      secrets' } }
+    mutation: { replace: { find: '✗ survived', with: '✓ proven' } }
     says: README.md does not show
   - label: demo
     why: A message that has changed since the guide was written.
