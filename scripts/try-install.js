@@ -24,7 +24,7 @@ try {
     const gateMutate = (...args) => execaSync('npx', ['--no', '--', 'gate-mutate', ...args], { cwd }).stdout;
     gateMutate('init');
     gateMutate('add', '--auto');
-    assert.match(gateMutate(), /2 results, 2 passed/);
+    assert.match(gateMutate(), /proven +secrets[^]*^Passed: /m);
     execaSync('node', ['--input-type=module', '--eval', LIBRARY], { cwd });
     console.log(`Installed from ${name}: the command and the library prove the example.`);
   }
