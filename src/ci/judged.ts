@@ -3,6 +3,7 @@ import { isInside, type Location, type Place } from '../base/paths.js';
 import { Configs } from '../discover/config.js';
 import type { Branches, Pipeline } from '../discover/pipelines/pipeline.js';
 import { readPipelines } from '../discover/pipelines/read.js';
+import { isCheckName } from '../discover/purpose.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { shellWord } from '../base/words.js';
 import { toolsOf } from '../tools/index.js';
@@ -66,7 +67,11 @@ function alone({ run, cwd = '.', place }: PipelineGate, target: Target, files: R
 }
 
 /** The checks that a gate holds, and what it takes to judge them inside it. */
-export function insideOf(gate: PipelineGate, target: Target, { simulation, files }: Pick<Ci, 'simulation' | 'files'>) {
+export function insideOf(
+  gate: PipelineGate,
+  target: Target,
+  { simulation, files }: Pick<Ci, 'simulation' | 'files'>,
+): { pipelines: Pipelines; checks: Check[] } {
   const pipelines = { simulation, overviews: [simulation.overview(alone(gate, target, files))] };
   return { pipelines, checks: checksIn(pipelines.overviews, files) };
 }
@@ -124,7 +129,8 @@ export function* judgeEach(offered: PipelineGate[], ci: Ci): Generator<[Check, J
     const check: Check | undefined =
       missing ??
       (inner.length > 0 ? undefined : { key: keyOf(name, cwd, files), name, kind: 'other', cwd, runs: [], files: [] });
-    if (!check || keys.has(check.key)) continue;
+    // A step such as `make deps` is a stage of its gate, and no check.
+    if (!check || keys.has(check.key) || (check.kind === 'other' && !isCheckName(gate.name))) continue;
     keys.add(check.key);
     // An unknown program may be a task runner, whose arguments say what it is for.
     const shown = check.kind === 'other' ? (check.runs[0]?.label ?? check.name) : check.name;

@@ -68,8 +68,9 @@ export function explainLoss(
   const { place, text } = commands[lostAt ?? 0] ?? commands.at(-1)!;
   const line = files.text(place.file)?.split('\n')[(place.line ?? 0) - 1] ?? '';
   const [fallback] = /\|\|\s*(true\b|:(?!\w)|exit 0|echo\b(?!.*(\bexit|GITHUB_)))/.exec(line) ?? [];
-  if (fallback)
+  if (fallback) {
     return { place, reason: `${chain}: its failure is lost to \`${fallback}\``, hint: `remove \`${fallback}\`` };
+  }
   const mends = (options: ShellOptions) =>
     outcomesOf(step, { files, target, options }).outcomes.every(({ failed, reach }) => failed || !reach);
   const [, cause, hint] = FIXES.find(([options]) => mends(options)) ?? [];

@@ -183,7 +183,7 @@ class Pass implements Watcher {
     const named = [...this.redirected, ...made].filter((file) => !file.startsWith('/dev/'));
     outputs.push(...named.map((file) => path.basename(file)));
     if (noCheck?.how === 'rewrites') this.isMended = true;
-    if (noCheck?.how === 'exits 0') this.printed = COMPLAINT;
+    if (noCheck?.how === 'exits 0') this.printed = isMended ? '' : COMPLAINT;
     return noCheck || isMended ? 0 : 1;
   }
 

@@ -164,8 +164,15 @@ const SHELL = /^(ba|da|z|k)?sh$/;
 const KNOWN_FLAG = /^([-+][aBbCcEefHhlmoPTuvx]+|--(noprofile|norc|login|verbose))$/;
 const KNOWN_OPTION = /^(errexit|errtrace|pipefail|nounset|xtrace|verbose|noglob|noclobber|allexport|functrace|igncr|)$/;
 
-/** Applies the flags of `set` or `bash`. It gives the arguments that follow them, and a flag that it does not know. */
-export function applyFlags(args: string[], options: ShellOptions): { rest: string[]; unknown?: string } {
+interface Flags {
+  /** The arguments that follow the flags. */
+  rest: string[];
+  /** A flag that is not understood. */
+  unknown?: string;
+}
+
+/** Applies the flags of `set` or `bash`. */
+export function applyFlags(args: string[], options: ShellOptions): Flags {
   const rest = [...args];
   let unknown: string | undefined;
   while (/^[-+]./.test(rest[0] ?? '')) {
@@ -183,7 +190,7 @@ export function applyFlags(args: string[], options: ShellOptions): { rest: strin
 }
 
 /** If the command is a shell, such as `bash -eo pipefail`: the options that it starts with, and its further arguments. */
-export function startShell([program = '', ...args]: string[]) {
+export function startShell([program = '', ...args]: string[]): (Flags & { options: ShellOptions }) | undefined {
   const options: ShellOptions = { inheritErrexit: programName(program) !== 'bash' };
   return SHELL.test(programName(program)) ? { options, ...applyFlags(args, options) } : undefined;
 }

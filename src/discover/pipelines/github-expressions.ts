@@ -164,8 +164,9 @@ export const isNever = (condition: Config | undefined): boolean =>
 /** Whether a setting such as `continue-on-error` is on. */
 export function isOn(setting: Config | undefined, contexts: Contexts, decide: Decide): boolean {
   const expression = onlyExpression(setting?.text ?? '');
-  if (expression === undefined)
+  if (expression === undefined) {
     return /^(false)?$/.test(setting?.text ?? '') ? false : setting?.text === 'true' || decide(setting?.text ?? '');
+  }
   const value = evaluate(expression, contexts);
   return isOpen(value) ? decide(showCommand(expression)) : isTruthy(value) && value.coerceString() !== 'false';
 }

@@ -167,8 +167,9 @@ class MakefileReader {
   private addRecipeLine(text: string, place: Place): void {
     const { current, barrier } = this;
     if (!current) return;
-    for (const rule of current.rules)
+    for (const rule of current.rules) {
       rule.recipe = [...(current.replaces ? [] : rule.recipe), { text, place, barrier }];
+    }
     current.replaces = false;
   }
 

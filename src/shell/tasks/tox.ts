@@ -18,6 +18,7 @@ const KNOWN_FLAGS = `${VALUED} -n --notest -v -vv -vvv --verbose -q -qq --quiet 
 const KNOWN_KEYS = `commands commandspre commandspost changedir ignoreoutcome ignoreerrors description labels depends deps
   dependencygroups extras constraints constrainpackagedeps usefrozenconstraints skipinstall usedevelop package* wheelbuildenv
   basepython defaultbasepython setenv passenv allowlistexternals whitelistexternals installcommand listdependenciescommand
+  isolatedbuild skipsdist alwayscopy envtmpdir envlogdir ignorebasepythonconflict argsarepaths
   pippre download recreate sitepackages systemsitepackages envdir runner uv* withdev parallelshowoutput
   suicidetimeout interrupttimeout terminatetimeout`;
 
@@ -109,8 +110,9 @@ function environmentTask(name: string, sections: Sections, { place }: Source, ar
 export function toxTasks({ argv, cwd, env, place }: Call, files: RepoFiles): Tasks | undefined {
   const read = readArguments(argv.slice(1), VALUED);
   const source = files.source(path.resolve(cwd, valuesOf(read, '-c --conf')[0] ?? 'tox.ini'));
-  if (!source || read.operands.some((word) => !/^(run|r|run-parallel|p|auto|all|true|false|\d+)$/.test(word)))
+  if (!source || read.operands.some((word) => !/^(run|r|run-parallel|p|auto|all|true|false|\d+)$/.test(word))) {
     return undefined;
+  }
   const sections = readSections(source);
   const all = (sections.get('tox')?.get('envlist') ?? []).map(({ text }) => text);
   const asked = valuesOf(read, '-e').join() || env.TOXENV || env.TOX_ENV;
