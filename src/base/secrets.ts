@@ -29,7 +29,7 @@ const looksGenerated = (text: string): boolean => /^\S{12,}$/.test(text) && /\d/
 
 /** The keys under which results, events and errors hold what a gate or a tool has said. */
 const SAID = new Set(
-  'output said reason hint text message error notes warning warnings red why subject check checks collateral'.split(
+  'output said reason hint text message error notes warning warnings red why subject check checks collateral rules tests'.split(
     ' ',
   ),
 );

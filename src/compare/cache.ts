@@ -12,6 +12,12 @@ import type { Project } from '../project/project.js';
 import { namesIn } from '../workspace/files.js';
 import type { Side } from './side.js';
 
+/** A measurement of the base. `measured` names the stages that it covers. */
+export interface Entry {
+  side: Side;
+  measured: string[];
+}
+
 /** What package managers write down of what they have installed. */
 const RECORDS = ['.package-lock.json', '.pnpm/lock.yaml', '.yarn-integrity', '.yarn-state.yml'];
 
@@ -75,31 +81,30 @@ export class BaseCache {
   }
 
   /** Nothing if there is no entry, or it is damaged, or it was measured with other tools. */
-  read(): Side | undefined {
-    if (!this.file) return undefined;
+  read(): Entry | undefined {
+    const { file } = this;
+    if (!file) return undefined;
     try {
       // gzip holds a checksum, so damage anywhere in the file throws.
-      const { tools, side } = JSON.parse(zlib.gunzipSync(fs.readFileSync(this.file)).toString()) as {
-        tools: string;
-        side: Side;
-      };
-      if (tools !== installedTools(this.project, side.programs)) return undefined;
-      ignoreErrno(['EROFS', 'EACCES', 'EPERM'], () => fs.utimesSync(this.file ?? '', new Date(), new Date()));
-      return side;
+      const text = zlib.gunzipSync(fs.readFileSync(file)).toString();
+      const { tools, entry } = JSON.parse(text) as { tools: string; entry: Entry };
+      if (tools !== installedTools(this.project, entry.side.programs)) return undefined;
+      ignoreErrno(['EROFS', 'EACCES', 'EPERM'], () => fs.utimesSync(file, new Date(), new Date()));
+      return entry;
     } catch {
       return undefined;
     }
   }
 
   /** Gives why it could not be written, if it could not. */
-  write(side: Side): string | undefined {
+  write(entry: Entry): string | undefined {
     if (!this.file) return undefined;
     const folder = path.dirname(this.file);
     const temporary = `${this.file}.${process.pid}`;
     try {
       fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const entry = JSON.stringify({ tools: installedTools(this.project, side.programs), side });
-      fs.writeFileSync(temporary, zlib.gzipSync(entry), { mode: 0o600 });
+      const text = JSON.stringify({ tools: installedTools(this.project, entry.side.programs), entry });
+      fs.writeFileSync(temporary, zlib.gzipSync(text), { mode: 0o600 });
       fs.renameSync(temporary, this.file);
       dropOldest(folder);
       return undefined;

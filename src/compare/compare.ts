@@ -1,31 +1,31 @@
 // The steps of a comparison, in order: find the base and the change, measure both sides, take their difference, and try the witnesses.
 import os from 'node:os';
 import path from 'node:path';
-import { filesToAudit } from '../audit/plants.js';
 import { CannotMeasure, type ExpectedError, explain, ignoreErrno, interrupted, UsageError } from '../base/errors.js';
 import { readText, toRepoPath } from '../base/paths.js';
-import { indent, listed, quote } from '../base/words.js';
+import { listed } from '../base/words.js';
 import { branchesOf } from '../ci/gates.js';
-import { type Campaign, type CampaignSpec, inCampaign, inCopy } from '../engine/campaign.js';
-import { isLockFile } from '../files/kind.js';
+import { type Campaign, inCampaign } from '../engine/campaign.js';
+import { tryGit } from '../git/git.js';
+import type { Repository } from '../git/repository.js';
 import { FileFinder } from '../mutate/files.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
-import { locateOrStart, originOf, type Project, recoverProject } from '../project/project.js';
-import { allowedAt, sortOut } from '../results/accept.js';
+import { locateOrStart, originOf, recoverProject } from '../project/project.js';
 import type { CompareReport } from '../results/compare.js';
-import type { Finding } from '../results/finding.js';
 import { emptyReport, outcomeOf } from '../results/findings.js';
 import type { RunEvent } from '../results/report.js';
-import { commandFor } from '../results/reproduce.js';
 import { tableOfCommit } from '../select/revisions.js';
 import type { Table } from '../table/model.js';
+import { BaseSide } from './base.js';
 import { acceptedInCommits, type Base, findBase } from './base-commit.js';
 import { BaseCache } from './cache.js';
 import { type Change, readChange } from './change.js';
 import { difference } from './difference.js';
-import { changedSettings, measureHead } from './head.js';
+import { type HeadScope, measureHead } from './head.js';
+import { sortFindings, unmeasured } from './outcome.js';
 import { RowComparison } from './rows.js';
-import { measureBase, OpenSide, type Side, type SideOptions } from './side.js';
+import { bearingsOn, changedSettings, isManifest, type Readers, readersOf, stagesToMeasure } from './scope.js';
+import { OpenSide, type Outline, redStagesOf, type Side, type SideOptions } from './side.js';
 import { acceptedByHead, confirmAtBase } from './witness.js';
 
 export interface CompareOptions extends RunOptions {
@@ -43,120 +43,93 @@ const MOST_JOBS = 4;
 
 /** All that the steps of one comparison share. */
 interface Comparison {
-  project: Project;
+  repository: Repository;
   base: Base;
   baseTable?: Table;
+  baseSide: BaseSide;
   options: CompareOptions;
   sideOptions: SideOptions;
-  spec: Omit<CampaignSpec, 'kind'>;
-  cache?: BaseCache;
-  /** The base, once it has been measured anew. */
-  toKeep?: Side;
 }
 
-/** Builds the base in a private copy, with the packages that are installed now. */
-function inBase<T>({ base, spec, sideOptions }: Comparison, work: (side: OpenSide) => Promise<T>): Promise<T> {
-  const emit = (event: RunEvent) =>
-    event.type === 'phase' && spec.emit?.({ ...event, text: `in the base: ${event.text}` });
-  // The head's campaign is still open, and it compares the working tree when it ends.
-  const own = { ...spec, kind: 'staged', commit: base.commit, allowEdits: true, emit } as const;
-  return inCopy(own, async (campaign) => work(await OpenSide.of(campaign, sideOptions)));
+const readerOf =
+  ({ project }: OpenSide) =>
+  (file: string) =>
+    ignoreErrno(['EISDIR'], () => readText(path.resolve(project.projectRoot, file)));
+
+async function readersOfFile({ repository, base }: Comparison, head: OpenSide, file: string): Promise<Readers[]> {
+  if (!isManifest(file)) return readersOf(file);
+  const before = await tryGit(repository, ['cat-file', 'blob', `${base.commit}:${toRepoPath(head.project, file)}`]);
+  const after = readerOf(head)(file);
+  return readersOf(file, before !== undefined && after !== undefined ? [before, after] : undefined);
 }
 
-const redStagesOf = ({ inventory }: Side) => inventory.stages.filter(({ baseline }) => baseline === 'red');
-
-async function baseSide(comparison: Comparison): Promise<{ side: Side; cached: boolean }> {
-  const kept = comparison.cache?.read();
-  if (kept) return { side: kept, cached: true };
-  const { exclude } = comparison.spec;
-  const side = await inBase(comparison, async (open) =>
-    measureBase(open, await filesToAudit(open.project, [], exclude)),
-  );
-  // A stage that is red may be so for a passing reason, so it gets another chance next time.
-  if (redStagesOf(side).length === 0) comparison.toKeep = side;
-  return { side, cached: false };
-}
-
-/** The stages that fail with nothing broken. The base may well do so with packages that were installed for the head. */
-function unmeasured(base: Side, head: Side, change: Change): { errors: ExpectedError[]; notices: Finding[] } {
-  const locks = [...change.files.keys()].filter(isLockFile);
-  const isExcused = locks.length > 0 && redStagesOf(head).length === 0;
-  const describe =
-    (side: string) =>
-    ({ command, reason }: { command: string; reason?: string }) =>
-      new CannotMeasure(
-        `In the ${side}, ${quote(command)} fails with nothing broken, so it could not be compared.\n${indent(reason ?? '')}`,
-      );
-  const notices = (isExcused ? redStagesOf(base) : []).map(({ title, command }) => ({
-    ...{ kind: 'rule', subject: title, files: locks },
-    reason: `in the base, ${quote(command)} fails with the packages that are installed for this change to ${listed(locks)}, so it was not compared`,
-  }));
-  return {
-    errors: [...redStagesOf(head).map(describe('head')), ...(isExcused ? [] : redStagesOf(base).map(describe('base')))],
-    notices,
-  };
+/** Works out which stages the change can bear on, and measures those in the base. */
+async function measureBase(
+  comparison: Comparison,
+  head: OpenSide,
+  change: Change,
+  files: string[],
+): Promise<{ base: Side; cached: boolean; scope: HeadScope }> {
+  const tables = [...(comparison.baseTable?.files ?? []), ...(head.table?.files ?? [])];
+  const scope = { change, files, settings: await changedSettings(head, change, tables) };
+  // A table acts on a stage only through the gate's definition, which is a part of the stage's outline.
+  const others = scope.settings.filter((file) => !tables.includes(file));
+  const readers = (await Promise.all(others.map((file) => readersOfFile(comparison, head, file)))).flat();
+  const ofHead = head.outlines;
+  const inBase = (outlines: Outline[]) => bearingsOn(outlines, ofHead, scope, readers);
+  const { side: base, cached } = await comparison.baseSide.measure((outlines) => stagesToMeasure(inBase(outlines)));
+  if (base.outlines.length + ofHead.length === 0 && !base.pipeline?.length) {
+    throw new CannotMeasure("Found no check on either side. Name yours: npx gate-mutate compare --gate 'COMMAND'");
+  }
+  const bearings = { base: inBase(base.outlines), head: bearingsOn(ofHead, base.outlines, scope, readers) };
+  return { base, cached, scope: { ...scope, bearings } };
 }
 
 async function compareIn(campaign: Campaign, comparison: Comparison): Promise<Facts> {
-  const { project, options, sideOptions, spec } = comparison;
+  const { repository, options, baseTable, baseSide } = comparison;
+  const { project } = campaign;
+  const { ref, commit } = comparison.base;
   const note = (text: string) => campaign.emit({ type: 'note', text });
-  const { change, files: all } = await readChange(campaign, comparison.base.commit);
-  const counted = { base: { ...comparison.base, cached: false }, changed: change.files.size };
+  const { change, files: all } = await readChange(campaign, commit);
   if (change.files.size === 0) {
-    note(`Nothing differs from ${comparison.base.ref}, so nothing was run.`);
-    return counted;
+    note(`Nothing differs from ${ref}, so nothing was run.`);
+    return {};
   }
-  const finder = new FileFinder(project, spec.exclude);
+  const finder = new FileFinder(project, baseTable?.exclude ?? []);
   const files = all.filter((file) => !finder.isExcluded(file));
   // Git in the copy then sees uncommitted work as committed, as it would in CI.
   campaign.workspaces.watch([...change.files.keys()].map((file) => toRepoPath(project, file)));
-  const open = await OpenSide.of(campaign, sideOptions);
-  const { side: base, cached } = await baseSide(comparison);
-  if (base.inventory.stages.length + open.stages.length === 0 && !base.pipeline?.length) {
-    throw new CannotMeasure("Found no check on either side. Name yours: npx gate-mutate compare --gate 'COMMAND'");
+  const open = await OpenSide.of(campaign, comparison.sideOptions);
+  await open.readPipeline(files);
+  const { base, cached, scope } = await measureBase(comparison, open, change, files);
+  const head = await measureHead(open, base, scope);
+  const { errors, notices: ofRedBase } = unmeasured(base, head, change);
+  const isHeadGreen = redStagesOf(head).length === 0;
+  if (stagesToMeasure(scope.bearings.base).length + stagesToMeasure(scope.bearings.head).length === 0) {
+    note('No check reads what has changed, and each command is as it was.');
   }
-  const settings = await changedSettings(open, change, comparison.baseTable?.files ?? []);
-  const head = await measureHead(open, base, { change, files, settings });
-  const { errors, notices: excused } = unmeasured(base, head, change);
-  const rows = new RowComparison(comparison.baseTable, open, change);
-  if (redStagesOf(head).length === 0)
-    await rows.tryAtHead(settings).catch((error: unknown) => errors.push(explain(error)));
-  if (rows.doubtful.length > 0) await inBase(comparison, ({ campaign: own }) => rows.tryAtBase(own));
 
-  const read = (file: string) => ignoreErrno(['EISDIR'], () => readText(path.resolve(open.project.projectRoot, file)));
-  const ofRows = rows.difference(settings);
-  const { weakenings, notices } = difference({ base, head, change, files, settings, read, rows: ofRows });
-  const candidates = redStagesOf(head).length === 0 ? await acceptedByHead(open, weakenings, change) : [];
-  const green = base.inventory.stages.flatMap(({ name, baseline }) => (baseline === 'green' ? name : []));
-  if (candidates.length > 0) await inBase(comparison, (side) => confirmAtBase(side, candidates, change, green));
+  const rows = new RowComparison(baseTable, open, change);
+  if (isHeadGreen) await rows.tryAtHead(scope.bearings.head).catch((error: unknown) => errors.push(explain(error)));
+  if (rows.doubtful.length > 0) await baseSide.open((side) => rows.tryAtBase(side.campaign));
 
-  const words = [
-    ...(options.staged ? ['--staged'] : [comparison.base.ref]),
-    ...options.gates.flatMap((gate) => ['--gate', gate]),
-  ];
-  const reproduce = commandFor(options, ['compare', ...words, ...(options.strict ? ['--strict'] : [])]);
-  const withCommand = (finding: Finding) => ({ ...finding, reproduce });
-  const inCommits =
-    options.staged || !project.repository
-      ? new Map<string, string>()
-      : await acceptedInCommits(project.repository, comparison.base);
-  const whyAccepted = ({ id = '', place }: Finding) =>
-    options.accept.includes(id)
-      ? 'accepted with --accept'
-      : options.strict
-        ? undefined
-        : (inCommits.get(id) ?? allowedAt(place, read));
-  const found = {
-    findings: weakenings.map(({ finding }) => withCommand(finding)),
-    notices: [...notices, ...excused].map(withCommand),
-  };
-  const sorted = sortOut(found, whyAccepted, options.strict);
+  const read = readerOf(open);
+  const { weakenings, notices } = difference({ ...scope, base, head, read, rows: rows.difference(scope.settings) });
+  const green = base.inventory.stages.filter(({ baseline }) => baseline === 'green');
+  // A witness needs a gate that passes without it.
+  const candidates =
+    isHeadGreen && redStagesOf(base).length === 0 ? await acceptedByHead(open, weakenings, change) : [];
+  if (candidates.length > 0) await baseSide.open((side) => confirmAtBase(side, candidates, change, green));
+
+  const inCommits = options.staged ? new Map<string, string>() : await acceptedInCommits(repository, comparison.base);
+  const found = { findings: weakenings.map(({ finding }) => finding), notices: [...notices, ...ofRedBase] };
+  const sorted = sortFindings(found, { ref, options, inCommits, read });
   const unused = options.accept.filter((id) => !sorted.accepted.some((one) => one.id === id));
   if (unused.length > 0) note(`--accept names no finding with ${listed(unused)}.`);
-  const stages = base.inventory.stages.flatMap(({ command, baseline }) => (baseline === 'green' ? command : []));
   // A weakening that was shown stands, whatever else could not be measured.
   if (sorted.findings.length > 0) for (const { message } of errors.splice(0)) note(message);
-  return { ...counted, base: { ...counted.base, cached }, stages, ...sorted, errors };
+  const stages = green.map(({ command }) => command);
+  return { base: { ref, commit, cached }, changed: change.files.size, stages, ...sorted, errors };
 }
 
 async function compareProject(
@@ -190,11 +163,12 @@ async function compareProject(
   const cache = cold
     ? undefined
     : new BaseCache(project, base.commit, [gates, project.tableGlobs, sideOptions.branches?.main]);
-  const comparison: Comparison = { project, base, baseTable, options, sideOptions, spec, cache };
+  const baseSide = new BaseSide(base.commit, spec, sideOptions, cache);
+  const comparison = { repository, base, baseTable, baseSide, options, sideOptions };
   const kind = run.staged ? 'staged' : 'copy';
   const { value, errors, changes } = await inCampaign({ ...spec, kind }, (campaign) => compareIn(campaign, comparison));
   // Only now, as the cache may lie in the working tree, which the campaign has just compared.
-  const failure = comparison.toKeep && cache?.write(comparison.toKeep);
+  const failure = baseSide.keep();
   if (failure) emit({ type: 'note', text: `The base's measurements could not be cached: ${failure}` });
   return {
     base: { ...base, cached: false },

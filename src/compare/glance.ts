@@ -10,6 +10,7 @@ import { cutShort } from '../output/observation.js';
 import { FileNames } from '../strategies/named-files.js';
 import type { ProbeName } from '../table/schema.js';
 import { reads } from '../tools/index.js';
+import type { Bearings } from './scope.js';
 import type { OpenSide } from './side.js';
 
 export const isCaught = ({ facts }: Plant): boolean => facts.seen.some(({ verdict }) => verdict === 'caught');
@@ -25,7 +26,7 @@ export class Glances {
   constructor(
     private readonly side: OpenSide,
     private readonly base: Inventory,
-    private readonly isSourceOnly: boolean,
+    private readonly bearings: Bearings,
   ) {}
 
   /** Each fault goes to the tools that are there for it. What is left goes to any other stage that caught it in the base. */
@@ -60,7 +61,11 @@ export class Glances {
     const standsAlone = this.side.gates.some(
       ({ stages, chained }) => stages.includes(stage) && (chained || stages.length === 1),
     );
-    return this.isSourceOnly || (standsAlone && !stage.unknown);
+    return this.isUnchanged(stage) || (standsAlone && !stage.unknown);
+  }
+
+  private isUnchanged({ gate }: Stage): boolean {
+    return this.bearings.get(gate.name) !== 'settings';
   }
 
   /** The checks with which this stage caught a probe in the base. */
@@ -80,7 +85,7 @@ export class Glances {
     const isRed = !cutShort(trial) && trial.ending.exitCode !== 0;
     // Warnings that fail by their number may pass one at a time, if that number has changed.
     const counts = ({ status, warning }: Diagnostic) =>
-      status === 'failed' && (this.isSourceOnly || warning !== 'fatal');
+      status === 'failed' && (this.isUnchanged(stage) || warning !== 'fatal');
     const failures = isRed ? [...trial.diagnostics()].filter(counts) : [];
     const byFile = new FileNames(plants.map(({ path }) => path)).namedBy(failures, trial.repoRoot);
     trial.discard();

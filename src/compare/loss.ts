@@ -9,8 +9,10 @@ export interface Loss {
   tool: string;
   /** The rule, the limit, the test or the row's check. For `reach`, the probe. */
   name: string;
-  /** What happened to it, as the end of a sentence that begins with the name, such as "is turned off". */
-  what: string;
+  /** What happened to it, as the end of a sentence that begins with the name, for one name and for several. */
+  what: [one: string, several: string];
+  /** For `reach`: the check that caught the fault in the base. */
+  check?: string;
   /** As in the head. */
   files: string[];
   /** Words that the line to blame is likely to hold, the likeliest first. */

@@ -4,65 +4,75 @@ import { count } from '../base/words.js';
 import type { PipelineCheck } from '../ci/inventory.js';
 import { faultsOf } from '../tools/index.js';
 import type { Change } from './change.js';
-import type { Difference, Loss } from './loss.js';
+import type { Difference, Loss, Notice } from './loss.js';
 import type { Side } from './side.js';
+
+type Lost = Pick<Loss, 'what' | 'place' | 'hint'> & Partial<Pick<Loss, 'files'>>;
+
+/** A reason begins with the way from the event down to the command. Without that, checks that share a cause share a sentence. */
+function causeIn({ reason, chain }: PipelineCheck): string {
+  const way = `${chain.join(' → ')}: `;
+  return reason.startsWith(way) ? reason.slice(way.length) : reason;
+}
+
+/** How a check that was enforced in the base is less so now. `now` is missing if the head has no such check. */
+function waysLost(before: PipelineCheck, now: PipelineCheck | undefined, change: Change): Lost[] {
+  const [place, why] = [now?.place ?? undefined, now ? `: ${causeIn(now)}` : ''];
+  if (now?.status === 'unenforced') {
+    const what: Loss['what'] = [`no longer blocks a pull request${why}`, `no longer block a pull request${why}`];
+    return [{ what, place, hint: now.hint }];
+  }
+  if (now?.status !== 'enforced') {
+    return [{ what: [`no longer runs on a pull request${why}`, `no longer run on a pull request${why}`], place }];
+  }
+  const lost: Lost[] = [];
+  const leftOutBefore = new Set(before.untriggered?.files);
+  const files = (now.untriggered?.files ?? []).filter((file) => {
+    const old = change.inBase(file);
+    return old !== undefined && !leftOutBefore.has(old);
+  });
+  if (files.length > 0) {
+    const rest = `no longer started by a change to ${files.length === 1 ? files[0] : count(files.length, 'file')}`;
+    lost.push({ what: [`is ${rest}`, `are ${rest}`], files, place: now.untriggered?.place });
+  }
+  if (now.aggregator && !before.aggregator) {
+    const text = `may no longer block a pull request: ${now.aggregator.reason}`;
+    lost.push({ what: [text, text], place: now.aggregator.place });
+  }
+  return lost;
+}
+
+function toLoss({ name, chain }: PipelineCheck, lost: Lost): Loss {
+  // The chain begins with the event and the job.
+  const steps = chain.slice(2);
+  const [step = name] = steps;
+  const shown = step.includes(name) ? name : `${name} (${step})`;
+  return { kind: 'pipeline', tool: name, name: shown, files: [], clues: [...steps, name], ...lost };
+}
 
 /** `files` are those of the head. */
 export function lostEnforcement(base: Side, head: Side, change: Change, files: string[]): Difference {
   const [before, after] = [base.pipeline ?? [], head.pipeline ?? []];
-  const difference: Difference = { losses: [], notices: [] };
-  const added = after.filter(
-    ({ key, status }) =>
-      status !== 'absent' && status !== 'unenforced' && !before.some((one) => one.key === key && one.status === status),
-  );
+  const mayBlock = ({ status }: PipelineCheck) => status === 'enforced' || status === 'unknown';
+  const isNew = ({ key, status }: PipelineCheck) => !before.some((one) => one.key === key && one.status === status);
+  const added = after.filter((check) => mayBlock(check) && isNew(check));
+  const shareFault = (a: string, b: string) =>
+    faultsOf([a]).some((fault) => fault !== 'syntax' && faultsOf([b]).includes(fault));
   /** Another tool has taken over its work, or its package has moved. The probes tell whether that reaches as far. */
   const isReplaced = ({ kind, name }: PipelineCheck) =>
-    kind === 'tool' &&
-    added.some(
-      (one) =>
-        one.name === name ||
-        faultsOf([one.name]).some((fault) => fault !== 'syntax' && faultsOf([name]).includes(fault)),
-    );
+    kind === 'tool' && added.some((one) => one.name === name || shareFault(one.name, name));
 
+  const losses: Loss[] = [];
+  const notices: Notice[] = [];
   for (const check of before.filter(({ status, kind }) => status === 'enforced' && kind !== 'other')) {
-    const { name, cwd, chain } = check;
-    const renamed = check.kind === 'script' ? change.inHead(name) : undefined;
+    const renamed = check.kind === 'script' ? change.inHead(check.name) : undefined;
     const now = after.find((one) => one.key === check.key || (one.kind === 'script' && one.name === renamed));
-    const steps = chain.slice(2);
-    const lose = (what: string, more: Partial<Loss>) =>
-      difference.losses.push({
-        kind: 'pipeline',
-        tool: name,
-        name: steps[0] && steps[0] !== name ? `${name} (${steps[0]})` : name,
-        what,
-        files: [],
-        clues: [...steps, name],
-        ...more,
-      });
-
+    const isGone = !now || now.status === 'absent';
+    if (isGone && (isReplaced(check) || !files.some((file) => liesIn(check.cwd, file)))) continue;
     if (now?.status === 'unknown') {
       const reason = `its failure blocked a pull request, and now that cannot be told: ${now.reason}`;
-      difference.notices.push({ kind: 'pipeline', subject: name, reason, files: [], place: now.place ?? undefined });
-    } else if (now?.status === 'unenforced') {
-      lose(`no longer blocks a pull request: ${now.reason}`, { place: now.place ?? undefined, hint: now.hint });
-    } else if (now?.status !== 'enforced') {
-      const hasFiles = files.some((file) => liesIn(cwd, file));
-      if (hasFiles && !isReplaced(check))
-        lose(`no longer runs on a pull request${now ? `: ${now.reason}` : ''}`, { place: now?.place ?? undefined });
-    } else {
-      const old = new Set(check.untriggered?.files);
-      const unwatched =
-        now.untriggered?.files.filter(
-          (file) => !old.has(change.inBase(file) ?? file) && change.inBase(file) !== undefined,
-        ) ?? [];
-      if (unwatched.length > 0)
-        lose(`is no longer started by a change to ${count(unwatched.length, 'file')}`, {
-          files: unwatched,
-          place: now.untriggered?.place,
-        });
-      if (now.aggregator && !check.aggregator)
-        lose(`may no longer block a pull request: ${now.aggregator.reason}`, { place: now.aggregator.place });
-    }
+      notices.push({ kind: 'pipeline', subject: check.name, reason, files: [], place: now.place ?? undefined });
+    } else losses.push(...waysLost(check, now, change).map((lost) => toLoss(check, lost)));
   }
-  return difference;
+  return { losses, notices };
 }

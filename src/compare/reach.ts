@@ -1,7 +1,7 @@
 // Files in which the base caught a fault and the head does not.
 import path from 'node:path';
 import { type Inventory, type Planted, verdictOf } from '../audit/inventory.js';
-import { groupBy } from '../base/collections.js';
+import { asList, groupBy } from '../base/collections.js';
 import { ancestors } from '../base/paths.js';
 import { isProse, isShipped } from '../files/kind.js';
 import { FAULTS } from '../results/audit.js';
@@ -53,6 +53,22 @@ export class Expectations {
   }
 }
 
+const NOT_CAUGHT: Loss['what'] = ['is no longer caught', 'are no longer caught'];
+const ONLY_REPORTED: Loss['what'] = [
+  'is still reported, but no longer fails the gate',
+  'are still reported, but no longer fail the gate',
+];
+const NOT_IN_NEW_FILE: Loss['what'] = [
+  'is caught in other files of this language, but not',
+  'are caught in other files of this language, but not',
+];
+
+/** What a pattern that leaves this file out is likely to hold: its path, that of a folder above it, or their names. */
+export function cluesToFolders(file: string): string[] {
+  const paths = [...ancestors(file)].filter((one) => one !== '.');
+  return [...paths, ...paths.map((one) => path.basename(one))];
+}
+
 /** `head` holds the plants that were tried. One that no stage was there to look at got through. */
 export function lostReach(base: Inventory, head: Inventory, change: Change): Loss[] {
   const expectations = new Expectations(base, change);
@@ -64,30 +80,23 @@ export function lostReach(base: Inventory, head: Inventory, change: Change): Los
     if (!earlier || !stage) return [];
     const { probe, file } = plant;
     const cause = plant.seen.find((seen) => seen.cause)?.cause;
-    const how =
-      verdict === 'unenforced'
-        ? 'is still reported, but no longer fails the gate'
-        : change.inBase(file) === undefined
-          ? 'goes unnoticed, though it was caught in other files of this language'
-          : 'is no longer caught';
-    const folders = [...ancestors(file)].filter((one) => one !== '.');
+    const isNew = change.inBase(file) === undefined;
+    const what = verdict === 'unenforced' ? ONLY_REPORTED : isNew ? NOT_IN_NEW_FILE : NOT_CAUGHT;
+    const [check] = catcher?.labels ?? [];
+    const clues = [...cluesToFolders(file), ...asList(check), `*${path.extname(file)}`];
+    const tool = stage.tools[probe]?.[0] ?? stage.title;
+    const nowWarns = verdict === 'unenforced';
     return [
       {
-        ...{
-          kind: 'reach',
-          tool: stage.tools[probe]?.[0] ?? stage.title,
-          name: FAULTS[probe],
-          what: how,
-          files: [file],
-          fault: { probe },
-        },
-        clues: [
-          ...folders,
-          ...folders.map((one) => path.basename(one)),
-          ...(catcher?.labels.slice(0, 1) ?? []),
-          `*${path.extname(file)}`,
-        ],
-        nowWarns: verdict === 'unenforced',
+        kind: 'reach',
+        tool,
+        name: FAULTS[probe],
+        what,
+        check,
+        files: [file],
+        fault: { probe },
+        clues,
+        nowWarns,
         ...cause,
       },
     ];

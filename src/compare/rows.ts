@@ -1,56 +1,32 @@
 // The base's rows are the witnesses for a hand-written gate: they are tried against the head's gate.
 import { groupBy, unique } from '../base/collections.js';
+import { matcher } from '../base/globs.js';
+import { toRepoPath } from '../base/paths.js';
 import type { Campaign } from '../engine/campaign.js';
 import { FileFinder } from '../mutate/files.js';
 import { proveIn } from '../prove/prove.js';
 import type { Result } from '../results/report.js';
-import { definitionOf, type Gate, type Row, type Table } from '../table/model.js';
+import type { Gate, Row, Table } from '../table/model.js';
 import { isCaught } from '../verdict/judge.js';
 import type { Change } from './change.js';
+import { type Claim, claimsOf, rewrittenClaims, sameGateIn } from './claims.js';
 import type { Difference, Loss } from './loss.js';
+import type { Bearings } from './scope.js';
 import type { OpenSide } from './side.js';
 
-/** One check of one row, at one gate. */
-interface Claim {
-  row: Row;
-  gate: Gate;
-  label: string;
-}
-
-function claimsOf(table: Table | undefined): Claim[] {
-  const hasGap = ({ gap }: Row, gate: Gate) =>
-    typeof gap === 'string' ||
-    (gap !== undefined &&
-      [gate.name, ...gate.columns.map(({ name }) => name)].some((key) => key !== null && key in gap));
-  return (table?.rows ?? []).flatMap((row) =>
-    [...row.targets].flatMap(([name, labels]) => {
-      const gate = table?.gates.get(name);
-      return !gate || gate.advisory || hasGap(row, gate) ? [] : labels.map((label) => ({ row, gate, label }));
-    }),
-  );
-}
-
-/** Equal for claims that try the same thing, whatever their rows' ids, places and remarks. */
-const essenceOf = ({ row, label, gate }: Claim): string =>
-  definitionOf([label, row.files, row.steps, row.together, row.says, row.when, gate.when]);
-
-/** Runs rows against the gates of another table than their own. `gateOf` gives the gate for each of theirs. */
+/** Runs rows against the gates of a table that need not be their own. `place` gives a claim's gate and files there. */
 async function tryRows(
   campaign: Campaign,
   claims: Claim[],
   table: Table,
-  gateOf: (gate: Gate) => Gate | undefined,
+  place: (claim: Claim) => { gate?: Gate; files: string[] },
 ): Promise<Map<Claim, Result[]>> {
   const rows = new Map<Claim, Row>();
   for (const [index, claim] of claims.entries()) {
-    const gate = gateOf(claim.gate);
-    if (gate)
-      rows.set(claim, {
-        ...claim.row,
-        id: String(index),
-        gap: undefined,
-        targets: new Map([[gate.name, [gate.format === 'exit' ? gate.name : claim.label]]]),
-      });
+    const { gate, files } = place(claim);
+    if (!gate) continue;
+    const targets = new Map([[gate.name, [gate.format === 'exit' ? gate.name : claim.label]]]);
+    rows.set(claim, { ...claim.row, id: String(index), gap: undefined, files, targets });
   }
   if (rows.size === 0) return new Map();
   const tried = [...rows.values()];
@@ -68,12 +44,21 @@ async function tryRows(
 
 const letThrough = ({ verdict }: Result): boolean => verdict === 'survived' || verdict === 'unenforced';
 
+const createsFile = ({ steps }: Row): boolean => steps.some(({ create }) => create !== undefined);
+
+/** The words that a step writes or looks for, which the check that it trips is likely to hold too. */
+function wordsOf({ append, prepend, create, replace, unset }: Row['steps'][number]): string[] {
+  return [append, prepend, create, replace?.with, replace?.find, unset]
+    .flat()
+    .flatMap((text) => text?.match(/[\w-]{4,}/g) ?? []);
+}
+
 /** The table and the gate as they are in the head, beside the base's rows. */
 export class RowComparison {
-  private readonly before: Claim[];
-  private readonly after: Claim[];
+  private readonly claims: Claim[];
   private atHead = new Map<Claim, Result[]>();
   private atBase = new Map<Claim, Result[]>();
+  /** The claims that the head's table no longer makes, each with the files in which it is no longer tried. */
   private readonly untried = new Map<Claim, string[]>();
 
   constructor(
@@ -81,68 +66,73 @@ export class RowComparison {
     private readonly head: OpenSide,
     private readonly change: Change,
   ) {
-    [this.before, this.after] = [claimsOf(base), claimsOf(head.table)];
+    this.claims = claimsOf(base);
   }
 
-  /** The head's gate of the same name or command. */
-  private gateInHead(gate: Gate): Gate | undefined {
-    const gates = [...(this.head.table?.gates.values() ?? [])];
-    return gates.find(({ name }) => name === gate.name) ?? gates.find(({ run }) => String(run) === String(gate.run));
+  /** Where the files of a row have moved to. */
+  private movedFiles(row: Row): string[] {
+    const { project } = this.head;
+    const moved = [...this.change.files.values()].filter(({ how }) => how === 'moved');
+    if (moved.length === 0 || row.files.length === 0 || createsFile(row)) return [];
+    const takes = matcher(project, row.files);
+    const isTaken = (file = '') => takes(toRepoPath(project, file));
+    return moved.filter(({ before, file }) => isTaken(before) && !isTaken(file)).map(({ file }) => file);
   }
 
-  /** Tries the rows that were removed or rewritten, and all those of a gate whose definition or own scripts changed. */
-  async tryAtHead(settings: string[]): Promise<void> {
-    const { head, change } = this;
-    const kept = groupBy(this.after, essenceOf);
-    const isKept = (claim: Claim) =>
-      kept.get(essenceOf(claim))?.some(({ gate }) => gate === this.gateInHead(claim.gate));
-    const isHandWritten = (gate: Gate) =>
-      head.gates.some(({ whole }) => whole.gate.name === gate.name && whole.unknown);
-    const hasOwnChanges = settings.some((file) => !head.table?.files.includes(file));
-    const mayBeWeaker = (gate: Gate) => {
-      const now = this.gateInHead(gate);
-      return now !== undefined && (now.definition !== gate.definition || (hasOwnChanges && isHandWritten(now)));
-    };
-    const changed = this.before.filter((claim) => !isKept(claim));
+  /** A base row's `files`, as they would be written in the head. */
+  private filesInHead(row: Row): string[] {
+    const hasMoved = (file: string) => (this.change.inHead(file) ?? file) !== file;
+    return [...row.files.filter((file) => !hasMoved(file)), ...this.movedFiles(row)];
+  }
 
-    // A row that was rewritten has a successor among the head's new rows, which must still take each of its files.
-    const old = new Set(this.before.map(essenceOf));
-    const successors = this.after.filter(
-      (claim) =>
-        !old.has(essenceOf(claim)) || !this.before.some((one) => essenceOf(one) === essenceOf(claim) && isKept(one)),
-    );
-    const finder = new FileFinder(head.project, head.table?.exclude ?? []);
-    const filesOf = async ({ files, steps }: Row) =>
-      steps.some(({ create }) => create !== undefined)
-        ? []
-        : (await finder.find(files.map((file) => change.inHead(file) ?? file))).files;
-    for (const claim of changed) {
-      const { row, label, gate } = claim;
-      const fit = (one: Claim) =>
-        4 * Number(one.label === label) +
-        2 * Number(one.row.id === row.id) +
-        3 *
-          Number(
-            definitionOf(one.row.steps) === definitionOf(row.steps) && String(one.row.files) === String(row.files),
-          );
-      const [best] = successors
-        .filter((one) => fit(one) >= 2 && one.row.when === row.when && one.gate.when === gate.when)
-        .sort((a, b) => fit(b) - fit(a));
-      const files = await filesOf(row);
-      if (best) successors.splice(successors.indexOf(best), 1);
-      const isGlob = row.files.length > 1 || files.length > 1;
-      const taken = new Set(
-        (
-          await Promise.all(this.after.filter((one) => one.label === best?.label).map((one) => filesOf(one.row)))
-        ).flat(),
-      );
-      const left = best ? files.filter((file) => isGlob && !taken.has(file)) : files;
-      const isMoot =
-        files.length === 0 && row.files.length > 0 && row.steps.every(({ create }) => create === undefined);
-      if (best ? left.length > 0 : !isMoot) this.untried.set(claim, left);
+  /** Notes the rows that have gone, and those whose successors no longer take each of their files. */
+  private async findUntried(successors: Map<Claim, Claim | undefined>): Promise<void> {
+    const { project, table } = this.head;
+    const [old, now] = [this.base, table].map((one) => new FileFinder(project, one?.exclude ?? [])) as [
+      FileFinder,
+      FileFinder,
+    ];
+    const byLabel = groupBy(claimsOf(table), ({ label }) => label);
+    for (const [claim, successor] of successors) {
+      const { row } = claim;
+      const files = createsFile(row) ? [] : (await old.find(this.filesInHead(row))).files;
+      if (!successor) {
+        const wentWithItsFiles = files.length === 0 && row.files.length > 0 && !createsFile(row);
+        if (!wentWithItsFiles) this.untried.set(claim, files);
+        continue;
+      }
+      // A row of one file may take another as its example.
+      if (row.files.length <= 1 && files.length <= 1) continue;
+      const rows = (byLabel.get(successor.label) ?? []).map((one) => one.row).filter((one) => !createsFile(one));
+      const found = await Promise.all(rows.map((one) => now.find(one.files)));
+      const taken = new Set(found.flatMap((one) => one.files));
+      const left = files.filter((file) => !taken.has(file));
+      if (left.length > 0) this.untried.set(claim, left);
     }
-    const toTry = unique([...changed, ...this.before.filter(({ gate }) => mayBeWeaker(gate))]);
-    if (head.table) this.atHead = await tryRows(head.campaign, toTry, head.table, (gate) => this.gateInHead(gate));
+  }
+
+  /** Tries the rows that were removed or rewritten or whose files have moved, and all rows of a gate that may have changed. */
+  async tryAtHead(bearings: Bearings): Promise<void> {
+    const { table, gates, campaign } = this.head;
+    const rewritten = rewrittenClaims(this.claims, table);
+    // A longer `exclude` takes files from rows that are as they were.
+    const excludesOthers = String(table?.exclude) !== String(this.base?.exclude);
+    const kept = excludesOthers ? this.claims.map((claim) => [claim, claim] as const) : [];
+    await this.findUntried(new Map([...kept, ...rewritten]));
+
+    const mayBeWeaker = (gate: Gate) => {
+      const now = sameGateIn(table, gate);
+      if (!now) return false;
+      const found = gates.find(({ whole }) => whole.gate.name === now.name);
+      const hasChanged = found?.stages.some((stage) => bearings.get(stage.gate.name) === 'settings');
+      // The rules of a known tool are compared one by one, so only a hand-written gate needs its rows for that.
+      return now.definition !== gate.definition || (hasChanged && found?.whole.unknown);
+    };
+    const toTry = this.claims.filter(
+      (claim) => rewritten.has(claim) || mayBeWeaker(claim.gate) || this.movedFiles(claim.row).length > 0,
+    );
+    const place = ({ gate, row }: Claim) => ({ gate: sameGateIn(table, gate), files: this.filesInHead(row) });
+    if (table) this.atHead = await tryRows(campaign, toTry, table, place);
   }
 
   /** The rows that the head's gate lets through. They are a loss only if the base's gate caught them. */
@@ -151,52 +141,42 @@ export class RowComparison {
   }
 
   async tryAtBase(campaign: Campaign): Promise<void> {
-    if (this.base) this.atBase = await tryRows(campaign, this.doubtful, this.base, (gate) => gate);
+    const place = ({ gate, row }: Claim) => ({ gate, files: row.files });
+    if (this.base) this.atBase = await tryRows(campaign, this.doubtful, this.base, place);
+  }
+
+  /** The head's results that let through what the base caught. */
+  private lostResults(claim: Claim): Result[] {
+    const inHead = (files: string[]) => String(files.map((file) => this.change.inHead(file) ?? file));
+    const caught = (this.atBase.get(claim) ?? []).filter(({ verdict }) => isCaught(verdict));
+    const held = new Set(caught.map(({ files }) => inHead(files)));
+    return (this.atHead.get(claim) ?? []).filter((result) => letThrough(result) && held.has(String(result.files)));
   }
 
   difference(settings: string[]): Difference {
     const tables = unique([...(this.base?.files ?? []), ...(this.head.table?.files ?? [])]);
     const scripts = settings.filter((file) => !tables.includes(file));
-    const losses = this.before.flatMap((claim): Loss[] => {
+    const losses = this.claims.flatMap((claim): Loss[] => {
       const { row, gate, label } = claim;
-      const loss = {
-        kind: 'row',
-        tool: gate.name,
-        name: label,
-        clues: [...row.steps.flatMap(wordsOf), label, row.id],
-      } satisfies Partial<Loss>;
-      const held = new Set(
-        this.atBase.get(claim)?.flatMap(({ verdict, files }) => (isCaught(verdict) ? String(files) : [])),
-      );
-      const through =
-        this.atHead.get(claim)?.filter((result) => letThrough(result) && held.has(String(result.files))) ?? [];
-      const [first] = through;
-      if (first) {
-        const files = through.flatMap((result) => result.files);
-        const fault = { steps: row.steps, files: row.files.length > 0 ? first.files : [] };
-        return [
-          {
-            ...loss,
-            what: `no longer catches the row ${row.id}`,
-            files,
-            fault,
-            suspects: scripts.length > 0 ? scripts : tables,
-          },
+      const clues = [...row.steps.flatMap(wordsOf), label, row.id];
+      const about = { kind: 'row', tool: gate.name, name: label, clues } as const;
+      const lost = this.lostResults(claim);
+      if (lost[0]) {
+        const files = lost.flatMap((result) => result.files);
+        const hasOnlyMoved = settings.length === 0 && files.every((file) => this.movedFiles(row).includes(file));
+        const fault = { steps: row.steps, files: row.files.length > 0 ? lost[0].files : [] };
+        const what: Loss['what'] = [
+          'no longer catches the fault of its row',
+          'no longer catch the faults of their rows',
         ];
+        const suspects = scripts.length > 0 ? scripts : tables;
+        return [{ ...about, ...(hasOnlyMoved && { kind: 'reach' }), what, files, fault, suspects }];
       }
       const files = this.untried.get(claim);
       const neverHeld = this.atHead.get(claim)?.some(letThrough);
-      return files && !neverHeld
-        ? [{ ...loss, what: `is no longer tried by the row ${row.id}`, files, suspects: tables }]
-        : [];
+      const what: Loss['what'] = ['is no longer tried by a row', 'are no longer tried by a row'];
+      return files && !neverHeld ? [{ ...about, what, files, suspects: tables }] : [];
     });
     return { losses, notices: [] };
   }
-}
-
-/** The words that a step writes or looks for, which the check that it trips is likely to hold too. */
-function wordsOf({ append, prepend, create, replace, unset }: Row['steps'][number]): string[] {
-  return [append, prepend, create, replace?.with, replace?.find, unset]
-    .flat()
-    .flatMap((text) => text?.match(/[\w-]{4,}/g) ?? []);
 }

@@ -5,144 +5,109 @@ import type { Rule, Rules } from '../tools/answers.js';
 import { faultsOf } from '../tools/index.js';
 import type { Change } from './change.js';
 import type { Difference, Loss, Notice } from './loss.js';
+import { cluesToFolders } from './reach.js';
 import type { Side } from './side.js';
 
 type Lost = Pick<Loss, 'kind' | 'what' | 'fault' | 'nowWarns'> & { clue?: string };
 
+/** How one rule has changed. `isUnclear` says that its options changed in no known direction. */
+interface RuleChange {
+  name: string;
+  group?: string;
+  lost: Lost[];
+  isUnclear: boolean;
+}
+
+/** What one tool demands of one file. */
+interface Demands {
+  tool: string;
+  rules: Rules;
+  isIndirect?: boolean;
+}
+
+type Limit = NonNullable<Rule['limits']>[string];
+
 /** The same for a rule under each tool's and plugin's name for it: `@typescript-eslint/no-unused-vars`, `noUnusedVars`. */
 const plainName = (name: string): string => name.replace(/.*\//, '').replace(/[-_]/g, '').toLowerCase();
 
-const shownLimit = (value: number | undefined): string => (value === undefined ? 'none' : String(value));
+const justPast = ({ value, stricter }: Limit): number => value + (stricter === 'lower' ? 1 : -1);
 
-/** How one rule demands less than it did. `undefined` stands for a change whose direction cannot be told. */
-function waysWeaker(before: Rule, after: Rule | undefined, isOverall: boolean): (Lost | undefined)[] {
+function looserLimits(before: Rule, after: Rule): Lost[] {
   const limits = Object.entries(before.limits ?? {});
-  const justPast = ({ value, stricter }: (typeof limits)[number][1]) => value + (stricter === 'lower' ? 1 : -1);
-  const fault = { ban: before.bans?.[0], limit: limits[0] && justPast(limits[0][1]) };
-  if (!after)
-    return [
-      isOverall && limits.length > 0
-        ? { kind: 'threshold', what: 'is no longer limited' }
-        : { kind: 'rule', what: 'is turned off', fault },
-    ];
-  if (after.level === 'warns') return [{ kind: 'rule', what: 'now only warns', fault, nowWarns: true }];
-  const loosened = limits.flatMap(([key, limit]): Lost[] => {
+  return limits.flatMap(([key, limit]): Lost[] => {
     const now = after.limits?.[key]?.value;
     const isLooser = now === undefined || (limit.stricter === 'lower' ? now > limit.value : now < limit.value);
-    const which = limits.length > 1 ? `for ${key} ` : '';
-    return isLooser
-      ? [
-          {
-            kind: 'threshold',
-            what: `${which}goes from ${limit.value} to ${shownLimit(now)}`,
-            fault: { limit: justPast(limit) },
-            clue: key,
-          },
-        ]
-      : [];
+    const [which, step] = [limits.length > 1 ? `for ${key} ` : '', `from ${limit.value} to ${now ?? 'none'}`];
+    const what: Loss['what'] = [`${which}goes ${step}`, `${which}go ${step}`];
+    return isLooser ? [{ kind: 'threshold', what, fault: { limit: justPast(limit) }, clue: key }] : [];
   });
-  const lacking = (some: string[] = [], from: string[] = []) => some.filter((one) => !from.includes(one));
-  const [unbanned, excepted] = [lacking(before.bans, after.bans), lacking(after.exceptions, before.exceptions)];
-  const named = (items: string[]) => listed(items.map(quote), 10);
-  return [
-    ...loosened,
-    ...(unbanned.length > 0
-      ? [
-          {
-            kind: 'rule',
-            what: `no longer forbids ${named(unbanned)}`,
-            fault: { ban: unbanned[0] },
-            clue: unbanned[0],
-          } as const,
-        ]
-      : []),
-    ...(excepted.length > 0
-      ? [{ kind: 'rule', what: `now allows ${named(excepted)}`, clue: excepted[0] } as const]
-      : []),
-    ...(before.options === after.options ? [] : [undefined]),
-  ];
 }
 
-/** File → each tool that checks it, with its rules there. The rules of a run as a whole stand under its folder. */
-function rulesByFile({ rules }: Side): Map<string, { tool: string; rules: Rules }[]> {
-  const byFile = new Map<string, { tool: string; rules: Rules }[]>();
-  for (const { tool, cwd, value } of rules) {
-    if (value) pushTo(byFile, `${cwd}/`, { tool, rules: value.overall });
-    for (const set of value?.sets ?? []) {
-      const entry = { tool, rules: set.rules };
-      for (const file of set.files) pushTo(byFile, file, entry);
-    }
+function looserLists(before: Rule, after: Rule): Lost[] {
+  const lacking = (some: string[] = [], from: string[] = []) => some.filter((one) => !from.includes(one));
+  const [unbanned, excepted] = [lacking(before.bans, after.bans), lacking(after.exceptions, before.exceptions)];
+  const [[ban], [exception]] = [unbanned, excepted];
+  const [bans, exceptions] = [unbanned, excepted].map((items) => listed(items.map(quote), 10));
+  const lost: Lost[] = [];
+  if (ban !== undefined) {
+    lost.push({
+      kind: 'rule',
+      what: [`no longer forbids ${bans}`, `no longer forbid ${bans}`],
+      fault: { ban },
+      clue: ban,
+    });
   }
-  return byFile;
+  if (exception !== undefined) {
+    lost.push({ kind: 'rule', what: [`now allows ${exceptions}`, `now allow ${exceptions}`], clue: exception });
+  }
+  return lost;
+}
+
+/** How one rule demands less than it did. */
+function waysWeaker(before: Rule, after: Rule | undefined, isOverall: boolean): Lost[] {
+  const [limit] = Object.values(before.limits ?? {});
+  const fault = { ban: before.bans?.[0], limit: limit && justPast(limit) };
+  if (!after && isOverall && limit)
+    return [{ kind: 'threshold', what: ['is no longer limited', 'are no longer limited'] }];
+  if (!after) return [{ kind: 'rule', what: ['is turned off', 'are turned off'], fault }];
+  if (after.level === 'warns')
+    return [{ kind: 'rule', what: ['now only warns', 'now only warn'], fault, nowWarns: true }];
+  return [...looserLimits(before, after), ...looserLists(before, after)];
 }
 
 /** Compares one tool's rules for a file with all that the head demands of that file, so that a rule may move to another tool or name. */
-function weakerRules(before: Rules, after: Rules[], isOverall: boolean): [name: string, Rule, Lost | undefined][] {
+function changesOf(before: Rules, after: Rules[], isOverall: boolean): RuleChange[] {
   const successors = groupBy(
     after.flatMap((rules) => Object.entries(rules)),
     ([name]) => plainName(name),
   );
-  return Object.entries(before).flatMap(([name, rule]) => {
-    if (rule.level !== 'fails') return [];
-    const candidates = successors.get(plainName(name)) ?? [];
-    // Under another name, its options are spelt in another way too, so only its level can be compared.
-    const ways = candidates.map(([other, now]) =>
-      waysWeaker(other === name ? rule : { level: rule.level }, other === name ? now : { level: now.level }, isOverall),
-    );
-    const [least = waysWeaker(rule, undefined, isOverall)] = ways.sort(
-      (a, b) => a.filter(Boolean).length - b.filter(Boolean).length,
-    );
-    return least.map((lost): [string, Rule, Lost | undefined] => [name, rule, lost]);
+  const enforced = Object.entries(before).filter(([, { level }]) => level === 'fails');
+  return enforced.map(([name, rule]) => {
+    const ways = (successors.get(plainName(name)) ?? []).map(([other, now]) => {
+      // Under another name, its options are spelt in another way too, so only its level can be compared.
+      const [old, next]: [Rule, Rule] = other === name ? [rule, now] : [{ level: rule.level }, { level: now.level }];
+      return {
+        lost: waysWeaker(old, next, isOverall),
+        isUnclear: next.level === 'fails' && old.options !== next.options,
+      };
+    });
+    const [strictest] = ways.sort((a, b) => a.lost.length - b.lost.length);
+    const { lost = waysWeaker(rule, undefined, isOverall), isUnclear = false } = strictest ?? {};
+    return { name, group: rule.group, lost, isUnclear };
   });
 }
 
-export function lostRules(base: Side, head: Side, change: Change): Difference {
-  const [before, after] = [rulesByFile(base), rulesByFile(head)];
-  const unanswered = new Set(head.rules.flatMap(({ tool, error }) => (error === undefined ? [] : tool)));
-  const losses = new Map<string, Loss>();
-  const unclear = new Map<string, string[]>();
-  const ids = new Map<Rules, number>();
-  const idOf = (rules: Rules) => ids.get(rules) ?? ids.set(rules, ids.size).size - 1;
-  // Files share their sets of rules, so there are few pairs to compare however many files there are.
-  const compared = new Map<string, ReturnType<typeof weakerRules>>();
-
-  for (const [path, entries] of before) {
-    const isOverall = path.endsWith('/');
-    const file = isOverall ? path : change.inHead(path);
-    const now = (file !== undefined && after.get(file)) || [];
-    for (const { tool, rules } of entries) {
-      // A file that the tool no longer takes at all is a loss of reach, which a trial shows. No probe shows a coverage floor that has gone with its tool.
-      const isTaken = now.some((one) => one.tool === tool) || (isOverall && faultsOf([tool]).includes('coverage'));
-      if (file === undefined || !isTaken || unanswered.has(tool)) continue;
-      const key = [rules, ...now.map((one) => one.rules)].map(idOf).join();
-      if (!compared.has(key))
-        compared.set(
-          key,
-          weakerRules(
-            rules,
-            now.map((one) => one.rules),
-            isOverall,
-          ),
-        );
-      for (const [name, { group }, lost] of compared.get(key) ?? []) {
-        if (!lost) pushTo(unclear, tool, name);
-        if (!lost) continue;
-        const { clue, ...rest } = lost;
-        const clues = [name, clue, group, name.replace(/.*\//, ''), ...prefixesOf(name)].filter(
-          (one) => one !== undefined,
-        );
-        const topic = JSON.stringify([tool, name, lost.what]);
-        const loss = losses.get(topic) ?? { ...rest, tool, name, group, files: [], clues };
-        if (!isOverall) loss.files.push(file);
-        losses.set(topic, loss);
-      }
+/** File → what each tool demands of it. The rules of a run as a whole stand under its folder, with a `/` at the end. */
+function demandsByFile({ rules }: Side): Map<string, Demands[]> {
+  const byFile = new Map<string, Demands[]>();
+  for (const { tool, cwd, value, isIndirect } of rules) {
+    if (value) pushTo(byFile, `${cwd}/`, { tool, rules: value.overall });
+    for (const set of value?.sets ?? []) {
+      const demands = { tool, rules: set.rules, isIndirect };
+      for (const file of set.files) pushTo(byFile, file, demands);
     }
   }
-  const notices = Array.from(unclear, ([tool, names]): Notice => {
-    const reason = `the options of ${listed(unique(names), 10)} changed, and it cannot be told whether they demand less`;
-    return { kind: 'rule', subject: tool, reason, files: [] };
-  });
-  return { losses: [...losses.values()], notices };
+  return byFile;
 }
 
 /** Settings select rules by the start of their codes, as `"F4"` and `"F"` do `F401`. */
@@ -150,4 +115,69 @@ function prefixesOf(name: string): string[] {
   const letters = /^[A-Z]+(?=\d+$)/.exec(name)?.[0];
   const lengths = letters ? Array.from(name.slice(letters.length), (_, index) => name.length - 1 - index) : [];
   return lengths.flatMap((length) => [`"${name.slice(0, length)}"`, `'${name.slice(0, length)}'`]);
+}
+
+const cluesFor = ({ name, group }: RuleChange, { clue }: Lost): string[] =>
+  [name, clue, group, name.replace(/.*\//, ''), ...prefixesOf(name)].filter((one) => one !== undefined);
+
+/** No trial shows this for a tool that is only asked, so its own answer must do. */
+function lostFile(tool: string, file: string): Loss {
+  const clues = cluesToFolders(file);
+  return { kind: 'reach', tool, name: tool, what: ['no longer runs', 'no longer run'], files: [file], clues };
+}
+
+/** Files share their sets of rules, so there are few pairs to compare however many files there are. */
+function remembering(): typeof changesOf {
+  const ids = new Map<Rules, number>();
+  const idOf = (rules: Rules) => ids.get(rules) ?? ids.set(rules, ids.size).size - 1;
+  const known = new Map<string, RuleChange[]>();
+  return (before, after, isOverall) => {
+    const key = [before, ...after].map(idOf).join();
+    const changes = known.get(key) ?? changesOf(before, after, isOverall).filter((one) => one.lost[0] ?? one.isUnclear);
+    known.set(key, changes);
+    return changes;
+  };
+}
+
+export function lostRules(base: Side, head: Side, change: Change): Difference {
+  const after = demandsByFile(head);
+  const unanswered = new Set(head.rules.flatMap(({ tool, error }) => (error === undefined ? [] : tool)));
+  const changesIn = remembering();
+  const losses = new Map<string, Loss>();
+  const filesLost: Loss[] = [];
+  const unclear = new Map<string, string[]>();
+
+  for (const [oldPath, all] of demandsByFile(base)) {
+    const isOverall = oldPath.endsWith('/');
+    const file = isOverall ? oldPath : change.inHead(oldPath);
+    if (file === undefined) continue;
+    const now = after.get(file) ?? [];
+    for (const { tool, rules, isIndirect } of all.filter((one) => !unanswered.has(one.tool))) {
+      // A file that the tool no longer takes is a loss of reach, which a trial shows. No trial shows a coverage floor that went with its tool.
+      const isTaken = now.some((one) => one.tool === tool) || (isOverall && faultsOf([tool]).includes('coverage'));
+      if (!isTaken && isIndirect && head.rules.some((one) => one.tool === tool)) filesLost.push(lostFile(tool, file));
+      const changes = isTaken
+        ? changesIn(
+            rules,
+            now.map((one) => one.rules),
+            isOverall,
+          )
+        : [];
+      for (const rule of changes) {
+        const { name, group } = rule;
+        if (rule.isUnclear) pushTo(unclear, tool, name);
+        for (const lost of rule.lost) {
+          const topic = `${tool}\n${name}\n${lost.what[0]}`;
+          const loss = losses.get(topic) ?? { ...lost, tool, name, group, files: [], clues: cluesFor(rule, lost) };
+          if (!isOverall) loss.files.push(file);
+          losses.set(topic, loss);
+        }
+      }
+    }
+  }
+  const notices = Array.from(unclear, ([tool, names]): Notice => {
+    const reason = `the options of ${listed(unique(names), 10)} changed, and it cannot be told whether they demand less`;
+    return { kind: 'rule', subject: tool, reason, files: [] };
+  });
+  return { losses: [...losses.values(), ...filesLost], notices };
 }

@@ -1,10 +1,11 @@
 // One side of a comparison: its inventory, what its tools say that they demand, its tests, and what its pipeline enforces.
 import { ask } from '../audit/ask.js';
 import { gatesToCompare } from '../audit/gates.js';
-import type { Inventory } from '../audit/inventory.js';
+import type { Inventory, StageFacts } from '../audit/inventory.js';
 import { measure, type MeasureOptions } from '../audit/measure.js';
 import { type Plant, plantsFor } from '../audit/plants.js';
 import { type AuditGate, onlyReads, roleOf, type Stage } from '../audit/stages.js';
+import { digest } from '../base/bytes.js';
 import { unique } from '../base/collections.js';
 import { liesIn } from '../base/paths.js';
 import { type PipelineCheck, pipelineChecks } from '../ci/inventory.js';
@@ -16,8 +17,9 @@ import { type Project, readTableIfAny } from '../project/project.js';
 import type { Trial } from '../strategies/strategy.js';
 import type { Table } from '../table/model.js';
 import type { ProbeName } from '../table/schema.js';
-import { type EffectiveRules, NoAnswer, type TestRun } from '../tools/answers.js';
+import { type Asking, type EffectiveRules, NoAnswer, type Questions, type TestRun } from '../tools/answers.js';
 import { faultsOf, reads, type ToolCall } from '../tools/index.js';
+import { indirectStages } from './indirect.js';
 
 /** A coverage floor is read from the settings, and a missing program is no matter of one commit. */
 export const COMPARED_PROBES: ProbeName[] = ['syntax', 'type', 'lint', 'format', 'test', 'secret', 'drift'];
@@ -31,10 +33,26 @@ export interface Answer<T> {
   value?: T;
   /** What it printed instead of an answer. */
   error?: string;
+  /** The gate starts the tool through a runner, so the tool was asked and never run. */
+  isIndirect?: boolean;
+}
+
+/** What is known of a stage without running it. */
+export interface Outline {
+  name: string;
+  /** Equal on both sides if its command, its variables and the scripts around it are the same. */
+  key: string;
+  tools: string[];
+  /** It runs something that we do not know. */
+  unknown: boolean;
+  /** The gates that hold it and could lose its failure. The stages of such a gate are measured together. */
+  scripts: string[];
 }
 
 /** Plain data. Paths are relative to the project root. */
 export interface Side {
+  /** All its stages, whether they were measured or not. */
+  outlines: Outline[];
   inventory: Inventory;
   rules: Answer<EffectiveRules>[];
   tests: Answer<{ ok: boolean; tests: TestRun[] }>[];
@@ -51,9 +69,26 @@ export interface SideOptions {
   branches?: Branches;
 }
 
+interface StageCall {
+  stage: Stage;
+  call: ToolCall;
+}
+
+const callsOf = (stages: Stage[]): StageCall[] =>
+  stages.flatMap((stage) => stage.calls.map((call) => ({ stage, call })));
+
+export const among = (stages: Stage[], names: string[]): Stage[] =>
+  stages.filter(({ gate }) => names.includes(gate.name));
+
+export const redStagesOf = ({ inventory }: Side): StageFacts[] =>
+  inventory.stages.filter(({ baseline }) => baseline === 'red');
+
 /** A side whose copy is open. Everything is read from that copy, so each side has its own settings, scripts and pipeline. */
 export class OpenSide {
   readonly stages: Stage[];
+  /** These two are filled in by `readPipeline`. */
+  pipeline: Side['pipeline'] = null;
+  private indirect: Stage[] = [];
 
   private constructor(
     readonly campaign: Campaign,
@@ -78,9 +113,17 @@ export class OpenSide {
     return plantsFor(this.project, this.project, files, probes, ownScripts);
   }
 
-  measure(plants: Plant[], more: Pick<MeasureOptions, 'suspects' | 'withoutCauses'>): Promise<Inventory> {
+  /** An audit's trials, at the stages with these names or else at all. */
+  measure(
+    plants: Plant[],
+    more: Pick<MeasureOptions, 'suspects' | 'withoutCauses'>,
+    names?: string[],
+  ): Promise<Inventory> {
     const options = { probes: COMPARED_PROBES, partial: false, timeout: this.options.timeout, ...more };
-    return measure(this.campaign, this.gates, plants, options);
+    const gates = this.gates
+      .map((gate) => ({ ...gate, stages: names ? among(gate.stages, names) : gate.stages }))
+      .filter(({ stages }) => stages.length > 0);
+    return measure(this.campaign, gates, plants, options);
   }
 
   /** Runs one stage once, with no baseline. */
@@ -93,67 +136,76 @@ export class OpenSide {
     );
   }
 
-  async pipeline(files: string[]): Promise<Side['pipeline']> {
-    if (this.options.gates.length > 0) return null;
-    return (await pipelineChecks(this.project, { branches: this.options.branches, files })) ?? null;
+  /** Reads what CI enforces, and which tools it starts through a runner. Gates that the user has named stand in place of CI. */
+  async readPipeline(files: string[]): Promise<void> {
+    const { gates, branches } = this.options;
+    const checks = gates.length > 0 ? undefined : ((await pipelineChecks(this.project, { branches, files })) ?? null);
+    this.pipeline = checks ?? null;
+    this.indirect = await indirectStages(this.project, this.stages, checks === null ? [] : checks);
   }
 
-  /** Asks each tool for the rules that hold in these files. */
-  rules(files: string[]): Promise<Side['rules']> {
+  get outlines(): Outline[] {
+    return [...this.stages, ...this.indirect].map((stage) => {
+      const around = this.gates.filter(
+        ({ stages, chained }) => stages.includes(stage) && stages.length > 1 && !chained,
+      );
+      const wholes = around.map(({ whole }) => whole);
+      const texts = [stage, ...wholes].map(({ gate, script }) => [
+        gate.definition,
+        gate.run,
+        gate.cwd,
+        gate.env,
+        script,
+      ]);
+      const { gate, tools, unknown } = stage;
+      const scripts = wholes.map((whole) => whole.gate.name);
+      return { name: gate.name, key: digest(JSON.stringify(texts)), tools, unknown, scripts };
+    });
+  }
+
+  /** Asks the tools of these stages for the rules that hold in these files. */
+  rules(names: string[], files: string[]): Promise<Side['rules']> {
     const isRead = ({ tool, cwd }: ToolCall, file: string) => {
       const language = languageOf(file, '');
       return language !== undefined && liesIn(cwd, file) && reads([tool], language);
     };
-    return this.askEach(
-      () => true,
-      (call) =>
-        ({ rules }, asking) =>
-          rules?.(
-            asking,
-            files.filter((file) => isRead(call, file)),
-          ),
-    );
+    const calls = callsOf(among([...this.stages, ...this.indirect], names));
+    return this.askEach(calls, ({ call }, { rules }, asking) => {
+      const own = files.filter((file) => isRead(call, file));
+      return rules?.(asking, own);
+    });
   }
 
-  /** Runs the tests. A stage that needs a build gets it first. */
-  tests(): Promise<Side['tests']> {
-    return this.askEach(
-      ({ tool }) => faultsOf([tool]).includes('test'),
-      (_call, { needs }) =>
-        ({ tests }, asking) => {
-          const build = async () => needs.length > 0 && asking.run(needs.map((one) => `(${one})`).join(' && '));
-          return tests && build().then(() => tests(asking));
-        },
-    );
+  /** Runs the tests of these stages. A stage that needs a build gets it first. */
+  tests(names: string[]): Promise<Side['tests']> {
+    const calls = callsOf(among(this.stages, names)).filter(({ call }) => faultsOf([call.tool]).includes('test'));
+    return this.askEach(calls, ({ stage: { needs } }, { tests }, asking) => {
+      const build = async () => needs.length > 0 && asking.run(needs.map((one) => `(${one})`).join(' && '));
+      return tests && build().then(() => tests(asking));
+    });
   }
 
   get programs(): string[] {
-    return unique(this.stages.flatMap(({ programs }) => programs));
+    return unique([...this.stages, ...this.indirect].flatMap(({ programs }) => programs));
   }
 
   private askEach<T>(
-    isWanted: (call: ToolCall) => boolean,
-    questionFor: (call: ToolCall, stage: Stage) => Parameters<typeof ask<T>>[4],
+    calls: StageCall[],
+    question: (one: StageCall, questions: Questions, asking: Asking) => Promise<T> | undefined,
   ): Promise<Answer<T>[]> {
     const { campaign } = this;
-    const calls = this.stages.flatMap((stage) => stage.calls.filter(isWanted).map((call) => ({ stage, call })));
-    // Two test runs at once might want the same port, so they all queue for one copy.
-    const workspacesFor = (stage: Stage) => campaign.workspaces.all.slice(0, roleOf(stage, 'test') ? 1 : undefined);
-    return campaign.shell.together(
-      calls.map(async ({ stage, call }): Promise<Answer<T>> => {
-        const answer = await ask(campaign, workspacesFor(stage), stage, call, questionFor(call, stage));
-        const about = { stage: stage.gate.name, tool: call.tool, cwd: call.cwd };
-        return answer instanceof NoAnswer ? { ...about, error: answer.message } : { ...about, value: answer };
-      }),
-    );
+    const answerOf = async ({ stage, call }: StageCall): Promise<Answer<T>> => {
+      // Two test runs at once might want the same port, so they all queue for one copy.
+      const workspaces = campaign.workspaces.all.slice(0, roleOf(stage, 'test') ? 1 : undefined);
+      const answer = await ask(campaign, workspaces, stage, call, (...how) => question({ stage, call }, ...how));
+      const about = {
+        stage: stage.gate.name,
+        tool: call.tool,
+        cwd: call.cwd,
+        isIndirect: this.indirect.includes(stage),
+      };
+      return answer instanceof NoAnswer ? { ...about, error: answer.message } : { ...about, value: answer };
+    };
+    return campaign.shell.together(calls.map(answerOf));
   }
-}
-
-/** The base is measured whole, so that one measurement serves every change that starts from it. */
-export async function measureBase(side: OpenSide, files: string[]): Promise<Side> {
-  const probes = COMPARED_PROBES.filter((probe) => side.stages.some((stage) => roleOf(stage, probe)));
-  const plants = await side.plants(files, probes);
-  const pipeline = await side.pipeline(files);
-  const inventory = await side.measure(plants, { withoutCauses: true, suspects: side.stages });
-  return { inventory, rules: await side.rules(files), tests: await side.tests(), pipeline, programs: side.programs };
 }

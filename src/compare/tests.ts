@@ -11,19 +11,40 @@ import type { Side } from './side.js';
 
 type Ran = TestRun & { tool: string };
 
+/** A file of tests as it is in the head. */
+interface TestFile {
+  file: string;
+  text: string;
+  tests: Ran[];
+  /** Those of its tests that it did not have in the base. */
+  fresh: Ran[];
+}
+
+const SKIPPED: Loss['what'] = ['is now skipped', 'are now skipped'];
+const EXCUSED: Loss['what'] = [
+  'still runs, but its failure no longer counts',
+  'still run, but their failure no longer counts',
+];
+const NOT_RUN: Loss['what'] = ['is still written but no longer runs', 'are still written but no longer run'];
+
+const whatOf = ({ outcome }: TestRun): Loss['what'] => (outcome === 'skipped' ? SKIPPED : EXCUSED);
+
 const testsOf = ({ tests }: Side): Ran[] =>
   tests.flatMap(({ tool, value }) => value?.tests.map((test) => ({ ...test, tool })) ?? []);
 
-/** A test's own title, without its suites and its parameters. */
-const titleOf = ({ name }: TestRun): string => withoutParameters(name.split(/ > |::/).at(-1) ?? name);
+/** A test's name without its suites. */
+const ownName = ({ name }: TestRun): string => name.split(/ > |::/).at(-1) ?? name;
+
+/** A test's name without its suites and its parameters. */
+const titleOf = (test: TestRun): string => withoutParameters(ownName(test));
 
 const counts = ({ outcome }: TestRun): boolean => outcome === 'passed' || outcome === 'failed';
 
-/** The line on which a file still declares a test of this title. */
-function lineOfTest(title: string, text: string): number | undefined {
-  const declaration = new RegExp(`\\(\\s*(['"\`])${escaped(title)}\\1|\\bdef ${escaped(title)}\\(`);
-  const at = text.search(declaration);
-  return at === -1 ? undefined : text.slice(0, at).split('\n').length;
+/** The lines on which a file declares a test of this title. A prefix such as `_` or `skip_` hides a Python test from its runner. */
+function linesOfTest(title: string, text: string): number[] {
+  const name = escaped(title);
+  const declaration = new RegExp(`\\(\\s*(['"\`])${name}\\1|\\bdef (?:x|[a-z]*_+)?${name}\\(`, 'g');
+  return Array.from(text.matchAll(declaration), ({ index }) => text.slice(0, index).split('\n').length);
 }
 
 /** Whether the change also takes out code that a test file speaks of. */
@@ -36,6 +57,51 @@ function removesItsCode(testText: string, change: Change): boolean {
   });
 }
 
+/** What has become of the tests that passed in one file. `newTitles` are those of the head's new tests that count. */
+function compareFile(before: Ran[], now: TestFile, newTitles: Set<string>): { losses: Loss[]; deleted: Ran[] } {
+  const { file, text, tests, fresh } = now;
+  const byName = groupBy(tests, ({ name }) => name);
+  const runningTitles = new Set(tests.filter(counts).map(titleOf));
+  const losses: Loss[] = [];
+  const lose = (test: Ran, what: Loss['what'], line: number | null = null) => {
+    const { tool, name } = test;
+    losses.push({ kind: 'test', tool, name, what, files: [file], clues: [titleOf(test)], place: { file, line } });
+  };
+
+  const gone: Ran[] = [];
+  for (const test of before.filter(({ name }) => !byName.get(name)?.some(counts))) {
+    const [same] = byName.get(test.name) ?? [];
+    const title = titleOf(test);
+    const lines = linesOfTest(title, text);
+    // Another suite of the file may have a test of the same title, which accounts for one declaration.
+    const namesakes = unique(tests.filter((one) => counts(one) && titleOf(one) === title).map(({ name }) => name));
+    const hasOtherParameters = title !== ownName(test) && runningTitles.has(title);
+    if (byName.has('')) lose(test, SKIPPED, lines[0]);
+    else if (same) lose(test, whatOf(same), same.line ?? lines[0]);
+    else if (newTitles.has(title) || hasOtherParameters) continue;
+    else if (lines.length > namesakes.length) lose(test, NOT_RUN, lines[0]);
+    else gone.push(test);
+  }
+  // As many as there are new ones are taken to be renamed. If the new one does not count, that is a loss too.
+  const deleted = gone.slice(fresh.filter(counts).length);
+  for (const test of fresh.filter((one) => !counts(one)).slice(0, deleted.length)) {
+    const what = `takes the place of ${quote(deleted.shift()?.name ?? '')}, and ${whatOf(test)[0]}`;
+    lose(test, [what, what], test.line);
+  }
+  return { losses, deleted };
+}
+
+function deletionNotice(deleted: Ran[], { file, text }: TestFile, change: Change): Notice[] {
+  const { hunks = [], how } = change.files.get(file) ?? {};
+  const oldText = [text, ...hunks.flatMap(({ removed }) => removed)].join('\n');
+  if (deleted.length === 0 || removesItsCode(oldText, change)) return [];
+  const tests = unique(deleted.map(({ name }) => name));
+  const were = tests.length === 1 ? 'was' : 'were';
+  const reason = `${count(tests.length, 'test')} ${were} deleted, and the code under test stays: ${listed(tests.map(quote))}`;
+  const place = how === 'deleted' ? undefined : { file, line: hunks[0]?.line ?? null };
+  return [{ kind: 'test', subject: file, reason, files: [file], tests, ...(place && { place }) }];
+}
+
 /** `read` gives the text of a file of the head. */
 export function lostTests(
   base: Side,
@@ -45,76 +111,21 @@ export function lostTests(
 ): Difference {
   const answered = new Set(head.tests.flatMap(({ tool, value }) => (value ? tool : [])));
   const [before, after] = [testsOf(base), testsOf(head)];
+  const known = new Set(before.map(({ file, name }) => `${change.inHead(file)}\n${name}`));
+  const isFresh = ({ file, name }: Ran) => !known.has(`${file}\n${name}`);
+  const newTitles = new Set(after.filter((test) => isFresh(test) && counts(test)).map(titleOf));
   const byFile = groupBy(after, ({ file }) => file);
-  const keyOf = (file: string | undefined, test: TestRun) => `${file}\n${test.name}`;
-  const known = new Set(before.map((test) => keyOf(change.inHead(test.file), test)));
-  const fresh = after.filter((test) => !known.has(keyOf(test.file, test)));
-  const movedHere = new Set(fresh.filter(counts).map(titleOf));
-  const losses: Loss[] = [];
-  const notices: Notice[] = [];
+  const passed = before.filter(({ outcome, tool }) => outcome === 'passed' && answered.has(tool));
 
-  for (const [oldFile, all] of groupBy(
-    before.filter((test) => test.outcome === 'passed' && answered.has(test.tool)),
-    ({ file }) => file,
-  )) {
-    const file = change.inHead(oldFile);
-    const now = (file !== undefined && byFile.get(file)) || [];
-    const text = (file !== undefined && read(file)) || '';
-    const byName = groupBy(now, ({ name }) => name);
-    const ownFresh = fresh.filter((test) => test.file === file);
-    const lose = (test: Ran, what: string, line?: number) =>
-      losses.push({
-        kind: 'test',
-        tool: test.tool,
-        name: test.name,
-        what,
-        files: [file ?? oldFile],
-        clues: [titleOf(test)],
-        place: { file: file ?? oldFile, line: line ?? null },
-      });
-    const whatOf = ({ outcome }: TestRun) =>
-      outcome === 'skipped' ? 'is now skipped' : 'still runs, but its failure no longer counts';
-
-    const gone: Ran[] = [];
-    for (const test of all) {
-      const same = byName.get(test.name) ?? [];
-      const [first] = same;
-      const title = titleOf(test);
-      const line = lineOfTest(title, text);
-      if (same.some(counts)) continue;
-      if (byName.has('')) lose(test, 'is now skipped', line);
-      else if (first) lose(test, whatOf(first), first.line ?? line);
-      // It has moved, or only its suite or its parameters have changed.
-      else if (
-        movedHere.has(title) ||
-        (title !== test.name.split(/ > |::/).at(-1) && now.some((one) => counts(one) && titleOf(one) === title))
-      )
-        continue;
-      else if (line !== undefined) lose(test, 'is still there, and no longer runs', line);
-      else gone.push(test);
-    }
-    // As many as there are new ones are taken to be renamed. If the new one does not count, that is a loss too.
-    const deleted = gone.slice(ownFresh.filter(counts).length);
-    for (const test of ownFresh.filter((one) => !counts(one)).slice(0, deleted.length)) {
-      lose(test, `takes the place of ${quote(deleted.shift()?.name ?? '')}, and ${whatOf(test)}`, test.line);
-    }
-    const oldText = `${text}\n${
-      change.files
-        .get(file ?? oldFile)
-        ?.hunks.flatMap(({ removed }) => removed)
-        .join('\n') ?? ''
-    }`;
-    if (deleted.length === 0 || removesItsCode(oldText, change)) continue;
-    const tests = unique(deleted.map(({ name }) => name));
-    const reason = `${count(tests.length, 'test')} ${tests.length === 1 ? 'was' : 'were'} deleted, and the code under test stays: ${listed(tests.map(quote))}`;
-    notices.push({
-      kind: 'test',
-      subject: oldFile,
-      reason,
-      files: [file ?? oldFile],
-      tests,
-      ...(file && { place: { file, line: change.files.get(file)?.hunks[0]?.line ?? null } }),
-    });
-  }
-  return { losses, notices };
+  const parts = Array.from(
+    groupBy(passed, ({ file }) => file),
+    ([oldFile, own]) => {
+      const file = change.inHead(oldFile) ?? oldFile;
+      const tests = byFile.get(file) ?? [];
+      const now = { file, text: read(file) ?? '', tests, fresh: tests.filter(isFresh) };
+      const { losses, deleted } = compareFile(own, now, newTitles);
+      return { losses, notices: deletionNotice(deleted, now, change) };
+    },
+  );
+  return { losses: parts.flatMap(({ losses }) => losses), notices: parts.flatMap(({ notices }) => notices) };
 }

@@ -1,9 +1,11 @@
 // A witness is a patch that the base's gate was seen to reject and the head's to accept.
+import path from 'node:path';
 import { structuredPatch, formatPatch } from 'diff';
+import type { StageFacts } from '../audit/inventory.js';
 import type { Plant } from '../audit/plants.js';
 import { toText } from '../base/bytes.js';
 import type { Edit } from '../base/edit.js';
-import { toProjectPath } from '../base/paths.js';
+import { lstat, toProjectPath } from '../base/paths.js';
 import { isShipped } from '../files/kind.js';
 import { Combination, contentOf, type Mutation, pathsOf, toEdits } from '../mutate/change.js';
 import { planSteps } from '../mutate/plan.js';
@@ -32,15 +34,16 @@ async function plantOf(side: OpenSide, { loss, text }: Fault, file: string): Pro
   return text === undefined ? plant : plant?.withFault(text);
 }
 
-async function faultsOf({ losses, finding }: Weakening, change: Change): Promise<Fault[]> {
+async function faultsOf(head: OpenSide, { losses, finding }: Weakening, change: Change): Promise<Fault[]> {
+  const hasText = (file: string) => Boolean(lstat(path.resolve(head.project.projectRoot, file))?.size);
+  const ofFinding = new Set(finding.files);
   const faults: Fault[] = [];
   for (const loss of losses) {
     // A file that the change leaves alone is the same on both sides, so one patch fits both.
-    const files = loss.files.filter((file) => finding.files.includes(file) && change.inBase(file) !== undefined);
-    const file =
-      files.find((one) => !change.files.has(one) && isShipped(one)) ??
-      files.find((one) => !change.files.has(one)) ??
-      files[0];
+    const files = loss.files.filter((file) => ofFinding.has(file) && change.inBase(file) !== undefined);
+    const unchanged = files.filter((one) => !change.files.has(one));
+    // A formatter would object to the blank lines with which a fault begins in an empty file, such as `__init__.py`.
+    const file = unchanged.find((one) => isShipped(one) && hasText(one)) ?? unchanged.find(hasText) ?? files[0];
     if (faults.length === MOST_TRIES) break;
     if (file === undefined || !loss.fault || 'steps' in loss.fault) continue;
     const text =
@@ -61,16 +64,18 @@ async function passes(side: OpenSide, plant: Plant, stages = side.stages): Promi
   return true;
 }
 
+/** A plain patch cannot change a mode, or create or delete an empty file. */
+function isText({ before, after }: Edit): boolean {
+  const states = [before, after].filter((state) => !!state);
+  if (states.some(({ kind, content }) => kind !== 'file' || content.includes(0))) return false;
+  return before && after ? before.mode === after.mode : states.every(({ content }) => content.length > 0);
+}
+
 /** Nothing for what a patch of text cannot hold, such as a new mode or a variable. */
 function patchOf({ project }: OpenSide, mutation: Mutation): string | undefined {
   const edits = toEdits(project.repoRoot, mutation.changes);
-  const isText = ({ before, after }: Edit) =>
-    [before, after].every(
-      (state) => !state || (state.kind === 'file' && !state.content.includes(0) && state.content.length > 0),
-    ) &&
-    (!before || !after || before.mode === after.mode);
-  const patches = edits.map(({ path, before, after }) => {
-    const names = [before ? `a/${path}` : '/dev/null', after ? `b/${path}` : '/dev/null'] as const;
+  const patches = edits.map(({ path: file, before, after }) => {
+    const names = [before ? `a/${file}` : '/dev/null', after ? `b/${file}` : '/dev/null'] as const;
     const patch = formatPatch(
       structuredPatch(...names, toText(contentOf(before)), toText(contentOf(after)), undefined, undefined, {
         context: 1,
@@ -104,7 +109,7 @@ export async function acceptedByHead(head: OpenSide, weakenings: Weakening[], ch
   for (const weakening of weakenings.slice(0, MOST_WITNESSES)) {
     const ofRow = await witnessOfRow(head, weakening);
     if (ofRow) weakening.finding.witness = ofRow;
-    for (const fault of ofRow ? [] : await faultsOf(weakening, change)) {
+    for (const fault of ofRow ? [] : await faultsOf(head, weakening, change)) {
       const plant = await plantOf(head, fault, fault.file);
       const patch = plant && patchOf(head, plant.mutation);
       if (!plant || !patch || !(await passes(head, plant))) continue;
@@ -115,17 +120,18 @@ export async function acceptedByHead(head: OpenSide, weakenings: Weakening[], ch
   return candidates;
 }
 
-/** Gives a finding its witness if the base's gate rejects it. `green` names the base's stages that pass with nothing broken. */
+/** Gives a finding its witness if the base's gate rejects it. `green` are the base's stages that pass with nothing broken. */
 export async function confirmAtBase(
   base: OpenSide,
   candidates: Candidate[],
   change: Change,
-  green: string[],
+  green: StageFacts[],
 ): Promise<void> {
   for (const { weakening, patch, ...fault } of candidates) {
     const plant = await plantOf(base, fault, change.inBase(fault.file) ?? fault.file);
     const stages = base.stages.filter(
-      ({ gate, tools, title }) => green.includes(gate.name) && [...tools, title].includes(fault.loss.tool),
+      ({ gate, tools, title }) =>
+        green.some(({ name }) => name === gate.name) && [...tools, title].includes(fault.loss.tool),
     );
     if (plant && (await passes(base, plant, stages)) === false) weakening.finding.witness = patch;
   }

@@ -8,7 +8,7 @@ import type { Hooks } from '../tools/tool.js';
 const parsed = cached(tryYaml);
 
 /** The hooks that a program runs, if it is a runner of git hooks. */
-export function hooksOf(program: Program, files: RepoFiles): Hooks | undefined {
+export function hooksOf(program: Pick<Program, 'argv' | 'env' | 'launchers'>, files: RepoFiles): Hooks | undefined {
   const { repoRoot } = files.location;
   if (toolsOf(program).length === 0) return undefined;
   return toolOfProgram(program.argv)?.hooksOf?.(program, {

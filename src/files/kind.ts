@@ -26,7 +26,7 @@ export const isGenerated = ({ path: file, text }: Pick<SourceFile, 'path' | 'tex
 export const isProse = (file: string): boolean => /\.(mdx?|markdown|rst|adoc)$/.test(file);
 
 /** Prose, pictures, and what only an editor, a forge or a site builder reads. */
-const isInert = (file: string): boolean =>
+export const isInert = (file: string): boolean =>
   isProse(file) ||
   /\.(png|jpe?g|gif|svg)$|(^|\/)\.(github|vscode|idea|changeset|vitepress|vuepress)\/|(^|\/)\.(gitkeep|mailmap|nojekyll|DS_Store)$/.test(
     file,

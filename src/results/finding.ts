@@ -26,6 +26,8 @@ export interface Finding {
   row?: Place;
   /** In a run: the column of the gate's matrix. */
   column?: string;
+  /** In a comparison: all the rules that it is about. */
+  rules?: string[];
   /** The tests that it is about. */
   tests?: string[];
   /** A patch for `git apply` that the base's gate was seen to reject and the head's to accept. */

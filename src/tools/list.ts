@@ -51,6 +51,7 @@ import { coveragePy } from './python/coverage/index.js';
 import { flake8 } from './python/flake8.js';
 import { isort } from './python/isort.js';
 import { mypy } from './python/mypy/index.js';
+import { nox } from './python/nox.js';
 import { pyflakes } from './python/pyflakes.js';
 import { pylint } from './python/pylint.js';
 import { pyright } from './python/pyright.js';
@@ -98,6 +99,7 @@ export const BUILT_IN: Tool[] = [
   mypy,
   pytest,
   unittest,
+  nox,
   coveragePy,
   black,
   flake8,

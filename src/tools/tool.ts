@@ -116,6 +116,8 @@ export interface Tool {
   actions?: Record<string, Action>;
   /** For a runner of git hooks: its settings file, and the command that runs every hook on every file. */
   allHooks?: { file: string; run: string };
+  /** For a task runner whose tasks are code: the file that holds them, and the commands that are written in it. */
+  tasks?: { file: string; commandsIn: (text: string) => string[][] };
   /** For a runner of git hooks. `read` gives the value of a YAML file. */
   hooksOf?: (
     call: { argv: string[]; env: Record<string, string> },

@@ -83,7 +83,7 @@ test('a rule that has only taken another name gives nothing, and options of no k
 test('one cause is one finding, and two causes in one file are two, each on its own line', () => {
   const base = { rules: { 'no-debugger': FAILS, 'no-eval': FAILS }, caught: ['src/a.js'] };
   const head = { rules: {}, missed: ['src/a.js'] };
-  assert.deepEqual(reasons(base, head), ['rule: each of no-debugger, no-eval is turned off in 2 files']);
+  assert.deepEqual(reasons(base, head), ['rule: no-debugger and no-eval are turned off in 2 files']);
   const apart = edit(
     'eslint.config.js',
     [3, "'no-debugger': 2", "'no-debugger': 0"],
