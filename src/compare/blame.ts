@@ -86,8 +86,9 @@ export function blame(loss: Loss, file: string | undefined, change: Change, sett
   const isSkip = loss.kind === 'test' && own?.how === 'edited';
   const inOwnFile = own && (isSkip ? hunkThatSkips(loss, own) : hunkThatSuppresses(loss, own));
   // The hunk of a new file is all of its text, so an edit anywhere in it would change the finding's id.
-  if (inOwnFile && own.how === 'added')
+  if (inOwnFile && own.how === 'added') {
     return { cause: `suppressed in ${own.file}`, place: lineToBlame({ ...inOwnFile, added: [] }, loss) };
+  }
   const known = inOwnFile ?? hunkAtCause(loss, file, change);
   if (known) return blameHunk(known, loss);
 

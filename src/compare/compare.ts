@@ -140,8 +140,9 @@ async function compareProject(
   const { ref, gates, accept, ...run } = options;
   checkOptions(run);
   if (accept.includes('')) throw new UsageError('--accept needs the id of a finding.');
-  if (run.staged && ref !== undefined)
+  if (run.staged && ref !== undefined) {
     throw new UsageError('--staged compares the index with HEAD, so it takes no REF.');
+  }
   const project = await locateOrStart(run);
   const { repository } = project;
   if (!repository) throw new UsageError('compare needs a git repository.');

@@ -69,8 +69,9 @@ export function notCompared(base: Side, head: Side, change: Change, settings: st
         ?.hunks.some(({ added, removed }) => [...added, ...removed].some((line) => line.includes(tool)));
     const own = settings.filter((file) => isOwn(file) || mentionsIt(file));
     const error = answers.find((one) => one.error !== undefined)?.error;
-    if (error !== undefined && settings.length > 0)
+    if (error !== undefined && settings.length > 0) {
       return notice(tool, `its rules could not be read, so they were not compared: ${shorten(error, 400)}`, own);
+    }
     const hasRules =
       faultsOf([tool]).some((fault) => fault === 'lint' || fault === 'type') || faultsOf([tool]).length === 0;
     if (hasRules && own.length > 0 && answers.every(({ value }) => !value)) {

@@ -67,11 +67,13 @@ function looserLists(before: Rule, after: Rule): Lost[] {
 function waysWeaker(before: Rule, after: Rule | undefined, isOverall: boolean): Lost[] {
   const [limit] = Object.values(before.limits ?? {});
   const fault = { ban: before.bans?.[0], limit: limit && justPast(limit) };
-  if (!after && isOverall && limit)
+  if (!after && isOverall && limit) {
     return [{ kind: 'threshold', what: ['is no longer limited', 'are no longer limited'] }];
+  }
   if (!after) return [{ kind: 'rule', what: ['is turned off', 'are turned off'], fault }];
-  if (after.level === 'warns')
+  if (after.level === 'warns') {
     return [{ kind: 'rule', what: ['now only warns', 'now only warn'], fault, nowWarns: true }];
+  }
   return [...looserLimits(before, after), ...looserLists(before, after)];
 }
 

@@ -93,8 +93,9 @@ async function witnessOfRow(head: OpenSide, { losses }: Weakening): Promise<stri
   if (!fault || !('steps' in fault)) return undefined;
   const planning = head.campaign.shell.planning(head.campaign.workspaces.all[0], []);
   const planned = await planSteps(fault.steps, fault.files, planning);
-  for (const file of pathsOf(planned))
+  for (const file of pathsOf(planned)) {
     if (await planning.finder.isIgnored(toProjectPath(head.project, file))) return undefined;
+  }
   return planned.unapplied ? undefined : patchOf(head, planned);
 }
 
