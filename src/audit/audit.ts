@@ -47,6 +47,8 @@ interface Draft {
 
 /** Each job needs a copy, and an audit seldom has more stages than this to run at the same time. */
 const MOST_JOBS = 4;
+/** With more files than this, each job takes over 50 MB of memory, so there is one unless the user asks for more. */
+const MANY_FILES = 10_000;
 /** The `tool` probe needs a fault that the gate catches, so these are planted for it too. */
 const NEEDED_BY_TOOL: ProbeName[] = ['syntax', 'type', 'lint', 'format', 'secret'];
 
@@ -159,7 +161,8 @@ async function auditProject(options: AuditOptions, started: number, emit: (event
 
   const { signal, allowEdits, cold } = run;
   const kind = (run.inPlace ?? table?.inPlace) ? 'in-place' : 'copy';
-  const jobs = run.jobs ?? table?.jobs ?? Math.min(MOST_JOBS, os.availableParallelism());
+  const jobs =
+    run.jobs ?? table?.jobs ?? Math.min(files.length > MANY_FILES ? 1 : MOST_JOBS, os.availableParallelism());
   const deadline = started + 1000 * (run.budget ?? Infinity);
   const spec = { project, kind, jobs, exclude, keep, allowEdits, cold, signal, emit } as const;
   const { value, errors, changes } = await inCampaign(spec, (campaign) =>

@@ -78,8 +78,12 @@ function blindSpots(plants: Planted[], open: Planted[], inventory: Inventory): M
     const guards = guardsOf(plants, language, inventory);
     return missed.flatMap((plant): Miss[] => {
       const asked = guards.filter(([stage]) => seenBy(plant, stage));
-      const inItsFolder = asked.filter(([{ cwd }]) => liesIn(cwd, plant.file));
-      const [stage, caught] = inItsFolder.toSorted(([a], [b]) => b.cwd.length - a.cwd.length)[0] ?? asked[0] ?? [];
+      // The stage of the file's own package is the one to mend, and of several, one that has told why it misses the file.
+      const hasCause = (one: StageFacts) => Number(seenBy(plant, one)?.cause !== undefined);
+      const inItsFolder = asked
+        .filter(([{ cwd }]) => liesIn(cwd, plant.file))
+        .sort(([a], [b]) => b.cwd.length - a.cwd.length || hasCause(b) - hasCause(a));
+      const [stage, caught] = inItsFolder[0] ?? asked[0] ?? [];
       const unused = outside.find((one) => seenBy(plant, one)?.verdict === 'caught');
       const byUnused = unused && {
         hint: `${unused.command}${unused.cwd === '.' ? '' : ` in ${unused.cwd}`} catches it, and ${unused.outsideGate}`,

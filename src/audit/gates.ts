@@ -67,7 +67,7 @@ function settingsText({ projectRoot }: Project, { script, cwd, tools }: FoundSta
 const isOwnProgram = (file: string): boolean =>
   !/(^|\/)(package\.json|pnpm-workspace\.yaml|turbo\.json|(GNU)?[mM]akefile)$/.test(file);
 
-function nameFor({ name, run, tools, cwd }: FoundStage, siblings: FoundStage[]): string {
+function nameFor({ name, run, itself: { tools }, cwd }: FoundStage, siblings: FoundStage[]): string {
   const isItsOwn = name && siblings.filter((one) => one.name === name).length === 1;
   const own = isItsOwn ? name : (tools[0] ?? path.basename(run.split(' ')[0]!));
   return kebab(cwd === '.' ? own : `${own} ${path.basename(cwd)}`) || 'stage';

@@ -82,10 +82,19 @@ class Measurement {
     await this.forEach(green, (one) => this.finishStage(one, others.get(one) ?? []));
   }
 
-  /** Stages that run the project's code take turns. Side by side, it would take extra runs to show that they do not disturb each other. */
+  /**
+   * Stages that share a copy take turns, so that only one of them holds a sweep in memory. So do stages that run the
+   * project's code: side by side, it would take extra runs to show that they do not disturb each other.
+   */
   private async forEach(all: StageTrials[], work: (trials: StageTrials) => Promise<void>): Promise<void> {
-    await this.campaign.shell.together(all.filter(({ stage }) => onlyReads(stage)).map(work));
-    for (const trials of all) if (!onlyReads(trials.stage)) await work(trials);
+    const inTurn = async (some: StageTrials[]) => {
+      for (const trials of some) await work(trials);
+    };
+    const readers = all.filter(({ stage }) => onlyReads(stage));
+    await this.campaign.shell.together(
+      Array.from(groupBy(readers, ({ runner }) => runner.workspaces[0]).values(), inTurn),
+    );
+    await inTurn(all.filter((trials) => !readers.includes(trials)));
   }
 
   /** Runs the baselines, and gives the stages that are to be measured. */
@@ -197,7 +206,8 @@ class Measurement {
     const through: Plant[] = [];
     for (const [plant, one] of seen) {
       const { facts } = plant;
-      if (one.verdict !== 'missed' || one.onlyRemoval || answersFor(facts.probe)) facts.seen.push(one);
+      // A push would reserve room for 16 more, which adds up in a large project.
+      if (one.verdict !== 'missed' || one.onlyRemoval || answersFor(facts.probe)) facts.seen = facts.seen.concat(one);
       const isThrough = (one.verdict === 'missed' || one.verdict === 'unenforced') && facts.probe !== 'syntax';
       if (isThrough && !excuseOf(facts) && ![...this.trials.values()].some((other) => other.hasCaught(plant)))
         through.push(plant);

@@ -16,11 +16,15 @@ export interface Plan {
   trials: Map<Stage, StageTrials>;
 }
 
-/** Linters, compilers and formatters come first, side by side. Tests and scripts are then spared what those caught. */
-export const wavesOf = (stages: Stage[]): Stage[][] => [
-  stages.filter(onlyReads),
-  stages.filter((stage) => !onlyReads(stage)),
-];
+/** Whether a stage's command starts by running another stage, as `tsd` does the `tsc` that builds its input. */
+const startsWith = (stage: Stage, first: Stage): boolean => stage.cwd === first.cwd && stage.needs.includes(first.own);
+
+/** Linters, compilers and formatters come first, and then those that need one of them. Tests and scripts are spared what all those caught. */
+export function wavesOf(stages: Stage[]): Stage[][] {
+  const readers = stages.filter(onlyReads);
+  const later = readers.filter((stage) => readers.some((first) => startsWith(stage, first)));
+  return [readers.filter((stage) => !later.includes(stage)), later, stages.filter((stage) => !onlyReads(stage))];
+}
 
 /** The plants that the gate has caught so far. */
 const caughtSoFar = ({ trials }: Plan): Set<Plant> =>
@@ -33,7 +37,11 @@ export function ownFaults(stage: Stage, plan: Plan): Plant[] {
       (probe) => probe !== 'syntax' && roleOf(stage, probe) === 'own',
     ),
   );
-  const own = plan.plants.filter(({ facts }) => probes.has(facts.probe));
+  // A fault that stops the stage's build would never reach its own tool.
+  const builds = [...plan.trials.values()].filter((one) => startsWith(stage, one.stage));
+  const own = plan.plants.filter(
+    (plant) => probes.has(plant.facts.probe) && !builds.some((one) => one.hasCaught(plant)),
+  );
   if (!stage.outsideGate) return own;
   // Of a command that the gate does not run, it only matters whether it catches what the gate misses.
   const caught = caughtSoFar(plan);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from '../base/bytes.js';
+import { cached } from '../base/cached.js';
 import { groupBy, unique } from '../base/collections.js';
 import { fingerprint } from '../base/edit.js';
 import { UsageError } from '../base/errors.js';
@@ -16,7 +17,7 @@ import { excuseFor, insertion, snippetFor, type Spot, spotIn, type Style, styleO
 import type { Snippet } from '../probes/snippets.js';
 import { isShipped } from '../files/kind.js';
 import { allTools, failsWith, faultsOf } from '../tools/index.js';
-import { readSource, type SourceFile } from '../files/language.js';
+import { type Language, readSource, type SourceFile } from '../files/language.js';
 import type { Project } from '../project/project.js';
 import type { ProbeName } from '../table/schema.js';
 import { namesIn } from '../workspace/files.js';
@@ -31,13 +32,24 @@ interface Host {
   style: Style;
 }
 
+const NO_VARIABLES = {};
+const NO_PROGRAMS: string[] = [];
+
+type PlacedSpot = Spot & { byte: number; line: number };
+
+function placeIn(source: SourceFile, snippet: Snippet): PlacedSpot {
+  const { at, lead, tail } = spotIn(source, snippet);
+  const above = source.text.slice(0, at);
+  return { at, lead, tail, byte: toBytes(above).length, line: above.split('\n').length };
+}
+
 /** One probe in one file. Its mutations are made when they are asked for, since a large project has very many. */
 export class Plant {
   constructor(
     readonly facts: Planted,
     private readonly host: Host,
     private readonly snippet: Snippet,
-    private readonly spot: Spot & { byte: number; line: number },
+    private readonly spot: PlacedSpot,
     private readonly removes = false,
   ) {}
 
@@ -80,7 +92,11 @@ export class Plant {
     const { host, spot, removes } = this;
     const splice = { start: spot.byte, end: spot.byte, insert: Buffer.from(insertion(written, host.style, spot)) };
     const after = removes ? null : { kind: 'file' as const, mode: host.mode, splice };
-    return { changes: [{ path: host.path, before: host.fingerprint, after, partial: !removes }], env: {}, hide: [] };
+    return {
+      changes: [{ path: host.path, before: host.fingerprint, after, partial: !removes }],
+      env: NO_VARIABLES,
+      hide: NO_PROGRAMS,
+    };
   }
 }
 
@@ -144,6 +160,12 @@ export async function plantsFor(
   const marked = await markedByGit(project, files);
   const folders = unique(files.flatMap((file) => [...ancestors(path.dirname(file))]));
   const compiling = new Set(folders.filter((folder) => compilesJavaScript(path.resolve(site.projectRoot, folder))));
+  const usualLabel = new Map(
+    probes.map((probe) => [
+      probe,
+      cached((language) => (probe === 'tool' ? undefined : failsWith(probe, language as Language))),
+    ]),
+  );
   return files.flatMap((file) => {
     const full = path.resolve(site.projectRoot, file);
     const source = resolveFolder(full) === full ? readSource(site.projectRoot, file) : undefined;
@@ -158,18 +180,18 @@ export async function plantsFor(
       style: styleOf(source),
     };
     const isCompiled = [...ancestors(path.dirname(file))].some((folder) => compiling.has(folder));
+    // Most probes go at the end of the file, and share that spot.
+    let atEnd: PlacedSpot | undefined;
     return probes.flatMap((probe): Plant[] => {
       const snippet = probe === 'syntax' && ownScripts.has(file) ? undefined : snippetFor(probe, source);
       if (!snippet || probe === 'tool') return [];
       const exemption = excuseFor(probe, source);
       const untyped = probe === 'type' && isUntyped(source, isCompiled) ? 'untyped JavaScript' : undefined;
       const excuse = exemption ?? (probe === 'drift' ? undefined : marked.get(file)) ?? untyped;
-      const label = snippet.label ?? failsWith(probe, language);
-      const spot = spotIn(source, snippet);
-      const above = text.slice(0, spot.at);
-      const byte = spot.at === text.length ? content.length : toBytes(above).length;
+      const label = snippet.label ?? usualLabel.get(probe)?.(language);
+      const spot = snippet.before ? placeIn(source, snippet) : (atEnd ??= placeIn(source, snippet));
       const facts = { probe, file, language, label, excuse, exempt: exemption !== undefined, seen: [] };
-      return [new Plant(facts, host, snippet, { ...spot, byte, line: above.split('\n').length })];
+      return [new Plant(facts, host, snippet, spot)];
     });
   });
 }

@@ -1,5 +1,6 @@
 // Which of a stage's complaints are about a probe. One counts if it is the very complaint that the fault is made for,
 // or if the probe's harmless twin does not draw it too.
+import { cached } from '../base/cached.js';
 import { pushTo, unique } from '../base/collections.js';
 import { labelsOf } from '../output/checks.js';
 import { type Diagnostic, PARSE_ERROR } from '../output/diagnostic.js';
@@ -83,6 +84,9 @@ export class ProbeReader {
   /** For each trial, the gate's own checks that failed on the fault and not on its twin. */
   private readonly newChecks = new WeakMap<Trial, string[]>();
 
+  /** Most files are caught by the same checks, so they share one list of those. */
+  private readonly sharedLabels = cached((joined) => (joined ? joined.split('\0') : []));
+
   constructor(
     private readonly stage: Stage,
     private readonly baseline: Baseline,
@@ -163,7 +167,11 @@ export class ProbeReader {
       among === 1 || newChecks.length === 1
         ? newChecks.filter((check) => baseline.checkOf(check) || complaints.length === 0)
         : [];
-    seen.labels = unique([...(isExpected ? [expected] : []), ...printed, ...own]).filter(Boolean);
+    seen.labels = this.sharedLabels(
+      unique([...(isExpected ? [expected] : []), ...printed, ...own])
+        .filter(Boolean)
+        .join('\0'),
+    );
     if (among === 1) seen.alone = this.failedChecks(trial);
     const [warning] = complaints.filter(({ status }) => status === 'warned');
     if (verdict === 'unenforced' && warning?.check)

@@ -34,11 +34,13 @@ const MOST_EVIDENCE = 200;
 const KEPT_OF_OVERFLOW = 1024 * 1024;
 
 function brokenBy(edits: Edit[], workspace: Workspace): Broken {
-  let texts: ReturnType<Broken['texts']> | undefined;
   const textOf = (state: Edit['before']) => contentOf(state).toString().normalize('NFC');
   return {
     paths: edits.flatMap((edit) => [edit.path, toProjectPath(workspace, edit.path)]),
-    texts: () => (texts ??= edits.map(({ before, after }) => ({ before: textOf(before), after: textOf(after) }))),
+    // One file at a time, since a sweep may break many thousands.
+    *texts() {
+      for (const { before, after } of edits) yield { before: textOf(before), after: textOf(after) };
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { cached } from '../base/cached.js';
 import { groupBy } from '../base/collections.js';
 import { ancestors, lstat, resolveLinks } from '../base/paths.js';
 import { git, GITLINK, indexEntries } from './git.js';
@@ -45,8 +46,9 @@ export async function findRepository(folder: string): Promise<Repository | undef
 
 /** Groups paths by the innermost repository that holds them, a submodule or the top one, and makes them relative. */
 export function byRepository(repoRoot: string, paths: string[]): Map<string, string[]> {
-  const groups = groupBy(paths, (file) =>
-    path.relative(repoRoot, findRepoRoot(path.dirname(path.join(repoRoot, file))) ?? repoRoot),
+  const repositoryOf = cached((folder) =>
+    path.relative(repoRoot, findRepoRoot(path.join(repoRoot, folder)) ?? repoRoot),
   );
+  const groups = groupBy(paths, (file) => repositoryOf(path.dirname(file)));
   return new Map(Array.from(groups, ([folder, own]) => [folder, own.map((file) => path.relative(folder, file))]));
 }

@@ -104,6 +104,23 @@ function withPath(state: FileState, from: string, to: string): FileState {
   return { ...state, content: toBytes(toText(state.content).replaceAll(from, () => to)) };
 }
 
+/** Its content is put together each time that it is read, so that a sweep of every file does not hold them all twice. */
+function spliced({ kind, mode }: Omit<FileState, 'content'>, original: Buffer, splices: Splice[]): FileState {
+  return {
+    kind,
+    mode,
+    get content() {
+      const parts: Buffer[] = [];
+      let done = 0;
+      for (const { start, end, insert } of splices) {
+        parts.push(original.subarray(done, start), insert);
+        done = end;
+      }
+      return Buffer.concat([...parts, original.subarray(done)]);
+    },
+  };
+}
+
 /** Makes edits of changes that do not overlap, from the files as they are under `repoRoot`. */
 export function toEdits(repoRoot: string, changes: Change[]): Edit[] {
   return Array.from(
@@ -117,14 +134,8 @@ export function toEdits(repoRoot: string, changes: Change[]): Edit[] {
         throw new TreeChanged(`${file} changed during the run, and was left as it is. Run gate-mutate again.`);
       }
       if (!after) return { path: file, before, after };
-      const parts: Buffer[] = [];
-      let done = 0;
-      for (const splice of own.map((change) => change.after!.splice).sort((a, b) => a.start - b.start)) {
-        parts.push(contentOf(asPlanned).subarray(done, splice.start), splice.insert);
-        done = splice.end;
-      }
-      const content = Buffer.concat([...parts, contentOf(asPlanned).subarray(done)]);
-      const state = { kind: after.kind, mode: after.mode, content };
+      const splices = own.map((change) => change.after!.splice).sort((a, b) => a.start - b.start);
+      const state = spliced(after, contentOf(asPlanned), splices);
       return { path: file, before, after: isSame ? state : withPath(state, plannedIn, repoRoot) };
     },
   );

@@ -41,7 +41,10 @@ export function styleOf({ path, language, text }: SourceFile): Style {
   const timesIn = (pattern: RegExp) => code.match(pattern)?.length ?? 0;
   const indent = /^(\t| {2,4})(?=[^\s*])/m.exec(text)?.[1];
   return {
-    ...{ path, language, indent, lineEnd: text.includes('\r\n') ? '\r\n' : '\n' },
+    path,
+    language,
+    indent,
+    lineEnd: text.includes('\r\n') ? '\r\n' : '\n',
     doubleQuotes: timesIn(/"/g) >= timesIn(/'/g),
     semicolons: /;\r?$/m.test(text) || !/[\w)'"\]]\r?$/m.test(code),
   };

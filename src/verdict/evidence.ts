@@ -101,7 +101,7 @@ export function whyControlRefutes(
   const remarks = baseline.reportsOf(label, harmless).filter(({ kind }) => kind === 'remark');
   // If the edit was not harmless to this gate, the check may rightly complain of it, but then in other words.
   const isAlike = ({ text }: Check) => wordingOf(text) === wordingOf(evidence.text);
-  const plantedInstead = harmless.broken.texts().every(({ before, after }) => before + after === '');
+  const plantedInstead = [...harmless.broken.texts()].every(({ before, after }) => before + after === '');
   const alike = baseline.isRed(harmless, false) ? !plantedInstead && remarks.some(isAlike) : remarks.length > 0;
   return alike ? `${shown(evidence)} is printed for a harmless edit of the same file too; ${wayOut}` : undefined;
 }

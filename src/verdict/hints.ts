@@ -79,7 +79,9 @@ export function whyUnnamed(label: string, baseline: Baseline, trial: Observation
   const keys = 'give the gate a "fail" pattern, or use "format: exit" and give the row "says"';
   if (line !== undefined) {
     const source = line.replace(/^[+-]/, '').trim();
-    const isQuote = trial.broken.texts().some(({ before, after }) => after.includes(source) || before.includes(source));
+    const isQuote = [...trial.broken.texts()].some(
+      ({ before, after }) => after.includes(source) || before.includes(source),
+    );
     const why = isQuote ? 'is a line of the broken file' : `does not say that ${quote(label)} failed`;
     const wayOut = isQuote ? 'break another file' : `have it print "FAIL ${label}", ${keys}`;
     return `${others && `${others} failed instead, and `}${quote(line)} ${why}; if the check did fail, ${wayOut}`;

@@ -43,6 +43,14 @@ test('a fault that only a command outside the gate catches is a finding that nam
   );
 });
 
+test('of two stages that miss a file, the finding is about the one that told why', () => {
+  const plants = [
+    plant('a.ts', seen('caught'), seen('caught', undefined, 'build')),
+    plant('b.ts', seen('missed'), seen('missed', 'excluded', 'build')),
+  ];
+  assert.deepEqual(summary(plants, [stage('types'), stage('build')]), ['blind b.ts excluded']);
+});
+
 test('prose comes last, in a finding of its own', () => {
   const layout = (file, language, verdict) => ({ ...plant(file, seen(verdict)), probe: 'format', language });
   const plants = [

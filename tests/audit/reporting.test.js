@@ -117,6 +117,18 @@ grep -rn debugger "$PWD/old" | say 'warning  Unexpected debugger statement  no-d
   assert.equal(box.read('../outside/trials'), 'e'.repeat(8));
 });
 
+test('a stage that starts with a build is not credited with what the build catches', async (t) => {
+  const box = project(t, {
+    '../outside/bin/tsd': '#!/bin/sh\n',
+    'tsconfig.json': '{ "compilerOptions": { "outDir": "dist" } }',
+  });
+  const { stages } = await box.report(['audit', '--probe', 'type', '--gate', 'tsc && tsd'], 0);
+  assert.deepEqual(
+    stages.map(({ command, shown }) => `${command}: ${shown}`),
+    ['tsc: true', 'tsd: false'],
+  );
+});
+
 test('test files with an odd name or folder are findings', async (t) => {
   const box = project(t, { 'test/a.test.js': SUITE, 'checks/b.js': SUITE, 'test/fixture-loader/c.config.js': SUITE });
   const report = await box.report(['audit', '--probe', 'test', '--gate', 'node --test test/a.test.js'], 1);

@@ -5,5 +5,9 @@ export const tsd: Tool = {
   docs: 'https://github.com/tsdjs/tsd#usage',
   languages: ['typescript'],
   commands: { tsd: { catches: ['type'], needsBuild: true } },
+  // It prints tsc's messages without their codes.
+  failsWith: {
+    type: { typescript: 'Type boolean is not assignable to type number.', declarations: 'Cannot find name NoSuch.' },
+  },
   sharedSettings: ['package.json'],
 };

@@ -53,6 +53,7 @@ export class Copy implements Workspace {
   readonly projectRoot: string;
   readonly env: NodeJS.ProcessEnv;
   private edits: Edit[] = [];
+  private written = new Set<string>();
   private folders: string[] = [];
   private hasKept: boolean;
   private recordsReads?: boolean;
@@ -74,6 +75,7 @@ export class Copy implements Workspace {
     const { edits } = state;
     const files = edits.map((edit) => edit.path);
     this.edits = edits;
+    this.written = new Set(edits.flatMap((edit) => (edit.after ? edit.path : [])));
     this.spec.onEdits(edits);
     await this.spec.committer?.showUncommitted(state);
     this.folders = missingFolders(this.repoRoot, files);
@@ -92,7 +94,7 @@ export class Copy implements Workspace {
   }
 
   wasOpened(file: string): boolean | undefined {
-    if (!this.edits.some((edit) => edit.path === file && edit.after)) return undefined;
+    if (!this.written.has(file)) return undefined;
     this.recordsReads ??= recordsReads(path.dirname(this.repoRoot));
     return this.recordsReads ? wasRead(path.join(this.repoRoot, file)) : undefined;
   }
@@ -119,6 +121,7 @@ export class Copy implements Workspace {
     await this.stamp(files, 'before');
     await mirror.call('accept', files, signal);
     [this.edits, this.folders] = [[], []];
+    this.written.clear();
     this.emptyTemporary();
   }
 
