@@ -127,7 +127,7 @@ export class GateCommand {
     if (exitCode === 127) return ['A command was not found. Install it, or mend the command or PATH.'];
     if (output.includes(`${TABLE_FOLDER}/`)) {
       return [
-        `The output names ${TABLE_FOLDER}/, so the table itself may trip the gate: format it, or reword the mutation.`,
+        `The output names ${TABLE_FOLDER}/, so the table itself may trip the gate. Have that check allow the folder. Or format the table, or reword the mutation that the check sees.`,
       ];
     }
     if (exitCode === 0) return ['Make the gate pass, then run gate-mutate again.'];

@@ -1,19 +1,20 @@
 import { UsageError } from '../base/errors.js';
-import type { Location } from '../base/paths.js';
+import { type Location, lstat } from '../base/paths.js';
 import { indent } from '../base/words.js';
 import type { Campaign } from '../engine/campaign.js';
 import { AUDIT_TABLE, TABLE_FOLDER } from '../table/find.js';
 import type { Table } from '../table/model.js';
 import type { GateDefinition, RowDefinition } from '../table/schema.js';
 import { draftFile, type TableDraft } from './table-file.js';
-import { type Additions, rowText, tableText, withAdditions } from './table-text.js';
+import { type Additions, rowText, SCHEMA_LINE, tableText, withAdditions } from './table-text.js';
 
 export const FIRST_TABLE = `${TABLE_FOLDER}/gate.yaml`;
 
 function draftAdditions(project: Location, file: string, additions: Additions, byHand: (cause: string) => Error) {
+  const hasManifest = lstat(`${project.projectRoot}/package.json`) !== undefined;
   const edit = async (content: string) =>
     content === ''
-      ? tableText(additions)
+      ? (hasManifest ? SCHEMA_LINE : '') + tableText(additions)
       : withAdditions(content, file, additions).catch(() =>
           Promise.reject(byHand('is laid out so that it cannot be appended to')),
         );

@@ -13,6 +13,7 @@ import { toChange } from '../mutate/change.js';
 import { excerpt } from '../output/output.js';
 import { mayBeSettings } from '../files/kind.js';
 import type { Trial } from '../strategies/strategy.js';
+import { TABLE_FOLDER } from '../table/find.js';
 import type { Gate } from '../table/model.js';
 import { whyRed } from '../verdict/baseline.js';
 import { create, namesIn } from '../workspace/files.js';
@@ -120,7 +121,7 @@ export async function trippedByTable(
     campaign.emit({ type: 'phase', text: `showing the new table to ${runner.title}` });
     const trial = await runner.observe({ mutations: [{ changes, env: {}, hide: [] }] });
     if (whyRed(runner.baseline.reader, trial) === undefined) continue;
-    const advice = 'Format it, or reword the mutation so that the check does not see it.';
+    const advice = `Have that check allow ${TABLE_FOLDER}/. Or format the table, or reword the mutation that the check sees.`;
     const warning = `Warning: ${file} itself now fails ${runner.title}. ${advice}\n${indent(excerpt(trial.output), '  │ ')}`;
     return { runner, trial, warning };
   }

@@ -14,8 +14,10 @@ export interface Additions {
   rows: RowDefinition[];
 }
 
-const HEADER = `# yaml-language-server: $schema=../node_modules/gate-mutate/dist/schema.json
-# Each row breaks what one check watches, and the gate must then fail and name that check.
+/** Lets an editor check the table. It needs gate-mutate in the project's own node_modules. */
+export const SCHEMA_LINE = '# yaml-language-server: $schema=../node_modules/gate-mutate/dist/schema.json\n';
+
+const HEADER = `# Each row breaks what one check watches, and the gate must then fail and name that check.
 # To find rows: npx gate-mutate add --auto. To write one: npx gate-mutate add FILE
 `;
 

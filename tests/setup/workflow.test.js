@@ -27,7 +27,8 @@ test('from a verify.sh to a proven gate, with labels free of their details', asy
     'sub/b.txt': 'b\n',
   });
   assert.match(await command(box, ['init'], 0, { cwd: 'sub' }), /2 checks need a row: a, b\b[^]*add --auto .*\n?$/);
-  assert.match(box.read(TABLE), /^# yaml-language-server: \$schema=[^]*sources: \[verify\.sh, checks\/b\]/);
+  // With no package.json there is no node_modules to hold the schema, so the table does not point to it.
+  assert.match(box.read(TABLE), /^# Each row breaks[^]*sources: \[verify\.sh, checks\/b\]/);
   await add(box, ['a.txt', '--append', 'BROKEN']);
   await command(box, ['add', 'b.txt', '--find', 'b', '--with', 'BROKEN'], 0, { cwd: 'sub' });
   assert.deepEqual(
@@ -62,6 +63,7 @@ test('package scripts become a gate each, and unit tests need no rows', async (t
   });
   box.env.PATH = `${box.outside}/bin:${box.env.PATH}`;
   assert.doesNotMatch(await attempt(box, ['init']), /equals 1/);
+  assert.match(box.read(TABLE), /^# yaml-language-server: \$schema=/);
   await add(box, ['one.mjs', '--append', 'var x;', '--gate', 'lint']);
   await add(box, ['notes', '--append', 'BROKEN']);
   await add(box, ['one.mjs', '--find', '1', '--with', '2', '--gate', 'test']);
