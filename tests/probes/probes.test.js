@@ -1,12 +1,9 @@
-// The probes, and the rule that only a failure about the fault catches one.
+// The probes, and how they are fitted to a file.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { probeSweep } from '../../dist/lib/audit/probe-sweep.js';
-import { cover } from '../../dist/lib/audit/rows.js';
 import { excuseFor, planted, snippetFor } from '../../dist/lib/probes/plant.js';
 import { SNIPPETS } from '../../dist/lib/probes/snippets.js';
 import { languageOf } from '../../dist/lib/files/language.js';
-import { appending, failing, simulated } from '../support/simulated.js';
 
 const source = (path, text = '') => ({ path, text, language: languageOf(path, text) });
 const plant = (probe, file, which = 'fault') => planted(file, snippetFor(probe, file), which).slice(file.text.length);
@@ -60,93 +57,4 @@ test('the made-up keys have the forms that scanners look for, and the twin has n
   const keys = /AKIA[A-Z2-7]{16}\b.*ghp_\w{36}\b/;
   assert.match(plant('secret', source('a.py')), keys);
   assert.doesNotMatch(plant('secret', source('a.py'), 'twin'), keys);
-});
-
-function verdicts(files, gate, { probe = 'type', unknown = true } = {}) {
-  const { baseline, baselineTrial, follow } = simulated(gate);
-  const plants = files.map((file) => ({
-    probe,
-    file,
-    mutation: appending(file, 'fault'),
-    twin: appending(file, 'twin'),
-  }));
-  const seen = follow(
-    probeSweep(
-      plants,
-      { baseline, baselineTrial },
-      { smallest: 1, goOn: (tried) => tried < 40 },
-      { unknown, needsTwin: true },
-    ),
-  );
-  return plants.map((one) => seen.get(one)?.verdict);
-}
-const faulty = (broken, pattern) =>
-  [...broken].filter(([file, text]) => text === 'fault\n' && pattern.test(file)).map(([file]) => file);
-const FILES = ['src/a.ts', 'src/b.ts', 'tools/c.ts'];
-
-test('a complaint that the twin draws too catches nothing', () => {
-  const layout = (broken) => [...broken.keys()].map((file) => `${file}:1:1: error: too long [layout]`);
-  const types = (broken) => faulty(broken, /^src/).map((file) => `${file}(1,1): error TS2322: no`);
-  assert.deepEqual(
-    verdicts(FILES, (broken) => failing([...layout(broken), ...types(broken)])),
-    ['caught', 'caught', 'upset'],
-  );
-  assert.deepEqual(
-    verdicts(FILES, (broken) => [Number(broken.size > 0), 'FAIL checksum'].slice(0, broken.size > 0 ? 2 : 1)),
-    ['upset', 'upset', 'upset'],
-  );
-});
-
-test('a gate that prints nothing, or only paths, is still mapped', () => {
-  const expected = ['caught', 'caught', 'missed'];
-  assert.deepEqual(
-    verdicts(FILES, (broken) => [Number(faulty(broken, /^src/).length > 0)]),
-    expected,
-  );
-  assert.deepEqual(
-    verdicts(FILES, (broken) => failing(faulty(broken, /^src/))),
-    expected,
-  );
-});
-
-test('a failure that lists every file, or warns of one, does not catch those', () => {
-  const listing = (broken) =>
-    faulty(broken, /a\.ts/).length > 0 ? [1, `Command failed: check ${FILES.join(' ')}`] : [0];
-  assert.deepEqual(verdicts(FILES, listing), ['caught', 'missed', 'missed']);
-  const warning = (broken) => [
-    ...failing(faulty(broken, /^src/).map((file) => `${file}:1:1: error: no [rule]`)),
-    ...faulty(broken, /^tools/).map((file) => `${file}:1:1: warning: no [rule]`),
-  ];
-  assert.deepEqual(verdicts(FILES, warning), ['caught', 'caught', 'unenforced']);
-});
-
-test('files that fail only together are not caught', () => {
-  const gate = (broken) => [
-    Number(faulty(broken, /./).length > 1),
-    ...faulty(broken, /./).map((file) => `${file}:1:1: warning: no [rule]`),
-  ];
-  assert.deepEqual(verdicts(FILES, gate), ['unenforced', 'unenforced', 'unenforced']);
-});
-
-test('coverage is caught by a threshold, in the files whose figures fell', () => {
-  const table = (broken) =>
-    ['a.ts', 'b.ts'].map(
-      (name) => ` ${name} | ${faulty(broken, new RegExp(name)).length > 0 ? 12.5 : 100} | 100 | 100 |`,
-    );
-  const gate = (ending) => (broken) =>
-    faulty(broken, /^src/).length > 0 ? [1, ...table(broken), ending] : [0, ...table(broken)];
-  const options = { probe: 'coverage', unknown: false };
-  assert.deepEqual(
-    verdicts(FILES, gate('ERROR: Coverage for lines (12%) does not meet global threshold (90%)'), options),
-    ['caught', 'caught', 'missed'],
-  );
-  assert.ok(!verdicts(FILES, gate('a function is too long'), options).includes('caught'));
-});
-
-test('rows name whole folders where they can', () => {
-  const entries = cover(['old/a.js', 'old/x/b.js', 'src/legacy/c.js', 'src/d.js', 'e.js'], ['src/kept.js']);
-  assert.deepEqual(
-    entries.map(({ folder, files }) => folder ?? files[0]),
-    ['old', 'src/legacy', 'src/d.js', 'e.js'],
-  );
 });

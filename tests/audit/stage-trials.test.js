@@ -1,0 +1,99 @@
+// Only a failure about its fault catches a probe. The stages here are plain functions.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { StageTrials } from '../../dist/lib/audit/stage-trials.js';
+import { appending, failing, simulated } from '../support/simulated.js';
+
+const plantOf = (probe, file) => ({
+  facts: { probe, file, language: 'typescript', seen: [] },
+  path: file,
+  mutation: appending(file, 'fault'),
+  twin: appending(file, 'twin'),
+  takesUp: (line) => line === 1,
+});
+
+function verdictsOn(plants, gate, { unknown = true, tools = [] } = {}) {
+  const { baseline, baselineTrial, follow } = simulated(gate);
+  const stage = { gate: { name: 'stage' }, unknown, tools, settings: '' };
+  const trials = new StageTrials(stage, { baseline, baselineTrial, timeFor: () => 0 }, Infinity);
+  follow(trials.lastLook(plants));
+  return plants.map((plant) => trials.seen.get(plant).verdict);
+}
+
+const verdicts = (files, gate, { probe = 'type', ...stage } = {}) =>
+  verdictsOn(
+    files.map((file) => plantOf(probe, file)),
+    gate,
+    stage,
+  );
+const faulty = (broken, pattern) =>
+  [...broken].filter(([file, text]) => text === 'fault\n' && pattern.test(file)).map(([file]) => file);
+const FILES = ['src/a.ts', 'src/b.ts', 'tools/c.ts'];
+
+test('a complaint that the twin draws too catches nothing', () => {
+  const layout = (broken) => [...broken.keys()].map((file) => `${file}:1:1: error: too long [layout]`);
+  const types = (broken) => faulty(broken, /^src/).map((file) => `${file}(1,1): error TS2322: no`);
+  assert.deepEqual(
+    verdicts(FILES, (broken) => failing([...layout(broken), ...types(broken)])),
+    ['caught', 'caught', 'missed'],
+  );
+  assert.deepEqual(
+    verdicts(FILES, (broken) => [Number(broken.size > 0), 'FAIL checksum'].slice(0, broken.size > 0 ? 2 : 1)),
+    ['undecided', 'undecided', 'undecided'],
+  );
+});
+
+test('a gate that prints nothing, or only paths, is still mapped', () => {
+  const expected = ['caught', 'caught', 'missed'];
+  assert.deepEqual(
+    verdicts(FILES, (broken) => [Number(faulty(broken, /^src/).length > 0)]),
+    expected,
+  );
+  assert.deepEqual(
+    verdicts(FILES, (broken) => failing(faulty(broken, /^src/))),
+    expected,
+  );
+});
+
+test('a failure that lists every file, or warns of one, does not catch those', () => {
+  const listing = (broken) =>
+    faulty(broken, /a\.ts/).length > 0 ? [1, `Command failed: check ${FILES.join(' ')}`] : [0];
+  assert.deepEqual(verdicts(FILES, listing), ['caught', 'missed', 'missed']);
+  const warning = (broken) => [
+    ...failing(faulty(broken, /^src/).map((file) => `${file}:1:1: error: no [rule]`)),
+    ...faulty(broken, /^tools/).map((file) => `${file}:1:1: warning: no [rule]`),
+  ];
+  assert.deepEqual(verdicts(FILES, warning), ['caught', 'caught', 'unenforced']);
+});
+
+test('files that fail only together are not caught', () => {
+  const gate = (broken) => [
+    Number(faulty(broken, /./).length > 1),
+    ...faulty(broken, /./).map((file) => `${file}:1:1: warning: no [rule]`),
+  ];
+  assert.deepEqual(verdicts(FILES, gate), ['unenforced', 'unenforced', 'unenforced']);
+});
+
+test('coverage is caught by a threshold, in the files whose figures fell', () => {
+  const table = (broken) =>
+    ['a.ts', 'b.ts'].map(
+      (name) => ` ${name} | ${faulty(broken, new RegExp(name)).length > 0 ? 12.5 : 100} | 100 | 100 |`,
+    );
+  const gate = (ending) => (broken) =>
+    faulty(broken, /^src/).length > 0 ? [1, ...table(broken), ending] : [0, ...table(broken)];
+  const options = { probe: 'coverage', unknown: false };
+  assert.deepEqual(
+    verdicts(FILES, gate('ERROR: Coverage for lines (12%) does not meet global threshold (90%)'), options),
+    ['caught', 'caught', 'missed'],
+  );
+  assert.ok(!verdicts(FILES, gate('a function is too long'), options).includes('caught'));
+});
+
+test("in a trial of several probes, one fault's failure does not cover for another's", () => {
+  const gate = (broken) => [
+    Number(faulty(broken, /^src/).length > 0),
+    ...faulty(broken, /./).map((file) => `${file}:1:1: error: no [rule]`),
+  ];
+  const plants = [plantOf('type', 'src/a.ts'), plantOf('lint', 'tools/b.ts'), plantOf('lint', 'tools/c.ts')];
+  assert.deepEqual(verdictsOn(plants, gate), ['caught', 'unenforced', 'unenforced']);
+});
