@@ -23,8 +23,9 @@ export async function markKnownGaps(
   const rows = table?.rows.filter(({ gap }) => gap !== undefined) ?? [];
   for (const row of rows) {
     const files = new Set((await finder.find(row.files)).files);
-    for (const { facts } of plants)
+    for (const { facts } of plants) {
       if (files.has(facts.file) && isAbout(row, facts.probe, stages)) facts.knownGap = true;
+    }
   }
   return (program) => rows.some((row) => row.steps.some((step) => [step.hide].flat().includes(program)));
 }

@@ -46,8 +46,9 @@ function showingAll(gate: Gate, { calls, command }: FoundStage): Gate {
     .join(' ');
   const written = call.argv.join(' ');
   if (!flags || !command.endsWith(written)) return gate;
-  if (run.endsWith(written) || /^(pnpm|yarn|bun)( run)? [\w:.-]+$/.test(run))
+  if (run.endsWith(written) || /^(pnpm|yarn|bun)( run)? [\w:.-]+$/.test(run)) {
     return { ...gate, run: `${run} ${flags}` };
+  }
   return /^npm (run [\w:.-]+|test)$/.test(run) ? { ...gate, run: `${run} -- ${flags}` } : gate;
 }
 

@@ -209,8 +209,9 @@ class Measurement {
       // A push would reserve room for 16 more, which adds up in a large project.
       if (one.verdict !== 'missed' || one.onlyRemoval || answersFor(facts.probe)) facts.seen = facts.seen.concat(one);
       const isThrough = (one.verdict === 'missed' || one.verdict === 'unenforced') && facts.probe !== 'syntax';
-      if (isThrough && !excuseOf(facts) && ![...this.trials.values()].some((other) => other.hasCaught(plant)))
+      if (isThrough && !excuseOf(facts) && ![...this.trials.values()].some((other) => other.hasCaught(plant))) {
         through.push(plant);
+      }
     }
     // A flag such as --write is the cause already.
     const isExplained = stage.switchedOff && trials.caught().length === 0;

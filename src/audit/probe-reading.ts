@@ -1,7 +1,7 @@
 // Which of a stage's complaints are about a probe. One counts if it is the very complaint that the fault is made for,
 // or if the probe's harmless twin does not draw it too.
 import { cached } from '../base/cached.js';
-import { pushTo, unique } from '../base/collections.js';
+import { unique } from '../base/collections.js';
 import { labelsOf } from '../output/checks.js';
 import { type Diagnostic, PARSE_ERROR } from '../output/diagnostic.js';
 import { cutShort } from '../output/observation.js';
@@ -11,6 +11,7 @@ import type { Reading, Sighting } from '../strategies/sweep.js';
 import { failsWith } from '../tools/index.js';
 import type { Baseline } from '../verdict/baseline.js';
 import type { Seen } from './inventory.js';
+import { lessCovered, mentioned } from './mentions.js';
 import type { Plant } from './plants.js';
 import { onlyFormats, roleOf, type Stage } from './stages.js';
 
@@ -37,35 +38,6 @@ export function isPlainlyAbout(plant: Plant, complaint: Diagnostic, stage: Stage
 
 /** What two complaints share if they are the same complaint. */
 const kindOf = ({ check, text }: Diagnostic): string => check || text.replace(/\d+/g, '');
-
-/** File → the lines of an output that mention it and no other of the group. */
-function linesByFile({ output, repoRoot }: Trial, names: FileNames): Map<string, string[]> {
-  const lines = new Map<string, string[]>();
-  for (const line of output.lines()) {
-    const [file, ...others] = unique(names.inLine(line, repoRoot).flat());
-    if (file && others.length === 0 && (lines.get(file)?.length ?? 0) < 10) pushTo(lines, file, line.slice(0, 400));
-  }
-  return lines;
-}
-
-/** For a tool that we cannot read: the files that it mentions only when they hold the fault. */
-function mentioned(fault: Trial, harmless: Trial[], names: FileNames): string[] {
-  const usual = harmless.map((trial) => linesByFile(trial, names));
-  const isAside = (line: string) => /\b(warn|note|skip|ignor)/i.test(line);
-  return [...linesByFile(fault, names)]
-    .filter(([file, lines]) => !usual.some((one) => one.has(file)) && !lines.some(isAside))
-    .map(([file]) => file);
-}
-
-/** The files whose figures in a coverage table have changed. Such a table lists every file, so a mention says nothing. */
-function lessCovered(fault: Trial, baseline: Trial, names: FileNames): string[] {
-  const figures = (lines: string[] = []) =>
-    lines.flatMap((line) => line.match(/(?<=\s)[\d.]+(?=%| *\|)/g)?.slice(0, 3) ?? []).join();
-  const usual = linesByFile(baseline, names);
-  return [...linesByFile(fault, names)]
-    .filter(([file, lines]) => figures(lines) && figures(lines) !== figures(usual.get(file)))
-    .map(([file]) => file);
-}
 
 /** What a trial complained of that the baseline did not. */
 interface Complaints {
@@ -136,7 +108,13 @@ export class ProbeReader {
     if (named.size === 0 && !twinFailsAlike) {
       const harmless = [this.baselineTrial, ...(twin ? [twin.trial] : [])];
       const files = new Set(
-        probe === 'coverage' ? lessCovered(trial, this.baselineTrial, names) : mentioned(trial, harmless, names),
+        probe === 'coverage'
+          ? lessCovered(
+              trial,
+              this.baselineTrial,
+              group.map(({ path }) => path),
+            )
+          : mentioned(trial, harmless, names),
       );
       for (const plant of group) if (only || (files.has(plant.path) && about(plant).length === 0)) named.set(plant, []);
     }
@@ -174,8 +152,9 @@ export class ProbeReader {
     );
     if (among === 1) seen.alone = this.failedChecks(trial);
     const [warning] = complaints.filter(({ status }) => status === 'warned');
-    if (verdict === 'unenforced' && warning?.check)
+    if (verdict === 'unenforced' && warning?.check) {
       seen.cause = { hint: `${seen.labels[0]} only warns there; make it an error` };
+    }
     return seen;
   }
 

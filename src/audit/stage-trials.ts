@@ -202,8 +202,9 @@ export class StageTrials {
     const sightings = yield* this.sightingsOf([...removals.keys()], false);
     for (const [removal, plant] of removals) {
       const verdict = sightings.get(removal)?.verdict ?? 'undecided';
-      if (verdict !== 'caught')
+      if (verdict !== 'caught') {
         this.seen.set(plant, { stage: this.stage.gate.name, verdict, labels: [], onlyRemoval: true });
+      }
     }
   }
 }

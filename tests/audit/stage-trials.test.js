@@ -89,6 +89,25 @@ test('coverage is caught by a threshold, in the files whose figures fell', () =>
   assert.ok(!verdicts(FILES, gate('a function is too long'), options).includes('caught'));
 });
 
+test('a coverage table is read although it shortens names, or has one name twice', () => {
+  const files = ['src/groupByConfig.ts', 'src/a/index.ts', 'src/b/index.ts', 'tools/c.ts'];
+  for (const rowOf of [
+    (file, percent) => ` ${file.replace(/.*\//, '').replace('group', '...p')} | ${percent} | 100 | 100 |`,
+    (file, percent) => `${file}   410   400   ${percent}%`,
+  ]) {
+    let runs = 0;
+    const gate = (broken) => {
+      const untested = faulty(broken, /^src/);
+      const table = files.slice(0, 3).map((file) => rowOf(file, untested.includes(file) ? 2 : 100));
+      const error = 'ERROR: Coverage for lines (2%) does not meet global threshold (90%)';
+      runs++;
+      return untested.length > 0 ? [1, ...table, error] : [0, ...table];
+    };
+    const seen = verdicts(files, gate, { probe: 'coverage', unknown: false });
+    assert.deepEqual([seen, runs], [['caught', 'caught', 'caught', 'missed'], 4]);
+  }
+});
+
 test("in a trial of several probes, one fault's failure does not cover for another's", () => {
   const gate = (broken) => [
     Number(faulty(broken, /^src/).length > 0),
