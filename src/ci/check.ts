@@ -54,12 +54,12 @@ function faultsOf({ name, judged, watched }: Entry, ci: Ci, strict = false): Fin
   return faults.map((fault) => ({ ...fault, subject: name, gate: name }));
 }
 
-/** Several tools behind one filter, one gathering job or one `continue-on-error` are one finding. */
+/** Several tools behind one line are one finding, and so is one tool that no job runs in several packages. */
 function merged(findings: Finding[]): Finding[] {
   const causeOf = (one: Finding) =>
-    /^(aggregator|untriggered|unenforced)$/.test(one.kind)
-      ? JSON.stringify([one.kind, one.place, one.hint, one.files])
-      : one;
+    one.kind === 'unknown'
+      ? one
+      : JSON.stringify([one.kind, one.place, one.files, one.place ? one.hint : one.subject.split(' in ')[0]]);
   return [...groupBy(findings, causeOf).values()].map((alike) => ({
     ...alike[0]!,
     subject: listed(alike.map(({ subject }) => subject)),
@@ -70,7 +70,7 @@ function merged(findings: Finding[]): Finding[] {
 function noticesOf(others: Check[], ci: Ci): Finding[] {
   return others.flatMap((check): Finding[] => {
     const isOther = check.kind === 'other';
-    if (isOther && !check.runs.some((run) => ci.simulation.mayLose(ci.overviews, run))) return [];
+    if (isOther && !check.runs.some((run) => ci.simulation.mayAlwaysLose(ci.overviews, run))) return [];
     const { status, place, reason, hint, target } = judgeCheck(check, ci);
     const common = { subject: nameOf(check, ci), files: [], place };
     if (status === 'unenforced') return [{ ...common, kind: status, reason, hint }];

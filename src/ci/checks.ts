@@ -9,12 +9,12 @@ import { taskKey } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand } from '../shell/state.js';
 import { isKnown } from '../shell/unknown.js';
-import { faultsOf, toolsOf } from '../tools/index.js';
+import { faultsOf, reportsCoverage, toolsOf } from '../tools/index.js';
 import type { Overview } from './simulation.js';
 import type { Seen, SeenProgram, SeenTask, Way } from './sighting.js';
 import { ASKS, noCheckOf } from './step.js';
 import { ownArguments, type Target } from './target.js';
-import { kindOf } from './work.js';
+import { hasCoverageFloor, kindOf } from './work.js';
 
 /** One tool in one folder, or one script, with each place that calls it. */
 export interface Check {
@@ -68,7 +68,8 @@ function ofProgram(program: SeenProgram, files: RepoFiles): Omit<Check, 'runs' |
     // Such a call is often only a question, as in `git diff --quiet || git commit`.
     const onlyAsks =
       ASKS.test(titleOf(program)) && tested && !/\bexit [1-9]/.test(files.text(program.place.file) ?? '');
-    return onlyAsks ? undefined : { key: keyOf(name, cwd, files), name, kind: 'tool' };
+    const onlyReports = reportsCoverage(argv) && !hasCoverageFloor(program, files);
+    return onlyAsks || onlyReports ? undefined : { key: keyOf(name, cwd, files), name, kind: 'tool' };
   }
   if (isEveryday(program) || ownArguments(program) || !isKnown(argv[0] ?? '')) return undefined;
   const file = ownModules(program, files)

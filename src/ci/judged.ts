@@ -3,7 +3,7 @@ import { isInside, type Location, type Place } from '../base/paths.js';
 import { Configs } from '../discover/config.js';
 import type { Branches, Pipeline } from '../discover/pipelines/pipeline.js';
 import { readPipelines } from '../discover/pipelines/read.js';
-import { isCheckName } from '../discover/purpose.js';
+import { isBuildName, isCheckName } from '../discover/purpose.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { shellWord } from '../base/words.js';
 import { toolsOf } from '../tools/index.js';
@@ -129,8 +129,9 @@ export function* judgeEach(offered: PipelineGate[], ci: Ci): Generator<[Check, J
     const check: Check | undefined =
       missing ??
       (inner.length > 0 ? undefined : { key: keyOf(name, cwd, files), name, kind: 'other', cwd, runs: [], files: [] });
-    // A step such as `make deps` is a stage of its gate, and no check.
-    if (!check || keys.has(check.key) || (check.kind === 'other' && !isCheckName(gate.name))) continue;
+    if (!check || keys.has(check.key)) continue;
+    // A build or a step such as `make deps` is a stage of its gate, and no check.
+    if (check.kind === 'other' && (!isCheckName(gate.name) || isBuildName(check.name))) continue;
     keys.add(check.key);
     // An unknown program may be a task runner, whose arguments say what it is for.
     const shown = check.kind === 'other' ? (check.runs[0]?.label ?? check.name) : check.name;

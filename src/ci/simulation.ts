@@ -144,6 +144,16 @@ export class Simulation {
     );
   }
 
+  /** The same for every step that runs it. */
+  mayAlwaysLose(overviews: Overview[], target: Target): boolean {
+    return overviews.some((overview) => {
+      const entries = this.entriesTo(overview, target);
+      const isKept = ({ step }: Entry) =>
+        !step.mayBeForgiven && this.outcomes(step, overview, target).some(({ reach, failed }) => reach && failed);
+      return entries.length > 0 && !entries.some(isKept);
+    });
+  }
+
   /** What a step does while nothing fails, and a key that it shares with the steps that do the same. */
   private read(step: Step): Reading & { key: string } {
     const { text, more = [], place, cwd, env = {}, options, foreignShell } = step;

@@ -50,13 +50,13 @@ function workOf(args: string[], cwd: string, files: RepoFiles, ignored: string[]
   return work;
 }
 
-function includes(run: Work, own: Work, cwd: string): boolean {
-  const [runPaths, ownPaths] = [run.paths, own.paths].map((paths) => (paths.length > 0 ? paths : [cwd])) as [
-    string[],
-    string[],
-  ];
+/** A known tool takes all that is inside a folder. Of another program that is not known, so its paths must be the same. */
+function includes(run: Work, own: Work, cwd: string, isTool: boolean): boolean {
+  const pathsOf = ({ paths }: Work) => (paths.length > 0 ? paths : [cwd]);
   return (
-    ownPaths.every((one) => runPaths.some((other) => isInside(other, one))) &&
+    (isTool
+      ? pathsOf(own).every((one) => pathsOf(run).some((other) => isInside(other, one)))
+      : String(pathsOf(own)) === String(pathsOf(run))) &&
     own.words.every((word) => run.words.includes(word)) &&
     // A variable that is given to make is followed into its recipes.
     run.words.every((word) => own.words.includes(word) || /^\w+=/.test(word)) &&
@@ -67,7 +67,7 @@ function includes(run: Work, own: Work, cwd: string): boolean {
 
 /** Whether a script or a make target that is given `run` does all that it does when it is given `own`. */
 export const coversArguments = (run: string[], own: string[], cwd: string, files: RepoFiles): boolean =>
-  String(run) === String(own) || includes(workOf(run, cwd, files, []), workOf(own, cwd, files, []), cwd);
+  String(run) === String(own) || includes(workOf(run, cwd, files, []), workOf(own, cwd, files, []), cwd, false);
 
 const kinds = new WeakMap<string[], string>();
 
@@ -93,19 +93,23 @@ function readWork({ argv, cwd }: Program, files: RepoFiles): Work {
     .slice(1)
     .filter((arg, at) => !arg.startsWith(`${blamed}=`) && !(arg === '0' && argv[at] === blamed));
   const work = workOf(args, cwd, files, [...modes, blamed, ...(tools[0]?.split(' ').slice(1) ?? [])]);
-  if (!work.settings.some((one) => MEASURES.test(one))) return work;
-  // Coverage that has no floor is only a report.
-  const tool = toolFor(tools[0] ?? '');
+  if (!work.settings.some((one) => MEASURES.test(one)) || hasCoverageFloor({ argv, cwd }, files)) return work;
+  return { ...work, settings: work.settings.filter((one) => !MEASURES.test(one)) };
+}
+
+/** Coverage that has no floor is only a report. */
+export function hasCoverageFloor({ argv, cwd }: Pick<Program, 'argv' | 'cwd'>, files: RepoFiles): boolean {
+  const tool = toolFor(kindOf({ argv }));
   const settings = files.find(cwd, ['*']).filter((file) => tool && isSettingsOf(tool, file));
-  const hasFloor = setsCoverageFloor([...argv, ...settings.map(files.text)].join(' '));
-  return hasFloor ? work : { ...work, settings: work.settings.filter((one) => !MEASURES.test(one)) };
+  return setsCoverageFloor([...argv, ...settings.map(files.text)].join(' '));
 }
 
 /** Whether `run` looks at all that `own` does, and as strictly. It may still be told not to check. */
 export function covers(run: Program, own: Program, files: RepoFiles): boolean {
-  const isSame = toolFor(kindOf(own)) ? kindOf(run) === kindOf(own) : nameOf(run) === nameOf(own);
+  const isTool = toolFor(kindOf(own)) !== undefined;
+  const isSame = isTool ? kindOf(run) === kindOf(own) : nameOf(run) === nameOf(own);
   if (run.cwd !== own.cwd || !isSame) return false;
-  return includes(workOfProgram(run, files), workOfProgram(own, files), own.cwd);
+  return includes(workOfProgram(run, files), workOfProgram(own, files), own.cwd, isTool);
 }
 
 const nameOf = ({ argv: [program = ''] }: Program): string => programName(program);

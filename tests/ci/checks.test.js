@@ -135,6 +135,11 @@ testStatuses({
     ],
   },
   absent: {
+    'another use of its interpreter': [
+      { ...steps('node -v'), 'sub/guard.js': '' },
+      /no job runs it/,
+      'node sub/guard.js',
+    ],
     'a stage that the package manager skips': [
       { ...steps('npm test --ignore-scripts'), ...scripts({ pretest: 'tsc', test: 'jest' }) },
       /`pretest` is not run/,
@@ -156,6 +161,21 @@ test('tools behind one setting are one finding', async (t) => {
   assert.deepEqual(
     findings.map(({ subject }) => subject),
     ['tsc, jest'],
+  );
+});
+
+test('a tool that no job runs in several packages is one finding', async (t) => {
+  const own = { scripts: { typecheck: 'tsc' } };
+  const files = {
+    ...steps('jest'),
+    'package.json': { workspaces: ['a', 'b'] },
+    'a/package.json': own,
+    'b/package.json': own,
+  };
+  const { findings } = await withNoTable(t, files);
+  assert.deepEqual(
+    findings.map(({ subject }) => subject),
+    ['tsc in a, tsc in b'],
   );
 });
 

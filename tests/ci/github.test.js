@@ -23,6 +23,12 @@ testStatuses({
     'a checkout of the merge': [onTarget(checkout({ ref: 'refs/pull/${{ github.event.number }}/merge' }), GATE)],
     'a checkout of the branch': [steps(checkout({ ref: '${{ github.head_ref || github.ref }}' }), GATE)],
     'the base in a folder beside it': [steps(checkout({ ref: 'main', path: 'base' }), checkout({}), GATE)],
+    'a folder that an expression names': [
+      steps(checkout({ path: 'src/${{ github.repository }}' }), {
+        ...GATE,
+        'working-directory': 'src/${{ github.repository }}',
+      }),
+    ],
     'the change after the base': [steps(checkout({ ref: 'main' }), checkout({}), GATE)],
     'an unknown key on another job': [github({ a: job([GATE], { odd: 1 }), b: job([GATE]) })],
     "a tool's action": [linter({ version: 'v2' }), /./, LINTER],

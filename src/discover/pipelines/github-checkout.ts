@@ -15,18 +15,20 @@ export const isCheckout = (step: Config): boolean => step.get('uses')?.text.star
 const isOfThisRepository = (step: Config): boolean =>
   /^$|github\.(repository|event\.pull)/.test(step.get('with', 'repository')?.text ?? '');
 
-const pathOf = (step: Config): string => step.get('with', 'path')?.text ?? '.';
+const pathOf = (step: Config, contexts: Contexts): string =>
+  interpolate(step.get('with', 'path')?.text ?? '.', contexts);
 
 /** Where in its workspace a job has this repository. It may have only other projects there. */
-export function checkoutOf(job: Config): string {
+export function checkoutOf(job: Config, contexts: Contexts): string {
   const checkouts = job.get('steps')?.items.filter(isCheckout) ?? [];
   const own = checkouts.filter(isOfThisRepository);
   const main = own.find((step) => !step.get('with', 'ref')) ?? own[0];
-  return main ? pathOf(main) : checkouts.every((step) => step.get('with', 'path')) ? '.' : UNKNOWN;
+  return main ? pathOf(main, contexts) : checkouts.every((step) => step.get('with', 'path')) ? '.' : UNKNOWN;
 }
 
 /** Whether this step puts something else in the folder where the job has the repository. */
-export const replacesTree = (step: Config, checkout: string): boolean => isCheckout(step) && pathOf(step) === checkout;
+export const replacesTree = (step: Config, checkout: string, contexts: Contexts): boolean =>
+  isCheckout(step) && pathOf(step, contexts) === checkout;
 
 const isForBase = ({ github }: Contexts): boolean =>
   'event_name' in github && github.event_name === 'pull_request_target';

@@ -223,7 +223,7 @@ export function runSteps(
       world.outside({ ...behind(runner, unknown).position, place: unknown.place, what: 'a step', judges: false });
     }
     if (!action || (status !== 'success' && !condition)) continue;
-    const [isTree, swap] = [replacesTree(step, runner.checkout), barrierOfText(action)];
+    const [isTree, swap] = [replacesTree(step, runner.checkout, first), barrierOfText(action)];
     const local = localPath(action.text) !== undefined && !step.get('run') && action.text;
     if (!id && !isTree && !swap && world.isIdle?.(position, local || action.place)) continue;
     const contexts = now();

@@ -111,7 +111,7 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
   const after = runSteps(job.get('steps'), contexts, {
     ...caller,
     position,
-    checkout: checkoutOf(job),
+    checkout: checkoutOf(job, contexts),
     tree: { barrier: barrierOfRef('', contexts, job.place) },
     defaults: {
       ...variablesOf(workflow.get('defaults', 'run'), contexts),
