@@ -1,5 +1,5 @@
 // The statuses and findings of `ci`.
-import { groupBy } from '../base/collections.js';
+import { asList, groupBy } from '../base/collections.js';
 import type { Location, Place } from '../base/paths.js';
 import { listed } from '../base/words.js';
 import type { Branches } from '../discover/pipelines/pipeline.js';
@@ -11,7 +11,7 @@ import type { Check } from './checks.js';
 import type { PipelineGate } from './gates.js';
 import { type Ci, judgeCheck, judgeEach, judgeGate, readCi } from './judged.js';
 import type { Judgement } from './status.js';
-import { ownArguments } from './target.js';
+import { ownArguments, type Target } from './target.js';
 import { aggregator, untriggered } from './wiring.js';
 
 export interface PipelineReport extends Findings {
@@ -70,8 +70,12 @@ function merged(findings: Finding[]): Finding[] {
 function noticesOf(others: Check[], ci: Ci): Finding[] {
   return others.flatMap((check): Finding[] => {
     const isOther = check.kind === 'other';
-    if (isOther && !check.runs.some((run) => ci.simulation.mayAlwaysLose(ci.overviews, run))) return [];
-    const { status, place, reason, hint, target } = judgeCheck(check, ci);
+    // For a program that is not known, the first call and pipeline that may lose its failure are enough.
+    const losing = (run: Target) => ci.overviews.find((overview) => ci.simulation.mayAlwaysLose(overview, run));
+    const runs = isOther ? asList(check.runs.find(losing)) : check.runs;
+    const overviews = isOther ? runs.flatMap((run) => losing(run) ?? []) : ci.overviews;
+    if (runs.length === 0) return [];
+    const { status, place, reason, hint, target } = judgeCheck({ runs }, { ...ci, overviews });
     const common = { subject: nameOf(check, ci), files: [], place };
     if (status === 'unenforced') return [{ ...common, kind: status, reason, hint }];
     if (isOther || check.kind === 'guess' || status === 'absent') return [];

@@ -36,7 +36,8 @@ const HELPER_NAME =
 const CAN_FAIL = /\bexit ("?\$|[1-9])|^\s*(! *)?(git )?grep\b|process\.exit(Code\b|\([^0)])|sys\.exit\(|SystemExit/m;
 const HAS_EFFECTS = /GITHUB_(OUTPUT|ENV)|writeFile|write_text|\bfetch\(|octokit|\brequests\./;
 /** These look after the machine, and their failure is often dropped on purpose. */
-const HOUSEKEEPING = /^(git|gh|kill|pkill|killall|ps|df|du|free|lsof|docker|tar|unzip|service|systemctl|sysctl|chown)$/;
+const HOUSEKEEPING =
+  /^(git|gh|kill|pkill|killall|ps|df|du|free|lsof|docker|tar|g?(un)?zip|service|systemctl|sysctl|chown)$/;
 
 export const keyOf = (name: string, cwd: string, files: RepoFiles): string => `${name} in ${files.relative(cwd)}`;
 

@@ -48,31 +48,40 @@ function commandTextsOf(program: Program, files: RepoFiles): string[] {
   return modules.map((file) => files.text(file)!).filter((text) => STARTS_PROGRAMS.test(text));
 }
 
-/** Why a program that a pipeline runs might be running the target. */
-function doubtOfProgram(program: Program, target: Target, files: RepoFiles): string | undefined {
-  const { argv, cwd } = program;
-  const command = `\`${showCommand((isKnown(argv[0]!) ? argv : program.written).join(' '))}\``;
-  const overlaps = (own: Program) => isInside(cwd, own.cwd) || isInside(own.cwd, cwd) || !files.stat(cwd);
-  if (
-    target.programs.some((own) => [kindOf(own), includedIn(kindOf(own))].includes(kindOf(program)) && overlaps(own))
-  ) {
-    return `no job runs it as it is written, and ${command} in ${files.relative(cwd)} may or may not cover it`;
-  }
-  if (target.isInTable && ownArguments(program)?.some((arg) => /^--(changed|staged)/.test(arg))) {
-    return `no job runs it, but ${command} does when a change selects one of its rows`;
-  }
-
-  const isRunner = RUNNERS.test([programName(argv[0]!), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
+/** What a program might run besides its own work: anything, or what these texts name. */
+function reachOf(program: Program, files: RepoFiles): { runsAnything: boolean; texts: string[] } {
+  const { argv } = program;
+  const [first = ''] = argv;
+  const isRunner = RUNNERS.test([programName(first), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
+  const isUnread = !isKnown(programName(first)) || (startShell(argv)?.rest.length ?? 0) > 0;
   // As in `retry ./verify.sh`, or a script that is run in a folder that the repository does not hold.
   const mayPassOn =
     toolsOf(program).length === 0 &&
     (!isEveryday(program) || argv.includes('-exec')) &&
     !isInstall(program) &&
-    !/^(git|npm)$/.test(argv[0]!);
-  const isNamed = mayPassOn && mentions(argv.slice(argv[0]?.includes('/') ? 0 : 1).join(' '), target);
-  const isUnread = !isKnown(programName(argv[0]!)) || (startShell(argv)?.rest.length ?? 0) > 0;
-  return isRunner || isNamed || isUnread || commandTextsOf(program, files).some((text) => mentions(text, target))
-    ? `no job is seen to run it, but ${command} may`
+    !/^(git|npm)$/.test(first);
+  const own = mayPassOn ? [argv.slice(first.includes('/') ? 0 : 1).join(' ')] : [];
+  return { runsAnything: isRunner || isUnread, texts: [...own, ...commandTextsOf(program, files)] };
+}
+
+const reaches = new WeakMap<Program, ReturnType<typeof reachOf>>();
+
+/** Why a program that a pipeline runs might be running the target. */
+function doubtOfProgram(program: Program, target: Target, files: RepoFiles): string | undefined {
+  const { argv, cwd } = program;
+  const command = () => `\`${showCommand((isKnown(argv[0]!) ? argv : program.written).join(' '))}\``;
+  const overlaps = (own: Program) => isInside(cwd, own.cwd) || isInside(own.cwd, cwd) || !files.stat(cwd);
+  const isAlike = (own: Program) => [kindOf(own), includedIn(kindOf(own))].includes(kindOf(program));
+  if (target.programs.some((own) => isAlike(own) && overlaps(own))) {
+    return `no job runs it as it is written, and ${command()} in ${files.relative(cwd)} may or may not cover it`;
+  }
+  if (target.isInTable && ownArguments(program)?.some((arg) => /^--(changed|staged)/.test(arg))) {
+    return `no job runs it, but ${command()} does when a change selects one of its rows`;
+  }
+  const reach = reaches.get(program) ?? reachOf(program, files);
+  reaches.set(program, reach);
+  return reach.runsAnything || reach.texts.some((text) => mentions(text, target))
+    ? `no job is seen to run it, but ${command()} may`
     : undefined;
 }
 

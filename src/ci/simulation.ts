@@ -144,14 +144,12 @@ export class Simulation {
     );
   }
 
-  /** The same for every step that runs it. */
-  mayAlwaysLose(overviews: Overview[], target: Target): boolean {
-    return overviews.some((overview) => {
-      const entries = this.entriesTo(overview, target);
-      const isKept = ({ step }: Entry) =>
-        !step.mayBeForgiven && this.outcomes(step, overview, target).some(({ reach, failed }) => reach && failed);
-      return entries.length > 0 && !entries.some(isKept);
-    });
+  /** The same for every step of one pipeline that runs it. */
+  mayAlwaysLose(overview: Overview, target: Target): boolean {
+    const entries = this.entriesTo(overview, target);
+    const isKept = ({ step }: Entry) =>
+      !step.mayBeForgiven && this.outcomes(step, overview, target).some(({ reach, failed }) => reach && failed);
+    return entries.length > 0 && !entries.some(isKept);
   }
 
   /** What a step does while nothing fails, and a key that it shares with the steps that do the same. */
