@@ -1,6 +1,6 @@
 // What a reviewer should know of a change although no trial shows a loss: new suppressions, and what could not be compared.
 import path from 'node:path';
-import { unique } from '../base/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import { listed, quote, shorten } from '../base/words.js';
 import { isLockFile, isProse } from '../files/kind.js';
 import { languageOf } from '../files/language.js';
@@ -49,53 +49,49 @@ function changedPackages(versions: Record<string, string>, change: Change): stri
   return Object.keys(versions).filter((name) => words.has(name));
 }
 
+/** Whether a changed file is the tool's own settings, or a shared one in which a changed line names the tool. */
+function isAbout(command: string, file: string, change: Change): boolean {
+  const tool = toolFor(command);
+  if (!tool || !isSettingsOf(tool, file)) return false;
+  const lines = change.files.get(file)?.hunks.flatMap(({ added, removed }) => [...added, ...removed]) ?? [];
+  const program = command.replace(/ .*/, '');
+  return tool.settings?.test(path.basename(file)) || lines.some((line) => line.includes(program));
+}
+
+/** Why the rules of one tool were not compared, or not all of them. `answers` are those of both sides. */
+function rulesNotCompared(tool: string, answers: Side['rules'], change: Change, settings: string[]): Notice[] {
+  const notice = (reason: string, files: string[]): Notice[] => [{ kind: 'rule', subject: tool, reason, files }];
+  const own = settings.filter((file) => isAbout(tool, file, change));
+  const error = answers.find((one) => one.error !== undefined)?.error;
+  if (error !== undefined) {
+    // A tool that a runner installs for itself is often not on the PATH, which matters only if its settings changed.
+    const matters = answers.every(({ isIndirect }) => isIndirect) ? own.length > 0 : settings.length > 0;
+    return matters ? notice(`its rules could not be read, so they were not compared: ${shorten(error, 400)}`, own) : [];
+  }
+  const faults = faultsOf([tool]);
+  const hasRules = faults.length === 0 || faults.includes('lint') || faults.includes('type');
+  if (hasRules && own.length > 0 && answers.every(({ value }) => !value)) {
+    return notice('its settings changed, and it cannot be asked for its rules, so they were not compared', own);
+  }
+  const packages = unique(answers.flatMap(({ value }) => changedPackages(value?.versions ?? {}, change)));
+  const reason = `the version of ${listed(packages)} changed. Both sides were measured with what is installed now, so rules that come from there were not compared`;
+  return packages.length > 0 ? notice(reason, settings.filter(isLockFile)) : [];
+}
+
 /** `settings` are the changed files that say what the gate does. */
 export function notCompared(base: Side, head: Side, change: Change, settings: string[]): Notice[] {
-  const notice = (subject: string, reason: string, files: string[] = [], kind: Notice['kind'] = 'rule'): Notice => ({
-    kind,
-    subject,
-    reason,
-    files,
+  const answers = groupBy([...base.rules, ...head.rules], ({ tool }) => tool);
+  const inHead = new Set(head.rules.map(({ tool }) => tool));
+  const ofRules = [...answers].flatMap(([tool, own]): Notice[] => {
+    if (inHead.has(tool)) return rulesNotCompared(tool, own, change, settings);
+    const reason = 'the gate no longer runs it, so its rules were not compared with those of any other tool';
+    return own.some(({ value }) => value?.sets.length) ? [{ kind: 'rule', subject: tool, reason, files: [] }] : [];
   });
-  const notices = unique(head.rules.map(({ tool }) => tool)).flatMap((tool) => {
-    const answers = [...base.rules, ...head.rules].filter((one) => one.tool === tool);
-    const module = toolFor(tool);
-    const isOwn = (file: string) => module && isSettingsOf({ ...module, sharedSettings: [], ignoreFiles: [] }, file);
-    const mentionsIt = (file: string) =>
-      module &&
-      isSettingsOf(module, file) &&
-      change.files
-        .get(file)
-        ?.hunks.some(({ added, removed }) => [...added, ...removed].some((line) => line.includes(tool)));
-    const own = settings.filter((file) => isOwn(file) || mentionsIt(file));
-    const error = answers.find((one) => one.error !== undefined)?.error;
-    if (error !== undefined && settings.length > 0) {
-      return notice(tool, `its rules could not be read, so they were not compared: ${shorten(error, 400)}`, own);
-    }
-    const hasRules =
-      faultsOf([tool]).some((fault) => fault === 'lint' || fault === 'type') || faultsOf([tool]).length === 0;
-    if (hasRules && own.length > 0 && answers.every(({ value }) => !value)) {
-      return notice(tool, `its settings changed, and it cannot be asked for its rules, so they were not compared`, own);
-    }
-    const packages = unique(answers.flatMap(({ value }) => changedPackages(value?.versions ?? {}, change)));
-    const reason = `the version of ${listed(packages)} changed. Both sides were measured with what is installed now, so rules that come from there were not compared`;
-    return packages.length > 0 ? notice(tool, reason, settings.filter(isLockFile)) : [];
-  });
-  const replaced = unique(
-    base.rules.flatMap(({ tool, value }) =>
-      value?.sets.length && !head.rules.some((one) => one.tool === tool) ? tool : [],
-    ),
-  );
-  const untested = unique(
-    [...base.tests, ...head.tests].flatMap(({ tool, error }) =>
-      error === undefined ? [] : `${quote(tool)}: ${shorten(error, 400)}`,
-    ),
+  const unread = [...base.tests, ...head.tests].flatMap(({ tool, error }) =>
+    error === undefined ? [] : `the tests that ran could not be read from ${quote(tool)}: ${shorten(error, 400)}`,
   );
   return [
-    ...notices,
-    ...replaced.map((tool) =>
-      notice(tool, 'the gate no longer runs it, so its rules were not compared with those of any other tool'),
-    ),
-    ...untested.map((text) => notice('tests', `the tests that ran could not be read from ${text}`, [], 'test')),
+    ...ofRules,
+    ...unique(unread).map((reason): Notice => ({ kind: 'test', subject: 'tests', reason, files: [] })),
   ];
 }

@@ -2,7 +2,7 @@
 import { liesIn } from '../base/paths.js';
 import { count } from '../base/words.js';
 import type { PipelineCheck } from '../ci/inventory.js';
-import { faultsOf } from '../tools/index.js';
+import { faultsOf, toolFor } from '../tools/index.js';
 import type { Change } from './change.js';
 import type { Difference, Loss, Notice } from './loss.js';
 import type { Side } from './side.js';
@@ -62,6 +62,12 @@ export function lostEnforcement(base: Side, head: Side, change: Change, files: s
   const isReplaced = ({ kind, name }: PipelineCheck) =>
     kind === 'tool' && added.some((one) => one.name === name || shareFault(one.name, name));
 
+  /** A runner of hooks has gone, and each check that we know among its hooks still blocks. */
+  const wasOnlyRunner = ({ key, command }: PipelineCheck) => {
+    const hooks = before.filter((one) => one.key !== key && one.chain.includes(command));
+    return hooks.length > 0 && hooks.every((hook) => after.some((one) => one.key === hook.key && mayBlock(one)));
+  };
+
   const losses: Loss[] = [];
   const notices: Notice[] = [];
   for (const check of before.filter(({ status, kind }) => status === 'enforced' && kind !== 'other')) {
@@ -69,7 +75,11 @@ export function lostEnforcement(base: Side, head: Side, change: Change, files: s
     const now = after.find((one) => one.key === check.key || (one.kind === 'script' && one.name === renamed));
     const isGone = !now || now.status === 'absent';
     if (isGone && (isReplaced(check) || !files.some((file) => liesIn(check.cwd, file)))) continue;
-    if (now?.status === 'unknown') {
+    if (isGone && toolFor(check.name)?.hooksOf && wasOnlyRunner(check)) {
+      const reason =
+        'it no longer runs on a pull request, and those of its hooks that are no known tool were not compared';
+      notices.push({ kind: 'pipeline', subject: check.name, reason, files: [] });
+    } else if (now?.status === 'unknown') {
       const reason = `its failure blocked a pull request, and now that cannot be told: ${now.reason}`;
       notices.push({ kind: 'pipeline', subject: check.name, reason, files: [], place: now.place ?? undefined });
     } else losses.push(...waysLost(check, now, change).map((lost) => toLoss(check, lost)));

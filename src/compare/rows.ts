@@ -174,8 +174,9 @@ export class RowComparison {
       }
       const files = this.untried.get(claim);
       const neverHeld = this.atHead.get(claim)?.some(letThrough);
-      const what: Loss['what'] = ['is no longer tried by a row', 'are no longer tried by a row'];
-      return files && !neverHeld ? [{ ...about, what, files, suspects: tables }] : [];
+      const what: Loss['what'] = ['is no longer tried', 'are no longer tried'];
+      const hint = `the base's row ${row.id} has gone, takes fewer files, has a gap, or belongs to a gate that no longer counts`;
+      return files && !neverHeld ? [{ ...about, what, hint, files, suspects: tables }] : [];
     });
     return { losses, notices: [] };
   }

@@ -22,7 +22,6 @@ interface RuleChange {
 interface Demands {
   tool: string;
   rules: Rules;
-  isIndirect?: boolean;
 }
 
 type Limit = NonNullable<Rule['limits']>[string];
@@ -43,7 +42,7 @@ function looserLimits(before: Rule, after: Rule): Lost[] {
   });
 }
 
-function looserLists(before: Rule, after: Rule): Lost[] {
+function looserLists(before: Rule, after: Rule, isOverall: boolean): Lost[] {
   const lacking = (some: string[] = [], from: string[] = []) => some.filter((one) => !from.includes(one));
   const [unbanned, excepted] = [lacking(before.bans, after.bans), lacking(after.exceptions, before.exceptions)];
   const [[ban], [exception]] = [unbanned, excepted];
@@ -57,7 +56,14 @@ function looserLists(before: Rule, after: Rule): Lost[] {
       clue: ban,
     });
   }
-  if (exception !== undefined) {
+  if (exception !== undefined && isOverall) {
+    // The exceptions of a coverage floor are the files that it leaves out.
+    lost.push({
+      kind: 'threshold',
+      what: [`now leaves out ${exceptions}`, `now leave out ${exceptions}`],
+      clue: exception,
+    });
+  } else if (exception !== undefined) {
     lost.push({ kind: 'rule', what: [`now allows ${exceptions}`, `now allow ${exceptions}`], clue: exception });
   }
   return lost;
@@ -68,13 +74,13 @@ function waysWeaker(before: Rule, after: Rule | undefined, isOverall: boolean): 
   const [limit] = Object.values(before.limits ?? {});
   const fault = { ban: before.bans?.[0], limit: limit && justPast(limit) };
   if (!after && isOverall && limit) {
-    return [{ kind: 'threshold', what: ['is no longer limited', 'are no longer limited'] }];
+    return [{ kind: 'threshold', what: ['no longer has a limit', 'no longer have a limit'] }];
   }
   if (!after) return [{ kind: 'rule', what: ['is turned off', 'are turned off'], fault }];
   if (after.level === 'warns') {
     return [{ kind: 'rule', what: ['now only warns', 'now only warn'], fault, nowWarns: true }];
   }
-  return [...looserLimits(before, after), ...looserLists(before, after)];
+  return [...looserLimits(before, after), ...looserLists(before, after, isOverall)];
 }
 
 /** Compares one tool's rules for a file with all that the head demands of that file, so that a rule may move to another tool or name. */
@@ -102,10 +108,10 @@ function changesOf(before: Rules, after: Rules[], isOverall: boolean): RuleChang
 /** File → what each tool demands of it. The rules of a run as a whole stand under its folder, with a `/` at the end. */
 function demandsByFile({ rules }: Side): Map<string, Demands[]> {
   const byFile = new Map<string, Demands[]>();
-  for (const { tool, cwd, value, isIndirect } of rules) {
+  for (const { tool, cwd, value } of rules) {
     if (value) pushTo(byFile, `${cwd}/`, { tool, rules: value.overall });
     for (const set of value?.sets ?? []) {
-      const demands = { tool, rules: set.rules, isIndirect };
+      const demands = { tool, rules: set.rules };
       for (const file of set.files) pushTo(byFile, file, demands);
     }
   }
@@ -144,6 +150,9 @@ function remembering(): typeof changesOf {
 export function lostRules(base: Side, head: Side, change: Change): Difference {
   const after = demandsByFile(head);
   const unanswered = new Set(head.rules.flatMap(({ tool, error }) => (error === undefined ? [] : tool)));
+  const green = base.inventory.stages.filter(({ baseline }) => baseline === 'green');
+  const tried = new Set(green.flatMap(({ tools }) => Object.values(tools).flat()));
+  const onlyAsked = new Set(head.rules.flatMap(({ tool, isIndirect }) => (isIndirect && !tried.has(tool) ? tool : [])));
   const changesIn = remembering();
   const losses = new Map<string, Loss>();
   const filesLost: Loss[] = [];
@@ -154,10 +163,10 @@ export function lostRules(base: Side, head: Side, change: Change): Difference {
     const file = isOverall ? oldPath : change.inHead(oldPath);
     if (file === undefined) continue;
     const now = after.get(file) ?? [];
-    for (const { tool, rules, isIndirect } of all.filter((one) => !unanswered.has(one.tool))) {
+    for (const { tool, rules } of all.filter((one) => !unanswered.has(one.tool))) {
       // A file that the tool no longer takes is a loss of reach, which a trial shows. No trial shows a coverage floor that went with its tool.
       const isTaken = now.some((one) => one.tool === tool) || (isOverall && faultsOf([tool]).includes('coverage'));
-      if (!isTaken && isIndirect && head.rules.some((one) => one.tool === tool)) filesLost.push(lostFile(tool, file));
+      if (!isTaken && onlyAsked.has(tool)) filesLost.push(lostFile(tool, file));
       const changes = isTaken
         ? changesIn(
             rules,

@@ -2,17 +2,16 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
+import zlib from 'node:zlib';
 import { gateScript, row } from '../support/gates.js';
 import { sandbox } from '../support/sandbox.js';
+import { needs } from '../support/tools.js';
 
 const ONE = 'export const one = 1;\n';
 const LINT = `#!/bin/sh\nprintf . >>"$OUTSIDE/trials"\n! grep -rn 'debugger;' "$@" | sed 's/\\(:[0-9]*\\):.*/\\1:1: error: no [no-debugger]/' | grep .\n`;
-const manifest = (lint) => `${JSON.stringify({ scripts: { lint } }, null, 2)}\n`;
+const check = (command) => `#!/bin/sh\n\n${command}\n`;
 
-function branch(
-  t,
-  files = { 'package.json': manifest('./lint src old'), lint: LINT, 'src/a.js': ONE, 'old/b.js': ONE },
-) {
+function branch(t, files = { 'check.sh': check('./lint src old'), lint: LINT, 'src/a.js': ONE, 'old/b.js': ONE }) {
   const box = sandbox(t, files);
   box.sh('git branch -M main && git checkout -qb change');
   return box;
@@ -23,12 +22,12 @@ const cacheEntries = (box) =>
 
 test('a narrower check is one finding with its line and a witness, and can be accepted', async (t) => {
   const box = branch(t);
-  box.write({ 'package.json': manifest('./lint src') });
+  box.write({ 'check.sh': check('./lint src') });
   const { findings, base } = await box.report(['compare'], 1);
   const [{ id, kind, files, place, witness }] = findings;
   assert.deepEqual(
     [findings.length, kind, files, place, base.ref],
-    [1, 'reach', ['old/b.js'], { file: 'package.json', line: 3 }, 'main'],
+    [1, 'reach', ['old/b.js'], { file: 'check.sh', line: 3 }, 'main'],
   );
   box.write({ '../outside/witness': witness });
   box.sh('git apply ../outside/witness && ./lint src && ! ./lint src old && git checkout -q old');
@@ -82,4 +81,67 @@ test("the base's rows notice half a check going with its row, and a rewritten ro
     ['row verify.sh'],
   );
   assert.match(findings[0].witness, /^\+FIXME$/m);
+});
+
+test("in CI the base is the pull request's target, and a finding keeps its id across a merge and a rebase", async (t) => {
+  const box = branch(t);
+  box.write({ 'check.sh': check('./lint src') });
+  box.commit();
+  const idAt = async (args, env) => (await box.report(['compare', ...args], 1, { env })).findings.map(({ id }) => id);
+  // The default branch has a new name, and origin/HEAD still has the old one.
+  box.sh(
+    'git update-ref refs/remotes/origin/trunk main && git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/gone',
+  );
+  const ids = await idAt([]);
+  box.sh('git checkout -q main');
+  box.write({ 'check.sh': check('./lint src old').replace('\n', '\n# This moves the line.\n') });
+  box.commit();
+  box.sh('git checkout -q --detach && git merge -q --no-ff --no-edit change && git branch -m main target');
+  const GITHUB_SHA = box.sh('git rev-parse HEAD').trim();
+  assert.deepEqual(await idAt([], { GITHUB_BASE_REF: 'main', GITHUB_REF: 'refs/pull/1/merge', GITHUB_SHA }), ids);
+  box.sh('git checkout -q change && git rebase -q target');
+  assert.deepEqual(await idAt(['target']), ids);
+});
+
+test('two runs at once agree, and nothing of an ignored file gets into a report or the cache', async (t) => {
+  const box = branch(t);
+  const secret = 'export const key = "k3y-of-the-user-0123456789";\n';
+  box.write({ '.git/info/exclude': 'local.js\n', 'old/local.js': secret, 'check.sh': check('./lint src') });
+  const reports = await Promise.all([box.report(['compare', 'main'], 1), box.report(['compare', 'main'], 1)]);
+  assert.deepEqual(reports[0].findings, reports[1].findings);
+  const cached = cacheEntries(box).map((entry) => zlib.gunzipSync(fs.readFileSync(entry)));
+  assert.equal(cached.length, 1);
+  assert.doesNotMatch(JSON.stringify(reports) + cached, /k3y|local\.js/);
+});
+
+test('a base that is red with the packages of a new lock file is a notice', async (t) => {
+  const box = branch(t, { 'check.sh': check('./lint src'), lint: LINT, 'src/a.js': 'debugger;\n' });
+  box.write({ 'src/a.js': ONE, 'package-lock.json': '{}\n' });
+  assert.match((await box.report(['compare', 'main'], 0)).notices[0].reason, /this change to package-lock\.json/);
+});
+
+test("a file that moves out of a guard's sight is found through the guard's row", async (t) => {
+  const box = branch(t, {
+    'notes/a.txt': 'a\n',
+    'notes/b.txt': 'b\n',
+    'verify.sh': gateScript({ words: '! grep -rq LATER notes' }),
+    table: { gate: './verify.sh', rows: [row('words', 'notes/*.txt', { mutation: { append: 'LATER\n' } })] },
+  });
+  box.sh('mkdir old && git mv notes/b.txt old/');
+  const { findings } = await box.report(['compare', 'main'], 1);
+  assert.deepEqual(
+    findings.map(({ kind, files }) => [kind, files]),
+    [['reach', ['old/b.txt']]],
+  );
+});
+
+test('a linter that only nox runs is asked for its rules', needs('ruff'), async (t) => {
+  const box = branch(t, {
+    '.github/workflows/ci.yml':
+      'on: pull_request\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps: [{ run: nox }]\n',
+    'noxfile.py': 'def lint(session):\n    session.run("ruff", "check", *session.posargs)\n',
+    'pyproject.toml': '[tool.ruff.lint]\nselect = ["F401", "E711"]\n',
+  });
+  box.write({ 'pyproject.toml': '[tool.ruff.lint]\nselect = ["F401"]\n' });
+  assert.deepEqual((await box.report(['compare', 'main'], 1)).findings[0].rules, ['E711']);
 });

@@ -13,7 +13,7 @@ function side({ caught = [], missed = [], rules, overall = {}, tests, pipeline =
     probe: 'lint',
     file,
     language: 'javascript',
-    seen: [{ stage: 'lint', verdict, labels: [] }],
+    seen: [{ stage: 'lint', verdict, labels: ['r'] }],
   });
   return {
     inventory: { stages: [STAGE], plants: [...caught.map(plant('caught')), ...missed.map(plant('missed'))] },
@@ -43,13 +43,13 @@ const edit = (file, ...hunks) => ({
 });
 const SETTINGS = edit('eslint.config.js', [3, 'old', 'new']);
 
-function compared(base, head, changed = [SETTINGS], texts = {}) {
+function compared(base, head, changed = [SETTINGS], texts = {}, ofRows = []) {
   const settings = changed.map(({ file }) => file).filter((file) => !/^(src|test|lib)\//.test(file));
   const sides = { base: side(base), head: side(head), change: new Change(changed), files: ['src/a.js'], settings };
   const { weakenings, notices } = difference({
     ...sides,
     read: (file) => texts[file],
-    rows: { losses: [], notices: [] },
+    rows: { losses: ofRows, notices: [] },
   });
   return { findings: weakenings.map(({ finding }) => finding), notices };
 }
@@ -153,4 +153,35 @@ test('rules from a package whose version changed are a notice', () => {
     compared({ rules: {} }, { rules: {} }, [lock]).notices[0].reason,
     /version of eslint-config-ours changed/,
   );
+});
+
+test('a finding lists every rule, and points at the setting and not at a comment that names the tool', () => {
+  const codes = Array.from({ length: 12 }, (_, index) => `F${800 + index}`);
+  const rules = Object.fromEntries(codes.map((code) => [code, FAILS]));
+  const settings = edit(
+    'pyproject.toml',
+    [5, [], ['target-version = "py37"', 'select = ["I"]']],
+    [9, '# not in ruff', '"PL",'],
+  );
+  const [finding] = compared({ rules, tool: 'ruff check' }, { rules: {}, tool: 'ruff check' }, [settings]).findings;
+  assert.deepEqual([finding.rules, finding.place.line], [codes, 6]);
+  assert.match(finding.reason, /^12 rules are turned off in 2 files: F800, .* and 2 more$/);
+});
+
+test('a row that goes with its rule, or with the check that caught a probe, is one finding', () => {
+  const row = { kind: 'row', tool: 'gate', name: 'r', what: ['goes', 'go'], files: [], clues: [] };
+  const changed = [SETTINGS, edit('mutations/gate.json', [7, 'label: r', []])];
+  const kinds = (base, head) =>
+    compared(base, head, changed, {}, [{ ...row, suspects: ['mutations/gate.json'] }]).findings.map(({ kind }) => kind);
+  assert.deepEqual(kinds({ rules: { r: FAILS } }, { rules: {} }), ['rule']);
+  assert.deepEqual(kinds({ caught: ['src/a.js'] }, { missed: ['src/a.js'] }), ['row']);
+});
+
+test('a Python test that is hidden by a prefix is a finding', () => {
+  const file = 'test/test_a.py';
+  const ran = (name) => ({ file, name, outcome: 'passed' });
+  const found = (tests, text) =>
+    reasons({ tests: [ran('test_a'), ran('test_b')] }, { tests }, [edit(file, [1, 'x', 'y'])], { [file]: text });
+  assert.match(found([ran('test_b')], 'def _test_a(): ...\ndef test_b(): ...').join(), /"test_a" is still written/);
+  assert.deepEqual(found([ran('test_b')], 'def test_b(): ...'), []);
 });
