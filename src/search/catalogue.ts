@@ -1,6 +1,6 @@
 // The edits that the search may try on a tree. Each becomes a mutation here, and only if the safety module allows it.
 import path from 'node:path';
-import { toBytes, toText } from '../base/bytes.js';
+import { toBytes } from '../base/bytes.js';
 import { asList, groupBy, pushTo, unique } from '../base/collections.js';
 import type { FileState } from '../base/edit.js';
 import { ancestors } from '../base/paths.js';
@@ -13,13 +13,13 @@ import { insert } from '../mutate/steps.js';
 import { Unapplied, withinTime } from '../mutate/unapplied.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import type { StepDefinition } from '../table/schema.js';
-import { type Edit, mistakeOf, type Proposal, type Subject } from './edit.js';
+import { type Edit, mistakeOf, type Proposal, type Subject, textOf } from './edit.js';
 import { creations, deletion, siblings } from './file-edits.js';
 import { type Clue, type Guard, pathIn } from './guard.js';
 import { keyEdits } from './key-edits.js';
 import { isManifest } from './manifests.js';
 import { Safety } from './safety.js';
-import { lineEdits, numbers, plantables, plants, removals, wholeFile } from './text-edits.js';
+import { captures, lineEdits, numbers, plantables, plants, removals, wholeFile } from './text-edits.js';
 
 /** The project's files. Paths are relative to its root. */
 export interface Tree {
@@ -60,7 +60,15 @@ function textAfter(step: StepDefinition, text: string, file: string): string {
 function stateAfter(step: StepDefinition, before: FileState | null, file: string): FileState | null {
   if (step.delete) return null;
   const mode = step.chmod ? parseInt(step.chmod, 8) : (before?.mode ?? 0o644);
-  return { kind: 'file', mode, content: toBytes(textAfter(step, before ? toText(before.content) : '', file)) };
+  return { kind: 'file', mode, content: toBytes(textAfter(step, textOf(before), file)) };
+}
+
+function isJson(state: FileState | null): boolean {
+  try {
+    return json.parse(textOf(state)) !== undefined;
+  } catch {
+    return false;
+  }
 }
 
 export class Catalogue {
@@ -81,7 +89,7 @@ export class Catalogue {
     private readonly tree: Tree,
     private readonly opened = new Set(tree.files),
   ) {
-    const scripts = [...opened].flatMap((file) => (/\.sh$|makefile$|^[^.]*$/i.test(file) ? this.textOf(file) : []));
+    const scripts = [...opened].flatMap((file) => (/\.sh$|makefile$|^[^.]*$/i.test(file) ? this.contentOf(file) : []));
     this.safety = new Safety([
       ...guard.scripts.map(({ text }) => text),
       ...scripts.filter((text) => /^#!|\n\t|\$/.test(text)),
@@ -165,6 +173,8 @@ export class Catalogue {
     }
     try {
       const after = stateAfter(step, before, file);
+      // Broken JSON stops a gate before it gets to its check.
+      if (step.replace && file.endsWith('.json') && isJson(before) && !isJson(after)) return undefined;
       const isSame = after && before && after.mode === before.mode && after.content.equals(before.content);
       if (isSame || !this.safety.allows({ file, before, after, planted })) return undefined;
       return { changes: [toChange({ path: path.join(this.tree.root, file), before, after })], env: {}, hide: [] };
@@ -174,9 +184,9 @@ export class Catalogue {
     }
   }
 
-  private textOf(file: string): string {
+  private contentOf(file: string): string {
     const state = this.tree.read(file);
-    return state?.kind === 'file' ? toText(state.content) : '';
+    return state?.kind === 'file' ? textOf(state) : '';
   }
 
   private *propose(file: string): Generator<Proposal> {
@@ -184,7 +194,7 @@ export class Catalogue {
     const state = this.tree.read(file);
     // The script that the gate starts with is not what it guards.
     if (!state || file === scripts.find((one) => one.file)?.file) return;
-    const text = this.textOf(file).replaceAll('\r\n', '\n');
+    const text = this.contentOf(file).replaceAll('\r\n', '\n');
     yield deletion(file, clues, text);
     if (state.kind === 'link') return;
     const isData = this.safety.isData(file, state);
@@ -204,7 +214,10 @@ export class Catalogue {
       yield* lineEdits(subject, isName);
     }
     try {
-      yield* withinTime('a pattern of the gate', () => [...removals(subject, clues)]);
+      yield* withinTime('a pattern of the gate', () => [
+        ...(/\.jsonc?$/.test(file) ? [] : captures(subject, clues)),
+        ...removals(subject, clues),
+      ]);
     } catch (error) {
       if (!(error instanceof Unapplied)) throw error;
     }

@@ -1,4 +1,6 @@
 // An edit that the search may try, and the kinds that there are.
+import { toText } from '../base/bytes.js';
+import type { FileState } from '../base/edit.js';
 import { shorten } from '../base/words.js';
 import type { StepDefinition } from '../table/schema.js';
 import type { Clue } from './guard.js';
@@ -90,4 +92,12 @@ export function limitsIn(clues: Clue[], least: number, most: number): Clue[] {
     ({ kind, text }) => kind === 'number' && +text >= least && +text <= most && +text % 1 === 0,
   );
   return numbers.sort((a, b) => +a.text - +b.text).slice(0, 8);
+}
+
+const texts = new WeakMap<FileState, string>();
+
+/** A file's content as text. Thousands of edits start from the same one. */
+export function textOf(state: FileState | null | undefined): string {
+  if (state && !texts.has(state)) texts.set(state, toText(state.content));
+  return state ? texts.get(state)! : '';
 }

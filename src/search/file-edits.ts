@@ -1,6 +1,6 @@
 // Edits of the tree itself: a file that is gone, and one that should not be there.
 import path from 'node:path';
-import { groupBy } from '../base/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import type { Edit, Proposal, Subject } from './edit.js';
 import { type Clue, pathIn } from './guard.js';
 
@@ -10,9 +10,8 @@ const MOST_CREATED = 300;
 export function deletion(file: string, clues: Clue[], text = ''): Proposal {
   const own = clues.filter((clue) => clue.names && `/${file}`.endsWith(`/${pathIn(clue.text)}`));
   // In a list of required folders, each name stands before the same file.
-  const folders = clues.filter((clue) => clue.text === path.basename(path.dirname(file)));
-  const subject = [...own, ...folders]
-    .map((clue) => pathIn(clue.text))
+  const folders = clues.filter((clue) => clue.text === file.split('/').at(-2));
+  const subject = unique([...own, ...folders].map((clue) => pathIn(clue.text)))
     .sort()
     .join();
   return {
@@ -49,7 +48,7 @@ export function* siblings(subject: Subject): Generator<Proposal> {
       why,
       subject: kind === 'folder' ? path.basename(file) : ending,
     },
-    was: text + path.basename(file),
+    was: text === '\n' ? undefined : text + path.basename(file),
   });
   yield edit('sibling', path.join(dir, `stray${ending}`), create, 'Adds a file that nothing else knows of.');
   yield edit('misname', path.join(dir, `Bad_Name 1${ending}`), create, 'Adds a file with a name of the wrong form.');

@@ -135,7 +135,8 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
   const cluesAt = new Map<Literal, Clue[]>();
   let list = {};
   for (const [index, literal] of literals.entries()) {
-    if (!/^[\s,|\\]*$/.test(text.slice(literals[index - 1]?.end ?? 0, literal.start))) list = {};
+    const last = literals[index - 1];
+    if (last?.kind !== literal.kind || !/^[\s,|\\]*$/.test(text.slice(last.end, literal.start))) list = {};
     if (isImport(literal)) continue;
     // A message tells which files its check is about. One of the script's own functions may look for its very words.
     const files = said.includes(literal) ? (literal.text.match(/[\w./-]+\.[a-z]+\b/g) ?? []) : [];

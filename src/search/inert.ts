@@ -43,23 +43,13 @@ export function additionsTo(file: string, content: string, text: string): string
   return NEVER.test(text) ? [] : forms.flatMap(([wrap, escapes]) => (escapes?.test(text) ? [] : lineEnd + wrap(text)));
 }
 
-const openness = new Map<string, boolean>();
-
 /** Whether a line that is appended would go on with a command, a string, a here-document or a `define`. */
 export function endsOpen(file: string, content: string): boolean {
-  const key = `${file}\0${content}`;
-  if (!openness.has(key)) {
-    const family = /\.(zsh|ksh|bats)$/.test(file) ? 'shell' : familyIn(file, content);
-    const count = (word: RegExp) => content.match(word)?.length ?? 0;
-    const isClosed =
-      family === 'shell'
-        ? isClosedShell(content)
-        : family === 'javascript' || family === 'python'
-          ? codeLiterals(content, family).isClosed
-          : count(/^define /gm) <= count(/^endef\b/gm);
-    openness.set(key, !isClosed || /\\\r?\n?$/.test(content.slice(-3)));
-  }
-  return openness.get(key)!;
+  const family = /\.(zsh|ksh|bats)$/.test(file) ? 'shell' : familyIn(file, content);
+  if (/\\\r?\n?$/.test(content.slice(-3))) return true;
+  if (family === 'shell') return !isClosedShell(content);
+  if (family === 'javascript' || family === 'python') return !codeLiterals(content, family).isClosed;
+  return content.split(/^define /m).length > content.split(/^endef\b/m).length;
 }
 
 const EXITS: Record<string, (code: number) => string> = {

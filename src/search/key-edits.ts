@@ -40,7 +40,7 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
     const clues = [name, ...(typeof value === 'string' ? [value] : [])].flatMap((word) => subject.cluesFor(word));
     const isNamed = clues.length > 0;
     if (!isNamed && ++unnamed > MOST_UNNAMED) continue;
-    const about = { subject: id, clues, was: JSON.stringify(value) };
+    const about = { subject: id, clues, was: typeof value === 'boolean' ? undefined : JSON.stringify(value) };
     const key = shown(name);
     yield {
       kind: isNamed ? 'drop key' : 'drop any key',

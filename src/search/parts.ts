@@ -1,11 +1,21 @@
 // Once an edit trips a check, the same mistake is made for each other part of that check that could be removed unnoticed.
 import { groupBy, unique } from '../base/collections.js';
+import { messageHolds } from '../output/messages.js';
 import type { Catalogue } from './catalogue.js';
 import { type Edit, mistakeOf } from './edit.js';
 import { type Clue, type Guard, pathIn, type Site } from './guard.js';
 
 const MOST_PARTS = 40;
 const MOST_SCOPES = 36;
+
+/** Removing a text that holds one which the check demands shows nothing new. Planting `TODO(x)` beside `TODO` does not either. */
+export function isNewPart(edit: Edit, found: Edit[]): boolean {
+  const isImplied = (one: Edit) =>
+    edit.kind === 'remove'
+      ? one.kind === 'remove' && edit.subject.includes(one.subject)
+      : edit.kind.startsWith('plant') && one.kind.startsWith('plant') && messageHolds(edit.subject, one.subject);
+  return !found.some((one) => mistakeOf(one) === mistakeOf(edit) || isImplied(one));
+}
 
 /** Each other alternative of the check's pattern and item of its list, and then whatever else it names. */
 export function otherParts(
@@ -21,7 +31,6 @@ export function otherParts(
   const lists = new Set((own.length > 0 ? own : first.clues).map(({ list }) => list));
   const isListed = ({ clues }: Edit) => clues.some(({ list }) => lists.has(list));
   const isNamed = ({ clues, limit }: Edit) => (limit ? [limit] : clues).some((clue) => site?.clues.has(clue));
-  const known = new Set(found.map(mistakeOf));
   const inFile = catalogue.of(first.file);
   // Text that is forbidden is forbidden in this file too. What is demanded may be demanded of another.
   const elsewhere = first.planted === undefined ? all.filter(({ kind }) => kind === first.kind) : [];
@@ -32,19 +41,13 @@ export function otherParts(
       ? subject === first.subject
       : first.kind.startsWith('plant') && kind.startsWith('plant') && kind !== first.kind,
   );
-  // A text that holds one that is known to trip the check shows nothing new.
-  const isImplied = ({ planted }: Edit) =>
-    found.some((one) => one.planted && planted?.includes(one.planted) && one.kind !== 'add key');
   const edits = [...alike, ...beside].filter(
     (edit) =>
-      !known.has(mistakeOf(edit)) &&
-      (isNamed(edit) || (isListed(edit) && !edit.limit)) &&
-      !isImplied(edit) &&
-      catalogue.mutationOf(edit),
+      isNewPart(edit, found) && (isNamed(edit) || (isListed(edit) && !edit.limit)) && catalogue.mutationOf(edit),
   );
   // `test -s` demands more than that the file is there.
   if (first.kind === 'delete' && /empty/i.test(site?.pieces.join() ?? ''))
-    edits.push(...inFile.filter((edit) => edit.kind === 'empty' && !known.has(mistakeOf(edit))));
+    edits.push(...inFile.filter((edit) => edit.kind === 'empty' && isNewPart(edit, found)));
   const distinct = [...groupBy(edits, mistakeOf).values()];
   const likely = distinct
     .filter(([one]) => isListed(one!) && one!.kind === first.kind && one!.file === first.file)

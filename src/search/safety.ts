@@ -2,14 +2,15 @@
 // deletes a home folder as test data, and the gate may run any script of the project. So nothing that it writes is run.
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { toText } from '../base/bytes.js';
+import { cached } from '../base/cached.js';
 import type { FileState } from '../base/edit.js';
 import { isExecutable } from '../files/kind.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import { allTools } from '../tools/index.js';
-import { escapeRegex } from './patterns.js';
+import { textOf } from './edit.js';
 import { additionsTo, endsOpen, exitsOf } from './inert.js';
 import { changesOnlyDescription, changesOnlySettings, RUNS } from './manifests.js';
+import { escapeRegex } from './patterns.js';
 
 /** Only these are known to be data. A file of any other kind is taken to be code. */
 const DATA =
@@ -28,13 +29,14 @@ const testsExamples = (script: string): boolean =>
 /** A line of a script that runs or deletes what follows, or what is piped into it. */
 const RUNS_NEXT_WORD =
   /(?:^|[;&|({!]|\b(?:then|do|else|if))\s*[@-]?(?:\.|source|include|(?:ba|da|z)?sh|node|python3?|ruby|perl)\s+(?:-\w+\s+)*("[^"]*"|\S+)/g;
+/** A variable, or the output of a command, that stands where a program does. */
+const RUNS_VALUE = /(?:^|[;&|]|\b(?:then|do|else|if))\s*[@!]?\s*"?(\$\{?\w+\}?|\$\(.*?\))"?(?=[\s;]|$)/g;
 const COMMAND_START = String.raw`(?:^|[;&|({]|\b(?:then|do|else|sudo|xargs(?: -\S+)*) )\s*[@-]?`;
 /** With a fixed program that is no interpreter, and no shell, the rest are mere arguments. */
 const NO_FIXED_PROGRAM = String.raw`(?!\s*\[?["'](?:git|grep|rg|diff|ls)["'],)`;
 const RUNS_LINE = new RegExp(
   [
     String.raw`${COMMAND_START}(?:eval|exec|rm|(?:ba|da|z)?sh(?= -c|\s*$))\b`,
-    String.raw`(?:^|[;&|]|\b(?:then|do|else))\s*"?\$[({]?\w+[^=]*$`,
     String.raw`(?<![.\w])(?:eval|exec|Function)\(`,
     String.raw`\b(?:exec(?:File)?Sync|execFile|spawn(?:Sync)?|system|popen|rmtree|rmSync|(?:runpy|vm|subprocess)\.\w+)\(${NO_FIXED_PROGRAM}`,
   ].join('|'),
@@ -69,7 +71,11 @@ function runsContentOf(script: string, file: string): boolean {
     known = holders.size;
     const held = new RegExp([...holders].join('|'));
     for (const line of lines.filter((one) => held.test(one) && !/^\s*(#|\/\/)/.test(one))) {
-      if (RUNS_LINE.test(line) || [...line.matchAll(RUNS_NEXT_WORD)].some(([, word]) => held.test(word!))) return true;
+      if (
+        RUNS_LINE.test(line) ||
+        [...line.matchAll(RUNS_NEXT_WORD), ...line.matchAll(RUNS_VALUE)].some(([, word]) => held.test(word!))
+      )
+        return true;
       for (const match of line.matchAll(GETS_VALUE)) {
         const variable = match.slice(1).find(Boolean)!;
         if (/[a-z]/i.test(variable)) holders.add(`(?<![\\w-])${variable}\\b(?!=)`);
@@ -80,7 +86,8 @@ function runsContentOf(script: string, file: string): boolean {
 }
 
 export class Safety {
-  private readonly isRun = new Map<string, boolean>();
+  private readonly isRunByScript = cached((file) => this.scripts.some((script) => runsContentOf(script, file)));
+  private readonly endsOpen = cached((file) => cached((text) => endsOpen(file, text)));
   private readonly runnable: RegExp[];
 
   /** `scripts` are the texts of the gate's command and of the scripts that it may run. */
@@ -90,7 +97,7 @@ export class Safety {
 
   /** Whether a file may be changed at will, as nothing runs it. */
   isData(file: string, state: FileState | null): boolean {
-    const text = state ? toText(state.content) : '';
+    const text = textOf(state);
     if (!DATA.test(file) || RECIPE.test(file) || isExecutable(file, text, state?.mode)) return false;
     return !(SETTINGS.test(file) && RUNS.test(text)) && !this.isRunByScript(file);
   }
@@ -99,8 +106,8 @@ export class Safety {
     if (file.split('/').some((name) => RESERVED.test(name) || (!before && !PLAIN_NAME.test(name)))) return false;
     if (after?.kind === 'link') return false;
     // A link is only ever deleted, and not one that leads to code.
-    if (before?.kind === 'link') return !after && [file, toText(before.content)].every((one) => this.isData(one, null));
-    const [old, now] = [before, after].map((state) => (state ? toText(state.content) : '')) as [string, string];
+    if (before?.kind === 'link') return !after && [file, textOf(before)].every((one) => this.isData(one, null));
+    const [old, now] = [textOf(before), textOf(after)];
     if (after && (after.mode & ~(before?.mode ?? 0o644)) !== 0) return false;
     if (this.isData(file, before) && this.isData(file, after)) {
       return !after || this.runnable.every((part) => String(old.match(part) ?? '') === String(now.match(part) ?? ''));
@@ -112,17 +119,7 @@ export class Safety {
     if (exitsOf(file, old).some(({ text }) => text === now) || changesOnlyDescription(file, old, now)) return true;
     if (/\.jsonc?$/.test(file) && !RECIPE.test(file) && !isExecutable(file, old) && changesOnlySettings(old, now))
       return true;
-    if (planted === undefined || !now.startsWith(old) || endsOpen(file, old)) return false;
+    if (planted === undefined || !now.startsWith(old) || this.endsOpen(file)(old)) return false;
     return additionsTo(file, old, planted).includes(now.slice(old.length).replaceAll('\r\n', '\n'));
-  }
-
-  private isRunByScript(file: string): boolean {
-    if (!this.isRun.has(file)) {
-      this.isRun.set(
-        file,
-        this.scripts.some((script) => runsContentOf(script, file)),
-      );
-    }
-    return this.isRun.get(file)!;
   }
 }

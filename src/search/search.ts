@@ -11,10 +11,10 @@ import type { Baseline } from '../verdict/baseline.js';
 import { displacedCheck, reportedChecks } from '../verdict/coverage.js';
 import { Catalogue, type Tree } from './catalogue.js';
 import { type Complaint, isAlone, linesIn, Listener, type Reaction, type Target } from './complaints.js';
-import { type Edit, type Kind, KINDS, mistakeOf } from './edit.js';
+import { type Edit, type Kind, KINDS } from './edit.js';
 import { checkSites, type Guard, readGuard, type Script, type Site } from './guard.js';
 import { type GateKeys, phraseOf } from './naming.js';
-import { inScope, otherParts, scopesOf } from './parts.js';
+import { inScope, isNewPart, otherParts, scopesOf } from './parts.js';
 import { type FoundRow, type Hit, merged, Rows, type Setting } from './rows.js';
 import { type Quest, Sieve } from './sieve.js';
 
@@ -300,7 +300,7 @@ class Search implements Quest {
         isOver: () => this.task.isOutOfTime() || sieve.runs > Math.max(giveUpAt, this.lastFind + 30),
       };
     };
-    const isNewMistake = (edit: Edit) => !found.some((one) => mistakeOf(one) === mistakeOf(edit));
+    const isNewMistake = (edit: Edit) => isNewPart(edit, found);
     const quest = questFor(isNewMistake);
     const { likely, possible } = otherParts(found, site, catalogue, all);
     yield* sieve.tryAgain(likely, quest);

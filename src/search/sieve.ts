@@ -1,11 +1,12 @@
 // Finds which of many edits trips a check, in few runs of the gate: it makes them all at once, sees which checks fail,
 // tries the likeliest edit for each by itself, and halves the rest only where that guess was wrong.
 import { unique } from '../base/collections.js';
-import { Combination } from '../mutate/change.js';
+import { Combination, type Mutation } from '../mutate/change.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { Catalogue } from './catalogue.js';
 import type { Complaint, Listener, Reaction } from './complaints.js';
-import { type Edit, KINDS, mistakeOf } from './edit.js';
+import { type Edit, mistakeOf } from './edit.js';
+import { likelihoodFor } from './likelihood.js';
 
 /** Trials that may run side by side. It is not the number of jobs, so the rows do not depend on that. */
 const AT_ONCE = 4;
@@ -22,38 +23,12 @@ export interface Quest {
   isOver(): boolean;
 }
 
-/** How much speaks for an edit being the cause of a complaint. */
-export function likelihood(edit: Edit, { lines, near, site }: Complaint): number {
-  const said = lines.join('\n');
-  const filledIn = (site?.pieces ?? []).reduce(
-    (text, piece) => text.replaceAll(piece, ' '),
-    said.replaceAll(edit.file, ''),
+/** Any number of members can be added at the end of one JSON object, as each brings its own comma. */
+function addsMember({ step, planted }: Edit, { changes: [change] }: Mutation): boolean {
+  const { start, end, insert } = change?.after?.splice ?? {};
+  return (
+    step.set !== undefined && planted !== undefined && start === end && insert?.toString().startsWith(',') === true
   );
-  const word = edit.planted ?? /[^/]*$/.exec(edit.subject)![0].replace(/\W+$|^\W+/g, '');
-  const own = edit.clues.filter((clue) => site?.clues.has(clue));
-  const name = edit.file.split('/').slice(-2).join('/');
-  const wordsNear = word.includes('/') ? near : near.replace(/[\w.-]*\/[\w./-]*/g, '');
-  const isInScope = [...(site?.clues ?? [])].some(({ names }) => names?.(edit.file));
-  const points: [boolean | undefined, number][] = [
-    [said.includes(edit.file), 6],
-    [said.includes(name) || near.includes(edit.file), 3],
-    [edit.step.create !== undefined && /stray|Bad_Name/.test(edit.file) && /stray|Bad_Name/.test(said), 2],
-    [own.length > 0, 3],
-    [own.some(({ pattern }) => pattern), 2],
-    [edit.planted !== undefined && own.some(({ names, pattern }) => !pattern && names?.(edit.file)), -2],
-    [isInScope, 3],
-    [
-      word.length > 2 &&
-        !edit.file.includes(word) &&
-        (filledIn.includes(word) || (edit.planted !== undefined && !said.includes(word) && wordsNear.includes(word))),
-      2,
-    ],
-    [edit.planted === undefined && word.length > 1 && new RegExp(`\\b${word.replace(/\W/g, '.')}\\b`).test(said), 2],
-    [edit.hint?.test(said), 8],
-    [edit.limit && site?.clues.has(edit.limit), 2],
-    [KINDS[edit.kind]?.test(said), 1],
-  ];
-  return points.reduce((sum, [holds, worth]) => sum + (holds ? worth : 0), 0);
 }
 
 export class Sieve {
@@ -87,8 +62,10 @@ export class Sieve {
         [] as Edit[],
       ];
       for (const edit of left.filter((one) => this.isOpen(one, quest))) {
+        const mutation = this.catalogue.mutationOf(edit)!;
         const hasRival = edit.was !== undefined && (changed.get(edit.was) ?? edit.file) !== edit.file;
-        const fits = !hasRival && pool.length < LARGEST_POOL && combination.tryAdd(this.catalogue.mutationOf(edit)!);
+        const fits =
+          !hasRival && pool.length < LARGEST_POOL && (addsMember(edit, mutation) || combination.tryAdd(mutation));
         (fits ? pool : rest).push(edit);
         if (fits && edit.was !== undefined) changed.set(edit.was, edit.file);
       }
@@ -149,7 +126,7 @@ export class Sieve {
     const wanted = () => reaction.complaints.filter((one) => quest.wants(one));
     const untried = () => pool.filter((edit) => !this.done.has(edit));
     const likeliest = (complaint: Complaint): Edit[] => {
-      const scored = untried().map((edit) => ({ edit, points: likelihood(edit, complaint) }));
+      const scored = untried().map((edit) => ({ edit, points: likelihoodFor(complaint)(edit) }));
       const most = scored.reduce((best, { points }) => Math.max(best, points), 2);
       return scored.filter(({ points }) => points === most).map(({ edit }) => edit);
     };

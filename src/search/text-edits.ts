@@ -93,6 +93,31 @@ export function* removals({ text }: Subject, clues: Clue[]): Generator<Proposal>
   }
 }
 
+/** Changes the value that a pattern of the gate takes out of the file, as `/version: (\S+)/` does. */
+export function* captures({ text }: Subject, clues: Clue[]): Generator<Proposal> {
+  for (const [pattern, own] of groupBy(clues, (clue) => clue.pattern)) {
+    const match = pattern && new RegExp(pattern.source, `${pattern.flags}d`).exec(text);
+    const [start, end] = match?.indices?.[1] ?? [];
+    if (!match || start === undefined || match[0].length > 200) continue;
+    const [head, was, tail] = [
+      text.slice(match.index, start),
+      match[1]!,
+      text.slice(end, match.index + match[0].length),
+    ];
+    const isNumber = /^\d[\d.]*$/.test(was);
+    const regex = escapeRegex(head) + (isNumber ? '\\d[\\d.]*' : escapeRegex(was)) + escapeRegex(tail);
+    if (!was || !/\p{L}{2}|\p{Lo}/u.test(head + tail) || /\n/.test(match[0])) continue;
+    const now = !isNumber ? 'wrong' : was.includes('.') ? '99.0.0' : '999';
+    const replace = {
+      regex,
+      with: (head + now + tail).replaceAll('$', '$$$$'),
+      ...(occurrences(text, match[0]) > 1 && { all: true }),
+    };
+    const why = `Gives a wrong value in ${shown(`${head}…${tail}`)}.`;
+    yield { kind: 'wrong value', step: { replace }, why, subject: pattern.source, clues: own, was };
+  }
+}
+
 /** Changes a count or a version. The anchor is the word beside it, so the row outlasts the number. */
 export function* numbers(subject: Subject): Generator<Proposal> {
   const { text } = subject;

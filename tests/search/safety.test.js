@@ -107,7 +107,13 @@ test('no addition runs in a real shell or in Node, whatever its text', (t) => {
 
 test('data may be changed at will, unless a script runs it', () => {
   const change = (script) => allows('list.txt', 'one\n', 'touch ran\n', { scripts: [script] });
-  for (const reads of ['grep -q x list.txt', 'python3 check.py list.txt', 'xargs grep x < list.txt'])
+  for (const reads of [
+    'grep -q x list.txt',
+    'python3 check.py list.txt',
+    'xargs grep x < list.txt',
+    '$(PYTHON) check.py list.txt',
+    'f=list.txt\nsed "s|^|$f:|"',
+  ])
     assert.ok(change(reads), reads);
   const runs = [
     '. ./list.txt',
@@ -115,6 +121,7 @@ test('data may be changed at will, unless a script runs it', () => {
     'file=list.txt\nif source "$file"; then :; fi',
     'eval "$(cat list.txt)"',
     'cat *.txt | sh',
+    '$(cat list.txt)',
     'while read -r line; do\n  $line\ndone < list.txt',
     'xargs rm -rf < list.txt',
     "const lines = read('list.txt');\nfor (const line of lines) execSync(line);",
@@ -138,6 +145,13 @@ test("a manifest's description may change, and nothing that is run or fetched", 
   for (const more of [{ version: '2.0.0' }, { dependencies: { b: '1', c: 'file:missing' } }]) assert.ok(change(more));
   const refused = [{ scripts: {} }, { scripts: { test: 'two' } }, { main: 'b.js' }, { version: '$(ran)' }];
   for (const more of [...refused, { dependencies: { b: '1', c: '1' } }, { dependencies: {} }]) assert.ok(!change(more));
+});
+
+test('JSON settings that hold a command may change elsewhere', () => {
+  const change = (old, more) => allows('a.json', JSON.stringify(old), JSON.stringify({ ...old, ...more }));
+  assert.ok(change({ hooks: { start: 'one' }, strict: true }, { strict: false }));
+  assert.ok(!change({ hooks: { start: 'one' } }, { hooks: { start: 'two' } }));
+  assert.ok(!change({ command: 'clean', args: ['build'] }, { args: [] }));
 });
 
 test('a new file has a plain name inside the project', () => {

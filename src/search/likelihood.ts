@@ -1,0 +1,49 @@
+// How much speaks for an edit being the cause of a complaint. It only decides what is tried first.
+import { cached } from '../base/cached.js';
+import { messageHolds } from '../output/messages.js';
+import type { Complaint } from './complaints.js';
+import { type Edit, KINDS } from './edit.js';
+
+const IS_NEW_FILE = /stray|Bad_Name/;
+
+function weigher({ lines, near, site }: Complaint): (edit: Edit) => number {
+  const said = lines.join('\n');
+  const withoutPaths = (text: string) => text.replace(/[\w.-]*\/[\w./-]*/g, '');
+  const values = (site?.pieces ?? []).reduce((text, piece) => text.replaceAll(piece, ' '), said);
+  const [valuesApart, nearApart] = [withoutPaths(values), withoutPaths(near)];
+  const scopes = [...(site?.clues ?? [])].filter(({ names }) => names);
+
+  /** The gate names the file, or the check searches it. */
+  const ofFile = cached((file: string) => {
+    const isNear = said.includes(file.split('/').slice(-2).join('/')) || near.includes(file);
+    const isSearched = scopes.some(({ names }) => names!(file));
+    return (
+      6 * +said.includes(file) + 3 * +isNear + 3 * +isSearched + 2 * +(IS_NEW_FILE.test(file) && IS_NEW_FILE.test(said))
+    );
+  });
+  /** The gate shows the planted text, in its complaint or beside it. */
+  const ofPlanted = cached((text: string) => {
+    const [own, around] = text.includes('/') ? [values, near] : [valuesApart, nearApart];
+    return 2 * +(text.length > 2 && (own.includes(text) || (around.includes(text) && !said.includes(text))));
+  });
+  /** The gate names the key. */
+  const ofSubject = cached((subject: string) => {
+    const word = /[^/]*$/.exec(subject)![0].replace(/\W+$|^\W+/g, '');
+    return word.length < 2 ? 0 : 2 * +messageHolds(said, word) + 2 * +valuesApart.includes(word);
+  });
+
+  return ({ file, kind, subject, planted, clues, hint, limit }) => {
+    const own = clues.filter((clue) => site?.clues.has(clue));
+    // The name of a folder that a check searches is seldom what it searches for.
+    const isScope = planted !== undefined && own.some(({ names, pattern }) => !pattern && names?.(file));
+    const ofClues =
+      3 * +(own.length > 0) + 2 * +own.some(({ pattern }) => pattern) + 2 * +own.includes(limit!) - 2 * +isScope;
+    const ofWords = (hint?.test(said) ? 8 : 0) + (KINDS[kind]?.test(said) ? 1 : 0);
+    return ofFile(file) + ofClues + ofWords + (planted === undefined ? ofSubject(subject) : ofPlanted(planted));
+  };
+}
+
+const weighers = new WeakMap<Complaint, (edit: Edit) => number>();
+
+export const likelihoodFor = (complaint: Complaint): ((edit: Edit) => number) =>
+  weighers.get(complaint) ?? weighers.set(complaint, weigher(complaint)).get(complaint)!;
