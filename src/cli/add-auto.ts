@@ -65,7 +65,7 @@ function explainMisses(
     "planting the gate's own words and patterns, changing keys, numbers and lines, and adding and deleting files";
   out.say(
     out.prose(`${what}. It tried ${edits}: ${how}. It never changes a line of code.`, 0),
-    `Either the check cannot fail, or it needs a row by hand: npx gate-mutate add FILE${namesGate ? ` --gate ${shellWord(gate.name)}` : ''}`,
+    `Mend a check that cannot fail, or list it under "exempt". For one that can, write a row: npx gate-mutate add FILE${namesGate ? ` --gate ${shellWord(gate.name)}` : ''}`,
   );
 }
 

@@ -19,6 +19,8 @@ const IMPORT = /(?:\bfrom|\bimport|\brequire|\bextends"?:)[\s([]*["'](\.\.?\/[^"
 const PYTHON_IMPORT = /^\s*(?:from|import) ([\w.]+)/gm;
 const SOURCED = /^\s*(?:\.|source|-?include) +(.+?)\s*(?:$|[;&|#])/gm;
 const COMMENT = /^\s*(#(?!!)|\/\/|\/?\*( |\*|$)).*/gm;
+/** As in "Run ./mend.sh to put it right." */
+const SENTENCE = /"[A-Z][a-z]+:?( [^\s"$`]+){3,}"/g;
 const STARTS_PROGRAMS = /child_process|subprocess|\bos\.(system|popen)|\b(execa|zx|spawn\w*)\b|Deno\.Command|\$`/;
 const LARGEST_SCRIPT = 1_000_000;
 
@@ -34,7 +36,7 @@ function statsOf(projectRoot: string, file: string): fs.Stats | undefined {
 
 /** The files of the project that a script starts or gives to a tool as its settings. */
 function usedBy(projectRoot: string, text: string, folder: string): string[] {
-  const script = text.replace(COMMENT, '');
+  const script = text.replace(COMMENT, '').replace(SENTENCE, '');
   const executables = unique(script.match(WORD) ?? [])
     .flatMap((word) => pathsFor(word, folder))
     .filter((file) => (statsOf(projectRoot, file)?.mode ?? 0) & 0o100);
