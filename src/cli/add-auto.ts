@@ -114,7 +114,10 @@ export async function addAutoCommand({ args, flags, signal, out, err }: Context)
   );
   const isComplete = !gates.some(({ lacksRows, isCutShort }) => lacksRows || isCutShort);
   const saved = `Saved ${count(rows, 'row')} for ${count(checks, 'check')} in ${listed(files)}`;
-  const written = keys.length > 0 ? `, and the gate's ${keys.map((key) => `"${key}"`).join(' and ')}` : '';
+  const written =
+    keys.length > 0
+      ? `, with the ${namesGate ? "gates'" : "gate's"} ${keys.map((key) => `"${key}"`).join(' and ')}`
+      : '';
   const trials = count(
     sumOf(gates, ({ runs = 0 }) => runs),
     'trial',

@@ -14,7 +14,7 @@ import { Unapplied, withinTime } from '../mutate/unapplied.js';
 import { TABLE_FOLDER } from '../table/find.js';
 import type { StepDefinition } from '../table/schema.js';
 import { type Edit, mistakeOf, type Proposal, type Subject, textOf } from './edit.js';
-import { creations, deletion, siblings } from './file-edits.js';
+import { besideLink, creations, deletion, siblings } from './file-edits.js';
 import { type Clue, type Guard, pathIn } from './guard.js';
 import { keyEdits } from './key-edits.js';
 import { isManifest } from './manifests.js';
@@ -196,7 +196,7 @@ export class Catalogue {
     if (!state || file === scripts.find((one) => one.file)?.file) return;
     const text = this.contentOf(file).replaceAll('\r\n', '\n');
     yield deletion(file, clues, text);
-    if (state.kind === 'link') return;
+    if (state.kind === 'link') return yield besideLink(file);
     const isData = this.safety.isData(file, state);
     const subject: Subject = { file, text, isData, cluesFor: (word) => this.byWord.get(word) ?? [] };
     yield* siblings(subject);

@@ -27,11 +27,11 @@ export function deletion(file: string, clues: Clue[], text = ''): Proposal {
 /** A new file that is like this one, and short enough for a row. */
 function likeness({ file, text, isData }: Subject): string {
   if (!isData || text.includes('\0')) return /\.jsonc?$/.test(file) ? '{}\n' : '\n';
-  if (text.length <= LONGEST_COPY) return text;
   const front = /^---\n[^]*?\n---\n/
     .exec(text)?.[0]
-    .replace(/^(.{70}).+$/gm, (line, start: string) => (/["']/.test(line) ? line : start.trimEnd()));
+    .replace(/^(.{70}).+$/gm, (line, start: string) => (/: *["']/.test(line) ? line : start.trimEnd()));
   if (front && front.length <= LONGEST_COPY) return `${front}\n# Stray\n`;
+  if (text.length <= LONGEST_COPY) return text;
   return /\.jsonc?$/.test(file) ? '{}\n' : /\.mdx?$/.test(file) ? '# Stray\n' : '\n';
 }
 
@@ -66,10 +66,15 @@ export function* siblings(subject: Subject): Generator<Proposal> {
   }
 }
 
+export const besideLink = (link: string): Proposal => ({
+  ...{ kind: 'sibling', file: path.join(path.dirname(link), 'stray'), step: { create: '\n' } },
+  ...{ why: 'Adds a plain file among links.', subject: 'link' },
+});
+
 /** The names that a path, a glob or an ending stands for. `endings` are those of the files that are there. */
 function namesFor({ text }: Clue, endings: Set<string>): string[] {
   const glob = pathIn(text).replaceAll('**/', '');
-  if (glob.length < 3 || !/^[\w@.*/+-]+$/.test(glob)) return [];
+  if (glob.length < 3 || /^(origin|upstream|refs)\/|^HEAD/.test(glob) || !/^[\w@.*/+-]+$/.test(glob)) return [];
   const name = glob.replace(/\/\*+$/, '/stray.txt').replace(/\*+/g, 'stray');
   if (text.endsWith('/')) return [`${name}/stray.txt`];
   // `.env` may be a name or an ending.

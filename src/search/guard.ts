@@ -8,7 +8,7 @@ import { lineAt } from '../mutate/line-ends.js';
 import type { Span } from '../mutate/syntax.js';
 import { codeLiterals } from './code-literals.js';
 import { hasHole, HOLE, type Literal } from './literal.js';
-import { fit, type Message, messagesOf, targetsOf } from './messages.js';
+import { FAILING_LEAD, FAILS, fit, type Message, messagesOf, targetsOf } from './messages.js';
 import { compile, escapeRegex, fromPosix, samplesOf } from './patterns.js';
 import { holds, Layout } from './regions.js';
 import { makeLiterals, shellLiterals } from './shell-literals.js';
@@ -25,6 +25,8 @@ export interface Clue {
   /** For a pattern, a text that matches this alternative. */
   text: string;
   pattern?: RegExp;
+  /** It is the sample that takes the pattern's first alternative everywhere. */
+  isPlainest?: boolean;
   /** The same for the alternatives of one pattern, and for the items of one list. */
   list: object;
   /** Where it could be a path or a glob, whether a file is or lies in what it names. */
@@ -108,7 +110,8 @@ function cluesOf(literal: Literal, text: string, list: object): Clue[] {
   const source = (kind === 'pattern' ? text : fromPosix(text, text.includes('\\|'))).replace(HOLE, '\\w+');
   const pattern =
     mayBePattern && /\w/.test(text.replace(HOLE, '')) ? compile(source, ignoreCase ? 'gim' : 'gm') : undefined;
-  const samples = (pattern ? samplesOf(source) : []).map((sample): Clue => ({
+  const samples = (pattern ? samplesOf(source) : []).map((sample, index): Clue => ({
+    isPlainest: index === 0,
     kind: 'pattern',
     text: sample,
     pattern,
@@ -130,7 +133,7 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
   const isImport = ({ start }: Literal) =>
     /\b(from|import|require)[ (]$/.test(text.slice(Math.max(0, start - 9), start));
   const isPrinted = (one: Literal) =>
-    /^(echo|print|console)|fail|bad|die|err|problem|violat|issue/i.test(one.call?.name ?? '') && said.includes(one);
+    [/^(echo|print|console)/, FAILS].some((name) => name.test(one.call?.name ?? '')) && said.includes(one);
 
   const cluesAt = new Map<Literal, Clue[]>();
   let list = {};
@@ -183,8 +186,11 @@ export function readGuard(scripts: Script[], labels: string[] = [], usual: strin
 /** The site that printed a line: the one of whose text it holds the most. A call outranks a list. */
 export function siteOf({ sites }: Guard, line: string): Site | undefined {
   const hasRule = ({ rule }: Site) => rule && new RegExp(`(?<![\\w-])${escapeRegex(rule.text)}(?![\\w-])`).test(line);
+  // One word occurs in many a path and in what a search prints.
+  const isChance = ({ pieces }: Site) =>
+    /^[\w-]+$/.test(pieces.join(' ')) && /^\S*[/:]\S/.test(line) && !FAILING_LEAD.test(line);
   const scored = sites.flatMap((site) => {
-    const length = site.role === 'target' ? 0 : fit(site, line);
+    const length = site.role === 'target' || isChance(site) ? 0 : fit(site, line);
     return length === 0
       ? []
       : { site, score: length + (hasRule(site) ? 0.5 : 0) + (site.role === 'listed' && length < 20 ? -20 : 0) };

@@ -6,7 +6,7 @@ import { type Edit, KINDS } from './edit.js';
 
 const IS_NEW_FILE = /stray|Bad_Name/;
 
-function weigher({ lines, near, site }: Complaint): (edit: Edit) => number {
+function weigher({ lines, near, site, label }: Complaint): (edit: Edit) => number {
   const said = lines.join('\n');
   const withoutPaths = (text: string) => text.replace(/[\w.-]*\/[\w./-]*/g, '');
   const values = (site?.pieces ?? []).reduce((text, piece) => text.replaceAll(piece, ' '), said);
@@ -39,6 +39,7 @@ function weigher({ lines, near, site }: Complaint): (edit: Edit) => number {
     const ofClues =
       3 * +(own.length > 0) + 2 * +own.some(({ pattern }) => pattern) + 2 * +own.includes(limit!) - 2 * +isScope;
     const ofWords = (hint?.test(said) ? 8 : 0) + (KINDS[kind]?.test(said) ? 1 : 0);
+    if (planted !== undefined && planted === label) return 0;
     return ofFile(file) + ofClues + ofWords + (planted === undefined ? ofSubject(subject) : ofPlanted(planted));
   };
 }

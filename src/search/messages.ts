@@ -33,6 +33,8 @@ const REASSURES =
 export const FAILING_LEAD = /^\s*(\W{0,2}(FAIL(ED|URE)?|ERROR|error|Error|VIOLATION|FATAL|not ok)\b|[✗✖✘❌×🚫⛔])/u;
 const SUMS_UP =
   /\0\W* (\w+ ){0,2}(problem|error|violation|issue|failure|finding|check|fail)|\b(failed|violated|(problem|error|violation|issue)s?( found| detected)?)\b[^\p{L}\0]*($|See )/iu;
+/** The name of a function that complains. */
+export const FAILS = /fail|bad|die|err|problem|violat|issue|complain/i;
 const STOPS = /\b(exit|die|throw|raise|assert)\b/;
 const FILLED_IN = /%[-\d.]*[sdrb]|\{\d?\}|\\(?:033|e|x1b)\[[\d;]*m|\p{Cc}\[[\d;]*m/gu;
 
@@ -75,9 +77,12 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
   const messages: Message[] = [];
   for (const own of groupBy(literals, (one) => one.call?.start ?? -one.start).values()) {
     const { call } = own[0]!;
-    const first = own.find((one) => sentenceOf(one, labels) !== undefined);
+    // In `fail secrets`, one word is all that is said.
+    const word =
+      FAILS.test(call?.name ?? '') && own[0]!.kind === 'text' && /^[\w-]{3,}$/.test(own[0]!.text) ? own[0] : undefined;
+    const first = own.find((one) => sentenceOf(one, labels) !== undefined) ?? word;
     if (!first || COMPARES.test(call?.name ?? '')) continue;
-    const sentence = sentenceOf(first, labels)!;
+    const sentence = sentenceOf(first, labels) ?? first.text;
     const { start, end } = call ?? first;
     const pieces = piecesOf(sentence)
       .map((piece) => piece.trim())

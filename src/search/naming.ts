@@ -22,6 +22,7 @@ export interface Naming {
 }
 
 const LONGEST_PHRASE = 60;
+const MOST_EXCEPTIONS = 3;
 
 function trimmed(clause: string): string {
   const whole = clause.replace(/^(?:["'`)\]]\s|[^\p{L}\d"'.@#`!])+/u, '').replace(/^["'`.]\W+/, '');
@@ -33,12 +34,22 @@ function trimmed(clause: string): string {
 export function phraseOf(site: Site, { sites }: Guard): string {
   const pieces = site.pieces.map((piece) => piece.replace(FAILING_LEAD, '').replace(/\s+/g, ' '));
   const clauses = [...pieces.flatMap((piece) => piece.split(/: | [—–-] |; | \(|\. /)), ...pieces].map(trimmed);
+  // Words that led up to a value read better without the last of them.
+  clauses.unshift(
+    ...clauses.flatMap((one) => /^(\S+ .+?) (?:in|for|to|at|is|but|and|from|with|has)$/.exec(one)?.[1] ?? []),
+  );
   const others = sites.filter((one) => one !== site && one.role !== 'listed').map((one) => one.pieces.join('\n'));
   const worth = (clause: string, index: number) =>
     (others.some((text) => messageHolds(text, clause)) ? 0 : 100) +
     (site.script.text.includes(clause) ? 20 : 0) +
     Math.min(clause.length, 24) -
-    2 * index;
+    (/ (in|for|to|at|is|but|and|from|with|has)$/.test(clause) ? 8 : 0) -
+    2 *
+      Math.min(
+        4,
+        pieces.findIndex((piece) => piece.includes(clause)),
+      ) -
+    index / 10;
   const ranked = clauses.map((clause, index) => ({
     clause,
     worth: /\p{L}/u.test(clause) ? worth(clause, index) : -100,
@@ -93,7 +104,9 @@ function leadOf({ lines: [line = ''] }: Complaint): string | undefined {
   return /^\s*\S+\.\w+(:\d+)*: /.test(line) ? '\\s*\\S+\\.\\w+[:\\d]*: ' : undefined;
 }
 
-const anyOf = (patterns: string[]): string => (patterns.length > 1 ? `(?:${patterns.join('|')})` : patterns[0]!);
+const anyOf = (patterns: string[]): string => (patterns.length > 1 ? `(?:${patterns.join('|')})` : (patterns[0] ?? ''));
+
+const unless = (texts: string[]): string => (texts.length > 0 ? `(?!.*${anyOf(texts.map(escapeRegex))})` : '');
 
 /**
  * The ways to name these complaints, the best first. `isLasting` tells a label with no part that changes. The gate's own
@@ -138,10 +151,16 @@ export function namingsFor(
     return label ? { label, ...(!isOnly && { says: wordsOf(one) }) } : undefined;
   };
   const leads = unique(complaints.flatMap((one) => leadOf(one) ?? []));
+  // A summary that starts as the complaints do would pass for a second check.
+  const summaries = guard.sites
+    .filter(({ role, pieces }) => role === 'summary' && new RegExp(`^${anyOf(leads)}`).test(`${pieces.join(' 1 ')} `))
+    .map((site) => phraseOf(site, guard));
   return [
     ...(gate.format === 'exit' ? [] : [asItIs]),
     ...(rules.length > 0 ? [{ keys: { ...format, fail: rules.join('|') }, nameOf: byRule }] : []),
-    ...(leads.length > 0 ? [{ keys: { ...format, fail: `^${anyOf(leads)}(?<message>.+)` }, nameOf: byMessage }] : []),
+    ...(leads.length > 0
+      ? [{ keys: { ...format, fail: `^${anyOf(leads)}${unless(summaries)}(?<message>.+)` }, nameOf: byMessage }]
+      : []),
     gate.format === 'exit' ? asItIs : { keys: { format: 'exit' }, nameOf: byExit },
   ];
 }
@@ -164,25 +183,41 @@ function listings({ call, script, literals, rule }: Site, { label }: Name): stri
           `${QUOTE}${escapeRegex(lead)}\\W*(?<message>[^"'\`\\n]*\\w)`,
           `${QUOTE}${escapeRegex(lead)}\\W*(?<message>.+)${QUOTE}`,
         ]
-      : [start + message];
+      : [];
   }
   return [start + message, `${start}.+?,\\s*${message}`];
 }
 
 /** A `checks` for a gate that prints only failures, if its script names all of these rules in one way. */
-export function checksFor(found: { site?: Site; name: Name }[]): GateKeys['checks'] {
+export function checksFor(found: { site?: Site; name: Name }[], checks: Site[]): GateKeys['checks'] {
   const [most] = [...groupBy(found, ({ site }) => site?.call?.name).values()].sort((a, b) => b.length - a.length);
   const { site, name } = most?.[0] ?? {};
   if (!site || !name || most!.length < 0.7 * found.length) return undefined;
   const files = unique(most!.flatMap((one) => asList(one.site!.script.file)));
   const texts = unique(most!.map((one) => one.site!.script)).flatMap(({ file, text }) => (file ? text : []));
-  const pattern = listings(site, name).find((one) => {
-    const listed = texts.flatMap((text) => Array.from(text.matchAll(new RegExp(one, 'gm')), ([, first = '']) => first));
+  const listedBy = (pattern: string) =>
+    texts.flatMap((text) => Array.from(text.matchAll(new RegExp(pattern, 'gm')), ([, first = '']) => first));
+  const isOfCheck = (text: string) =>
+    checks.some(({ pieces }) =>
+      pieces
+        .map((piece) => trimmed(piece.replace(FAILING_LEAD, '')))
+        .some((words) => words.length > 3 && (text.includes(words) || words.includes(text))),
+    );
+  for (const pattern of listings(site, name)) {
+    const isOfMessages = pattern.includes('(?<message>');
+    // A summary or a line of success can have no row, so it must not be listed.
+    const others = isOfMessages ? unique(listedBy(pattern).filter((text) => !isOfCheck(text))) : [];
+    const narrowed = pattern.replace(
+      '(?<message>',
+      () => `${unless(others.map((text) => text.slice(0, 24)))}(?<message>`,
+    );
+    const listed = listedBy(narrowed);
     const isListed = (words = '') =>
-      listed.some((text) =>
-        one.includes('?<message>') ? messageHolds(text, words) : ` ${words}`.endsWith(` ${text}`),
-      );
-    return most!.every(({ name: { label, says } }) => isListed(label) || isListed(says));
-  });
-  return pattern === undefined ? undefined : { files: files.length === 1 ? files[0]! : files, pattern };
+      listed.some((text) => (isOfMessages ? messageHolds(text, words) : ` ${words}`.endsWith(` ${text}`)));
+    const isWhole = most!.every(({ name: { label, says } }) => isListed(label) || isListed(says));
+    if (isWhole && others.length <= MOST_EXCEPTIONS) {
+      return { files: files.length === 1 ? files[0]! : files, pattern: narrowed };
+    }
+  }
+  return undefined;
 }

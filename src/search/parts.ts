@@ -10,11 +10,14 @@ const MOST_SCOPES = 36;
 
 /** Removing a text that holds one which the check demands shows nothing new. Planting `TODO(x)` beside `TODO` does not either. */
 export function isNewPart(edit: Edit, found: Edit[]): boolean {
+  // A common mistake, such as a dead link, stands for the plainest sample of a pattern that finds it.
+  const isSampled = ({ hint, planted }: Edit) =>
+    hint !== undefined && edit.clues.some(({ pattern, isPlainest }) => isPlainest && planted?.search(pattern!) === 0);
   const isImplied = (one: Edit) =>
     edit.kind === 'remove'
       ? one.kind === 'remove' && edit.subject.includes(one.subject)
       : edit.kind.startsWith('plant') && one.kind.startsWith('plant') && messageHolds(edit.subject, one.subject);
-  return !found.some((one) => mistakeOf(one) === mistakeOf(edit) || isImplied(one));
+  return !found.some((one) => mistakeOf(one) === mistakeOf(edit) || isImplied(one) || isSampled(one));
 }
 
 /** Each other alternative of the check's pattern and item of its list, and then whatever else it names. */
@@ -45,9 +48,15 @@ export function otherParts(
     (edit) =>
       isNewPart(edit, found) && (isNamed(edit) || (isListed(edit) && !edit.limit)) && catalogue.mutationOf(edit),
   );
+  // A key that is given a wrong value may be one of a list of keys that must all be there.
+  const dropped = first.kind.endsWith('value')
+    ? inFile.filter((edit) => edit.kind === 'drop key' && edit.subject !== first.subject && isListed(edit))
+    : [];
+  edits.push(...dropped.filter((edit) => isNewPart(edit, found) && catalogue.mutationOf(edit)));
   // `test -s` demands more than that the file is there.
-  if (first.kind === 'delete' && /empty/i.test(site?.pieces.join() ?? ''))
+  if (first.kind === 'delete' && /empty/i.test(site?.pieces.join() ?? '')) {
     edits.push(...inFile.filter((edit) => edit.kind === 'empty' && isNewPart(edit, found)));
+  }
   const distinct = [...groupBy(edits, mistakeOf).values()];
   const likely = distinct
     .filter(([one]) => isListed(one!) && one!.kind === first.kind && one!.file === first.file)

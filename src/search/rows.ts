@@ -9,7 +9,7 @@ import { Baseline } from '../verdict/baseline.js';
 import { reportedChecks } from '../verdict/coverage.js';
 import type { Complaint, Listener, Reaction } from './complaints.js';
 import type { Edit } from './edit.js';
-import type { Guard, Site } from './guard.js';
+import { checkSites, type Guard, type Site } from './guard.js';
 import { checksFor, type GateKeys, type Name, type Naming, namingsFor } from './naming.js';
 
 /** An edit that was tried by itself, and the complaint that its row is for. */
@@ -67,7 +67,10 @@ export class Rows {
       printsOnlyFailures &&
       !isListed &&
       !this.setting.isFixed &&
-      checksFor(rows.map(({ site, row }) => ({ site, name: row })));
+      checksFor(
+        rows.map(({ site, row }) => ({ site, name: row })),
+        checkSites(guard),
+      );
     return {
       rows: rows.sort((a, b) => place(a) - place(b)),
       keys: { ...this.naming?.keys, ...(checks && { checks }) },

@@ -74,8 +74,9 @@ function runsContentOf(script: string, file: string): boolean {
       if (
         RUNS_LINE.test(line) ||
         [...line.matchAll(RUNS_NEXT_WORD), ...line.matchAll(RUNS_VALUE)].some(([, word]) => held.test(word!))
-      )
+      ) {
         return true;
+      }
       for (const match of line.matchAll(GETS_VALUE)) {
         const variable = match.slice(1).find(Boolean)!;
         if (/[a-z]/i.test(variable)) holders.add(`(?<![\\w-])${variable}\\b(?!=)`);
@@ -117,8 +118,9 @@ export class Safety {
     // A script that runs a file of data may not take it for the language that its name says.
     if (DATA.test(file) && this.isRunByScript(file)) return false;
     if (exitsOf(file, old).some(({ text }) => text === now) || changesOnlyDescription(file, old, now)) return true;
-    if (/\.jsonc?$/.test(file) && !RECIPE.test(file) && !isExecutable(file, old) && changesOnlySettings(old, now))
+    if (/\.jsonc?$/.test(file) && !RECIPE.test(file) && !isExecutable(file, old) && changesOnlySettings(old, now)) {
       return true;
+    }
     if (planted === undefined || !now.startsWith(old) || this.endsOpen(file)(old)) return false;
     return additionsTo(file, old, planted).includes(now.slice(old.length).replaceAll('\r\n', '\n'));
   }

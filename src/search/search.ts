@@ -13,6 +13,7 @@ import { Catalogue, type Tree } from './catalogue.js';
 import { type Complaint, isAlone, linesIn, Listener, type Reaction, type Target } from './complaints.js';
 import { type Edit, type Kind, KINDS } from './edit.js';
 import { checkSites, type Guard, readGuard, type Script, type Site } from './guard.js';
+import { FAILS } from './messages.js';
 import { type GateKeys, phraseOf } from './naming.js';
 import { inScope, isNewPart, otherParts, scopesOf } from './parts.js';
 import { type FoundRow, type Hit, merged, Rows, type Setting } from './rows.js';
@@ -338,8 +339,7 @@ class Search implements Quest {
     const sites = [...this.covered].filter((one) => typeof one !== 'string');
     // A call is known to complain if one like it was seen to, or if its name says so.
     const isSure = ({ call }: Site) =>
-      sites.some((one) => one.call?.name === call?.name) ||
-      /fail|err|problem|violat|issue|bad|die|echo/i.test(call?.name ?? '');
+      sites.some((one) => one.call?.name === call?.name) || call?.name === 'echo' || FAILS.test(call?.name ?? '');
     const left = unique([...this.known, ...this.refusals.keys()]).filter(
       (one) => !this.covered.has(one) && !this.isExempt(one),
     );

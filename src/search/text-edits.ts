@@ -106,7 +106,9 @@ export function* captures({ text }: Subject, clues: Clue[]): Generator<Proposal>
     ];
     const isNumber = /^\d[\d.]*$/.test(was);
     const regex = escapeRegex(head) + (isNumber ? '\\d[\\d.]*' : escapeRegex(was)) + escapeRegex(tail);
-    if (!was || !/\p{L}{2}|\p{Lo}/u.test(head + tail) || /\n/.test(match[0])) continue;
+    // A pattern with no fixed word, such as one for any key and value, is about no one value.
+    const words = (head + tail).match(/\p{L}{2,}|\p{Lo}/gu) ?? [];
+    if (!was || !words.some((word) => pattern.source.includes(word)) || /\n/.test(match[0])) continue;
     const now = !isNumber ? 'wrong' : was.includes('.') ? '99.0.0' : '999';
     const replace = {
       regex,

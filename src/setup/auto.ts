@@ -17,6 +17,7 @@ import type { GateKeys } from '../search/naming.js';
 import type { FoundRow } from '../search/rows.js';
 import { type Found, type Miss, search, type Searched, type Task } from '../search/search.js';
 import { full } from '../strategies/full.js';
+import { AUDIT_TABLE } from '../table/find.js';
 import type { Gate, Row, Step, Table } from '../table/model.js';
 import { allTools } from '../tools/index.js';
 import { isRowless, listsMessages, uncoveredChecks } from '../verdict/coverage.js';
@@ -72,12 +73,18 @@ async function draftsOf(
   hides: (row: FoundRow) => boolean,
 ) {
   const fruitful = results.filter(({ rows }) => rows.length > 0);
+  const isOnlyGateOfItsRows = (gate: Gate) => {
+    const beside = [...table.gates.values()].filter(
+      ({ place }) => table.gates.size === 1 || place.file === fileForRows(table, gate.name),
+    );
+    return gate.file === undefined && gate.place.file !== AUDIT_TABLE && beside.length === 1 && beside[0] === gate;
+  };
   const rowsOf = ({ gate, rows }: GateResult) =>
     rows.map((found) => {
       const { label, says, ...rest } = found.row;
       const row = {
         ...(label && { label }),
-        ...(table.gates.size > 1 || gate.file ? { gate: gate.name } : {}),
+        ...(!isOnlyGateOfItsRows(gate) ? { gate: gate.name } : {}),
         ...(says && { says }),
         ...rest,
       };

@@ -10,6 +10,7 @@ import { faultsOf, namesRules, reads, runsCode, toolsNamedIn } from '../tools/in
 import { RedBaseline } from '../engine/gate-command.js';
 import type { GateRunner } from '../engine/gate-runner.js';
 import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
+import { mayBeSettings } from '../files/kind.js';
 import { missingPath, preflight } from '../project/preflight.js';
 import type { Project } from '../project/project.js';
 import { Conditions } from '../prove/conditions.js';
@@ -57,7 +58,7 @@ function ownHooks({ projectRoot }: Project): string[] {
 }
 
 /** Settles how the gate's output is to be read. With no baseline, its tools are all there is to go by. */
-function refine({ gate, script, tools }: FirstGate, project: Project, baseline?: Baseline): FirstGate['gate'] {
+function refine({ gate, script, tools, files }: FirstGate, project: Project, baseline?: Baseline): FirstGate['gate'] {
   const { run, ...rest } = gate;
   const checks = baseline?.trial.checks.all ?? [];
   if (gate.format === 'pre-commit') {
@@ -74,9 +75,13 @@ function refine({ gate, script, tools }: FirstGate, project: Project, baseline?:
   if (baseline?.trial.output.has(TEST_SUMMARY) || (runsTests && checks.length === 0)) {
     return { run, checks: false, ...rest };
   }
+  const texts = [
+    script,
+    ...files.filter((file) => !mayBeSettings(file)).map((file) => readText(path.join(project.projectRoot, file)) ?? ''),
+  ];
   const namesChecks =
     checks.length > 0 ||
-    NAMES_FAILURES.test(script) ||
+    texts.some((text) => NAMES_FAILURES.test(text)) ||
     toolsNamedIn(script).some(namesRules) ||
     (!baseline && tools.length === 0);
   return namesChecks ? gate : { run, format: 'exit', ...rest };

@@ -64,8 +64,9 @@ test('nothing is added where the end of the file would take it for code', () => 
 
 test('a text that could leave its comment is not added', () => {
   for (const text of ['a\ntouch ran', 'a\rb', 'a\u2028b', 'a \\', 'a ?> b', '\\u000a']) {
-    for (const file of ['a.sh', 'a.js', 'a.py', 'A.java', 'Makefile'])
+    for (const file of ['a.sh', 'a.js', 'a.py', 'A.java', 'Makefile']) {
       assert.deepEqual(additionsTo(file, '', text), []);
+    }
   }
   assert.deepEqual(additionsTo('a.go', '', 'a */ run()'), ['// a */ run()\n']);
   assert.deepEqual(additionsTo('a.js', '', '${run()}'), ['// ${run()}\n']);
@@ -113,8 +114,9 @@ test('data may be changed at will, unless a script runs it', () => {
     'xargs grep x < list.txt',
     '$(PYTHON) check.py list.txt',
     'f=list.txt\nsed "s|^|$f:|"',
-  ])
+  ]) {
     assert.ok(change(reads), reads);
+  }
   const runs = [
     '. ./list.txt',
     'sh list.txt',

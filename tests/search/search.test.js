@@ -15,9 +15,9 @@ function mutated(files, mutations) {
   const changes = mutations.flatMap((one) => one.changes).sort((a, b) => b.after?.splice.start - a.after?.splice.start);
   for (const { path, after } of changes) {
     const old = Buffer.from(now[path] ?? '');
-    if (after)
+    if (after) {
       now[path] = `${old.subarray(0, after.splice.start)}${after.splice.insert}${old.subarray(after.splice.end)}`;
-    else delete now[path];
+    } else delete now[path];
   }
   return now;
 }
@@ -120,6 +120,20 @@ test('a check that does not set the status is unenforced, also beside one that d
     misses.map(({ name, refusal }) => [name, refusal.verdict]),
     [['manifest', 'unenforced']],
   );
+});
+
+test('a check whose name holds what it forbids gets the forbidden text, not its name', () => {
+  const source =
+    "const fail = (name) => (print(`FAIL ${name}`), (status = 1));\n\nif (/debugger/.test(read('notes/a.txt'))) fail('no_debugger');";
+  assert.deepEqual(searched(source, FILES).lines, ['no_debugger | notes/a.txt | Adds `debugger`.']);
+});
+
+test('a list of checks never holds a line of success or a summary', () => {
+  const source = `if (files.includes('dump.sql')) { console.log('ERROR: a dump is committed'); status = 1; }
+if (status) console.log('ERROR: the guard failed');`;
+  const { rows, keys } = searched(`const console = { log: print };\n${source}`, FILES);
+  const listed = Array.from(source.matchAll(new RegExp(keys.checks.pattern, 'g')), ([, message]) => message);
+  assert.deepEqual([rows.map(({ label }) => label), listed], [['a dump is committed'], ['a dump is committed']]);
 });
 
 test('a check that cannot fail is named with its line', () => {

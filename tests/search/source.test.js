@@ -85,7 +85,7 @@ manifest:
 
 for (const [file, text] of Object.entries(SCRIPTS)) {
   test(`each check of ${file} has its own clues`, () => {
-    const { 'marker left in': markers, 'manifest lacks a key': manifest } = checksOf(file, text);
+    const { 'marker left': markers, 'manifest lacks a key': manifest } = checksOf(file, text);
     for (const clue of ['TODO', 'FIXME', 'docs']) assert.ok(markers.includes(clue), `${clue} in ${markers}`);
     for (const clue of ['owner', 'licence', 'app.yaml']) assert.ok(manifest.includes(clue), `${clue} in ${manifest}`);
     assert.deepEqual(
