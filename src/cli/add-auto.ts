@@ -8,13 +8,14 @@ import { locate, readTable, recoverProject } from '../project/project.js';
 import type { Screen } from '../report/screen.js';
 import { oneLine } from '../report/text.js';
 import type { FoundRow } from '../search/rows.js';
-import type { Miss } from '../search/search.js';
+import type { Found, Miss } from '../search/search.js';
 import { addAuto, type GateResult } from '../setup/auto.js';
 import { type Gate, normalName } from '../table/model.js';
 import { type Context, showPhases } from './context.js';
 
 const OF_ONE_ROW = ['append', 'find', 'with', 'create', 'delete', 'says', 'gap'] as const;
-const NAME_WIDTH = 28;
+const NAME_WIDTH = 36;
+const FILE_WIDTH = 16;
 
 function toProjectGlob(location: Location, given: string, from = '.'): string {
   const full = path.resolve(from, given);
@@ -24,11 +25,16 @@ function toProjectGlob(location: Location, given: string, from = '.'): string {
   return file;
 }
 
-function rowLine(out: Screen, { row: { label, says, files, why = '' }, verdict }: FoundRow): string {
+function rowLine(
+  out: Screen,
+  { row: { label, says, files, why = '' }, verdict }: FoundRow,
+  { names = [] }: Found,
+): string {
   const mark = verdict === 'proven' ? out.paint.green('✓') : out.paint.yellow('○');
-  const name = oneLine(shorten([label, says].filter(Boolean).join(': '), 2 * NAME_WIDTH)).padEnd(NAME_WIDTH);
+  const width = Math.min(NAME_WIDTH, Math.max(0, ...names.map(({ length }) => length)));
+  const name = oneLine(shorten([label, says].filter(Boolean).join(': '), 2 * NAME_WIDTH)).padEnd(width);
   const others = verdict === 'proven' ? '' : ' Other checks fail too.';
-  return `${mark} ${name}  ${oneLine(files)}  ${out.paint.dim(oneLine(why + others))}`;
+  return `${mark} ${name}  ${oneLine(files).padEnd(FILE_WIDTH)}  ${out.paint.dim(oneLine(why + others))}`;
 }
 
 function missLines(out: Screen, { name, site, refusal, isListed }: Miss): string[] {
@@ -87,10 +93,10 @@ export async function addAutoCommand({ args, flags, signal, out, err }: Context)
   const result = await addAuto({ project, signal, allowEdits, cold, emit: showPhases(out) }, table, {
     ...{ gate, budget, jobs, label: flags.label && normalName(flags.label) },
     files: args.map((file) => toProjectGlob(project, file, flags.C)),
-    onRow(own, row) {
+    onRow(own, row, found) {
       if (namesGate && own !== shownGate) out.write(out.paint.bold(oneLine(own.name)));
       [shownGate, lastSaid] = [own, Date.now()];
-      out.write(rowLine(out, row));
+      out.write(rowLine(out, row, found));
     },
     onStep(text) {
       out.show(`${text}…`);

@@ -55,6 +55,8 @@ export interface Miss {
 export interface Found {
   rows: FoundRow[];
   keys: GateKeys;
+  /** The names of the checks that are known from the start. */
+  names?: string[];
   /** The files that the gate reads, if that could be told. */
   opened?: Set<string>;
 }
@@ -109,6 +111,7 @@ class Search implements Quest {
   private readonly broad = new Map<Target, Hit>();
   /** For each check, the edits of its rows. */
   private readonly parts = new Map<Target, Edit[]>();
+  private readonly names: string[];
   private lastFind = 0;
 
   constructor(
@@ -128,6 +131,7 @@ class Search implements Quest {
       ...listed.filter((label) => !baseline.skipOf(label, true)),
       ...checkSites(guard),
     ].filter((one) => this.isAsked(one));
+    this.names = this.known.map((one) => this.nameOf(one));
   }
 
   wants({ targets }: Complaint): boolean {
@@ -209,7 +213,7 @@ class Search implements Quest {
   }
 
   private get found(): Found {
-    return { ...this.rows.found, opened: this.opened };
+    return { ...this.rows.found, opened: this.opened, names: this.names };
   }
 
   private hitOf(edit: Edit, trial: Trial, reaction: Reaction, about: Complaint): Hit {

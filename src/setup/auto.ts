@@ -38,7 +38,7 @@ export interface AutoOptions {
   /** Seconds. */
   budget?: number;
   jobs?: number;
-  onRow(gate: Gate, row: FoundRow): void;
+  onRow(gate: Gate, row: FoundRow, found: Found): void;
   onStep(text: string): void;
 }
 
@@ -206,7 +206,7 @@ class AutoRun {
       }),
       // The last trials, the look at the new table and the closing baseline are still to come.
       isOutOfTime: () => Date.now() + runner.timeFor(4) + 2 * runner.baselineMs > this.deadline,
-      onRow: (row, found) => (Object.assign(result, found), options.onRow(gate, row)),
+      onRow: (row, found) => (Object.assign(result, found), options.onRow(gate, row, found)),
       onStep: (doing, runs) => options.onStep(`${runner.title}: ${doing} (${runs} runs so far)`),
     };
     Object.assign(result, await runner.follow(search(task), (searched) => searched));
