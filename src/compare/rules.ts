@@ -108,8 +108,9 @@ function changesOf(before: Rules, after: Rules[], isOverall: boolean): RuleChang
 /** File → what each tool demands of it. The rules of a run as a whole stand under its folder, with a `/` at the end. */
 function demandsByFile({ rules }: Side): Map<string, Demands[]> {
   const byFile = new Map<string, Demands[]>();
-  for (const { tool, cwd, value } of rules) {
-    if (value) pushTo(byFile, `${cwd}/`, { tool, rules: value.overall });
+  for (const { tool, cwd, value, isIndirect } of rules) {
+    // A runner has a say in whether a run fails. For example, pre-commit fails a hook that mends a file.
+    if (value && !isIndirect) pushTo(byFile, `${cwd}/`, { tool, rules: value.overall });
     for (const set of value?.sets ?? []) {
       const demands = { tool, rules: set.rules };
       for (const file of set.files) pushTo(byFile, file, demands);

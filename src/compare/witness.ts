@@ -31,7 +31,8 @@ interface Fault {
 async function plantOf(side: OpenSide, { loss, text }: Fault, file: string): Promise<Plant | undefined> {
   const probe = loss.fault && 'probe' in loss.fault ? loss.fault.probe : 'format';
   const [plant] = await side.plants([file], [probe]);
-  return text === undefined ? plant : plant?.withFault(text);
+  // A plant brings its own blank lines, and a formatter would object to more.
+  return text === undefined ? plant : plant?.withFault(text.replace(/^\n+/, ''));
 }
 
 async function faultsOf(head: OpenSide, { losses, finding }: Weakening, change: Change): Promise<Fault[]> {
@@ -42,7 +43,7 @@ async function faultsOf(head: OpenSide, { losses, finding }: Weakening, change: 
     // A file that the change leaves alone is the same on both sides, so one patch fits both.
     const files = loss.files.filter((file) => ofFinding.has(file) && change.inBase(file) !== undefined);
     const unchanged = files.filter((one) => !change.files.has(one));
-    // A formatter would object to the blank lines with which a fault begins in an empty file, such as `__init__.py`.
+    // A patch to an empty file, such as `__init__.py`, has no context and says little.
     const file = unchanged.find((one) => isShipped(one) && hasText(one)) ?? unchanged.find(hasText) ?? files[0];
     if (faults.length === MOST_TRIES) break;
     if (file === undefined || !loss.fault || 'steps' in loss.fault) continue;

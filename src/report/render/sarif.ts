@@ -25,6 +25,7 @@ const MEANINGS: Record<string, string> = {
   test: 'A test no longer counts after the change',
   pipeline: 'A failure no longer blocks a pull request',
   row: 'The change weakens a row of the table',
+  suppression: 'The change adds a comment that switches a rule off',
 };
 
 function locationOf({ file, line }: Place, root: string) {

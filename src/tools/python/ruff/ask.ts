@@ -8,6 +8,7 @@ import { escaped, quote } from '../../../base/words.js';
 import type { Asking, Cause, Questions, Rule, Rules } from '../../answers.js';
 import { absolute, argumentsOf, fromRoot, outputOf, textOf, versionOf, without } from '../../asking.js';
 import { causeAt, causesOf, inIgnoreFiles, listedUnder, outOfReach, switchedOff, whereWritten } from '../../causes.js';
+import { flagIn } from '../../flags.js';
 import { atMost, dropping, setsOf } from '../../rules.js';
 import { suppressionsIn } from '../../suppressions.js';
 import { example } from './examples.js';
@@ -91,6 +92,7 @@ function readSettings(asking: Asking, shown: string) {
     files: asList(file).map((one) => fromRoot(asking, one)),
     rules: Object.fromEntries(codesIn(valueOf('linter.rules.enabled')).map((code) => [code, ruleOf(code)])) as Rules,
     ignores,
+    fixes: valueOf('fix') === 'true' || valueOf('fix_only') === 'true',
     excludedByAll: excluding('file_resolver.exclude', 'file_resolver.extend_exclude'),
     excludedByCommand: excluding(asking.tool === 'ruff format' ? 'formatter.exclude' : 'linter.exclude'),
   };
@@ -197,7 +199,11 @@ export const questions: Questions = {
       const ignored = settings.ignores.filter(({ applies }) => applies(full)).flatMap(({ codes }) => codes);
       return remaining(settings.rules)([...ignored, ...comments.flatMap(({ rules }) => rules)].join(' '));
     });
-    return { sets, overall: {}, versions };
+    // With `fix = true` in its settings, Ruff mends an unused import and exits 0.
+    const fixes = files.some((file) => settingsOf(file)?.fixes);
+    const passesOnceMended = fixes && !flagIn(asking.argv, '--exit-non-zero-on-fix --diff');
+    const overall: Rules = passesOnceMended ? {} : { 'failing for what it can fix': { level: 'fails', group: 'fix' } };
+    return { sets, overall, versions };
   },
 
   example,
