@@ -8,6 +8,7 @@ import { cutShort } from '../output/observation.js';
 import { FileNames } from '../strategies/named-files.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { Reading, Sighting } from '../strategies/sweep.js';
+import type { ProbeName } from '../table/schema.js';
 import { failsWith } from '../tools/index.js';
 import type { Baseline } from '../verdict/baseline.js';
 import type { Seen } from './inventory.js';
@@ -17,6 +18,7 @@ import { onlyFormats, roleOf, type Stage } from './stages.js';
 
 /** The name that the output readers give to a missed coverage floor, whichever runner reports it. */
 const COVERAGE = 'coverage';
+const SYNTAX_ERROR = /^SyntaxError: /m;
 
 /** The check that a stage's own tool fails with when it catches this plant. */
 export function expectedCheck({ facts: { probe, language, label } }: Plant, { tools }: Stage): string | undefined {
@@ -47,6 +49,12 @@ interface Complaints {
   byFile: Map<string, Diagnostic[]>;
   /** The names of the checks that failed. */
   checks: string[];
+}
+
+/** Whether a trial failed in a way that names no line, and that the probe's twin, a comment, could not have caused. */
+function failsOnlyFor(probe: ProbeName | undefined, { trial, all, checks }: Complaints, baseline: Trial): boolean {
+  if (probe === 'coverage') return checks.join() === COVERAGE;
+  return probe === 'syntax' && all.length === 0 && trial.output.has(SYNTAX_ERROR) && !baseline.output.has(SYNTAX_ERROR);
 }
 
 /** Reads the trials of one probe at one stage. */
@@ -84,8 +92,10 @@ export class ProbeReader {
     }
     // Where other files have failed, a file with only warnings is left for the next trial.
     const doubtful = group.filter((plant) => !named.has(plant) && (named.size === 0 || about(plant).some(mayCount)));
-    const isOnlyCoverage = probe === 'coverage' && !stage.unknown && fault.checks.join() === COVERAGE;
-    const twin = isOnlyCoverage ? undefined : yield* this.tryTwins(doubtful, names);
+    const twin =
+      !stage.unknown && failsOnlyFor(probe, fault, this.baselineTrial)
+        ? undefined
+        : yield* this.tryTwins(doubtful, names);
 
     const anyFailed = fault.all.some(({ status }) => status === 'failed');
     for (const plant of doubtful) {

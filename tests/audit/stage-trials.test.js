@@ -108,6 +108,25 @@ test('a coverage table is read although it shortens names, or has one name twice
   }
 });
 
+test('a test runner that dies of the syntax error needs no twin', () => {
+  const tried = [];
+  const gate = (broken) => {
+    tried.push(...broken.values());
+    const [file] = faulty(broken, /^src/);
+    const crash = [
+      `/a copy/${file}:9`,
+      '= ) planted (',
+      '^',
+      '',
+      "SyntaxError: Unexpected token '='",
+      '    at wrapSafe (node:internal/modules/cjs/loader:1464:18)',
+    ];
+    return file ? [1, ...crash] : [0];
+  };
+  assert.deepEqual(verdicts(FILES, gate, { probe: 'syntax', unknown: false }), ['caught', 'caught', 'missed']);
+  assert.equal(tried.includes('twin\n'), false);
+});
+
 test("in a trial of several probes, one fault's failure does not cover for another's", () => {
   const gate = (broken) => [
     Number(faulty(broken, /^src/).length > 0),
