@@ -170,7 +170,7 @@ test('a finding lists every rule, and points at the setting and not at a comment
 
 test('a row that goes with its rule, or with the check that caught a probe, is one finding', () => {
   const row = { kind: 'row', tool: 'gate', name: 'r', what: ['goes', 'go'], files: [], clues: [] };
-  const changed = [SETTINGS, edit('mutations/gate.json', [7, 'label: r', []])];
+  const changed = [edit('eslint.config.js', [3, 'r: 2', 'r: 0']), edit('mutations/gate.json', [7, 'label: r', []])];
   const kinds = (base, head) =>
     compared(base, head, changed, {}, [{ ...row, suspects: ['mutations/gate.json'] }]).findings.map(({ kind }) => kind);
   assert.deepEqual(kinds({ rules: { r: FAILS } }, { rules: {} }), ['rule']);
