@@ -1,6 +1,7 @@
 // The steps of a comparison, in order: find the base and the change, measure both sides, take their difference, and try the witnesses.
 import os from 'node:os';
 import path from 'node:path';
+import { unique } from '../base/collections.js';
 import { CannotMeasure, type ExpectedError, explain, ignoreErrno, interrupted, UsageError } from '../base/errors.js';
 import { readText, toRepoPath } from '../base/paths.js';
 import { listed } from '../base/words.js';
@@ -73,7 +74,8 @@ async function measureBase(
   const tables = [...(comparison.baseTable?.files ?? []), ...(head.table?.files ?? [])];
   const scope = { change, files, settings: await changedSettings(head, change, tables) };
   // A table acts on a stage only through the gate's definition, which is a part of the stage's outline.
-  const others = scope.settings.filter((file) => !tables.includes(file));
+  const paths = scope.settings.flatMap((file) => [file, change.inBase(file) ?? file]);
+  const others = unique(paths).filter((file) => !tables.includes(file));
   const readers = (await Promise.all(others.map((file) => readersOfFile(comparison, head, file)))).flat();
   const ofHead = head.outlines;
   const inBase = (outlines: Outline[]) => bearingsOn(outlines, ofHead, scope, readers);
@@ -105,9 +107,10 @@ async function compareIn(campaign: Campaign, comparison: Comparison): Promise<Fa
   const head = await measureHead(open, base, scope);
   const { errors, notices: ofRedBase } = unmeasured(base, head, change);
   const isHeadGreen = redStagesOf(head).length === 0;
-  if (stagesToMeasure(scope.bearings.base).length + stagesToMeasure(scope.bearings.head).length === 0) {
-    note('No check reads what has changed, and each command is as it was.');
-  }
+  const bearings = [...scope.bearings.base.values(), ...scope.bearings.head.values()];
+  if (bearings.length === 0)
+    note('Found no check that can be run here, so only CI was compared. Name one with --gate.');
+  else if (bearings.every((one) => one === 'none')) note('No check reads what has changed, so none was run.');
 
   const rows = new RowComparison(baseTable, open, change);
   if (isHeadGreen) await rows.tryAtHead(scope.bearings.head).catch((error: unknown) => errors.push(explain(error)));
@@ -117,8 +120,8 @@ async function compareIn(campaign: Campaign, comparison: Comparison): Promise<Fa
   const { weakenings, notices } = difference({ ...scope, base, head, read, rows: rows.difference(scope.settings) });
   const green = base.inventory.stages.filter(({ baseline }) => baseline === 'green');
   // A witness needs a gate that passes without it.
-  const candidates =
-    isHeadGreen && redStagesOf(base).length === 0 ? await acceptedByHead(open, weakenings, change) : [];
+  const isGreen = isHeadGreen && redStagesOf(base).length === 0;
+  const candidates = isGreen ? await acceptedByHead(open, weakenings, change) : [];
   if (candidates.length > 0) await baseSide.open((side) => confirmAtBase(side, candidates, change, green));
 
   const inCommits = options.staged ? new Map<string, string>() : await acceptedInCommits(repository, comparison.base);

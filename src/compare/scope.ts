@@ -43,14 +43,14 @@ export async function changedSettings(side: OpenSide, change: Change, tableFiles
   const declared = [...(table?.gates.values() ?? [])].flatMap(({ sources = [] }) => sources);
   const isSource = matcher(project, [...found.flat(), ...declared.filter((glob) => !glob.startsWith('!'))]);
   const ownScripts = new Set([...stages.flatMap(({ files }) => files), ...tableFiles]);
-  return [...change.files.keys()].filter(
-    (file) =>
-      mayBeSettings(file) ||
-      isLockFile(file) ||
-      isPipeline(file) ||
-      ownScripts.has(file) ||
-      (isSource(toRepoPath(project, file)) && !isAmongTests(file)),
-  );
+  const isSettings = (file: string) =>
+    mayBeSettings(file) ||
+    isLockFile(file) ||
+    isPipeline(file) ||
+    ownScripts.has(file) ||
+    (isSource(toRepoPath(project, file)) && !isAmongTests(file));
+  // Settings that were renamed to something else no longer apply.
+  return [...change.files.values()].flatMap(({ file, before = file }) => ([file, before].some(isSettings) ? file : []));
 }
 
 const lintsOrFormats = (commands: string[]): boolean =>

@@ -3,7 +3,9 @@ import path from 'node:path';
 import { structuredPatch, formatPatch } from 'diff';
 import type { StageFacts } from '../audit/inventory.js';
 import type { Plant } from '../audit/plants.js';
+import type { Stage } from '../audit/stages.js';
 import { toText } from '../base/bytes.js';
+import { unique } from '../base/collections.js';
 import type { Edit } from '../base/edit.js';
 import { lstat, toProjectPath } from '../base/paths.js';
 import { isShipped } from '../files/kind.js';
@@ -55,7 +57,7 @@ async function faultsOf(head: OpenSide, { losses, finding }: Weakening, change: 
 }
 
 /** Whether the stages of a side pass with a plant. Nothing if one did not run to its end. */
-async function passes(side: OpenSide, plant: Plant, stages = side.stages): Promise<boolean | undefined> {
+async function passes(side: OpenSide, plant: Plant, stages: Stage[]): Promise<boolean | undefined> {
   for (const stage of stages) {
     const trial = await side.run(stage, [plant]);
     trial.discard();
@@ -108,13 +110,15 @@ export interface Candidate extends Fault {
 /** The faults that the head's gate accepts, one for each weakening that has any. */
 export async function acceptedByHead(head: OpenSide, weakenings: Weakening[], change: Change): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
+  // A script such as `a; b` may pass although one of its stages fails, so it is run whole.
+  const commands = unique(head.gates.flatMap(({ chained, stages, whole }) => (chained ? stages : whole)));
   for (const weakening of weakenings.slice(0, MOST_WITNESSES)) {
     const ofRow = await witnessOfRow(head, weakening);
     if (ofRow) weakening.finding.witness = ofRow;
     for (const fault of ofRow ? [] : await faultsOf(head, weakening, change)) {
       const plant = await plantOf(head, fault, fault.file);
       const patch = plant && patchOf(head, plant.mutation);
-      if (!plant || !patch || !(await passes(head, plant))) continue;
+      if (!plant || !patch || !(await passes(head, plant, commands))) continue;
       candidates.push({ ...fault, weakening, patch });
       break;
     }
