@@ -62,6 +62,15 @@ export function lostEnforcement(base: Side, head: Side, change: Change, files: s
   const isReplaced = ({ kind, name }: PipelineCheck) =>
     kind === 'tool' && added.some((one) => one.name === name || shareFault(one.name, name));
 
+  /** A file of tests that CI started as a script, and in which a test runner now passes tests. */
+  const isCollected = ({ kind, name }: PipelineCheck) =>
+    kind === 'script' &&
+    head.tests.some(
+      ({ tool, value }) =>
+        after.some((one) => one.name === tool && mayBlock(one)) &&
+        value?.tests.some(({ file, outcome }) => file === change.inHead(name) && outcome === 'passed'),
+    );
+
   /** A runner of hooks has gone, and each check that we know among its hooks still blocks. */
   const wasOnlyRunner = ({ key, command }: PipelineCheck) => {
     const hooks = before.filter((one) => one.key !== key && one.chain.includes(command));
@@ -74,7 +83,7 @@ export function lostEnforcement(base: Side, head: Side, change: Change, files: s
     const renamed = check.kind === 'script' ? change.inHead(check.name) : undefined;
     const now = after.find((one) => one.key === check.key || (one.kind === 'script' && one.name === renamed));
     const isGone = !now || now.status === 'absent';
-    if (isGone && (isReplaced(check) || !files.some((file) => liesIn(check.cwd, file)))) continue;
+    if (isGone && (isReplaced(check) || isCollected(check) || !files.some((file) => liesIn(check.cwd, file)))) continue;
     if (isGone && toolFor(check.name)?.hooksOf && wasOnlyRunner(check)) {
       const reason =
         'it no longer runs on a pull request, and those of its hooks that are no known tool were not compared';

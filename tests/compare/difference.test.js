@@ -185,3 +185,11 @@ test('a Python test that is hidden by a prefix is a finding', () => {
   assert.match(found([ran('test_b')], 'def _test_a(): ...\ndef test_b(): ...').join(), /"test_a" is still written/);
   assert.deepEqual(found([ran('test_b')], 'def test_b(): ...'), []);
 });
+
+test('a file of tests that CI ran as a script may pass to a test runner', () => {
+  const check = (name, kind) => ({ key: name, name, kind, cwd: '.', chain: [], status: 'enforced' });
+  const base = { pipeline: [check('test/a.js', 'script')] };
+  const head = (file) => ({ pipeline: [check('vitest', 'tool')], tests: [{ file, name: 'a', outcome: 'passed' }] });
+  assert.deepEqual(reasons(base, head('test/a.js')), []);
+  assert.deepEqual(reasons(base, head('test/b.js')), ['pipeline: test/a.js no longer runs on a pull request']);
+});
