@@ -44,8 +44,9 @@ export function probeMaps(inventory: Inventory, atFault: Set<Planted>): ProbeMap
   });
 }
 
-function whyNotShown({ baseline, reason, unknown }: StageFacts, where: Whereabouts): string {
+function whyNotShown({ baseline, reason, unknown, outsideGate }: StageFacts, where: Whereabouts): string {
   if (baseline === 'red') return 'it fails with nothing broken';
+  if (outsideGate && reason === outsideGate) return `${reason}, and the gate missed no fault that it is there for`;
   if (baseline === 'skipped' && reason) return reason;
   const wayOut = `; for a check of your own, ${commandFor(where, ['add', '--auto'])} finds what does`;
   return `no probe made it fail${unknown ? wayOut : ''}`;
@@ -54,7 +55,10 @@ function whyNotShown({ baseline, reason, unknown }: StageFacts, where: Whereabou
 export function stageSummaries(gates: AuditGate[], inventory: Inventory, where: Whereabouts): StageSummary[] {
   const measured = inventory.stages.map((stage) => {
     const shown = wasShown(stage, inventory);
-    return { command: stage.command, shown, ...(!shown && { reason: whyNotShown(stage, where) }) };
+    // The packages of a workspace often have the same command.
+    const isRepeated = inventory.stages.some(({ command, cwd }) => command === stage.command && cwd !== stage.cwd);
+    const command = isRepeated && stage.cwd !== '.' ? `${stage.command} (in ${stage.cwd})` : stage.command;
+    return { command, shown, ...(!shown && { reason: whyNotShown(stage, where) }) };
   });
   // The inventory has the whole gate in place of a stage that needs what an earlier one leaves behind.
   const replaced = unique(gates.flatMap(({ stages }) => stages)).filter(

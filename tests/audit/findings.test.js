@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { findingsOf } from '../../dist/lib/audit/findings.js';
+import { stageSummaries } from '../../dist/lib/audit/map.js';
 
 const stage = (name, rest) => ({
   name,
@@ -49,6 +50,19 @@ test('of two stages that miss a file, the finding is about the one that told why
     plant('b.ts', seen('missed'), seen('missed', 'excluded', 'build')),
   ];
   assert.deepEqual(summary(plants, [stage('types'), stage('build')]), ['blind b.ts excluded']);
+});
+
+test('stages with the same command are told apart by their folders, and one that was not needed says so', () => {
+  const unneeded = { baseline: 'skipped', outsideGate: 'CI never runs it', reason: 'CI never runs it' };
+  const stages = [stage('types', { command: 'tsc' }), stage('other', { command: 'tsc', cwd: 'b', ...unneeded })];
+  assert.deepEqual(stageSummaries([], { stages, plants: [plant('a.ts', seen('caught'))] }, {}), [
+    { command: 'tsc', shown: true },
+    {
+      command: 'tsc (in b)',
+      shown: false,
+      reason: 'CI never runs it, and the gate missed no fault that it is there for',
+    },
+  ]);
 });
 
 test('prose comes last, in a finding of its own', () => {
