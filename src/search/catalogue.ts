@@ -136,7 +136,9 @@ export class Catalogue {
         );
       return [
         ...groupBy(edits, (edit) =>
-          edit.kind === 'delete' && edit.clues.length < 2 ? '' : edit.kind + mistakeOf(edit) + (edit.limit?.text ?? ''),
+          edit.kind === 'delete' && edit.clues.length < 2
+            ? ''
+            : edit.kind + mistakeOf(edit) + (edit.limit?.[0]?.text ?? ''),
         ).values(),
       ].map(([first]) => first!);
     });

@@ -1,5 +1,6 @@
 // An edit that the search may try, and the kinds that there are.
 import { toText } from '../base/bytes.js';
+import { groupBy } from '../base/collections.js';
 import type { FileState } from '../base/edit.js';
 import { shorten } from '../base/words.js';
 import type { StepDefinition } from '../table/schema.js';
@@ -62,8 +63,8 @@ export interface Edit {
   hint?: RegExp;
   /** The value that it changes. Two files that must agree still do if both get the same edit, so those are tried apart. */
   was?: string;
-  /** The limit that it just exceeds. */
-  limit?: Clue;
+  /** Where the source has the limit that it just exceeds. */
+  limit?: Clue[];
 }
 
 export const mistakeOf = ({ kind, subject }: Edit): string => `${kind.replace('plant data', 'plant')}\n${subject}`;
@@ -82,16 +83,17 @@ export interface Subject {
 export type Proposal = Omit<Edit, 'file' | 'clues'> & Partial<Edit>;
 
 /** A text as the `why` of a row shows it. */
-export const shown = (text: string): string => `\`${shorten(text.trim().replace(/\s+/g, ' '), 50)}\``;
+export const shown = (text: string): string =>
+  `\`${text.trim() ? shorten(text.trim().replace(/\s+/g, ' '), 50) : JSON.stringify(text).slice(1, -1)}\``;
 
 export const occurrences = (text: string, part: string): number => text.split(part).length - 1;
 
-/** The numbers in the gate's source that could be a limit, the lowest first. */
-export function limitsIn(clues: Clue[], least: number, most: number): Clue[] {
+/** The numbers in the gate's source that could be a limit, the lowest first, each with its clues. */
+export function limitsIn(clues: Clue[], least: number, most: number): [number, Clue[]][] {
   const numbers = clues.filter(
     ({ kind, text }) => kind === 'number' && +text >= least && +text <= most && +text % 1 === 0,
   );
-  return numbers.sort((a, b) => +a.text - +b.text).slice(0, 8);
+  return [...groupBy(numbers, ({ text }) => +text)].sort(([a], [b]) => a - b).slice(0, 8);
 }
 
 const texts = new WeakMap<FileState, string>();

@@ -65,10 +65,10 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
     };
     if (Array.isArray(value)) continue;
     yield { kind: 'misname', step: entry.set('Not_A Name'), why: `Gives ${key} a value of the wrong form.`, ...about };
-    for (const limit of limitsIn(all, 20, 2048)) {
-      const why = `Makes ${key} longer than ${limit.text} characters.`;
-      const step = entry.set('x'.repeat(+limit.text + 1));
-      yield { kind: 'long value', step, why, subject: id, clues: [...clues, limit], limit };
+    for (const [most, limit] of limitsIn(all, 20, 2048)) {
+      const why = `Makes ${key} longer than ${most} characters.`;
+      const step = entry.set('x'.repeat(most + 1));
+      yield { kind: 'long value', step, why, subject: id, clues: [...clues, ...limit], limit };
     }
   }
 }

@@ -37,7 +37,10 @@ function weigher({ lines, near, site, label }: Complaint): (edit: Edit) => numbe
     // The name of a folder that a check searches is seldom what it searches for.
     const isScope = planted !== undefined && own.some(({ names, pattern }) => !pattern && names?.(file));
     const ofClues =
-      3 * +(own.length > 0) + 2 * +own.some(({ pattern }) => pattern) + 2 * +own.includes(limit!) - 2 * +isScope;
+      3 * +(own.length > 0) +
+      2 * +own.some(({ pattern }) => pattern) +
+      2 * +own.some((clue) => limit?.includes(clue)) -
+      2 * +isScope;
     const ofWords = (hint?.test(said) ? 8 : 0) + (KINDS[kind]?.test(said) ? 1 : 0);
     if (planted !== undefined && planted === label) return 0;
     return ofFile(file) + ofClues + ofWords + (planted === undefined ? ofSubject(subject) : ofPlanted(planted));

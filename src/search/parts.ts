@@ -10,6 +10,14 @@ const MOST_SCOPES = 36;
 
 /** Removing a text that holds one which the check demands shows nothing new. Planting `TODO(x)` beside `TODO` does not either. */
 export function isNewPart(edit: Edit, found: Edit[]): boolean {
+  const isInside = ({ file, subject }: Edit) =>
+    file === edit.file && subject.startsWith('/') && edit.subject.startsWith(`${subject}/`);
+  const isSameValue = ({ file, kind, was }: Edit) =>
+    kind === 'wrong value' &&
+    kind === edit.kind &&
+    file === edit.file &&
+    !edit.subject.startsWith('/') &&
+    JSON.stringify(edit.was) === was;
   // A common mistake, such as a dead link, stands for the plainest sample of a pattern that finds it.
   const isSampled = ({ hint, planted }: Edit) =>
     hint !== undefined && edit.clues.some(({ pattern, isPlainest }) => isPlainest && planted?.search(pattern!) === 0);
@@ -17,7 +25,10 @@ export function isNewPart(edit: Edit, found: Edit[]): boolean {
     edit.kind === 'remove'
       ? one.kind === 'remove' && edit.subject.includes(one.subject)
       : edit.kind.startsWith('plant') && one.kind.startsWith('plant') && messageHolds(edit.subject, one.subject);
-  return !found.some((one) => mistakeOf(one) === mistakeOf(edit) || isImplied(one) || isSampled(one));
+  return !found.some(
+    (one) =>
+      mistakeOf(one) === mistakeOf(edit) || isImplied(one) || isSampled(one) || isInside(one) || isSameValue(one),
+  );
 }
 
 /** Each other alternative of the check's pattern and item of its list, and then whatever else it names. */
@@ -33,7 +44,7 @@ export function otherParts(
   const own = first.clues.filter((clue) => site?.clues.has(clue));
   const lists = new Set((own.length > 0 ? own : first.clues).map(({ list }) => list));
   const isListed = ({ clues }: Edit) => clues.some(({ list }) => lists.has(list));
-  const isNamed = ({ clues, limit }: Edit) => (limit ? [limit] : clues).some((clue) => site?.clues.has(clue));
+  const isNamed = ({ clues, limit }: Edit) => (limit ?? clues).some((clue) => site?.clues.has(clue));
   const inFile = catalogue.of(first.file);
   // Text that is forbidden is forbidden in this file too. What is demanded may be demanded of another.
   const elsewhere = first.planted === undefined ? all.filter(({ kind }) => kind === first.kind) : [];

@@ -179,6 +179,9 @@ class Search implements Quest {
       const open = this.known.filter((one) => !this.settled.has(one) && !this.isExempt(one));
       // Where the source does not tell the checks, only the gate can.
       if ((open.length === 0 && (this.known.length > 0 || task.rows.length > 0)) || this.isOver()) break;
+      // A check that has only failed beside others may fail alone for another kind of edit.
+      for (const target of this.broad.keys())
+        this.strikes.set(target, Math.min(this.strikes.get(target) ?? 0, STRIKES - 1));
       const sites = open.flatMap((one) =>
         typeof one === 'string' ? this.guard.sites.filter(({ pieces }) => pieces[0] === one) : one,
       );

@@ -60,9 +60,9 @@ export function* plants({ file, text, isData }: Subject, texts: [string, Clue[]]
   for (const [planted, clues] of texts) {
     if (!text.includes(`\n${planted}\n`)) yield* planting(planted, shown(planted), { clues });
   }
-  for (const limit of limitsIn(all, 60, 250)) {
-    const more = { subject: 'a long line', clues: [limit], limit, hint: /long|length|column|wide/i };
-    yield* planting('x'.repeat(+limit.text + 1), `a line of more than ${limit.text} characters`, more);
+  for (const [most, limit] of limitsIn(all, 60, 250)) {
+    const more = { subject: 'a long line', clues: limit, limit, hint: /long|length|column|wide/i };
+    yield* planting('x'.repeat(most + 1), `a line of more than ${most} characters`, more);
   }
 }
 
@@ -216,8 +216,8 @@ export function* wholeFile({ file, text, isData }: Subject, clues: Clue[]): Gene
   if (/\.(jsonc?|ya?ml|toml|xml|svg)$/.test(file)) {
     yield edit('syntax', { append: '{ <\n' }, "Breaks the file's syntax.");
   }
-  for (const limit of limitsIn(clues, 20, 100_000)) {
-    const why = `Makes the file longer than ${limit.text} lines.`;
-    yield { ...edit('grow', { filter: `cat; seq ${+limit.text}` }, why), clues: [limit], limit };
+  for (const [most, limit] of limitsIn(clues, 20, 100_000)) {
+    const why = `Makes the file longer than ${most} lines.`;
+    yield { ...edit('grow', { filter: `cat; seq ${most}` }, why), clues: limit, limit };
   }
 }

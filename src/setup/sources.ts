@@ -34,6 +34,10 @@ function statsOf(projectRoot: string, file: string): fs.Stats | undefined {
   return stats.isFile() && stats.size <= LARGEST_SCRIPT ? stats : undefined;
 }
 
+/** Code that starts no program only reads the scripts that it names. */
+const mayStart = (file: string, text: string): boolean =>
+  !/^(javascript|typescript|python)$/.test(languageOf(file, text) ?? '') || STARTS_PROGRAMS.test(text);
+
 /** The files of the project that a script starts or gives to a tool as its settings. */
 function usedBy(projectRoot: string, text: string, folder: string): string[] {
   const script = text.replace(COMMENT, '').replace(SENTENCE, '');
@@ -92,8 +96,12 @@ export async function sourcesFor(
   const textOf = (file: string) => (statsOf(projectRoot, file) && readText(path.join(projectRoot, file))) ?? '';
   const manifests = files.filter(mayBeSettings);
   const folders = unique(['.', ...manifests.map((file) => path.dirname(file))]);
+  const commands = files.reduce(
+    (all, file) => (mayStart(file, textOf(file)) ? all : all.replace(textOf(file), '')),
+    script,
+  );
   // A set visits what is added to it while it is walked.
-  const used = new Set([...files, ...folders.flatMap((folder) => usedBy(projectRoot, script, folder))]);
+  const used = new Set([...files, ...folders.flatMap((folder) => usedBy(projectRoot, commands, folder))]);
   const texts = [script];
   for (const file of used) {
     if (mayBeSettings(file)) continue;
@@ -101,10 +109,8 @@ export async function sourcesFor(
     if (!isExecutable(file, text, statsOf(projectRoot, file)?.mode) || !text) continue;
     texts.push(text);
     const named = hasTestName(file) ? [] : namedBy(projectRoot, file, text);
-    // Code that starts no program only reads the scripts that it names.
-    const mayStart =
-      !/^(javascript|typescript|python)$/.test(languageOf(file, text) ?? '') || STARTS_PROGRAMS.test(text);
-    for (const next of [...(mayStart ? usedBy(projectRoot, text, path.dirname(file)) : []), ...named]) used.add(next);
+    for (const next of [...(mayStart(file, text) ? usedBy(projectRoot, text, path.dirname(file)) : []), ...named])
+      used.add(next);
   }
   // Those of another tool may import shipped source, an edit of which must not select the whole gate.
   const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));
