@@ -67,7 +67,7 @@ export class Conditions {
       const read = (file: string) =>
         new TextDecoder().decode(fs.readFileSync(path.resolve(this.site.projectRoot, file)));
       const matches = files.flatMap((file) => [...read(file).matchAll(new RegExp(checks.pattern, 'gm'))]);
-      names = matches.map((match) => match.slice(1).find(Boolean) ?? '');
+      names = matches.map((match) => match.groups?.message ?? match.slice(1).find(Boolean) ?? '');
     }
     const declared = unique(names.map(normalName).filter(Boolean));
     // An empty list would pass for full coverage.

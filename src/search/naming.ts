@@ -176,7 +176,7 @@ function listings({ call, script, literals, rule }: Site, { label }: Name): stri
     return [start + (rule.kind === 'number' ? '(\\d+)' : `${QUOTE}${hasBrackets ? '' : '?'}([\\w:-]+)`)];
   }
   const lead = FAILING_LEAD.exec(literals[0]!.text)?.[0];
-  const message = `${/[\s(]f["']/.test(script.text) ? 'f?' : ''}${QUOTE}(?<message>.+)${QUOTE}`;
+  const message = `${/[\s(]f["']/.test(script.text) ? 'f?' : ''}(${QUOTE})(?<message>.+?)\\1`;
   if (/^(echo|printf?|console\.\w+)$/.test(call.name)) {
     return lead
       ? [
@@ -185,7 +185,9 @@ function listings({ call, script, literals, rule }: Site, { label }: Name): stri
         ]
       : [];
   }
-  return [start + message, `${start}.+?,\\s*${message}`];
+  // The message may hold its own quote, escaped. Then it is taken up to the last one on its line.
+  const messages = [message, message.replace('.+?', '.+')];
+  return [start, `${start}.+?,\\s*`].flatMap((before) => messages.map((one) => before + one));
 }
 
 /** A `checks` for a gate that prints only failures, if its script names all of these rules in one way. */
@@ -196,7 +198,9 @@ export function checksFor(found: { site?: Site; name: Name }[], checks: Site[]):
   const files = unique(most!.flatMap((one) => asList(one.site!.script.file)));
   const texts = unique(most!.map((one) => one.site!.script)).flatMap(({ file, text }) => (file ? text : []));
   const listedBy = (pattern: string) =>
-    texts.flatMap((text) => Array.from(text.matchAll(new RegExp(pattern, 'gm')), ([, first = '']) => first));
+    texts.flatMap((text) =>
+      Array.from(text.matchAll(new RegExp(pattern, 'gm')), (match) => match.groups?.message ?? match[1] ?? ''),
+    );
   const isOfCheck = (text: string) =>
     checks.some(({ pieces }) =>
       pieces

@@ -1,10 +1,8 @@
 // Finds rows for the checks of one gate. It reads the gate's source for edits, sifts them kind by kind until each check
 // has one that trips it alone, and then makes that mistake again for each other part of the check.
 import { isDeepStrictEqual } from 'node:util';
-import path from 'node:path';
 import { groupBy, pushTo, unique } from '../base/collections.js';
-import { type Mutation, toChange } from '../mutate/change.js';
-import { messageHolds } from '../output/messages.js';
+import type { Mutation } from '../mutate/change.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { Row } from '../table/model.js';
 import type { Baseline } from '../verdict/baseline.js';
@@ -12,15 +10,14 @@ import { displacedCheck, reportedChecks } from '../verdict/coverage.js';
 import { Catalogue, type Tree } from './catalogue.js';
 import { type Complaint, isAlone, linesIn, Listener, type Reaction, type Target } from './complaints.js';
 import { type Edit, type Kind, KINDS } from './edit.js';
-import { checkSites, type Guard, readGuard, type Script, type Site } from './guard.js';
-import { FAILS } from './messages.js';
-import { type GateKeys, phraseOf } from './naming.js';
+import { checkSites, type Guard, readGuard, type Script } from './guard.js';
+import { isCalled, type Miss, missesOf, nameOf } from './misses.js';
+import type { GateKeys } from './naming.js';
+import { openedFiles } from './opened.js';
 import { inScope, isNewPart, otherParts, scopesOf } from './parts.js';
 import { type FoundRow, type Hit, merged, Rows, type Setting } from './rows.js';
 import { type Quest, Sieve } from './sieve.js';
 
-/** How many files are shown to the gate unchanged, to see which it reads. */
-const MOST_WATCHED = 3000;
 const POOLS_OF_A_KIND = 10;
 /** How often a check may fail with no row coming of it, before it is no longer followed up. */
 const STRIKES = 6;
@@ -42,16 +39,6 @@ export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed'
   onStep(doing: string, runs: number): void;
 }
 
-/** A check that got no row. */
-export interface Miss {
-  name: string;
-  site?: Site;
-  /** The gate lists it, so a run demands a row for it. */
-  isListed: boolean;
-  /** What the gate made of an edit that it complained of. */
-  refusal?: { verdict: string; reason: string; hint?: string; file: string };
-}
-
 export interface Found {
   rows: FoundRow[];
   keys: GateKeys;
@@ -67,30 +54,6 @@ export interface Searched extends Found {
   tried: { edits: number; files: number };
   runs: number;
   isCutShort: boolean;
-}
-
-/** Writes files again as they are, which lets the trial tell which of them the gate reads. */
-function* openedFiles({ tree }: Task, guard: Guard): Strategy<Set<string> | undefined> {
-  const named = new Set(guard.clues.map(({ text }) => path.basename(text)));
-  const byFolder = groupBy(tree.files, (file) =>
-    named.has(path.basename(file)) ? file : path.dirname(file) + path.extname(file),
-  );
-  const ranked = [...byFolder.values()].flatMap((files) =>
-    files.map((file, rank) => ({ file, rank: named.has(path.basename(file)) ? -1 : rank })),
-  );
-  const files = ranked
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, MOST_WATCHED)
-    .map(({ file }) => file);
-  const changes = files.flatMap((file) => {
-    const state = tree.read(file);
-    return state?.kind === 'file' ? toChange({ path: path.join(tree.root, file), before: state, after: state }) : [];
-  });
-  const [trial] = yield [{ mutations: [{ changes, env: {}, hide: [] }] }];
-  const opened = files.filter((file) => trial!.opened.get(path.join(tree.root, file)));
-  // A gate that asks git for their content opens none of them.
-  const asksGit = guard.scripts.some(({ text }) => /\bgit\W+(show|cat-file|diff|grep)\b/.test(text));
-  return opened.length > 0 && !asksGit ? new Set(opened) : undefined;
 }
 
 class Search implements Quest {
@@ -131,7 +94,7 @@ class Search implements Quest {
       ...listed.filter((label) => !baseline.skipOf(label, true)),
       ...checkSites(guard),
     ].filter((one) => this.isAsked(one));
-    this.names = this.known.map((one) => this.nameOf(one));
+    this.names = this.known.map((one) => nameOf(one, guard));
   }
 
   wants({ targets }: Complaint): boolean {
@@ -180,8 +143,9 @@ class Search implements Quest {
       // Where the source does not tell the checks, only the gate can.
       if ((open.length === 0 && (this.known.length > 0 || task.rows.length > 0)) || this.isOver()) break;
       // A check that has only failed beside others may fail alone for another kind of edit.
-      for (const target of this.broad.keys())
+      for (const target of this.broad.keys()) {
         this.strikes.set(target, Math.min(this.strikes.get(target) ?? 0, STRIKES - 1));
+      }
       const sites = open.flatMap((one) =>
         typeof one === 'string' ? this.guard.sites.filter(({ pieces }) => pieces[0] === one) : one,
       );
@@ -202,7 +166,7 @@ class Search implements Quest {
       );
     }
     for (const [target, edits] of this.parts) {
-      task.onStep(`trying the other parts of ${this.nameOf(target)}`, sieve.runs);
+      task.onStep(`trying the other parts of ${nameOf(target, this.guard)}`, sieve.runs);
       yield* this.complete(target, edits);
     }
     for (const hit of this.broad.values()) {
@@ -212,7 +176,13 @@ class Search implements Quest {
       edits: this.edits.length,
       files: unique(this.edits.flatMap(({ file, step }) => (step.create ? [] : file))).length,
     };
-    return { ...this.found, misses: this.misses(), tried, runs: sieve.runs, isCutShort: task.isOutOfTime() };
+    return {
+      ...this.found,
+      misses: missesOf(this.guard, this.known, this.covered, this.refusals, (one) => this.isExempt(one)),
+      tried,
+      runs: sieve.runs,
+      isCutShort: task.isOutOfTime(),
+    };
   }
 
   private get found(): Found {
@@ -270,9 +240,7 @@ class Search implements Quest {
         const targets = reaction.isRed ? reaction.complaints.flatMap((one) => this.targetsOf(one, trials[index]!)) : [];
         const isOwn = (one: Target) =>
           isAlone(reaction) ||
-          [row.says, ...row.targets.get(baseline.reader.gate.name)!].some(
-            (words) => words && this.isCalled(one, words),
-          );
+          [row.says, ...row.targets.get(baseline.reader.gate.name)!].some((words) => words && isCalled(one, words));
         for (const one of targets.filter(isOwn)) {
           (isAlone(reaction) ? [this.settled, this.covered] : [this.covered]).forEach((set) => set.add(one));
         }
@@ -323,49 +291,14 @@ class Search implements Quest {
     }
   }
 
-  private nameOf(target: Target): string {
-    return typeof target === 'string' ? target : phraseOf(target, this.guard);
-  }
-
-  private isCalled(target: Target, words: string): boolean {
-    if (typeof target === 'string') return messageHolds(target, words);
-    return messageHolds(target.pieces.join(' '), words) || ` ${words}`.endsWith(` ${target.rule?.text}`);
-  }
-
   private isAsked(target: Target): boolean {
-    return this.task.label === undefined || this.isCalled(target, this.task.label);
+    return this.task.label === undefined || isCalled(target, this.task.label);
   }
 
   private isExempt(target: Target): boolean {
     return this.task.baseline.reader.gate.exempt.some((name) =>
-      typeof target === 'string' ? target === name : this.isCalled(target, name),
+      typeof target === 'string' ? target === name : isCalled(target, name),
     );
-  }
-
-  private misses(): Miss[] {
-    const sites = [...this.covered].filter((one) => typeof one !== 'string');
-    // A call is known to complain if one like it was seen to, or if its name says so.
-    const isSure = ({ call }: Site) =>
-      sites.some((one) => one.call?.name === call?.name) || call?.name === 'echo' || FAILS.test(call?.name ?? '');
-    const left = unique([...this.known, ...this.refusals.keys()]).filter(
-      (one) => !this.covered.has(one) && !this.isExempt(one),
-    );
-    const labels = left.filter((one) => typeof one === 'string');
-    const siteFor = (label: string) => this.guard.sites.find((site) => this.isCalled(site, label));
-    const others = left
-      .filter((one) => typeof one !== 'string')
-      .filter((site) => !labels.some((label) => siteFor(label) === site));
-    return [
-      ...labels.map((name) => ({
-        name,
-        site: siteFor(name),
-        isListed: this.known.includes(name),
-        refusal: this.refusals.get(name),
-      })),
-      ...others
-        .filter((site) => isSure(site) || this.refusals.has(site))
-        .map((site) => ({ name: this.nameOf(site), site, isListed: false, refusal: this.refusals.get(site) })),
-    ];
   }
 }
 
@@ -374,5 +307,5 @@ const usualOf = (baseline: Baseline): [string[], string[]] => [reportedChecks(ba
 export function* search(task: Task): Strategy<Searched> {
   const guard = readGuard(task.scripts, ...usualOf(task.baseline));
   task.onStep('seeing which files the gate reads', 0);
-  return yield* new Search(task, guard, yield* openedFiles(task, guard)).run();
+  return yield* new Search(task, guard, yield* openedFiles(task.tree, guard)).run();
 }

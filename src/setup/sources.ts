@@ -109,8 +109,9 @@ export async function sourcesFor(
     if (!isExecutable(file, text, statsOf(projectRoot, file)?.mode) || !text) continue;
     texts.push(text);
     const named = hasTestName(file) ? [] : namedBy(projectRoot, file, text);
-    for (const next of [...(mayStart(file, text) ? usedBy(projectRoot, text, path.dirname(file)) : []), ...named])
+    for (const next of [...(mayStart(file, text) ? usedBy(projectRoot, text, path.dirname(file)) : []), ...named]) {
       used.add(next);
+    }
   }
   // Those of another tool may import shipped source, an edit of which must not select the whole gate.
   const words = new Set(texts.flatMap((text) => text.match(/[\w-]+/g) ?? []));
