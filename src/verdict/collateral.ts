@@ -17,8 +17,11 @@ export function failedBeside(labels: string[], baseline: Baseline, trial: Observ
     labelsOf(check).some((one) => baseline.reader.labels.has(one) && baseline.weigh(one, trial).evidence === check);
   // Where the gate names a check itself, what the tools print is the detail of that failure.
   const gateSpeaks = evidence.some((one) => (one.kind === 'mark' ? one.listed : !isResult(one) && one.kind !== 'rule'));
+  // So is a program's `parse error: …`, which has the form of a statement and names no check that anyone knows.
+  const isStatedCheck = ({ kind, name, text }: Check) =>
+    kind === 'statement' && (!gateSpeaks || /fail/i.test(text) || baseline.trial.checks.matching(name).length > 0);
   const isCheck = (check: Check) =>
-    check.listed || check.kind === 'statement' || (check.kind !== 'remark' && !gateSpeaks) || hasProvenRow(check);
+    check.listed || isStatedCheck(check) || (check.kind !== 'remark' && !gateSpeaks) || hasProvenRow(check);
   const warned = baseline.isRed(trial, false) ? trial.checks.where(({ status }) => status === 'warned') : [];
   return [...failures.filter(isCheck), ...warned.filter(hasProvenRow)].filter(
     (check) => !own.has(check) && !suites.has(check.name) && !check.within?.some((suite) => names.has(suite)),

@@ -23,6 +23,9 @@ test('a check is only noticed beside another that could have turned the gate red
   assert.deepEqual([verdict, /"types"/.test(reason)], ['noticed', true]);
   assert.equal(outcomeOf('lint', twoMarks, { also: ['types'] }).verdict, 'noticed');
 
+  assert.equal(outcomeOf('lint', printing(['ok lint'], ['parse error: no end', 'FAIL lint'])).verdict, 'proven');
+  assert.equal(outcomeOf('lint', printing(['ok lint'], ['FAIL lint', 'links failed'])).verdict, 'noticed');
+
   const stylish = ['/a copy/a.txt', '  1:1  error  Use let  no-var', '  1:9  error  Use ===  eqeqeq'];
   assert.equal(outcomeOf('no-var', printing([], stylish)).verdict, 'proven');
   const compiler = 'a.txt(1,1): error TS2322: Type is wrong.';
