@@ -3,11 +3,13 @@ import path from 'node:path';
 import { type Inventory, type Planted, verdictOf } from '../audit/inventory.js';
 import { asList, groupBy } from '../base/collections.js';
 import { ancestors } from '../base/paths.js';
-import { isProse, isShipped } from '../files/kind.js';
+import { isAmongTests, isProse, isShipped } from '../files/kind.js';
 import { FAULTS } from '../results/audit.js';
 import type { ProbeName } from '../table/schema.js';
 import type { Change } from './change.js';
 import type { Loss } from './loss.js';
+
+const DATA = ['json', 'yaml', 'toml'];
 
 /** What the head must catch, going by what the base did. */
 export class Expectations {
@@ -34,6 +36,9 @@ export class Expectations {
   /** The plant of the base which shows that one of the head should be caught: the same file's, or for a new file one of its language. */
   of({ probe, file, language, excuse }: Planted): Planted | undefined {
     const before = this.change.inBase(file);
+    // Whether a test minds a broken data file says what that file is for, and not how far a check reaches.
+    const isTestData = probe === 'syntax' && DATA.includes(language) && isAmongTests(file);
+    if (isTestData && before !== file) return undefined;
     const own = this.byFile.get(`${probe}\n${before}`);
     if (own || before === file) return own && this.wasCaught(own) ? own : undefined;
     if (excuse) return undefined;
@@ -43,7 +48,7 @@ export class Expectations {
       .find(Boolean);
     const isUsual =
       probe !== 'test' &&
-      (!isShipped(file) || isProse(file) || ['json', 'yaml'].includes(language)) &&
+      (!isShipped(file) || isProse(file) || DATA.includes(language)) &&
       !neighbours?.some((one) => this.wasCaught(one));
     return isUsual ? undefined : this.caught.get(`${probe}\n${language}`)?.[0];
   }

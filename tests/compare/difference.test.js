@@ -8,11 +8,12 @@ const FAILS = { level: 'fails' };
 const STAGE = { name: 'lint', title: 'lint', tools: { lint: ['eslint'] } };
 
 /** `caught` and `missed` are the files in which the lint probe was tried. */
-function side({ caught = [], missed = [], rules, overall = {}, tests, pipeline = null, tool = 'eslint' } = {}) {
+function side({ caught = [], missed = [], rules, overall = {}, tests, pipeline = null, tool = 'eslint', fault } = {}) {
   const plant = (verdict) => (file) => ({
     probe: 'lint',
     file,
     language: 'javascript',
+    ...fault,
     seen: [{ stage: 'lint', verdict, labels: ['r'] }],
   });
   return {
@@ -192,4 +193,11 @@ test('a file of tests that CI ran as a script may pass to a test runner', () => 
   const head = (file) => ({ pipeline: [check('vitest', 'tool')], tests: [{ file, name: 'a', outcome: 'passed' }] });
   assert.deepEqual(reasons(base, head('test/a.js')), []);
   assert.deepEqual(reasons(base, head('test/b.js')), ['pipeline: test/a.js no longer runs on a pull request']);
+});
+
+test('data that moves among the tests need not be parsed where it was before', () => {
+  const fault = { probe: 'syntax', language: 'json' };
+  const found = (before, file) =>
+    reasons({ caught: [before], fault }, { missed: [file], fault }, [{ file, how: 'moved', before, hunks: [] }]).length;
+  assert.deepEqual([found('test/valid/a.json', 'test/invalid/a.json'), found('src/a.json', 'lib/a.json')], [0, 1]);
 });
