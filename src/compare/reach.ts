@@ -77,12 +77,15 @@ export function cluesToFolders(file: string): string[] {
 /** `head` holds the plants that were tried. One that no stage was there to look at got through. */
 export function lostReach(base: Inventory, head: Inventory, change: Change): Loss[] {
   const expectations = new Expectations(base, change);
+  const red = head.stages.filter(({ baseline }) => baseline === 'red');
   return head.plants.flatMap((plant): Loss[] => {
     const verdict = verdictOf(plant, head.stages) ?? 'missed';
     const earlier = verdict === 'missed' || verdict === 'unenforced' ? expectations.of(plant) : undefined;
     const catcher = earlier?.seen.find((seen) => seen.verdict === 'caught');
     const stage = base.stages.find(({ name }) => name === catcher?.stage);
     if (!earlier || !stage) return [];
+    // What a stage that is red in the head would have caught is not known.
+    if (red.some(({ name }) => name === stage.name) || (red.length > 0 && plant.seen.length === 0)) return [];
     const { probe, file } = plant;
     const cause = plant.seen.find((seen) => seen.cause)?.cause;
     const isNew = change.inBase(file) === undefined;

@@ -8,7 +8,17 @@ const FAILS = { level: 'fails' };
 const STAGE = { name: 'lint', title: 'lint', tools: { lint: ['eslint'] } };
 
 /** `caught` and `missed` are the files in which the lint probe was tried. */
-function side({ caught = [], missed = [], rules, overall = {}, tests, pipeline = null, tool = 'eslint', fault } = {}) {
+function side({
+  caught = [],
+  missed = [],
+  rules,
+  overall = {},
+  tests,
+  pipeline = null,
+  tool = 'eslint',
+  fault,
+  baseline,
+} = {}) {
   const plant = (verdict) => (file) => ({
     probe: 'lint',
     file,
@@ -17,7 +27,10 @@ function side({ caught = [], missed = [], rules, overall = {}, tests, pipeline =
     seen: [{ stage: 'lint', verdict, labels: ['r'] }],
   });
   return {
-    inventory: { stages: [STAGE], plants: [...caught.map(plant('caught')), ...missed.map(plant('missed'))] },
+    inventory: {
+      stages: [{ ...STAGE, baseline }],
+      plants: [...caught.map(plant('caught')), ...missed.map(plant('missed'))],
+    },
     rules: rules
       ? [
           {
@@ -200,4 +213,9 @@ test('data that moves among the tests need not be parsed where it was before', (
   const found = (before, file) =>
     reasons({ caught: [before], fault }, { missed: [file], fault }, [{ file, how: 'moved', before, hunks: [] }]).length;
   assert.deepEqual([found('test/valid/a.json', 'test/invalid/a.json'), found('src/a.json', 'lib/a.json')], [0, 1]);
+});
+
+test('a stage that is red in the head has not been shown to miss anything', () => {
+  const found = (baseline) => reasons({ caught: ['src/a.js'] }, { missed: ['src/a.js'], baseline }).length;
+  assert.deepEqual([found('red'), found('green')], [0, 1]);
 });
