@@ -108,9 +108,9 @@ async function compareIn(campaign: Campaign, comparison: Comparison): Promise<Fa
   const { errors, notices: ofRedBase } = unmeasured(base, head, change);
   const isHeadGreen = redStagesOf(head).length === 0;
   const bearings = [...scope.bearings.base.values(), ...scope.bearings.head.values()];
-  if (bearings.length === 0)
+  if (bearings.length === 0) {
     note('Found no check that can be run here, so only CI was compared. Name one with --gate.');
-  else if (bearings.every((one) => one === 'none')) note('No check reads what has changed, so none was run.');
+  } else if (bearings.every((one) => one === 'none')) note('No check reads what has changed, so none was run.');
 
   const rows = new RowComparison(baseTable, open, change);
   if (isHeadGreen) await rows.tryAtHead(scope.bearings.head).catch((error: unknown) => errors.push(explain(error)));
