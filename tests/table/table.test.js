@@ -171,7 +171,7 @@ test('a table as people save it gives the result of a clean one', async (t) => {
   const yaml = `gate: ./verify.sh  \nrows:\n${['"cafe\u0301 "', '1.10', '404'].map((label) => `  - label: ${label}\n    files: "a.txt "\n    mutation: { append: BROKEN }\n`).join('')}`;
   const gate = gateScript(Object.fromEntries(labels.map((label) => [label, intact('a.txt')])));
   const box = withYaml(t, `\ufeff${yaml.replaceAll('\n', '\r\n')}`, { 'verify.sh': gate });
-  const report = await expectVerdicts(box, ['proven', 'proven', 'proven']);
+  const report = await expectVerdicts(box, ['noticed', 'noticed', 'noticed']);
   assert.deepEqual(
     report.results.map(({ label, place }) => [label, place.line]),
     [
