@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { toBytes } from './bytes.js';
 import { ABSENT, ignoreErrno } from './errors.js';
+import type { Place } from './place.js';
 
 /** A project's root, and the top of the repository that holds it. Without git they are the same. */
 export interface Location {
@@ -71,10 +72,6 @@ export const toProjectPath = ({ projectRoot, repoRoot }: Location, file: string)
 export const toRepoPath = ({ projectRoot, repoRoot }: Location, file: string): string =>
   projectRoot === repoRoot && isTidy(file) ? file : path.relative(repoRoot, path.resolve(projectRoot, file));
 
-/** Where something is written. The file is relative to the project root; code tables have no line. */
-export interface Place {
-  file: string;
-  line: number | null;
-}
+export type { Place };
 
 export const showPlace = ({ file, line }: Place): string => (line === null ? file : `${file}:${line}`);

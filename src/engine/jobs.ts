@@ -42,8 +42,9 @@ export class Jobs {
 
   /** From now on, nothing runs beside anything else. */
   slowDown(why: string): void {
-    if (!this.oneAtATime)
+    if (!this.oneAtATime) {
       this.note(`${why}, so it gets one job. Set "jobs: 1", and later runs will not have to find that out.`);
+    }
     this.oneAtATime = true;
   }
 

@@ -1,4 +1,4 @@
-import type { Place } from '../base/paths.js';
+import type { Place } from '../base/place.js';
 
 /** Something that a command found and the user should mend. Every command's JSON lists these under `findings`. */
 export interface Finding {

@@ -35,8 +35,9 @@ function conflictsAmong<C extends Claim>(claims: C[]): Map<C, C[]> {
     const byKey = new Map<string, C[]>();
     for (const claim of claims) for (const key of keysOf(claim)) pushTo(byKey, key, claim);
     for (const group of byKey.values()) {
-      for (const one of group)
+      for (const one of group) {
         for (const other of group) if (one !== other && conflict(one, other)) pushTo(conflicts, one, other);
+      }
     }
   };
   compare(

@@ -17,10 +17,11 @@ function answerOf(label: string, baseline: Baseline, trial: Trial): Answer {
   if (cutShort(trial)) return { passed: false };
   const { evidence } = baseline.weigh(label, trial);
   // A mere remark needs a trial of its own, in which nothing else fails.
-  if (evidence)
+  if (evidence) {
     return evidence.kind !== 'remark' && baseline.isRed(trial, true)
       ? { failed: evidence.text, passed: false }
       : { passed: false };
+  }
   const saysPassed = baseline.reportsOf(label, trial).some(({ status }) => status === 'passed');
   return { passed: saysPassed || !baseline.isRed(trial, false) };
 }

@@ -21,8 +21,9 @@ function complaintsOf(
   baseline: Baseline,
   trial: Trial,
 ) {
-  if (red && (baseline.evidence(label, trial) === undefined || whyUnsaid(says, baseline, trial)))
+  if (red && (baseline.evidence(label, trial) === undefined || whyUnsaid(says, baseline, trial))) {
     return new Map<string, Diagnostic[]>();
+  }
   const all = baseline.complaints(trial, label);
   const failures = all.filter(({ status }) => status === 'failed');
   const counted = red && failures.length > 0 ? failures : all;

@@ -96,8 +96,9 @@ export function* sweepGroups<T extends Sweepable>(groups: T[][], sweeper: Sweepe
       const rest = (round[index] ?? []).filter((member) => !seen.has(member));
       for (const [member, sighting] of seen) settled.set(member, sighting);
       if (seen.size > 0 && rest.length > 0) queue.push(rest);
-      else if (rest.length > 1)
+      else if (rest.length > 1) {
         queue.push(...split(rest, trial.opened).filter((part) => part.length >= sweeper.smallest));
+      }
       tried++;
       wasted += Number(seen.size === 0);
     }

@@ -60,8 +60,9 @@ export class Baseline {
   /** The verdict on a label whose check is skipped here. A planted file can wake one that only lacked files. */
   skipOf(label: string, plantsFile: boolean): { verdict: 'skipped'; reason: string } | undefined {
     const check = this.checkOf(label);
-    if (check?.status !== 'skipped' || check.skip === 'unnamed' || (check.skip === 'no-files' && plantsFile))
+    if (check?.status !== 'skipped' || check.skip === 'unnamed' || (check.skip === 'no-files' && plantsFile)) {
       return undefined;
+    }
     return { verdict: 'skipped', reason: `the baseline skips it: ${check.text.trim()}` };
   }
 

@@ -80,11 +80,13 @@ function withoutEvidence(label: string, { baseline, trial }: Case, doubt?: strin
     const hint = 'the mutation makes the check skip itself; have it fail instead';
     return { verdict: 'survived', reason: `the gate stayed green, and printed ${quote(skip.text.trim())}`, hint };
   }
-  if (skip && !setUpFailed)
+  if (skip && !setUpFailed) {
     return { verdict: 'skipped', reason: `the gate says that it did not run: ${skip.text.trim()}` };
+  }
 
-  if (!isRed)
+  if (!isRed) {
     return { verdict: 'survived', reason: 'the gate stayed green', hint: whySurvived(label, baseline, trial) };
+  }
   const how = trial.unreadable?.why ?? trial.exception;
   const reason = `the gate failed without naming ${quote(label)}${how ? `: ${how}` : ''}`;
   return { verdict: 'wrong-red', reason, hint: doubt ?? whyUnnamed(label, baseline, trial) };
