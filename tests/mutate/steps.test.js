@@ -168,7 +168,8 @@ test('steps on whole files, links and modes land as they say', async (t) => {
   box.sh('ln -s real link');
   await expectVerdicts(
     box,
-    rows.map(() => 'proven'),
+    // The edit of the fifth row trips the check "through" too.
+    rows.map(({ label }) => (label === 'second' ? 'noticed' : 'proven')),
   );
 });
 

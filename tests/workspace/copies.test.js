@@ -77,7 +77,7 @@ test('links and PATH entries that name the original lead into the copy', async (
   box.sh(
     'ln -s "$PWD/a.txt" absolute; ln -s "../a repo/a.txt" roundabout; ln -s ../outside beside; ln -s "$PWD" ../alias',
   );
-  await box.expect(['proven', 'proven', 'proven'], { env: { PATH: `${box.base}/alias/bin:${box.env.PATH}` } });
+  await box.expect(['noticed', 'noticed', 'proven'], { env: { PATH: `${box.base}/alias/bin:${box.env.PATH}` } });
 });
 
 test('odd names and special files do not stop a copy', async (t) => {

@@ -60,7 +60,8 @@ const COMMAND_ACTIONS = new Map(
 
 /** The actions that stand for a checking tool are in that tool's module. */
 export const commandActionNamed = (name: string): CommandAction | undefined =>
-  COMMAND_ACTIONS.get(name) ?? allTools().find(({ actions }) => actions && Object.hasOwn(actions, name))?.actions?.[name];
+  COMMAND_ACTIONS.get(name) ??
+  allTools().find(({ actions }) => actions && Object.hasOwn(actions, name))?.actions?.[name];
 
 /** It sets things up or stores them, and neither runs a check nor judges one. */
 export const isPlumbing = (action: string): boolean =>

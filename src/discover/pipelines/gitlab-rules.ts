@@ -46,7 +46,9 @@ function evaluate(expression: string, variables: Variables): Truth {
     if (!isKnown(`${left}${right}`)) return undefined;
     if (!operator) return Boolean(left);
     const holds =
-      left === OWN_NAME || right === OWN_NAME || (operator[1] === '=' ? left === right : matches(left ?? '', right ?? ''));
+      left === OWN_NAME ||
+      right === OWN_NAME ||
+      (operator[1] === '=' ? left === right : matches(left ?? '', right ?? ''));
     return holds === undefined ? undefined : holds === (operator[0] === '=');
   }
 
@@ -81,8 +83,7 @@ const filters = new WeakMap<Config, PathFilter>();
 
 function changes(config: Config | undefined, { world }: Situation): boolean {
   if (!config) return true;
-  const globs = () =>
-    globsOf(config).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
+  const globs = () => globsOf(config).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
   if (!filters.has(config)) {
     filters.set(config, { place: config.place, matches: picomatch(globs(), { dot: true, nonegate: true }) });
   }

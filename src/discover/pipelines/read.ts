@@ -6,7 +6,11 @@ import { gitlabPipelines } from './gitlab.js';
 import type { Branches, Pipeline } from './pipeline.js';
 
 /** Gives all of a repository's CI files, and what they run on a pull request and then on a push. */
-export function readPipelines(files: RepoFiles, configs: Configs, branches: Branches = { all: [] }): { found: string[]; pipelines: Pipeline[] } {
+export function readPipelines(
+  files: RepoFiles,
+  configs: Configs,
+  branches: Branches = { all: [] },
+): { found: string[]; pipelines: Pipeline[] } {
   const { repoRoot } = files.location;
   const found = files.find(repoRoot, ['.github/workflows/*.{yml,yaml}', '.gitlab-ci.yml']);
   const pipelines = found
