@@ -20,7 +20,9 @@ const STATUS = new Map(
 );
 /** node:test announces a suite with one of these, then reports its tests, and then the suite. */
 const OPENERS = ['▶', '# Subtest'];
-const WORD = `(${[...STATUS.keys(), ...OPENERS].join('|')})\\ufe0f?`;
+/** It marks a TODO test that failed. With no directive after it, it is a script's warning and no mark. */
+const FAILED_TODO = '⚠';
+const WORD = `(${[...STATUS.keys(), ...OPENERS, FAILED_TODO].join('|')})\\ufe0f?`;
 const MARKED = new RegExp(
   `^[ \\t]*(?:[[(] *${WORD} *[\\])]:?|${WORD}(?::(?!:)|(?=[ \\t])|(?<![a-zA-Z])))[ \\t]*(\\S.*)$`,
 );
@@ -54,6 +56,7 @@ function markOf(line: string): Marked | undefined {
   const word = (bracketed ?? bare)!;
   const directive = word.endsWith('ok') ? TAP_DIRECTIVE : SPEC_DIRECTIVE;
   const rest = written.includes('#') ? written.replace(directive, '') : written;
+  if (word === FAILED_TODO && rest === written) return undefined;
   return { word, rest, status: rest === written ? STATUS.get(word) : 'skipped' };
 }
 

@@ -9,12 +9,12 @@ const tool = 'node:test';
 /** The values of `failureType` for a test whose own code did not fail. */
 const NEVER_RAN = /^(cancelledByParent|hookFailed|testAborted|parentAlreadyFinished)$/;
 
-const TIMED_MARK = /^ *[✔✖﹣] .* \(\d+\.\d{2,}ms\)(?: # .*)?$/;
+const TIMED_MARK = /^ *[✔✖﹣⚠] .* \(\d+\.\d{2,}ms\)(?: # .*)?$/;
 const CANCELLED = /^ *'test did not finish before its parent/;
 
 /** The marks of the spec reporter. Node 20 shows each error under its mark, indented. */
 const marks: Shape = {
-  sign: /^ *(?:✖ |[✔﹣] .*ms\))/,
+  sign: /^ *(?:✖ |[✔﹣⚠] .*ms\))/,
   reader(task) {
     let errorIndent: number | undefined;
     return {
