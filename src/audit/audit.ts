@@ -1,7 +1,7 @@
 // The steps of an audit, in order: find the gates, plant the probes, measure, name the findings, and write the rows.
 import os from 'node:os';
 import { unique } from '../base/collections.js';
-import { CannotMeasure, type ExpectedError, explain, interrupted, UsageError } from '../base/errors.js';
+import { CannotMeasure, type ExpectedError, interrupted, UsageError } from '../base/errors.js';
 import { count } from '../base/words.js';
 import { type Campaign, inCampaign } from '../engine/campaign.js';
 import { FileFinder } from '../mutate/files.js';
@@ -10,6 +10,7 @@ import { locateOrStart, originOf, readTableIfAny, recoverProject } from '../proj
 import type { AuditReport } from '../results/audit.js';
 import type { Finding } from '../results/finding.js';
 import { emptyReport, outcomeOf } from '../results/findings.js';
+import { gather } from '../results/gather.js';
 import type { RunEvent } from '../results/report.js';
 import { draftTable } from '../setup/draft-table.js';
 import type { Table } from '../table/model.js';
@@ -185,14 +186,7 @@ async function auditProject(options: AuditOptions, started: number, emit: (event
 /** Audits a project and returns the report, whatever happens. It neither prints nor exits. */
 export async function audit(options: AuditOptions): Promise<AuditReport> {
   const started = Date.now();
-  const notes: string[] = [];
-  const emit = (event: RunEvent) => {
-    if (event.type === 'note') notes.push(event.text);
-    options.onEvent?.(event);
-  };
-  const { errors = [], ...facts } = await auditProject(options, started, emit).catch((error: unknown): Facts => ({
-    errors: [explain(error)],
-  }));
+  const { facts, errors, notes } = await gather(options.onEvent, (emit) => auditProject(options, started, emit));
   const { tree, instrument } = emptyReport();
   const report = {
     tree,

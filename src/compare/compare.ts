@@ -14,6 +14,7 @@ import { checkOptions, type RunOptions } from '../project/options.js';
 import { locateOrStart, originOf, recoverProject } from '../project/project.js';
 import type { CompareReport } from '../results/compare.js';
 import { emptyReport, outcomeOf } from '../results/findings.js';
+import { gather } from '../results/gather.js';
 import type { RunEvent } from '../results/report.js';
 import { tableOfCommit } from '../select/revisions.js';
 import type { Table } from '../table/model.js';
@@ -186,14 +187,7 @@ async function compareProject(
 /** Compares a change with its base and returns the report, whatever happens. It neither prints nor exits. */
 export async function compare(options: CompareOptions): Promise<CompareReport> {
   const started = Date.now();
-  const notes: string[] = [];
-  const emit = (event: RunEvent) => {
-    if (event.type === 'note') notes.push(event.text);
-    options.onEvent?.(event);
-  };
-  const { errors = [], ...facts } = await compareProject(options, started, emit).catch((error: unknown): Facts => ({
-    errors: [explain(error)],
-  }));
+  const { facts, errors, notes } = await gather(options.onEvent, (emit) => compareProject(options, started, emit));
   const { tree, instrument } = emptyReport();
   const head = options.staged ? ('index' as const) : ('working tree' as const);
   const report = {
