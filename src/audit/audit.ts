@@ -15,17 +15,17 @@ import type { RunEvent } from '../results/report.js';
 import { draftTable } from '../setup/draft-table.js';
 import type { Table } from '../table/model.js';
 import { type ProbeName, PROBES } from '../table/schema.js';
-import { findingsOf } from './findings.js';
+import { findingsOf } from './conclusions/findings.js';
 import { markKnownGaps } from './gaps.js';
 import { gatesToAudit } from './gates.js';
 import type { Inventory } from './inventory.js';
-import { gateSummary, probeMaps, stageSummaries } from './map.js';
-import { measure } from './measure.js';
-import { aboutSparseCheckout, announce, notesOn, whyUnmeasured } from './notes.js';
+import { gateSummary, probeMaps, stageSummaries } from './conclusions/map.js';
+import { measure } from './trials/measure.js';
+import { aboutSparseCheckout, announce, notesOn, whyUnmeasured } from './conclusions/notes.js';
 import { type AuditOptions, pathsOf, probesNamed, reproducer } from './options.js';
-import { Merger, NO_PIPELINE, type PipelineFindings, readPipeline } from './pipeline.js';
+import { Merger, NO_PIPELINE, type PipelineFindings, readPipeline } from './conclusions/pipeline.js';
 import { filesToAudit, plantsFor } from './plants.js';
-import { draftRows } from './rows.js';
+import { draftRows } from './conclusions/rows.js';
 import { type AuditGate, roleOf } from './stages.js';
 
 /** What is known before the copies are made. */

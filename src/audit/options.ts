@@ -7,7 +7,7 @@ import type { RunOptions } from '../project/options.js';
 import type { Project } from '../project/project.js';
 import { commandFor } from '../results/reproduce.js';
 import { type ProbeName, PROBES } from '../table/schema.js';
-import type { Reproduce } from './findings.js';
+import type { Reproduce } from './conclusions/findings.js';
 
 export interface AuditOptions extends RunOptions {
   /** Files or folders, relative to the current folder. Default: all. */

@@ -2,7 +2,7 @@
 // and only by the very complaint that the fault is made for, on the lines where it was planted.
 import { type Inventory, seenBy } from '../audit/inventory.js';
 import type { Plant } from '../audit/plants.js';
-import { isPlainlyAbout } from '../audit/probe-reading.js';
+import { isPlainlyAbout } from '../audit/trials/probe-reading.js';
 import { roleOf, type Stage } from '../audit/stages.js';
 import { groupBy } from '../base/collections.js';
 import type { Diagnostic } from '../output/diagnostic.js';

@@ -1,8 +1,8 @@
 // One side of a comparison: its inventory, what its tools say that they demand, its tests, and what its pipeline enforces.
-import { ask } from '../audit/ask.js';
+import { ask } from '../audit/trials/ask.js';
 import { gatesToCompare } from '../audit/gates.js';
 import type { Inventory, StageFacts } from '../audit/inventory.js';
-import { measure, type MeasureOptions } from '../audit/measure.js';
+import { measure, type MeasureOptions } from '../audit/trials/measure.js';
 import { type Plant, plantsFor } from '../audit/plants.js';
 import { type AuditGate, onlyReads, roleOf, type Stage } from '../audit/stages.js';
 import { digest } from '../base/bytes.js';

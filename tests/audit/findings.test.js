@@ -1,8 +1,8 @@
 // Findings from inventories that are written out here.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { findingsOf } from '../../dist/lib/audit/findings.js';
-import { stageSummaries } from '../../dist/lib/audit/map.js';
+import { findingsOf } from '../../dist/lib/audit/conclusions/findings.js';
+import { stageSummaries } from '../../dist/lib/audit/conclusions/map.js';
 
 const stage = (name, rest) => ({
   name,

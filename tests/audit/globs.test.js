@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { entriesFor, exclusionsFor } from '../../dist/lib/audit/globs.js';
+import { entriesFor, exclusionsFor } from '../../dist/lib/audit/conclusions/globs.js';
 
 test('rows name whole folders where they can', () => {
   const files = ['old/a.js', 'old/x/b.js', 'src/legacy/c.js', 'src/d.js', 'e.js'];

@@ -1,7 +1,7 @@
 // Only a failure about its fault catches a probe. The stages here are plain functions.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { StageTrials } from '../../dist/lib/audit/stage-trials.js';
+import { StageTrials } from '../../dist/lib/audit/trials/stage-trials.js';
 import { appending, failing, simulated } from '../support/simulated.js';
 
 const plantOf = (probe, file) => ({

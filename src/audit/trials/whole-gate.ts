@@ -1,13 +1,13 @@
 // A stage is measured alone. These trials show that its failure also fails the gate that it is a part of.
-import { keepsEveryFailure } from '../ci/judged.js';
-import type { Campaign } from '../engine/campaign.js';
-import type { GateRunner } from '../engine/gate-runner.js';
-import { cutShort } from '../output/observation.js';
-import type { Strategy, Trial } from '../strategies/strategy.js';
-import type { Baseline } from '../verdict/baseline.js';
-import { byProbe, type Plant } from './plants.js';
+import { keepsEveryFailure } from '../../ci/judged.js';
+import type { Campaign } from '../../engine/campaign.js';
+import type { GateRunner } from '../../engine/gate-runner.js';
+import { cutShort } from '../../output/observation.js';
+import type { Strategy, Trial } from '../../strategies/strategy.js';
+import type { Baseline } from '../../verdict/baseline.js';
+import { byProbe, type Plant } from '../plants.js';
 import type { StageTrials } from './stage-trials.js';
-import type { Stage } from './stages.js';
+import type { Stage } from '../stages.js';
 
 /** How many faults are tried for one stage, if the gate fails on the first for some other reason. */
 const MOST_TRIES = 2;

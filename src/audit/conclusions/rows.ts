@@ -1,15 +1,15 @@
 // Turns the map into gates and rows: a few globs that pass today, and fail on the next blind spot.
-import { groupBy } from '../base/collections.js';
-import { count, kebab } from '../base/words.js';
-import { familyOf } from '../files/language.js';
-import type { Project } from '../project/project.js';
-import type { Finding } from '../results/finding.js';
-import { sourcesFor } from '../setup/sources.js';
-import type { Table } from '../table/model.js';
-import type { GateDefinition, ProbeName, RowDefinition } from '../table/schema.js';
+import { groupBy } from '../../base/collections.js';
+import { count, kebab } from '../../base/words.js';
+import { familyOf } from '../../files/language.js';
+import type { Project } from '../../project/project.js';
+import type { Finding } from '../../results/finding.js';
+import { sourcesFor } from '../../setup/sources.js';
+import type { Table } from '../../table/model.js';
+import type { GateDefinition, ProbeName, RowDefinition } from '../../table/schema.js';
 import { entriesFor, exclusionsFor, extensionOf, globOf } from './globs.js';
-import { type Inventory, type Planted, seenBy, type StageFacts, verdictOf } from './inventory.js';
-import type { Stage } from './stages.js';
+import { type Inventory, type Planted, seenBy, type StageFacts, verdictOf } from '../inventory.js';
+import type { Stage } from '../stages.js';
 
 /** Files that one check of one stage guards, or should. */
 interface Group {

@@ -1,17 +1,17 @@
 // The trials that one stage gets. Each kind is a strategy, and writes what it shows into `seen`.
-import { groupBy } from '../base/collections.js';
-import type { GateRunner } from '../engine/gate-runner.js';
-import { Combination, type Mutation } from '../mutate/change.js';
-import { cutShort } from '../output/observation.js';
-import { isOnPath } from '../process/hide.js';
-import { FileNames } from '../strategies/named-files.js';
-import type { Strategy, Trial } from '../strategies/strategy.js';
-import { sampleOf, type Sighting, type Sweeper, sweepGroups, tryGroup } from '../strategies/sweep.js';
-import type { ProbeName } from '../table/schema.js';
-import type { Seen, ToolTrial } from './inventory.js';
-import { byProbe, type Plant } from './plants.js';
+import { groupBy } from '../../base/collections.js';
+import type { GateRunner } from '../../engine/gate-runner.js';
+import { Combination, type Mutation } from '../../mutate/change.js';
+import { cutShort } from '../../output/observation.js';
+import { isOnPath } from '../../process/hide.js';
+import { FileNames } from '../../strategies/named-files.js';
+import type { Strategy, Trial } from '../../strategies/strategy.js';
+import { sampleOf, type Sighting, type Sweeper, sweepGroups, tryGroup } from '../../strategies/sweep.js';
+import type { ProbeName } from '../../table/schema.js';
+import type { Seen, ToolTrial } from '../inventory.js';
+import { byProbe, type Plant } from '../plants.js';
 import { isPlainlyAbout, ProbeReader } from './probe-reading.js';
-import { roleOf, type Stage } from './stages.js';
+import { roleOf, type Stage } from '../stages.js';
 
 /** How long one sweep may spend on a stage that names no files, unless there is a budget. */
 const SWEEP_MS = { own: 60_000, maybe: 20_000 };

@@ -1,16 +1,16 @@
 // Which misses are findings, and in what order they matter. This is a pure function of an inventory.
 import path from 'node:path';
-import { groupBy, unique } from '../base/collections.js';
-import { liesIn } from '../base/paths.js';
-import { count, listed } from '../base/words.js';
-import { isProse, isShipped } from '../files/kind.js';
-import { familyOf } from '../files/language.js';
-import { FAULTS } from '../results/audit.js';
-import type { Finding } from '../results/finding.js';
-import type { ProbeName } from '../table/schema.js';
-import type { Cause } from '../tools/answers.js';
-import { reads } from '../tools/index.js';
-import { excuseOf, type Inventory, type Planted, seenBy, type StageFacts, verdictAt, verdictOf } from './inventory.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { liesIn } from '../../base/paths.js';
+import { count, listed } from '../../base/words.js';
+import { isProse, isShipped } from '../../files/kind.js';
+import { familyOf } from '../../files/language.js';
+import { FAULTS } from '../../results/audit.js';
+import type { Finding } from '../../results/finding.js';
+import type { ProbeName } from '../../table/schema.js';
+import type { Cause } from '../../tools/answers.js';
+import { reads } from '../../tools/index.js';
+import { excuseOf, type Inventory, type Planted, seenBy, type StageFacts, verdictAt, verdictOf } from '../inventory.js';
 
 /** The command that audits these files with this probe. */
 export type Reproduce = (files: string[], probe: ProbeName) => string;

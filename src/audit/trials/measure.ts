@@ -1,20 +1,20 @@
 // Takes an inventory, in this order: every stage's baseline, the trials of each wave of stages, and the trials of whole gates.
-import { groupBy, sumOf, unique } from '../base/collections.js';
-import type { Campaign } from '../engine/campaign.js';
-import type { GateRunner } from '../engine/gate-runner.js';
-import type { Jobs } from '../engine/jobs.js';
-import { Conditions } from '../prove/conditions.js';
-import type { Strategy } from '../strategies/strategy.js';
-import type { ProbeName } from '../table/schema.js';
-import { reads } from '../tools/index.js';
-import { reportedChecks } from '../verdict/coverage.js';
+import { groupBy, sumOf, unique } from '../../base/collections.js';
+import type { Campaign } from '../../engine/campaign.js';
+import type { GateRunner } from '../../engine/gate-runner.js';
+import type { Jobs } from '../../engine/jobs.js';
+import { Conditions } from '../../prove/conditions.js';
+import type { Strategy } from '../../strategies/strategy.js';
+import type { ProbeName } from '../../table/schema.js';
+import { reads } from '../../tools/index.js';
+import { reportedChecks } from '../../verdict/coverage.js';
 import { causesOf } from './ask.js';
-import { excuseOf, type Inventory, type StageFacts, verdictOf } from './inventory.js';
+import { excuseOf, type Inventory, type StageFacts, verdictOf } from '../inventory.js';
 import { likelyCatches, otherFaults, ownFaults, type Plan, runsExpected, wavesOf } from './plan.js';
-import type { Plant } from './plants.js';
+import type { Plant } from '../plants.js';
 import { Progress } from './progress.js';
 import { StageTrials } from './stage-trials.js';
-import { type AuditGate, factsOf, onlyReads, roleOf, type Stage, toolsFor } from './stages.js';
+import { type AuditGate, factsOf, onlyReads, roleOf, type Stage, toolsFor } from '../stages.js';
 import { WholeGate } from './whole-gate.js';
 
 export interface MeasureOptions extends Pick<Inventory, 'probes' | 'partial'> {

@@ -1,10 +1,10 @@
 // What an audit says beside its findings.
-import { count, listed, shorten } from '../base/words.js';
-import type { AuditReport } from '../results/audit.js';
-import { commandFor } from '../results/reproduce.js';
-import { type Inventory, wasShown } from './inventory.js';
-import type { AuditOptions } from './options.js';
-import type { AuditGate } from './stages.js';
+import { count, listed, shorten } from '../../base/words.js';
+import type { AuditReport } from '../../results/audit.js';
+import { commandFor } from '../../results/reproduce.js';
+import { type Inventory, wasShown } from '../inventory.js';
+import type { AuditOptions } from '../options.js';
+import type { AuditGate } from '../stages.js';
 
 const MOST_LEFT_OUT = 6;
 

@@ -1,12 +1,12 @@
 // The findings of `ci` inside an audit. `ci` only reads files, so where trials show the same fault, their finding is the one that stays.
-import { checkPipelines } from '../ci/check.js';
-import { branchesOf, gatesToCheck } from '../ci/gates.js';
-import type { Project } from '../project/project.js';
-import type { Finding, Findings } from '../results/finding.js';
-import { commandFor } from '../results/reproduce.js';
-import { type Inventory, wasShown } from './inventory.js';
-import type { AuditOptions } from './options.js';
-import type { AuditGate, Stage } from './stages.js';
+import { checkPipelines } from '../../ci/check.js';
+import { branchesOf, gatesToCheck } from '../../ci/gates.js';
+import type { Project } from '../../project/project.js';
+import type { Finding, Findings } from '../../results/finding.js';
+import { commandFor } from '../../results/reproduce.js';
+import { type Inventory, wasShown } from '../inventory.js';
+import type { AuditOptions } from '../options.js';
+import type { AuditGate, Stage } from '../stages.js';
 
 export interface PipelineFindings extends Findings {
   /** About CI files that could not be read. */

@@ -1,8 +1,8 @@
 // Short lists of globs for the `files` of the rows that --write saves.
 import path from 'node:path';
 import glob from 'fast-glob';
-import { groupBy, unique } from '../base/collections.js';
-import { ancestors } from '../base/paths.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { ancestors } from '../../base/paths.js';
 
 export const extensionOf = (file: string): string => path.extname(file).slice(1);
 

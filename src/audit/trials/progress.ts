@@ -1,6 +1,6 @@
-import { sumOf } from '../base/collections.js';
-import type { RunEvent } from '../results/report.js';
-import type { Strategy } from '../strategies/strategy.js';
+import { sumOf } from '../../base/collections.js';
+import type { RunEvent } from '../../results/report.js';
+import type { Strategy } from '../../strategies/strategy.js';
 
 /** About how long it takes to plant a trial's faults and to restore the copy. */
 const OWN_MS = 100;

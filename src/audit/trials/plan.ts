@@ -1,11 +1,11 @@
 // Which faults each stage is shown. A trial is spent only on what is not known yet.
-import { unique } from '../base/collections.js';
-import { liesIn } from '../base/paths.js';
-import type { ProbeName } from '../table/schema.js';
-import { reads } from '../tools/index.js';
-import type { Plant } from './plants.js';
+import { unique } from '../../base/collections.js';
+import { liesIn } from '../../base/paths.js';
+import type { ProbeName } from '../../table/schema.js';
+import { reads } from '../../tools/index.js';
+import type { Plant } from '../plants.js';
 import type { StageTrials } from './stage-trials.js';
-import { onlyReads, roleOf, type Stage } from './stages.js';
+import { onlyReads, roleOf, type Stage } from '../stages.js';
 
 export interface Plan {
   plants: Plant[];

@@ -1,9 +1,9 @@
 // An inventory as the report gives it: what became of each probe in each file, and of each stage.
-import { groupBy, unique } from '../base/collections.js';
-import { commandFor, type Whereabouts } from '../results/reproduce.js';
-import type { AuditedGate, ProbeMap, StageSummary } from '../results/audit.js';
-import { excuseOf, type Inventory, type Planted, seenBy, type StageFacts, verdictOf, wasShown } from './inventory.js';
-import type { AuditGate } from './stages.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { commandFor, type Whereabouts } from '../../results/reproduce.js';
+import type { AuditedGate, ProbeMap, StageSummary } from '../../results/audit.js';
+import { excuseOf, type Inventory, type Planted, seenBy, type StageFacts, verdictOf, wasShown } from '../inventory.js';
+import type { AuditGate } from '../stages.js';
 
 const filesOf = (some: { file: string }[]): string[] => unique(some.map(({ file }) => file));
 

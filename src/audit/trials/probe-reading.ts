@@ -1,20 +1,20 @@
 // Which of a stage's complaints are about a probe. One counts if it is the very complaint that the fault is made for,
 // or if the probe's harmless twin does not draw it too.
-import { cached } from '../base/cached.js';
-import { unique } from '../base/collections.js';
-import { labelsOf } from '../output/checks.js';
-import { type Diagnostic, PARSE_ERROR } from '../output/diagnostic.js';
-import { cutShort } from '../output/observation.js';
-import { FileNames } from '../strategies/named-files.js';
-import type { Strategy, Trial } from '../strategies/strategy.js';
-import type { Reading, Sighting } from '../strategies/sweep.js';
-import type { ProbeName } from '../table/schema.js';
-import { failsWith } from '../tools/index.js';
-import type { Baseline } from '../verdict/baseline.js';
-import type { Seen } from './inventory.js';
+import { cached } from '../../base/cached.js';
+import { unique } from '../../base/collections.js';
+import { labelsOf } from '../../output/checks.js';
+import { type Diagnostic, PARSE_ERROR } from '../../output/diagnostic.js';
+import { cutShort } from '../../output/observation.js';
+import { FileNames } from '../../strategies/named-files.js';
+import type { Strategy, Trial } from '../../strategies/strategy.js';
+import type { Reading, Sighting } from '../../strategies/sweep.js';
+import type { ProbeName } from '../../table/schema.js';
+import { failsWith } from '../../tools/index.js';
+import type { Baseline } from '../../verdict/baseline.js';
+import type { Seen } from '../inventory.js';
 import { lessCovered, mentioned } from './mentions.js';
-import type { Plant } from './plants.js';
-import { onlyFormats, roleOf, type Stage } from './stages.js';
+import type { Plant } from '../plants.js';
+import { onlyFormats, roleOf, type Stage } from '../stages.js';
 
 /** The name that the output readers give to a missed coverage floor, whichever runner reports it. */
 const COVERAGE = 'coverage';

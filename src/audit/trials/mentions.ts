@@ -1,7 +1,7 @@
 // Which files a failure is about, where no diagnostic says so.
-import { groupBy, pushTo, unique } from '../base/collections.js';
-import type { FileNames } from '../strategies/named-files.js';
-import type { Trial } from '../strategies/strategy.js';
+import { groupBy, pushTo, unique } from '../../base/collections.js';
+import type { FileNames } from '../../strategies/named-files.js';
+import type { Trial } from '../../strategies/strategy.js';
 
 /** File → the lines of an output that mention it and no other of the group. */
 function linesByFile({ output, repoRoot }: Trial, names: FileNames): Map<string, string[]> {

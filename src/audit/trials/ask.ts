@@ -1,16 +1,16 @@
 // Puts questions to a stage's tools, in a copy with nothing broken.
 import path from 'node:path';
-import { asList } from '../base/collections.js';
-import { ancestors, isInside, liesIn } from '../base/paths.js';
-import type { Campaign } from '../engine/campaign.js';
-import { readSource } from '../files/language.js';
-import { type Asking, type Cause, NoAnswer, type Questions } from '../tools/answers.js';
-import { faultsOf, reads, type ToolCall, toolFor } from '../tools/index.js';
-import { suppressionsIn } from '../tools/suppressions.js';
-import type { Workspace } from '../workspace/workspace.js';
-import type { Plant } from './plants.js';
+import { asList } from '../../base/collections.js';
+import { ancestors, isInside, liesIn } from '../../base/paths.js';
+import type { Campaign } from '../../engine/campaign.js';
+import { readSource } from '../../files/language.js';
+import { type Asking, type Cause, NoAnswer, type Questions } from '../../tools/answers.js';
+import { faultsOf, reads, type ToolCall, toolFor } from '../../tools/index.js';
+import { suppressionsIn } from '../../tools/suppressions.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { Plant } from '../plants.js';
 import { expectedCheck } from './probe-reading.js';
-import type { Stage } from './stages.js';
+import type { Stage } from '../stages.js';
 
 /** A workspace of many packages calls its tool in each, and every question costs a start of that tool. */
 const MOST_CALLS = 40;
