@@ -52,7 +52,7 @@ rows:
     says: README.md does not show
   - label: demo
     why: A message that has changed since the guide was written.
-    files: src/setup/hook.ts
+    files: src/setup/init/hook.ts
     mutation: { replace: { find: 'now runs:', with: 'will run:' } }
     says: docs/guide.md does not show
 

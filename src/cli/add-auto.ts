@@ -10,7 +10,7 @@ import { oneLine } from '../report/text.js';
 import type { Miss } from '../search/misses.js';
 import type { FoundRow } from '../search/rows.js';
 import type { Found } from '../search/search.js';
-import { addAuto, type GateResult } from '../setup/auto.js';
+import { addAuto, type GateResult } from '../setup/auto/auto.js';
 import { type Gate, normalName } from '../table/model.js';
 import { type Context, showPhases } from './context.js';
 

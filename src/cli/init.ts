@@ -6,9 +6,9 @@ import { count, listed } from '../base/words.js';
 import { mayBeSettings } from '../files/kind.js';
 import { locateOrStart, readTableIfAny, recoverProject } from '../project/project.js';
 import { oneLine } from '../report/text.js';
-import { leftOutLines, withoutPath } from '../setup/first-gates.js';
-import { installHook } from '../setup/hook.js';
-import { init, type Initialised } from '../setup/init.js';
+import { leftOutLines, withoutPath } from '../setup/init/first-gates.js';
+import { installHook } from '../setup/init/hook.js';
+import { init, type Initialised } from '../setup/init/init.js';
 import { findTableFiles } from '../table/find.js';
 import { type Context, showProgress } from './context.js';
 

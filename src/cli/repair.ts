@@ -3,8 +3,8 @@ import { showPlace } from '../base/paths.js';
 import { count, shorten } from '../base/words.js';
 import { locate } from '../project/project.js';
 import { oneLine } from '../report/text.js';
-import { repair } from '../setup/repair.js';
-import type { Rewrite } from '../setup/rewrite.js';
+import { repair } from '../setup/repair/repair.js';
+import type { Rewrite } from '../setup/repair/rewrite.js';
 import { type Context, showProgress } from './context.js';
 import { toOptions } from './flags.js';
 

@@ -5,8 +5,8 @@ import { detach } from '../output/output.js';
 import type { Trial } from '../strategies/strategy.js';
 import type { Baseline } from '../verdict/baseline.js';
 import { distinctText, failedChecks } from '../verdict/suspects.js';
-import { checkSites, type Guard, type Site, siteOf } from './guard.js';
-import { FAILING_LEAD, fit } from './messages.js';
+import { checkSites, type Guard, type Site, siteOf } from './source/guard.js';
+import { FAILING_LEAD, fit } from './source/messages.js';
 
 const MOST_LINES = 5000;
 /** What a shell or a tool says when the gate stumbles, and no check has spoken. */

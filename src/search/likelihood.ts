@@ -2,7 +2,7 @@
 import { cached } from '../base/cached.js';
 import { messageHolds } from '../output/messages.js';
 import type { Complaint } from './complaints.js';
-import { type Edit, KINDS } from './edit.js';
+import { type Edit, KINDS } from './edits/edit.js';
 
 const IS_NEW_FILE = /stray|Bad_Name/;
 

@@ -2,8 +2,8 @@
 import { unique } from '../base/collections.js';
 import { messageHolds } from '../output/messages.js';
 import type { Target } from './complaints.js';
-import type { Guard, Site } from './guard.js';
-import { FAILS } from './messages.js';
+import type { Guard, Site } from './source/guard.js';
+import { FAILS } from './source/messages.js';
 import { phraseOf } from './naming.js';
 
 /** A check that got no row. */

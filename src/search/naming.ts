@@ -4,9 +4,9 @@ import { messageHolds } from '../output/messages.js';
 import type { Gate } from '../table/model.js';
 import type { GateDefinition } from '../table/schema.js';
 import type { Complaint } from './complaints.js';
-import type { Guard, Site } from './guard.js';
-import { FAILING_LEAD } from './messages.js';
-import { escapeRegex } from './patterns.js';
+import type { Guard, Site } from './source/guard.js';
+import { FAILING_LEAD } from './source/messages.js';
+import { escapeRegex } from './source/patterns.js';
 
 export type GateKeys = Pick<GateDefinition, 'fail' | 'format' | 'checks'>;
 

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { toChange } from '../mutate/change.js';
 import type { Strategy } from '../strategies/strategy.js';
-import type { Tree } from './catalogue.js';
-import type { Guard } from './guard.js';
+import type { Tree } from './edits/catalogue.js';
+import type { Guard } from './source/guard.js';
 
 /** How many files are shown to the gate unchanged, to see which it reads. */
 const MOST_WATCHED = 3000;

@@ -1,9 +1,9 @@
 // Once an edit trips a check, the same mistake is made for each other part of that check that could be removed unnoticed.
 import { groupBy, unique } from '../base/collections.js';
 import { messageHolds } from '../output/messages.js';
-import type { Catalogue } from './catalogue.js';
-import { type Edit, mistakeOf } from './edit.js';
-import { type Clue, type Guard, pathIn, type Site } from './guard.js';
+import type { Catalogue } from './edits/catalogue.js';
+import { type Edit, mistakeOf } from './edits/edit.js';
+import { type Clue, type Guard, pathIn, type Site } from './source/guard.js';
 
 const MOST_PARTS = 40;
 const MOST_SCOPES = 36;

@@ -8,8 +8,8 @@ import type { RowDefinition } from '../table/schema.js';
 import { Baseline } from '../verdict/baseline.js';
 import { reportedChecks } from '../verdict/coverage.js';
 import type { Complaint, Listener, Reaction } from './complaints.js';
-import type { Edit } from './edit.js';
-import { checkSites, type Guard, type Site } from './guard.js';
+import type { Edit } from './edits/edit.js';
+import { checkSites, type Guard, type Site } from './source/guard.js';
 import { checksFor, type GateKeys, type Name, type Naming, namingsFor } from './naming.js';
 
 /** An edit that was tried by itself, and the complaint that its row is for. */

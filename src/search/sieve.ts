@@ -3,9 +3,9 @@
 import { unique } from '../base/collections.js';
 import { Combination, type Mutation } from '../mutate/change.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
-import type { Catalogue } from './catalogue.js';
+import type { Catalogue } from './edits/catalogue.js';
 import type { Complaint, Listener, Reaction } from './complaints.js';
-import { type Edit, mistakeOf } from './edit.js';
+import { type Edit, mistakeOf } from './edits/edit.js';
 import { likelihoodFor } from './likelihood.js';
 
 /** Trials that may run side by side. It is not the number of jobs, so the rows do not depend on that. */

@@ -6,8 +6,8 @@ import path from 'node:path';
 import test from 'node:test';
 import vm from 'node:vm';
 import fc from 'fast-check';
-import { additionsTo } from '../../dist/lib/search/inert.js';
-import { Safety } from '../../dist/lib/search/safety.js';
+import { additionsTo } from '../../dist/lib/search/safety/inert.js';
+import { Safety } from '../../dist/lib/search/safety/safety.js';
 
 const state = (text, mode = 0o644) => (text === null ? null : { kind: 'file', mode, content: Buffer.from(text) });
 

@@ -1,9 +1,9 @@
 // What is read from a gate's source, with no process.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { checkSites, readGuard, siteOf } from '../../dist/lib/search/guard.js';
+import { checkSites, readGuard, siteOf } from '../../dist/lib/search/source/guard.js';
 import { phraseOf } from '../../dist/lib/search/naming.js';
-import { fromPosix, fromPython, samplesOf } from '../../dist/lib/search/patterns.js';
+import { fromPosix, fromPython, samplesOf } from '../../dist/lib/search/source/patterns.js';
 
 test('a pattern has a sample for each alternative, and each matches it', () => {
   const expected = {

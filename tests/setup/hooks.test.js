@@ -1,6 +1,6 @@
 import { locate } from '../../dist/lib/project/project.js';
-import { installHook } from '../../dist/lib/setup/hook.js';
-import { lineFor, runsUs, withLine } from '../../dist/lib/setup/hook-script.js';
+import { installHook } from '../../dist/lib/setup/init/hook.js';
+import { lineFor, runsUs, withLine } from '../../dist/lib/setup/init/hook-script.js';
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { watched } from '../support/gates.js';

@@ -1,10 +1,10 @@
 import { FileFinder } from '../../dist/lib/mutate/files.js';
-import { followEntry } from '../../dist/lib/setup/mend.js';
+import { followEntry } from '../../dist/lib/setup/repair/mend.js';
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { Renames } from '../../dist/lib/mutate/renames.js';
-import { anchorsLike } from '../../dist/lib/setup/anchors.js';
-import { withRewrites } from '../../dist/lib/setup/rewrite.js';
+import { anchorsLike } from '../../dist/lib/setup/repair/anchors.js';
+import { withRewrites } from '../../dist/lib/setup/repair/rewrite.js';
 import { command, expectVerdicts } from '../support/direct.js';
 import { gateScript, intact, row } from '../support/gates.js';
 import { sandbox } from '../support/sandbox.js';

@@ -7,7 +7,7 @@ import { toBytes, toText } from '../../dist/lib/base/bytes.js';
 import { editAt } from '../../dist/lib/mutate/pointer.js';
 import { replaceIn } from '../../dist/lib/mutate/replace.js';
 import { shareOf } from '../../dist/lib/select/select.js';
-import { smallestEdit } from '../../dist/lib/setup/smallest-edit.js';
+import { smallestEdit } from '../../dist/lib/setup/add/smallest-edit.js';
 import { parse, stringify } from 'yaml';
 import { Sandbox } from '../support/sandbox.js';
 

@@ -4,7 +4,7 @@ import test from 'node:test';
 import { isSecretName, Secrets } from '../../dist/lib/base/secrets.js';
 import { quote, shorten } from '../../dist/lib/base/words.js';
 import { KnownFiles } from '../../dist/lib/git/known-files.js';
-import { stepsFromEditor } from '../../dist/lib/setup/editor.js';
+import { stepsFromEditor } from '../../dist/lib/setup/add/editor.js';
 import { copyMasked } from '../../dist/lib/workspace/secret-files.js';
 import { row, watched } from '../support/gates.js';
 import { sandbox } from '../support/sandbox.js';

@@ -1,6 +1,6 @@
 // Finds the literals of shell scripts and of makefiles, and of the programs that they hold in strings and here-documents.
 import { type Command, type HereDoc, parse, type Word, type WordPart } from 'unbash';
-import { isRecord } from '../base/collections.js';
+import { isRecord } from '../../base/collections.js';
 import { codeLiterals, type Syntax } from './code-literals.js';
 import { type Call, hasHole, hole, type Literal, shifted } from './literal.js';
 import { fromPosix } from './patterns.js';

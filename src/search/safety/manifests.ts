@@ -1,8 +1,8 @@
 // Manifests and settings hold commands, and say what to install. Beside those they have keys that nothing runs.
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
-import { isRecord } from '../base/collections.js';
-import { json } from '../mutate/json-syntax.js';
+import { isRecord } from '../../base/collections.js';
+import { json } from '../../mutate/json-syntax.js';
 
 /** In settings, these keys hold a command or name code to load. */
 export const RUNS =

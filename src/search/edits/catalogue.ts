@@ -1,24 +1,24 @@
 // The edits that the search may try on a tree. Each becomes a mutation here, and only if the safety module allows it.
 import path from 'node:path';
-import { toBytes } from '../base/bytes.js';
-import { asList, groupBy, pushTo, unique } from '../base/collections.js';
-import type { FileState } from '../base/edit.js';
-import { ancestors } from '../base/paths.js';
-import { hasTestName, isFixture, isLockFile, isProse, isVendored } from '../files/kind.js';
-import { type Mutation, toChange } from '../mutate/change.js';
-import { json } from '../mutate/json-syntax.js';
-import { editIn } from '../mutate/pointer.js';
-import { replaceIn } from '../mutate/replace.js';
-import { insert } from '../mutate/steps.js';
-import { Unapplied, withinTime } from '../mutate/unapplied.js';
-import { TABLE_FOLDER } from '../table/find.js';
-import type { StepDefinition } from '../table/schema.js';
+import { toBytes } from '../../base/bytes.js';
+import { asList, groupBy, pushTo, unique } from '../../base/collections.js';
+import type { FileState } from '../../base/edit.js';
+import { ancestors } from '../../base/paths.js';
+import { hasTestName, isFixture, isLockFile, isProse, isVendored } from '../../files/kind.js';
+import { type Mutation, toChange } from '../../mutate/change.js';
+import { json } from '../../mutate/json-syntax.js';
+import { editIn } from '../../mutate/pointer.js';
+import { replaceIn } from '../../mutate/replace.js';
+import { insert } from '../../mutate/steps.js';
+import { Unapplied, withinTime } from '../../mutate/unapplied.js';
+import { TABLE_FOLDER } from '../../table/find.js';
+import type { StepDefinition } from '../../table/schema.js';
 import { type Edit, mistakeOf, type Proposal, type Subject, textOf } from './edit.js';
 import { besideLink, creations, deletion, siblings } from './file-edits.js';
-import { type Clue, type Guard, pathIn } from './guard.js';
+import { type Clue, type Guard, pathIn } from '../source/guard.js';
 import { keyEdits } from './key-edits.js';
-import { isManifest } from './manifests.js';
-import { Safety } from './safety.js';
+import { isManifest } from '../safety/manifests.js';
+import { Safety } from '../safety/safety.js';
 import { captures, lineEdits, numbers, plantables, plants, removals, wholeFile } from './text-edits.js';
 
 /** The project's files. Paths are relative to its root. */

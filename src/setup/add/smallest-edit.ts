@@ -1,6 +1,6 @@
 import { diffLines } from 'diff';
-import { TextView } from '../mutate/line-ends.js';
-import type { StepDefinition } from '../table/schema.js';
+import { TextView } from '../../mutate/line-ends.js';
+import type { StepDefinition } from '../../table/schema.js';
 
 /** A shorter one, unless it is a whole line, would not stay unique for long. */
 const SHORTEST_ANCHOR = 8;

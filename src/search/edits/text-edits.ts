@@ -1,11 +1,11 @@
 // Edits of a file's text: planting what a check forbids, and taking out what it demands.
-import { groupBy, unique } from '../base/collections.js';
-import { isProse } from '../files/kind.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { isProse } from '../../files/kind.js';
 import { type Kind, limitsIn, occurrences, type Proposal, shown, type Subject } from './edit.js';
-import type { Clue } from './guard.js';
-import { additionsTo, exitsOf } from './inert.js';
-import { hasHole, piecesOf } from './literal.js';
-import { escapeRegex } from './patterns.js';
+import type { Clue } from '../source/guard.js';
+import { additionsTo, exitsOf } from '../safety/inert.js';
+import { hasHole, piecesOf } from '../source/literal.js';
+import { escapeRegex } from '../source/patterns.js';
 
 const MOST_PLANTED = 400;
 const MOST_LINES = 4;

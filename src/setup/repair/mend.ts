@@ -1,15 +1,15 @@
 // What a row might be rewritten to. Nothing here runs a gate, so nothing here is known to be right.
 import fs from 'node:fs';
 import path from 'node:path';
-import { toText } from '../base/bytes.js';
-import { asList, unique } from '../base/collections.js';
-import { Draft } from '../mutate/draft.js';
-import { type FileFinder, fileSets } from '../mutate/files.js';
-import { TextView } from '../mutate/line-ends.js';
-import { applyStep } from '../mutate/steps.js';
-import { Unapplied } from '../mutate/unapplied.js';
-import type { Row, Step } from '../table/model.js';
-import { changesEnvironment, takesFiles } from '../table/steps.js';
+import { toText } from '../../base/bytes.js';
+import { asList, unique } from '../../base/collections.js';
+import { Draft } from '../../mutate/draft.js';
+import { type FileFinder, fileSets } from '../../mutate/files.js';
+import { TextView } from '../../mutate/line-ends.js';
+import { applyStep } from '../../mutate/steps.js';
+import { Unapplied } from '../../mutate/unapplied.js';
+import type { Row, Step } from '../../table/model.js';
+import { changesEnvironment, takesFiles } from '../../table/steps.js';
 import { anchorsLike } from './anchors.js';
 
 /** What an entry of `files` or `sources` has become, where it matches nothing and git knows why. */

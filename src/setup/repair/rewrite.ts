@@ -1,12 +1,12 @@
 // Changes values in a table file, and no other byte.
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
-import { isRecord } from '../base/collections.js';
-import { json } from '../mutate/json-syntax.js';
-import { TextView } from '../mutate/line-ends.js';
-import { editAt, pointerTo } from '../mutate/pointer.js';
-import type { Keys } from '../mutate/syntax.js';
-import type { Row } from '../table/model.js';
+import { isRecord } from '../../base/collections.js';
+import { json } from '../../mutate/json-syntax.js';
+import { TextView } from '../../mutate/line-ends.js';
+import { editAt, pointerTo } from '../../mutate/pointer.js';
+import type { Keys } from '../../mutate/syntax.js';
+import type { Row } from '../../table/model.js';
 
 export interface Rewrite {
   /** From the top of the file. A 0 also stands for a value that is written alone, in place of a list of one. */

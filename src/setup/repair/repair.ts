@@ -1,21 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { toText } from '../base/bytes.js';
-import { groupBy } from '../base/collections.js';
-import { UsageError } from '../base/errors.js';
-import type { Place } from '../base/paths.js';
-import { FileFinder } from '../mutate/files.js';
-import { Unapplied } from '../mutate/unapplied.js';
-import type { RunOptions } from '../project/options.js';
-import type { Project } from '../project/project.js';
-import { check, type Checked } from '../prove/inspect.js';
-import { prove } from '../prove/prove.js';
-import type { RunEvent } from '../results/report.js';
-import { findTableFiles } from '../table/find.js';
-import type { Gate, Row, Table } from '../table/model.js';
+import { toText } from '../../base/bytes.js';
+import { groupBy } from '../../base/collections.js';
+import { UsageError } from '../../base/errors.js';
+import type { Place } from '../../base/paths.js';
+import { FileFinder } from '../../mutate/files.js';
+import { Unapplied } from '../../mutate/unapplied.js';
+import type { RunOptions } from '../../project/options.js';
+import type { Project } from '../../project/project.js';
+import { check, type Checked } from '../../prove/inspect.js';
+import { prove } from '../../prove/prove.js';
+import type { RunEvent } from '../../results/report.js';
+import { findTableFiles } from '../../table/find.js';
+import type { Gate, Row, Table } from '../../table/model.js';
 import { followEntry, withNewAnchors, withNewNames } from './mend.js';
 import { listRewrites, type Rewrite, rowRewrites, withRewrites } from './rewrite.js';
-import { draftFile } from './table-file.js';
+import { draftFile } from '../table-file.js';
 
 /** What became of a row that needed repair, or of a gate's `sources`. */
 export interface Repair {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { toText } from '../base/bytes.js';
-import { ABSENT, ignoreErrno, UsageError } from '../base/errors.js';
-import { KnownFiles } from '../git/known-files.js';
-import type { StepDefinition } from '../table/schema.js';
-import { Scratch } from '../workspace/scratch.js';
+import { toText } from '../../base/bytes.js';
+import { ABSENT, ignoreErrno, UsageError } from '../../base/errors.js';
+import { KnownFiles } from '../../git/known-files.js';
+import type { StepDefinition } from '../../table/schema.js';
+import { Scratch } from '../../workspace/scratch.js';
 import { smallestEdit } from './smallest-edit.js';
 
 /** Lets the user break a scratch copy of a file, and gives the steps that do the same. */

@@ -1,7 +1,7 @@
 // The only things that the search adds to code: a comment, a string that nothing uses, or an exit on the first line.
-import { familyOf, languageOf } from '../files/language.js';
-import { codeLiterals } from './code-literals.js';
-import { isClosedShell } from './shell-literals.js';
+import { familyOf, languageOf } from '../../files/language.js';
+import { codeLiterals } from '../source/code-literals.js';
+import { isClosedShell } from '../source/shell-literals.js';
 
 /** A wrapper for a text, and what the text must not hold if it is to stay inside. */
 type Form = [wrap: (text: string) => string, escapes?: RegExp];

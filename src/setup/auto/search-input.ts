@@ -1,21 +1,21 @@
 // What the search is given of a project: its files, and the scripts of a gate.
 import path from 'node:path';
-import { toText } from '../base/bytes.js';
-import { cached } from '../base/cached.js';
-import { asList, unique } from '../base/collections.js';
-import { readState } from '../base/edit.js';
-import { matcher } from '../base/globs.js';
-import { ancestors, type Location, lstat, toRepoPath } from '../base/paths.js';
-import { describeGate } from '../discover/discover.js';
-import { hasTestName, isExecutable, isLockFile } from '../files/kind.js';
-import { splitNul, tryGit } from '../git/git.js';
-import { FileFinder } from '../mutate/files.js';
-import type { Project } from '../project/project.js';
-import type { Tree } from '../search/catalogue.js';
-import type { Script } from '../search/guard.js';
-import { isManifest } from '../search/manifests.js';
-import type { Gate, Table } from '../table/model.js';
-import { sourcesFor } from './sources.js';
+import { toText } from '../../base/bytes.js';
+import { cached } from '../../base/cached.js';
+import { asList, unique } from '../../base/collections.js';
+import { readState } from '../../base/edit.js';
+import { matcher } from '../../base/globs.js';
+import { ancestors, type Location, lstat, toRepoPath } from '../../base/paths.js';
+import { describeGate } from '../../discover/discover.js';
+import { hasTestName, isExecutable, isLockFile } from '../../files/kind.js';
+import { splitNul, tryGit } from '../../git/git.js';
+import { FileFinder } from '../../mutate/files.js';
+import type { Project } from '../../project/project.js';
+import type { Tree } from '../../search/edits/catalogue.js';
+import type { Script } from '../../search/source/guard.js';
+import { isManifest } from '../../search/safety/manifests.js';
+import type { Gate, Table } from '../../table/model.js';
+import { sourcesFor } from '../sources.js';
 
 const LARGEST_FILE = 512 * 1024;
 const MOST_SCRIPTS = 40;

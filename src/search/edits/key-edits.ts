@@ -1,14 +1,14 @@
 // Edits of keys and their values: in JSON, and in whatever has one on a line, as YAML, TOML and front matter do.
-import { groupBy, isRecord, unique } from '../base/collections.js';
-import { isProse } from '../files/kind.js';
-import { json } from '../mutate/json-syntax.js';
-import { pointerTo } from '../mutate/pointer.js';
-import type { Keys } from '../mutate/syntax.js';
-import type { StepDefinition } from '../table/schema.js';
+import { groupBy, isRecord, unique } from '../../base/collections.js';
+import { isProse } from '../../files/kind.js';
+import { json } from '../../mutate/json-syntax.js';
+import { pointerTo } from '../../mutate/pointer.js';
+import type { Keys } from '../../mutate/syntax.js';
+import type { StepDefinition } from '../../table/schema.js';
 import { limitsIn, occurrences, type Proposal, shown, type Subject } from './edit.js';
-import type { Clue } from './guard.js';
-import { isManifest, NOWHERE } from './manifests.js';
-import { escapeRegex } from './patterns.js';
+import type { Clue } from '../source/guard.js';
+import { isManifest, NOWHERE } from '../safety/manifests.js';
+import { escapeRegex } from '../source/patterns.js';
 
 const DEEPEST = 5;
 const MOST_KEYS = 200;

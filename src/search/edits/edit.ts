@@ -1,10 +1,10 @@
 // An edit that the search may try, and the kinds that there are.
-import { toText } from '../base/bytes.js';
-import { groupBy } from '../base/collections.js';
-import type { FileState } from '../base/edit.js';
-import { shorten } from '../base/words.js';
-import type { StepDefinition } from '../table/schema.js';
-import type { Clue } from './guard.js';
+import { toText } from '../../base/bytes.js';
+import { groupBy } from '../../base/collections.js';
+import type { FileState } from '../../base/edit.js';
+import { shorten } from '../../base/words.js';
+import type { StepDefinition } from '../../table/schema.js';
+import type { Clue } from '../source/guard.js';
 
 /**
  * Each kind, with the words of a complaint that point to it. They are tried in this order, so that a check gets the

@@ -1,7 +1,7 @@
 // A row holds the very text that its check forbids. Where that check reads the table too, the text is written with
 // escapes, as `T\u004fDO`, which mean the same to YAML and JSON.
-import { isRecord } from '../base/collections.js';
-import { ESCAPE_NEXT } from './table-text.js';
+import { isRecord } from '../../base/collections.js';
+import { ESCAPE_NEXT } from '../table-text.js';
 
 /** Marks some characters of each word of `hidden`, and each that is not ASCII, wherever they stand in a row. */
 export function marked<T>(value: T, hidden: string): T {

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { toText } from '../base/bytes.js';
-import { readState } from '../base/edit.js';
-import { ancestors, isInside, lstat, readText, resolveLinks } from '../base/paths.js';
-import { indent, shellWord } from '../base/words.js';
-import { PRE_COMMIT_CONFIG } from '../tools/general/pre-commit/hooks.js';
-import { tryGit } from '../git/git.js';
-import type { Project } from '../project/project.js';
+import { toText } from '../../base/bytes.js';
+import { readState } from '../../base/edit.js';
+import { ancestors, isInside, lstat, readText, resolveLinks } from '../../base/paths.js';
+import { indent, shellWord } from '../../base/words.js';
+import { PRE_COMMIT_CONFIG } from '../../tools/general/pre-commit/hooks.js';
+import { tryGit } from '../../git/git.js';
+import type { Project } from '../../project/project.js';
 import { lineFor, runsUs, withLine } from './hook-script.js';
-import { replaceFile } from './table-file.js';
+import { replaceFile } from '../table-file.js';
 
 const LEFTHOOK_CONFIGS = ['', '-local'].flatMap((local) =>
   ['lefthook', '.lefthook', '.config/lefthook'].flatMap((name) =>

@@ -1,6 +1,6 @@
 // The places where a script complains, and which of them printed a line.
-import { groupBy } from '../base/collections.js';
-import type { Span } from '../mutate/syntax.js';
+import { groupBy } from '../../base/collections.js';
+import type { Span } from '../../mutate/syntax.js';
 import { type Call, hasHole, hole, type Literal, piecesOf } from './literal.js';
 
 /**

@@ -1,8 +1,8 @@
 // Edits of the tree itself: a file that is gone, and one that should not be there.
 import path from 'node:path';
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy, unique } from '../../base/collections.js';
 import type { Edit, Proposal, Subject } from './edit.js';
-import { type Clue, pathIn } from './guard.js';
+import { type Clue, pathIn } from '../source/guard.js';
 
 const LONGEST_COPY = 600;
 const MOST_CREATED = 300;

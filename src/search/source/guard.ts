@@ -1,11 +1,11 @@
 // What a gate's scripts tell of its checks: where each complains, and the words, patterns and paths that it looks for.
 import picomatch from 'picomatch';
-import { cached } from '../base/cached.js';
-import { groupBy, unique } from '../base/collections.js';
-import { isExecutable } from '../files/kind.js';
-import { languageOf } from '../files/language.js';
-import { lineAt } from '../mutate/line-ends.js';
-import type { Span } from '../mutate/syntax.js';
+import { cached } from '../../base/cached.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { isExecutable } from '../../files/kind.js';
+import { languageOf } from '../../files/language.js';
+import { lineAt } from '../../mutate/line-ends.js';
+import type { Span } from '../../mutate/syntax.js';
 import { codeLiterals } from './code-literals.js';
 import { hasHole, HOLE, type Literal } from './literal.js';
 import { FAILING_LEAD, FAILS, fit, type Message, messagesOf, targetsOf } from './messages.js';

@@ -1,6 +1,6 @@
 // What the `find` of a replace step has most likely become, after its file was edited.
 import { distance } from 'fastest-levenshtein';
-import { lineEnd, lineStart, type Span } from '../mutate/syntax.js';
+import { lineEnd, lineStart, type Span } from '../../mutate/syntax.js';
 
 export interface Anchored {
   find: string;

@@ -1,6 +1,6 @@
 // The part of a script that belongs to one check. It is told from indentation and names, which serves every language.
-import { pushTo } from '../base/collections.js';
-import type { Span } from '../mutate/syntax.js';
+import { pushTo } from '../../base/collections.js';
+import type { Span } from '../../mutate/syntax.js';
 
 const NAME = /[A-Za-z_]\w*/g;
 const DEFINITION =

@@ -1,6 +1,6 @@
 // Regular expressions as gates write them, and a short text that matches each of their alternatives.
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
-import { unique } from '../base/collections.js';
+import { unique } from '../../base/collections.js';
 
 const POSIX_CLASSES: Record<string, string> = {
   ...{ space: '\\s', blank: ' \\t', digit: '0-9', xdigit: '0-9a-fA-F', alpha: 'a-zA-Z', alnum: 'a-zA-Z0-9' },

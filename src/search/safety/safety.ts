@@ -2,15 +2,15 @@
 // deletes a home folder as test data, and the gate may run any script of the project. So nothing that it writes is run.
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { cached } from '../base/cached.js';
-import type { FileState } from '../base/edit.js';
-import { isExecutable } from '../files/kind.js';
-import { TABLE_FOLDER } from '../table/find.js';
-import { allTools } from '../tools/index.js';
-import { textOf } from './edit.js';
+import { cached } from '../../base/cached.js';
+import type { FileState } from '../../base/edit.js';
+import { isExecutable } from '../../files/kind.js';
+import { TABLE_FOLDER } from '../../table/find.js';
+import { allTools } from '../../tools/index.js';
+import { textOf } from '../edits/edit.js';
 import { additionsTo, endsOpen, exitsOf } from './inert.js';
 import { changesOnlyDescription, changesOnlySettings, RUNS } from './manifests.js';
-import { escapeRegex } from './patterns.js';
+import { escapeRegex } from '../source/patterns.js';
 
 /** Only these are known to be data. A file of any other kind is taken to be code. */
 const DATA =

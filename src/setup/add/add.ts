@@ -1,26 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asList } from '../base/collections.js';
-import { UsageError } from '../base/errors.js';
-import { didYouMean, listed, quote } from '../base/words.js';
-import type { GateRunner } from '../engine/gate-runner.js';
-import { inCopy, type Campaign, type CampaignSpec } from '../engine/campaign.js';
-import { pathsOf, plantsFile } from '../mutate/change.js';
-import { type Planned, planSteps } from '../mutate/plan.js';
-import { messageHolds } from '../output/messages.js';
-import { type Observation, readObservation } from '../output/observation.js';
-import { preflight } from '../project/preflight.js';
-import { Conditions } from '../prove/conditions.js';
-import { failPatternFor } from '../search/naming.js';
-import { full, judgeTrials } from '../strategies/full.js';
-import { shownOutput, type Trial } from '../strategies/strategy.js';
-import { type Gate, hasFamily, type Row, type Step, type Table } from '../table/model.js';
-import type { RowDefinition, StepDefinition } from '../table/schema.js';
-import { Baseline } from '../verdict/baseline.js';
-import { isCaught, type Judgement } from '../verdict/judge.js';
-import { countingLabels, distinctText, failedLabels, lastingLabel, saysBeside } from '../verdict/suspects.js';
-import type { Verdict } from '../verdict/verdicts.js';
-import { draftRow } from './draft-table.js';
-import { whyTableTrips } from './table-file.js';
+import { asList } from '../../base/collections.js';
+import { UsageError } from '../../base/errors.js';
+import { didYouMean, listed, quote } from '../../base/words.js';
+import type { GateRunner } from '../../engine/gate-runner.js';
+import { inCopy, type Campaign, type CampaignSpec } from '../../engine/campaign.js';
+import { pathsOf, plantsFile } from '../../mutate/change.js';
+import { type Planned, planSteps } from '../../mutate/plan.js';
+import { messageHolds } from '../../output/messages.js';
+import { type Observation, readObservation } from '../../output/observation.js';
+import { preflight } from '../../project/preflight.js';
+import { Conditions } from '../../prove/conditions.js';
+import { failPatternFor } from '../../search/naming.js';
+import { full, judgeTrials } from '../../strategies/full.js';
+import { shownOutput, type Trial } from '../../strategies/strategy.js';
+import { type Gate, hasFamily, type Row, type Step, type Table } from '../../table/model.js';
+import type { RowDefinition, StepDefinition } from '../../table/schema.js';
+import { Baseline } from '../../verdict/baseline.js';
+import { isCaught, type Judgement } from '../../verdict/judge.js';
+import { countingLabels, distinctText, failedLabels, lastingLabel, saysBeside } from '../../verdict/suspects.js';
+import type { Verdict } from '../../verdict/verdicts.js';
+import { draftRow } from '../draft-table.js';
+import { whyTableTrips } from '../table-file.js';
 
 export interface Proposal {
   /** Relative to the project root. */

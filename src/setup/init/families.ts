@@ -1,10 +1,10 @@
 // Scripts that share a folder and a prefix become one entry with `each`, so that the next such script needs rows too.
 import path from 'node:path';
-import { asList, groupBy, unique } from '../base/collections.js';
-import type { Location } from '../base/paths.js';
-import { kebab } from '../base/words.js';
-import { listOnDisk } from '../table/family.js';
-import type { GateDefinition } from '../table/schema.js';
+import { asList, groupBy, unique } from '../../base/collections.js';
+import type { Location } from '../../base/paths.js';
+import { kebab } from '../../base/words.js';
+import { listOnDisk } from '../../table/family.js';
+import type { GateDefinition } from '../../table/schema.js';
 import type { FirstGate } from './first-gates.js';
 
 /** A gate as it is written. `members` counts the files of a family. */

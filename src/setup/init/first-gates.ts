@@ -1,13 +1,13 @@
 // The gates that `init` proposes, as far as they can be told from the project's files.
 import path from 'node:path';
-import { unique } from '../base/collections.js';
-import { UsageError } from '../base/errors.js';
-import type { Location } from '../base/paths.js';
-import { indent, kebab } from '../base/words.js';
-import { describeGate, discoverGates, type FoundGate, type LeftOut, type Stage } from '../discover/discover.js';
-import { RepoFiles } from '../shell/repo-files.js';
-import type { GateDefinition } from '../table/schema.js';
-import { sourcesFor } from './sources.js';
+import { unique } from '../../base/collections.js';
+import { UsageError } from '../../base/errors.js';
+import type { Location } from '../../base/paths.js';
+import { indent, kebab } from '../../base/words.js';
+import { describeGate, discoverGates, type FoundGate, type LeftOut, type Stage } from '../../discover/discover.js';
+import { RepoFiles } from '../../shell/repo-files.js';
+import type { GateDefinition } from '../../table/schema.js';
+import { sourcesFor } from '../sources.js';
 
 export interface FirstGate {
   name: string;

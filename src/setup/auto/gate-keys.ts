@@ -1,14 +1,14 @@
 // Sets keys of a gate that is in a table already, and keeps every other byte.
 import { Document, isMap, parseDocument, visit } from 'yaml';
-import { isRecord } from '../base/collections.js';
-import { indent } from '../base/words.js';
-import { json } from '../mutate/json-syntax.js';
-import { TextView } from '../mutate/line-ends.js';
-import { editAt, pointerTo } from '../mutate/pointer.js';
-import { lineEnd, lineStart } from '../mutate/syntax.js';
-import { yaml } from '../mutate/yaml-syntax.js';
-import type { GateKeys } from '../search/naming.js';
-import { withAdditions } from './table-text.js';
+import { isRecord } from '../../base/collections.js';
+import { indent } from '../../base/words.js';
+import { json } from '../../mutate/json-syntax.js';
+import { TextView } from '../../mutate/line-ends.js';
+import { editAt, pointerTo } from '../../mutate/pointer.js';
+import { lineEnd, lineStart } from '../../mutate/syntax.js';
+import { yaml } from '../../mutate/yaml-syntax.js';
+import type { GateKeys } from '../../search/naming.js';
+import { withAdditions } from '../table-text.js';
 
 function keysText(keys: object): string {
   const document = new Document(keys);
