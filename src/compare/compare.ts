@@ -18,17 +18,17 @@ import { gather } from '../results/gather.js';
 import type { RunEvent } from '../results/report.js';
 import { tableOfCommit } from '../select/revisions.js';
 import type { Table } from '../table/model.js';
-import { BaseSide } from './base.js';
-import { acceptedInCommits, type Base, findBase } from './base-commit.js';
-import { BaseCache } from './cache.js';
-import { type Change, readChange } from './change.js';
-import { difference } from './difference.js';
-import { type HeadScope, measureHead } from './head.js';
+import { BaseSide } from './sides/base.js';
+import { acceptedInCommits, type Base, findBase } from './change/base-commit.js';
+import { BaseCache } from './sides/cache.js';
+import { type Change, readChange } from './change/change.js';
+import { difference } from './losses/difference.js';
+import { type HeadScope, measureHead } from './sides/head.js';
 import { sortFindings, unmeasured } from './outcome.js';
-import { RowComparison } from './rows.js';
-import { bearingsOn, changedSettings, isManifest, type Readers, readersOf, stagesToMeasure } from './scope.js';
-import { OpenSide, type Outline, redStagesOf, type Side, type SideOptions } from './side.js';
-import { acceptedByHead, confirmAtBase } from './witness.js';
+import { RowComparison } from './sides/rows.js';
+import { bearingsOn, changedSettings, isManifest, type Readers, readersOf, stagesToMeasure } from './change/scope.js';
+import { OpenSide, type Outline, redStagesOf, type Side, type SideOptions } from './sides/side.js';
+import { acceptedByHead, confirmAtBase } from './sides/witness.js';
 
 export interface CompareOptions extends RunOptions {
   /** Default: the pull request's target in CI, and else the default branch. */

@@ -6,9 +6,9 @@ import { isLockFile } from '../files/kind.js';
 import { allowedAt, sortOut } from '../results/accept.js';
 import type { Finding, Findings } from '../results/finding.js';
 import { commandFor } from '../results/reproduce.js';
-import type { Change } from './change.js';
+import type { Change } from './change/change.js';
 import type { CompareOptions } from './compare.js';
-import { redStagesOf, type Side } from './side.js';
+import { redStagesOf, type Side } from './sides/side.js';
 
 function redStageError(side: string, { command, reason = '' }: StageFacts): ExpectedError {
   const text = `In the ${side}, ${quote(command)} fails with nothing broken, so it could not be compared.`;

@@ -1,8 +1,8 @@
 // The difference of two sides that are written out here.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { Change } from '../../dist/lib/compare/change.js';
-import { difference } from '../../dist/lib/compare/difference.js';
+import { Change } from '../../dist/lib/compare/change/change.js';
+import { difference } from '../../dist/lib/compare/losses/difference.js';
 
 const FAILS = { level: 'fails' };
 const STAGE = { name: 'lint', title: 'lint', tools: { lint: ['eslint'] } };

@@ -1,8 +1,8 @@
 // Which stages a change bears on.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { Change } from '../../dist/lib/compare/change.js';
-import { bearingsOn, readersOf } from '../../dist/lib/compare/scope.js';
+import { Change } from '../../dist/lib/compare/change/change.js';
+import { bearingsOn, readersOf } from '../../dist/lib/compare/change/scope.js';
 
 const stage = (name, tools, more) => ({ name, key: name, tools, unknown: tools.length === 0, scripts: [], ...more });
 const STAGES = [stage('lint', ['ruff check']), stage('types', ['mypy']), stage('tests', ['pytest'])];

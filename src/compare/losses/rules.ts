@@ -1,12 +1,12 @@
 // Rules, compiler options and limits that the tools say they held a file to, and no longer do.
-import { groupBy, pushTo, unique } from '../base/collections.js';
-import { listed, quote } from '../base/words.js';
-import type { Rule, Rules } from '../tools/answers.js';
-import { faultsOf } from '../tools/index.js';
-import type { Change } from './change.js';
+import { groupBy, pushTo, unique } from '../../base/collections.js';
+import { listed, quote } from '../../base/words.js';
+import type { Rule, Rules } from '../../tools/answers.js';
+import { faultsOf } from '../../tools/index.js';
+import type { Change } from '../change/change.js';
 import type { Difference, Loss, Notice } from './loss.js';
 import { cluesToFolders } from './reach.js';
-import type { Side } from './side.js';
+import type { Side } from '../sides/side.js';
 
 type Lost = Pick<Loss, 'kind' | 'what' | 'fault' | 'nowWarns'> & { clue?: string };
 

@@ -1,6 +1,6 @@
 // The rows of two tables, side by side: which of the base's rows the head has kept, and which files it no longer tries.
-import { groupBy } from '../base/collections.js';
-import { definitionOf, type Gate, type Row, type Table } from '../table/model.js';
+import { groupBy } from '../../base/collections.js';
+import { definitionOf, type Gate, type Row, type Table } from '../../table/model.js';
 
 /** One check of one row, at one gate. */
 export interface Claim {

@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
-import { digest } from '../base/bytes.js';
-import { ignoreErrno } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
-import { ancestors, isInside, lstat, readText, resolveLinks } from '../base/paths.js';
-import { cacheFolder } from '../base/start-cache.js';
-import { VERSION } from '../base/version.js';
-import type { Project } from '../project/project.js';
-import { namesIn } from '../workspace/files.js';
+import { digest } from '../../base/bytes.js';
+import { ignoreErrno } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { ancestors, isInside, lstat, readText, resolveLinks } from '../../base/paths.js';
+import { cacheFolder } from '../../base/start-cache.js';
+import { VERSION } from '../../base/version.js';
+import type { Project } from '../../project/project.js';
+import { namesIn } from '../../workspace/files.js';
 import type { Side } from './side.js';
 
 /** A measurement of the base. `measured` names the stages that it covers. */

@@ -2,15 +2,15 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
-import { isRecord, unique } from '../base/collections.js';
-import { matcher } from '../base/globs.js';
-import { toRepoPath } from '../base/paths.js';
-import { isAmongTests, isInert, isLockFile, mayBeSettings } from '../files/kind.js';
-import { languageOf } from '../files/language.js';
-import { sourcesFor } from '../setup/sources.js';
-import { allTools, faultsOf, reads, type Tool, toolFor } from '../tools/index.js';
+import { isRecord, unique } from '../../base/collections.js';
+import { matcher } from '../../base/globs.js';
+import { toRepoPath } from '../../base/paths.js';
+import { isAmongTests, isInert, isLockFile, mayBeSettings } from '../../files/kind.js';
+import { languageOf } from '../../files/language.js';
+import { sourcesFor } from '../../setup/sources.js';
+import { allTools, faultsOf, reads, type Tool, toolFor } from '../../tools/index.js';
 import type { Change } from './change.js';
-import type { OpenSide, Outline } from './side.js';
+import type { OpenSide, Outline } from '../sides/side.js';
 
 /** A change, as the measurement needs to know it. */
 export interface Scope {

@@ -1,11 +1,11 @@
 // Checks whose failure blocked a pull request in the base, and no longer does.
-import { liesIn } from '../base/paths.js';
-import { count } from '../base/words.js';
-import type { PipelineCheck } from '../ci/inventory.js';
-import { faultsOf, toolFor } from '../tools/index.js';
-import type { Change } from './change.js';
+import { liesIn } from '../../base/paths.js';
+import { count } from '../../base/words.js';
+import type { PipelineCheck } from '../../ci/inventory.js';
+import { faultsOf, toolFor } from '../../tools/index.js';
+import type { Change } from '../change/change.js';
 import type { Difference, Loss, Notice } from './loss.js';
-import type { Side } from './side.js';
+import type { Side } from '../sides/side.js';
 
 type Lost = Pick<Loss, 'what' | 'place' | 'hint'> & Partial<Pick<Loss, 'files'>>;
 

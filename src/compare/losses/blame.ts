@@ -1,10 +1,10 @@
 // The changed line that most likely caused a loss. A trial or a tool has shown the loss by now, so this only points.
 import path from 'node:path';
-import type { Place } from '../base/paths.js';
-import { isLockFile, isProse } from '../files/kind.js';
-import { isSettingsOf, toolFor } from '../tools/index.js';
-import { suppressionsIn } from '../tools/suppressions.js';
-import type { Change, ChangedFile, Hunk } from './change.js';
+import type { Place } from '../../base/paths.js';
+import { isLockFile, isProse } from '../../files/kind.js';
+import { isSettingsOf, toolFor } from '../../tools/index.js';
+import { suppressionsIn } from '../../tools/suppressions.js';
+import type { Change, ChangedFile, Hunk } from '../change/change.js';
 import type { Loss } from './loss.js';
 
 export interface Blame {

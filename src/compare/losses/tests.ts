@@ -1,13 +1,13 @@
 // Tests that passed in the base and no longer count.
 import path from 'node:path';
-import { groupBy, unique } from '../base/collections.js';
-import { count, escaped, listed, quote } from '../base/words.js';
-import { isAmongTests } from '../files/kind.js';
-import { withoutParameters } from '../output/names.js';
-import type { TestRun } from '../tools/answers.js';
-import type { Change } from './change.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { count, escaped, listed, quote } from '../../base/words.js';
+import { isAmongTests } from '../../files/kind.js';
+import { withoutParameters } from '../../output/names.js';
+import type { TestRun } from '../../tools/answers.js';
+import type { Change } from '../change/change.js';
 import type { Difference, Loss, Notice } from './loss.js';
-import type { Side } from './side.js';
+import type { Side } from '../sides/side.js';
 
 type Ran = TestRun & { tool: string };
 

@@ -1,6 +1,6 @@
 // Says in one or a few sentences what the losses of one finding come to.
-import { groupBy, unique } from '../base/collections.js';
-import { count, listed, quote } from '../base/words.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { count, listed, quote } from '../../base/words.js';
 import type { Loss } from './loss.js';
 
 const MOST_SENTENCES = 5;

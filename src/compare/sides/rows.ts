@@ -1,17 +1,17 @@
 // The base's rows are the witnesses for a hand-written gate: they are tried against the head's gate.
-import { groupBy, unique } from '../base/collections.js';
-import { matcher } from '../base/globs.js';
-import { toRepoPath } from '../base/paths.js';
-import type { Campaign } from '../engine/campaign.js';
-import { FileFinder } from '../mutate/files.js';
-import { proveIn } from '../prove/prove.js';
-import type { Result } from '../results/report.js';
-import type { Gate, Row, Table } from '../table/model.js';
-import { isCaught } from '../verdict/judge.js';
-import type { Change } from './change.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { matcher } from '../../base/globs.js';
+import { toRepoPath } from '../../base/paths.js';
+import type { Campaign } from '../../engine/campaign.js';
+import { FileFinder } from '../../mutate/files.js';
+import { proveIn } from '../../prove/prove.js';
+import type { Result } from '../../results/report.js';
+import type { Gate, Row, Table } from '../../table/model.js';
+import { isCaught } from '../../verdict/judge.js';
+import type { Change } from '../change/change.js';
 import { type Claim, claimsOf, rewrittenClaims, sameGateIn } from './claims.js';
-import type { Difference, Loss } from './loss.js';
-import type { Bearings } from './scope.js';
+import type { Difference, Loss } from '../losses/loss.js';
+import type { Bearings } from '../change/scope.js';
 import type { OpenSide } from './side.js';
 
 /** Runs rows against the gates of a table that need not be their own. `place` gives a claim's gate and files there. */

@@ -1,14 +1,14 @@
 // Linters and compilers that the gate starts through a runner such as pre-commit, tox or nox. Such a runner installs its own
 // copy of the tool and hides the call, so we ask the tool on the PATH for its rules, with the arguments that the runner gives it.
-import { gatesToAudit } from '../audit/gates.js';
-import type { Stage } from '../audit/stages.js';
-import { unique } from '../base/collections.js';
-import { shellWord } from '../base/words.js';
-import type { PipelineCheck } from '../ci/inventory.js';
-import { hooksOf } from '../discover/hooks.js';
-import type { Project } from '../project/project.js';
-import { RepoFiles } from '../shell/repo-files.js';
-import { allTools, namesRules, toolsOf } from '../tools/index.js';
+import { gatesToAudit } from '../../audit/gates.js';
+import type { Stage } from '../../audit/stages.js';
+import { unique } from '../../base/collections.js';
+import { shellWord } from '../../base/words.js';
+import type { PipelineCheck } from '../../ci/inventory.js';
+import { hooksOf } from '../../discover/hooks.js';
+import type { Project } from '../../project/project.js';
+import { RepoFiles } from '../../shell/repo-files.js';
+import { allTools, namesRules, toolsOf } from '../../tools/index.js';
 
 const mayRun = ({ status }: PipelineCheck): boolean => status === 'enforced' || status === 'unknown';
 

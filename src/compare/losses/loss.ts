@@ -1,6 +1,6 @@
-import type { Place } from '../base/paths.js';
-import type { Step } from '../table/model.js';
-import type { ProbeName } from '../table/schema.js';
+import type { Place } from '../../base/paths.js';
+import type { Step } from '../../table/model.js';
+import type { ProbeName } from '../../table/schema.js';
 
 /** One way in which the head demands less than the base. Losses with one cause become one finding. */
 export interface Loss {

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parsePatch } from 'diff';
-import { toProjectPath } from '../base/paths.js';
-import type { Campaign } from '../engine/campaign.js';
-import { git, splitNul } from '../git/git.js';
+import { toProjectPath } from '../../base/paths.js';
+import type { Campaign } from '../../engine/campaign.js';
+import { git, splitNul } from '../../git/git.js';
 
 /** Lines that follow one another and were all changed. */
 export interface Hunk {

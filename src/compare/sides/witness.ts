@@ -1,21 +1,21 @@
 // A witness is a patch that the base's gate was seen to reject and the head's to accept.
 import path from 'node:path';
 import { structuredPatch, formatPatch } from 'diff';
-import type { StageFacts } from '../audit/inventory.js';
-import type { Plant } from '../audit/plants.js';
-import type { Stage } from '../audit/stages.js';
-import { toText } from '../base/bytes.js';
-import { unique } from '../base/collections.js';
-import type { Edit } from '../base/edit.js';
-import { lstat, toProjectPath } from '../base/paths.js';
-import { isShipped } from '../files/kind.js';
-import { Combination, contentOf, type Mutation, pathsOf, toEdits } from '../mutate/change.js';
-import { planSteps } from '../mutate/plan.js';
-import { cutShort } from '../output/observation.js';
-import { toolFor } from '../tools/index.js';
-import type { Change } from './change.js';
-import type { Weakening } from './difference.js';
-import type { Loss } from './loss.js';
+import type { StageFacts } from '../../audit/inventory.js';
+import type { Plant } from '../../audit/plants.js';
+import type { Stage } from '../../audit/stages.js';
+import { toText } from '../../base/bytes.js';
+import { unique } from '../../base/collections.js';
+import type { Edit } from '../../base/edit.js';
+import { lstat, toProjectPath } from '../../base/paths.js';
+import { isShipped } from '../../files/kind.js';
+import { Combination, contentOf, type Mutation, pathsOf, toEdits } from '../../mutate/change.js';
+import { planSteps } from '../../mutate/plan.js';
+import { cutShort } from '../../output/observation.js';
+import { toolFor } from '../../tools/index.js';
+import type { Change } from '../change/change.js';
+import type { Weakening } from '../losses/difference.js';
+import type { Loss } from '../losses/loss.js';
 import type { OpenSide } from './side.js';
 
 /** Each try costs a run of the gate on both sides. */

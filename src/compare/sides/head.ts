@@ -1,11 +1,11 @@
 // Measures the head with few runs. A glance shows that a stage still catches what it did, and only what that leaves in doubt gets an audit's trials.
-import type { Inventory, Planted } from '../audit/inventory.js';
-import type { Plant } from '../audit/plants.js';
-import { isProse } from '../files/kind.js';
-import type { Change } from './change.js';
+import type { Inventory, Planted } from '../../audit/inventory.js';
+import type { Plant } from '../../audit/plants.js';
+import { isProse } from '../../files/kind.js';
+import type { Change } from '../change/change.js';
 import { Glances, isCaught } from './glance.js';
-import { Expectations } from './reach.js';
-import { type Bearings, type Scope, stagesToMeasure } from './scope.js';
+import { Expectations } from '../losses/reach.js';
+import { type Bearings, type Scope, stagesToMeasure } from '../change/scope.js';
 import { COMPARED_PROBES, type OpenSide, type Side } from './side.js';
 
 type Answers = Pick<Side, 'rules' | 'tests'>;

@@ -1,16 +1,16 @@
 // A glance is one trial of one probe at one stage, with no baseline. It shows that the stage still catches what it did,
 // and only by the very complaint that the fault is made for, on the lines where it was planted.
-import { type Inventory, seenBy } from '../audit/inventory.js';
-import type { Plant } from '../audit/plants.js';
-import { isPlainlyAbout } from '../audit/trials/probe-reading.js';
-import { roleOf, type Stage } from '../audit/stages.js';
-import { groupBy } from '../base/collections.js';
-import type { Diagnostic } from '../output/diagnostic.js';
-import { cutShort } from '../output/observation.js';
-import { FileNames } from '../strategies/named-files.js';
-import type { ProbeName } from '../table/schema.js';
-import { reads } from '../tools/index.js';
-import type { Bearings } from './scope.js';
+import { type Inventory, seenBy } from '../../audit/inventory.js';
+import type { Plant } from '../../audit/plants.js';
+import { isPlainlyAbout } from '../../audit/trials/probe-reading.js';
+import { roleOf, type Stage } from '../../audit/stages.js';
+import { groupBy } from '../../base/collections.js';
+import type { Diagnostic } from '../../output/diagnostic.js';
+import { cutShort } from '../../output/observation.js';
+import { FileNames } from '../../strategies/named-files.js';
+import type { ProbeName } from '../../table/schema.js';
+import { reads } from '../../tools/index.js';
+import type { Bearings } from '../change/scope.js';
 import type { OpenSide } from './side.js';
 
 export const isCaught = ({ facts }: Plant): boolean => facts.seen.some(({ verdict }) => verdict === 'caught');

@@ -1,9 +1,9 @@
 // Which commit a change is compared with, and what the commits since then say.
-import { asList } from '../base/collections.js';
-import { UsageError } from '../base/errors.js';
-import { quote, shellWord } from '../base/words.js';
-import { headOf, tryGit } from '../git/git.js';
-import type { Repository } from '../git/repository.js';
+import { asList } from '../../base/collections.js';
+import { UsageError } from '../../base/errors.js';
+import { quote, shellWord } from '../../base/words.js';
+import { headOf, tryGit } from '../../git/git.js';
+import type { Repository } from '../../git/repository.js';
 
 export interface Base {
   ref: string;

@@ -1,14 +1,14 @@
 // What a reviewer should know of a change although no trial shows a loss: new suppressions, and what could not be compared.
 import path from 'node:path';
-import { groupBy, unique } from '../base/collections.js';
-import { listed, quote, shorten } from '../base/words.js';
-import { isLockFile, isProse } from '../files/kind.js';
-import { languageOf } from '../files/language.js';
-import { faultsOf, isSettingsOf, reads, toolFor } from '../tools/index.js';
-import { suppressionsIn } from '../tools/suppressions.js';
-import type { Change } from './change.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { listed, quote, shorten } from '../../base/words.js';
+import { isLockFile, isProse } from '../../files/kind.js';
+import { languageOf } from '../../files/language.js';
+import { faultsOf, isSettingsOf, reads, toolFor } from '../../tools/index.js';
+import { suppressionsIn } from '../../tools/suppressions.js';
+import type { Change } from '../change/change.js';
 import type { Notice } from './loss.js';
-import type { Side } from './side.js';
+import type { Side } from '../sides/side.js';
 
 export function newSuppressions(head: Side, change: Change, read: (file: string) => string | undefined): Notice[] {
   const commands = unique(head.rules.map(({ tool }) => tool));

@@ -1,16 +1,16 @@
 // The findings of a comparison, as a pure function of its two sides. One cause is one finding, however much it touches.
-import { digest } from '../base/bytes.js';
-import { groupBy, unique } from '../base/collections.js';
-import { listed } from '../base/words.js';
-import type { Finding } from '../results/finding.js';
+import { digest } from '../../base/bytes.js';
+import { groupBy, unique } from '../../base/collections.js';
+import { listed } from '../../base/words.js';
+import type { Finding } from '../../results/finding.js';
 import { type Blame, blame } from './blame.js';
 import type { Difference, Loss, Notice } from './loss.js';
 import { newSuppressions, notCompared } from './notices.js';
 import { lostEnforcement } from './pipeline.js';
 import { lostReach } from './reach.js';
 import { lostRules } from './rules.js';
-import type { Scope } from './scope.js';
-import type { Side } from './side.js';
+import type { Scope } from '../change/scope.js';
+import type { Side } from '../sides/side.js';
 import { lostTests } from './tests.js';
 import { reasonFor } from './wording.js';
 

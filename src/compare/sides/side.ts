@@ -1,24 +1,24 @@
 // One side of a comparison: its inventory, what its tools say that they demand, its tests, and what its pipeline enforces.
-import { ask } from '../audit/trials/ask.js';
-import { gatesToCompare } from '../audit/gates.js';
-import type { Inventory, StageFacts } from '../audit/inventory.js';
-import { measure, type MeasureOptions } from '../audit/trials/measure.js';
-import { type Plant, plantsFor } from '../audit/plants.js';
-import { type AuditGate, onlyReads, roleOf, type Stage } from '../audit/stages.js';
-import { digest } from '../base/bytes.js';
-import { unique } from '../base/collections.js';
-import { liesIn } from '../base/paths.js';
-import { type PipelineCheck, pipelineChecks } from '../ci/inventory.js';
-import type { Branches } from '../discover/pipelines/pipeline.js';
-import type { Campaign } from '../engine/campaign.js';
-import { languageOf } from '../files/language.js';
-import { openRepository } from '../git/repository.js';
-import { type Project, readTableIfAny } from '../project/project.js';
-import type { Trial } from '../strategies/strategy.js';
-import type { Table } from '../table/model.js';
-import type { ProbeName } from '../table/schema.js';
-import { type Asking, type EffectiveRules, NoAnswer, type Questions, type TestRun } from '../tools/answers.js';
-import { faultsOf, reads, type ToolCall } from '../tools/index.js';
+import { ask } from '../../audit/trials/ask.js';
+import { gatesToCompare } from '../../audit/gates.js';
+import type { Inventory, StageFacts } from '../../audit/inventory.js';
+import { measure, type MeasureOptions } from '../../audit/trials/measure.js';
+import { type Plant, plantsFor } from '../../audit/plants.js';
+import { type AuditGate, onlyReads, roleOf, type Stage } from '../../audit/stages.js';
+import { digest } from '../../base/bytes.js';
+import { unique } from '../../base/collections.js';
+import { liesIn } from '../../base/paths.js';
+import { type PipelineCheck, pipelineChecks } from '../../ci/inventory.js';
+import type { Branches } from '../../discover/pipelines/pipeline.js';
+import type { Campaign } from '../../engine/campaign.js';
+import { languageOf } from '../../files/language.js';
+import { openRepository } from '../../git/repository.js';
+import { type Project, readTableIfAny } from '../../project/project.js';
+import type { Trial } from '../../strategies/strategy.js';
+import type { Table } from '../../table/model.js';
+import type { ProbeName } from '../../table/schema.js';
+import { type Asking, type EffectiveRules, NoAnswer, type Questions, type TestRun } from '../../tools/answers.js';
+import { faultsOf, reads, type ToolCall } from '../../tools/index.js';
 import { indirectStages } from './indirect.js';
 
 /** A coverage floor is read from the settings, and a missing program is no matter of one commit. */

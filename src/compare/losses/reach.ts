@@ -1,12 +1,12 @@
 // Files in which the base caught a fault and the head does not.
 import path from 'node:path';
-import { type Inventory, type Planted, verdictOf } from '../audit/inventory.js';
-import { asList, groupBy } from '../base/collections.js';
-import { ancestors } from '../base/paths.js';
-import { isAmongTests, isProse, isShipped } from '../files/kind.js';
-import { FAULTS } from '../results/audit.js';
-import type { ProbeName } from '../table/schema.js';
-import type { Change } from './change.js';
+import { type Inventory, type Planted, verdictOf } from '../../audit/inventory.js';
+import { asList, groupBy } from '../../base/collections.js';
+import { ancestors } from '../../base/paths.js';
+import { isAmongTests, isProse, isShipped } from '../../files/kind.js';
+import { FAULTS } from '../../results/audit.js';
+import type { ProbeName } from '../../table/schema.js';
+import type { Change } from '../change/change.js';
 import type { Loss } from './loss.js';
 
 const DATA = ['json', 'yaml', 'toml'];

@@ -1,9 +1,9 @@
 // Measures the base in a private copy, or takes its measurements from the cache.
-import { filesToAudit } from '../audit/plants.js';
-import { roleOf } from '../audit/stages.js';
-import { unique } from '../base/collections.js';
-import { type CampaignSpec, inCopy } from '../engine/campaign.js';
-import type { RunEvent } from '../results/report.js';
+import { filesToAudit } from '../../audit/plants.js';
+import { roleOf } from '../../audit/stages.js';
+import { unique } from '../../base/collections.js';
+import { type CampaignSpec, inCopy } from '../../engine/campaign.js';
+import type { RunEvent } from '../../results/report.js';
 import type { BaseCache, Entry } from './cache.js';
 import { among, COMPARED_PROBES, OpenSide, type Outline, redStagesOf, type Side, type SideOptions } from './side.js';
 
