@@ -8,7 +8,7 @@ import { project, show } from './kit.js';
 import { logOf, LOGS } from './logs.js';
 
 const reader = {
-  gate: { name: 'gate', format: 'text', patterns: {} },
+  gate: { name: 'gate', run: 'true', format: 'text', patterns: {} },
   format: await loadFormat('text', allTools()),
   labels: new Set(['lint', 'types', 'no-var', 'adds two numbers']),
 };

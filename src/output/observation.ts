@@ -11,10 +11,10 @@ import { labelIn } from './messages.js';
 import { fileIn, namesOf } from './names.js';
 import { detach, type Output } from './output.js';
 import type { Line } from './prefixes.js';
-import { uncaughtException, withoutSource } from './quoted-source.js';
+import { spellingsOf, uncaughtException, withoutSource } from './quoted-source.js';
 import { type Broken, quoteTest } from './quotes.js';
 import { saysNotRun } from './scripts/wording.js';
-import type { Sources } from './sources.js';
+import { scriptsOf, type Sources } from './sources.js';
 
 export type { Broken };
 
@@ -148,6 +148,13 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
       if (gate.format === 'exit' || one.kind === 'rule') yield one;
     }
   }
+  function says(said: string): boolean {
+    const holding = [output, report].filter((one): one is Output => one?.includes(said) === true);
+    // To show the offending line of a broken file is a complaint, so such a file is not taken for a script.
+    const scripts = holding.length > 0 ? scriptsOf(gate).filter((file) => !names.isBroken(file)) : [];
+    const code = scripts.flatMap((file) => spellingsOf(said, source(file) ?? ''));
+    return holding.some((one) => withoutSource(() => tools.prefixes.lines(one), code).includes(said));
+  }
   const exception = ending.exitCode === 0 ? undefined : uncaughtException(output, () => tools.prefixes.lines(output));
   return {
     ...observed,
@@ -155,10 +162,7 @@ export function readObservation({ gate, format, labels }: Reader, observed: Gate
     unreadable: gate.patterns.failed && !isMissing ? undefined : unreadable,
     isBroken: names.isBroken,
     diagnostics,
-    says: (said) =>
-      [output, report].some(
-        (one) => one?.includes(said) && withoutSource(() => tools.prefixes.lines(one)).includes(said),
-      ),
+    says,
     exception: exception && detach(exception),
     lines: () => tools.prefixes.lines(output),
     isWrapperLine: (line) => tools.isWrapperLine(line),

@@ -46,9 +46,20 @@ function quoteTracker(): (line: string) => boolean {
 }
 
 const LONGEST_LOOK = 2000;
+/** A string in code, with the word before it: `echo 'text'` or `log("text")`. */
+const LITERAL = /(\w{1,20}[ (]\w?)?("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)/g;
 
-/** An output with its quoted source left out. `lines` gives its lines. */
-export function withoutSource(lines: () => Iterable<Line>): Output {
+/** How a script spells a message, up to the message's end. Output that holds `echo 'port too low` is showing the script. */
+export function spellingsOf(message: string, script: string): string[] {
+  const lines = script.split('\n').filter((line) => line.includes(message) && line.length < LONGEST_LOOK);
+  return lines
+    .flatMap((line) => [...line.matchAll(LITERAL)])
+    .filter(([, word, literal]) => word && literal?.includes(message))
+    .map(([code]) => code.slice(0, code.lastIndexOf(message) + message.length));
+}
+
+/** An output with its quoted source left out. `lines` gives its lines, and one that holds a piece of `code` is source too. */
+export function withoutSource(lines: () => Iterable<Line>, code: string[] = []): Output {
   return new Output(function* () {
     // Each line waits for the next of its task, since a caret under it shows that it is source.
     const tasks = new PerTask(() => ({ isQuoted: quoteTracker(), waiting: '' }));
@@ -57,7 +68,8 @@ export function withoutSource(lines: () => Iterable<Line>): Output {
       const start = line.text.slice(0, LONGEST_LOOK);
       const isCaret = CARET.test(line.text.replace(RELAYED, '').trimStart().slice(0, LONGEST_LOOK));
       yield isCaret ? '\n' : task.waiting;
-      const said = task.isQuoted(start) ? '' : line.text.replace(QUOTED_END, '');
+      const isSource = task.isQuoted(start) || code.some((piece) => line.text.includes(piece));
+      const said = isSource ? '' : line.text.replace(QUOTED_END, '');
       task.waiting = line.prefix ? `${line.prefix} ${said}\n` : `${said}\n`;
     }
     for (const { waiting } of tasks.all) yield waiting;

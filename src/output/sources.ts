@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside, lstat, resolveLinks } from '../base/paths.js';
+import type { Gate } from '../table/model.js';
 
 /** Gives the text of a file that an output names. `scope` is the folder of the task that named it, if that is known. */
 export type Sources = (file: string, scope?: string) => string | undefined;
@@ -34,3 +35,9 @@ export function sourcesIn(root: string, cwd: string, edited: (file: string) => s
 
   return (file, scope = '') => read(path.resolve(cwd, scope, file)) ?? read(path.resolve(cwd, file));
 }
+
+/** The files that may hold a gate's own code: the words of its command, and its `sources`. */
+export const scriptsOf = ({ run, sources = [] }: Gate): string[] => [
+  ...[run].flat().flatMap((part) => part.match(/[^\s"';&|()]+/g) ?? []),
+  ...sources,
+];

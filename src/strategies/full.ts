@@ -10,7 +10,7 @@ export function* full(claim: Claim, baseline: Baseline, strict = false): Strateg
   return yield* judgeTrials(claim, baseline, trials, strict);
 }
 
-/** The outcomes of trials that have run. Where one rests on a mere remark, a harmless edit of the same files is tried too. */
+/** The outcomes of trials that have run. Where one rests on a doubtful line, a harmless edit of the same files is tried too. */
 export function* judgeTrials(claim: Claim, baseline: Baseline, trials: Trial[], strict = false): Strategy<Outcome[]> {
   const isDoubtful = trials.some((trial) => claim.labels.some((label) => needsHarmlessTrial(label, baseline, trial)));
   const [harmless] = isDoubtful ? yield [{ mutations: [claim.mutation], harmless: true }] : [];

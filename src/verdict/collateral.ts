@@ -18,8 +18,9 @@ export function failedBeside(labels: string[], baseline: Baseline, trial: Observ
   // Where the gate names a check itself, what the tools print is the detail of that failure.
   const gateSpeaks = evidence.some((one) => (one.kind === 'mark' ? one.listed : !isResult(one) && one.kind !== 'rule'));
   // So is a program's `parse error: …`, which has the form of a statement and names no check that anyone knows.
-  const isStatedCheck = ({ kind, name, text }: Check) =>
-    kind === 'statement' && (!gateSpeaks || /fail/i.test(text) || baseline.trial.checks.matching(name).length > 0);
+  const isProgramsError = ({ name, text }: Check) =>
+    text.includes(`${name} error`) && baseline.trial.checks.matching(name).length === 0;
+  const isStatedCheck = (check: Check) => check.kind === 'statement' && !(gateSpeaks && isProgramsError(check));
   const isCheck = (check: Check) =>
     check.listed || isStatedCheck(check) || (check.kind !== 'remark' && !gateSpeaks) || hasProvenRow(check);
   const warned = baseline.isRed(trial, false) ? trial.checks.where(({ status }) => status === 'warned') : [];
@@ -42,20 +43,4 @@ export function failedAlone(label: string, evidence: Check, baseline: Baseline, 
   if (evidence.status !== 'warned' && evidence.warning !== 'fatal') return true;
   const own = new Set(baseline.complaints(trial, label));
   return baseline.complaints(trial).every((one) => own.has(one) || one.kind !== 'rule' || !one.check);
-}
-
-/** A tool fails for all that it reports, so two failures of one run cannot hide a forgotten exit code. A script may forget. */
-function areOfOneRun(one: Check, other: Check, { reader: { gate } }: Baseline): boolean {
-  if (one.scope !== other.scope) return false;
-  if (gate.format !== 'text' && !gate.patterns.failed) return true;
-  return one.kind === other.kind && (one.kind === 'test' || one.kind === 'rule') && one.tool === other.tool;
-}
-
-/** The names of what else could have turned the gate red: another of a script's marks, or another tool. */
-export function rivalsOf(label: string, evidence: Check, baseline: Baseline, trial: Observation): string[] {
-  const checks = failedBeside([label], baseline, trial).filter((other) => !areOfOneRun(evidence, other, baseline));
-  if (checks.length > 0) return unique(checks.slice(0, MOST).map((check) => baseline.knownName(check)));
-  // One tool's output beside a script's mark is the detail of that failure. Of two tools, only one can be.
-  const tools = unique(baseline.newFailures(trial).flatMap(({ tool, kind }) => (kind === 'rule' && tool) || []));
-  return evidence.kind === 'mark' && baseline.reader.gate.format === 'text' && tools.length > 1 ? tools : [];
 }

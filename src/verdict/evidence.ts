@@ -1,7 +1,7 @@
 // Whether a trial's diagnostics show that one check failed.
 import { quote } from '../base/words.js';
 import { type Check, identityOf } from '../output/checks.js';
-import { isResult } from '../output/diagnostic.js';
+import { isComplaint, isResult } from '../output/diagnostic.js';
 import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
 import { otherCause, wordingOf } from './other-cause.js';
@@ -88,20 +88,31 @@ export function weigh(label: string, baseline: Baseline, trial: Observation): We
   return weighed.evidence?.kind === 'remark' ? weighRemark(weighed.evidence, label, baseline, trial) : weighed;
 }
 
-/** Why a remark is no evidence after all, given what the gate printed for a harmless edit of the same files. */
+/**
+ * Whether a line may only tell of progress, although nothing else is known to have failed: a remark, or a warning or
+ * a place with no word of failure, from a program that we do not know.
+ */
+export function isDoubtful({ kind, tool, status, text }: Check, baseline: Baseline, trial: Observation): boolean {
+  if (kind === 'remark') return true;
+  if (tool !== undefined || baseline.reader.gate.format !== 'text' || !baseline.isRed(trial, true)) return false;
+  return status === 'warned' || (kind === 'rule' && !/error|fatal|fail/i.test(text));
+}
+
+/** Why a doubtful line is no evidence after all, given what the gate printed for a harmless edit of the same files. */
 export function whyControlRefutes(
   label: string,
   evidence: Check,
   baseline: Baseline,
   harmless: Observation | undefined,
 ): string | undefined {
-  if (evidence.kind !== 'remark') return undefined;
   const wayOut = `have it print "FAIL ${label}"`;
   if (!harmless || cutShort(harmless)) return `${shown(evidence)} does not say that the check failed; ${wayOut}`;
-  const remarks = baseline.reportsOf(label, harmless).filter(({ kind }) => kind === 'remark');
-  // If the edit was not harmless to this gate, the check may rightly complain of it, but then in other words.
-  const isAlike = ({ text }: Check) => wordingOf(text) === wordingOf(evidence.text);
+  const repeats = baseline
+    .reportsOf(label, harmless)
+    .filter((one) => one.kind === evidence.kind && (one.kind === 'remark' || isComplaint(one)));
+  // If the edit was not harmless to this gate, the check may rightly complain of it. A remark then has other words.
+  const isAlike = ({ kind, text }: Check) => kind === 'remark' && wordingOf(text) === wordingOf(evidence.text);
   const plantedInstead = [...harmless.broken.texts()].every(({ before, after }) => before + after === '');
-  const alike = baseline.isRed(harmless, false) ? !plantedInstead && remarks.some(isAlike) : remarks.length > 0;
+  const alike = baseline.isRed(harmless, false) ? !plantedInstead && repeats.some(isAlike) : repeats.length > 0;
   return alike ? `${shown(evidence)} is printed for a harmless edit of the same file too; ${wayOut}` : undefined;
 }

@@ -4,10 +4,11 @@ import { listed, quote } from '../base/words.js';
 import type { Check } from '../output/checks.js';
 import { cutShort, type Observation } from '../output/observation.js';
 import type { Baseline } from './baseline.js';
-import { collateralOf, failedAlone, rivalsOf } from './collateral.js';
+import { collateralOf, failedAlone } from './collateral.js';
 import { displacedCheck } from './coverage.js';
-import { whyControlRefutes } from './evidence.js';
+import { isDoubtful, whyControlRefutes } from './evidence.js';
 import { whySurvived, whyUnnamed } from './hints.js';
+import { rivalsOf } from './rivals.js';
 import type { Verdict } from './verdicts.js';
 
 export interface Judgement {
@@ -35,7 +36,7 @@ export interface Case {
   expected: Expectation;
   baseline: Baseline;
   trial: Observation;
-  /** A trial with a harmless edit of the same files. Without one, a mere remark is no evidence. */
+  /** A trial with a harmless edit of the same files. Without one, a doubtful line is no evidence. */
   harmless?: Observation;
   strict: boolean;
 }
@@ -43,8 +44,10 @@ export interface Case {
 type Ruling = Pick<Judgement, 'verdict' | 'reason' | 'hint'>;
 
 /** Whether the verdict on a label depends on what a harmless edit makes the gate print. */
-export const needsHarmlessTrial = (label: string, baseline: Baseline, trial: Observation): boolean =>
-  !cutShort(trial) && baseline.weigh(label, trial).evidence?.kind === 'remark';
+export function needsHarmlessTrial(label: string, baseline: Baseline, trial: Observation): boolean {
+  const evidence = cutShort(trial) ? undefined : baseline.weigh(label, trial).evidence;
+  return evidence !== undefined && isDoubtful(evidence, baseline, trial);
+}
 
 /** Why a failure does not meet a row's `says`, if it does not. */
 export function whyUnsaid(says: string | undefined, baseline: Baseline, trial: Observation): string | undefined {
@@ -101,7 +104,8 @@ function withEvidence(label: string, evidence: Check, collateral: string[], subj
     const how = evidence.status === 'warned' ? 'in a warning' : 'as failed';
     return { verdict: 'unenforced', reason: `the gate named ${quote(label)} ${how}, and exited 0`, hint };
   }
-  const byException = trial.exception ? `, by an exception: ${trial.exception}` : '';
+  const rivals = rivalsOf(label, evidence, baseline, trial);
+  const byException = trial.exception && !rivals.includes(trial.exception) ? `, by an exception: ${trial.exception}` : '';
   const unsaid = whyUnsaid(expected.says, baseline, trial);
   if (unsaid) {
     return {
@@ -114,7 +118,6 @@ function withEvidence(label: string, evidence: Check, collateral: string[], subj
     const hint = 'narrow the mutation, or list them under "also"';
     return { verdict: 'too-broad', reason: `${listed(collateral.map(quote))} failed too`, hint };
   }
-  const rivals = rivalsOf(label, evidence, baseline, trial);
   if (rivals.length > 0) {
     const reason = `${quote(label)} failed${byException}, and so did ${listed(rivals.map(quote))}, which may be what turned the gate red`;
     return { verdict: 'noticed', reason };
@@ -130,7 +133,8 @@ export function judge(label: string | null, subject: Case): Judgement {
   if (label === null) return judgeControl(subject);
 
   const weighed = baseline.weigh(label, trial);
-  const refuted = weighed.evidence && whyControlRefutes(label, weighed.evidence, baseline, harmless);
+  const refuted = needsHarmlessTrial(label, baseline, trial)
+ ? whyControlRefutes(label, weighed.evidence!, baseline, harmless) : undefined;
   const evidence = refuted ? undefined : weighed.evidence;
   const own = baseline.reportsOf(label, trial).slice(0, 5);
   const reports = [...(evidence ? [evidence] : []), ...own, ...baseline.newFailures(trial).slice(0, 5)];

@@ -61,3 +61,13 @@ test('an exception that is printed on one line is named', () => {
   );
   assert.equal(trialOf("a.rb:3:in 'f': no such port (KeyError)").exception, 'no such port (KeyError)');
 });
+
+test("a line of the gate's own script says nothing, in whatever form it is listed", () => {
+  const script = `[ "$port" -gt 1023 ] || echo "${SAID}: $port"\ncat <<END\n{"error": "${SAID}"}\nEND\n`;
+  const source = (file) => (file === './verify.sh' ? script : undefined);
+  const says = (red) => reading({ red, source }).trial.says(SAID);
+  assert.equal(says(`failed at: echo "${SAID}: $port"`), false);
+  assert.equal(says(`     1\t${script.split('\n')[0]}`), false);
+  assert.equal(says(`${SAID}: 80`), true);
+  assert.equal(says(`{"error": "${SAID}"}`), true);
+});

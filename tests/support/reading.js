@@ -21,7 +21,7 @@ const BROKEN = { 'a.txt': ['a\n', 'a\nBROKEN\n'] };
  * before and after. `after` gives a later trial against the same baseline.
  */
 export function reading({ green = '', red, exitCode = 1, labels = [], broken = BROKEN, redBy = 'exit', ...rest }) {
-  const gate = { name: 'gate', format: 'text', red: redBy, patterns: {}, ...rest };
+  const gate = { name: 'gate', run: './verify.sh', format: 'text', red: redBy, patterns: {}, ...rest };
   const reader = { gate, format: formats[gate.format], labels: new Set(labels) };
   const observe = (text, code, files) =>
     readObservation(reader, {

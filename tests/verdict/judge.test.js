@@ -34,6 +34,38 @@ test('a check is only noticed beside another that could have turned the gate red
   assert.equal(outcomeOf('lint', printing(['ok lint'], ['FAIL lint', ...stylish, compiler])).verdict, 'noticed');
 });
 
+test("a tool or a crash is the detail of a script's check only where it stands by that check, or the check is named for it", () => {
+  const compiler = 'a.txt(1,1): error TS2322: Type is wrong.';
+  const crash = ['Traceback (most recent call last):', '  File "b.py", line 1, in <module>', 'NameError: b'];
+  const verdictOf = (label, ...red) => outcomeOf(label, printing([`ok ${label}`, 'ok links'], red)).verdict;
+
+  assert.equal(verdictOf('sources', compiler, 'FAIL sources', 'ok links'), 'proven');
+  assert.equal(verdictOf('sources', compiler, 'ok links', 'FAIL sources'), 'noticed');
+  assert.equal(verdictOf('sources', 'ok links', 'FAIL sources', compiler), 'noticed');
+  assert.equal(verdictOf('typecheck', 'FAIL typecheck', 'ok links', compiler), 'proven');
+  assert.equal(verdictOf('lint', compiler, 'FAIL lint', 'ok links'), 'noticed');
+
+  assert.equal(verdictOf('sources', ...crash, 'FAIL sources', 'ok links'), 'proven');
+  const { verdict, reason } = outcomeOf('lint', printing(['ok lint'], ['FAIL lint', 'ok links', ...crash]));
+  assert.deepEqual([verdict, /^"lint" failed, and so did "NameError: b"/.test(reason)], ['noticed', true]);
+});
+
+test("two of a script's own complaints are rivals, however it words them", () => {
+  for (const form of ['ERROR: NAME', '❌ NAME', 'a.txt:1: error: a key [NAME]']) {
+    const [own, other] = ['no-keys', 'links'].map((name) => form.replace('NAME', name));
+    assert.equal(outcomeOf('no-keys', printing([], [own])).verdict, 'proven', form);
+    assert.equal(outcomeOf('no-keys', printing([], [own, other])).verdict, 'noticed', form);
+  }
+});
+
+test('a warning or a place that a harmless edit prints too is no evidence', () => {
+  for (const line of ['WARN lint', 'a.txt:1: changed since the last run [lint]']) {
+    const onAnyChange = (broken) => [Number(isBroken(broken)), ...(broken.size > 0 ? [line] : [])];
+    assert.equal(outcomeOf('lint', onAnyChange).verdict, 'wrong-red', line);
+    assert.equal(outcomeOf('lint', printing([], [line])).verdict, 'proven', line);
+  }
+});
+
 test('a remark is evidence only if a harmless edit does not print it, which costs one more trial', () => {
   const remark = outcomeOf('lint', printing([], ['lint: a key is in a.txt']));
   assert.deepEqual([remark.verdict, remark.cost], ['proven', 2]);

@@ -103,7 +103,7 @@ export const marks: Shape = {
       const detail = rest.slice(rest.indexOf(name) + name.length);
       const words = detail.match(/[^\s()"'`,:]+/g) ?? [];
       if (failed.size < MOST_IN_A_SUITE) failed.add(detach(name));
-      return saysNotRun(detail) || (words.length <= 3 && words.some((word) => word !== name && failed.has(word)));
+      return saysNotRun(detail) || (words.length <= 6 && words.some((word) => word !== name && failed.has(word)));
     }
 
     /** Into the open suite, or else out. */

@@ -77,8 +77,8 @@ function reading(text: string, names: Names): Reading | undefined {
   // `warning: lint failed` is a warning.
   if (verdict) return { subject, status: verdict === 'failed' && lead ? lead : verdict, kind: 'statement' };
   if (lead) {
-    // A name that no row has must follow a lead in capitals, as `Error: boom` names no check.
-    const isPlain = isLabel ? STANDS_ALONE.test(rest) : rest === '' && !/^\W*[A-Za-z][a-z]/.test(text);
+    // A name that no row has must follow a sign or a lead in capitals, as `Error: boom` names no check.
+    const isPlain = isLabel ? STANDS_ALONE.test(rest) : rest === '' && !/^[[(:]*[A-Za-z][a-z]/.test(text);
     if (isPlain) return { subject, status: lead, kind: 'statement' };
     if (lead !== 'failed' || !isLabel) return undefined;
   }

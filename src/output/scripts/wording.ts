@@ -16,10 +16,10 @@ const PASSED = [
   `all (?:\\w+ ){0,2}(?:good|clear|clean|ok|fine|passed)|(?:found )?(?:no|0) (?:\\w+ )?(?:${PROBLEMS}|failed)`,
 ].join('|');
 const NOT_RUN =
-  "skip(?:ped|ping)?|(?:not|never|did not|didn't|will not|won't|could not|cannot) (?:be )?(?:run|ran|start(?:ed)?|reached|executed|checked)|cancell?ed|blocked|(?:dependenc|prerequisite)\\w* failed";
+  "skip(?:ped|ping)?|(?:not|never|did not|didn't|will not|won't|could not|cannot) (?:be )?(?:run|ran|start(?:ed)?|reached|executed|checked|attempted)|cancell?ed|aborted|blocked|(?:dependenc|prerequisite|upstream|earlier|previous)\\w* (?:\\w+ )?(?:failed|failure)";
 const SKIPPED = [
   NOT_RUN,
-  'failed to (?:run|start|load|launch)|disabled|aborted|pending|waiting|queued|ignored|cached|killed|timed out|interrupted|n/a',
+  'failed to (?:run|start|load|launch)|disabled|pending|waiting|queued|ignored|cached|killed|timed out|interrupted|n/a',
   'nothing to|no (?:\\w+ )?files|not (?:installed|configured|enabled|applicable|needed)|(?:command )?not found$',
 ].join('|');
 
