@@ -23,7 +23,12 @@ const SHORTEST = 4;
 const SHORT = 8;
 const SWITCH = /^(true|false|none|null)$/i;
 const URL_LOGIN = /:\/\/([^\s/:@]*)(?::([^\s/@]+))?@/g;
+const HEADER = /\bauthorization: \w+ ([^\s"']+)/gi;
 const ASSIGNMENT = /^(?:export\s+)?["']?(.+?)["']?\s*[=:]\s*(?:"(.*)"|'(.*)'|(\S+(?: [^\s#]\S*)*))/;
+/** One of several on a line, as in JSON with no line breaks. */
+const PAIR = /(?<![\w.-])([\w.-]{1,100})["']?\s*[=:]\s*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\s"',;&{}[\]]+))/g;
+/** More than a word or a number, as a host, an address or a path is. */
+const isParticular = (text: string): boolean => text.length >= SHORT && !/^[a-z]+$|^[\d.]+$/i.test(text);
 /** Long, with letters and digits and no space, as a generated key is. */
 const looksGenerated = (text: string): boolean => /^\S{12,}$/.test(text) && /\d/.test(text) && /[a-z]/i.test(text);
 
@@ -63,23 +68,33 @@ export class Secrets {
     }
   }
 
-  /** Takes each line of a file, and the values in it that a program may print by themselves. */
-  addContent(content: string): void {
+  /** Takes each line of a file, and the values in it that a program may print by themselves. In settings, those are nearly all. */
+  addContent(content: string, isSettings = false): void {
     for (const line of content.split('\n').map((one) => one.trim())) {
       // A line such as `},` or `else` says nothing, and is in any output.
       if (line.length >= 6 && /[\p{L}\p{N}]/u.test(line)) this.add(line);
-      const [, name = '', ...values] = ASSIGNMENT.exec(line.slice(0, 4096)) ?? [];
-      const value = values.find(Boolean);
-      if (value && (isSecretName(name) || looksGenerated(value))) this.addValue(value);
+    }
+    this.addAssigned(content, isSettings ? isParticular : looksGenerated);
+  }
+
+  /** Takes the values in a text that have a secret's name or that `isSecret` picks, and the passwords of URLs. */
+  addAssigned(content: string, isSecret?: (value: string) => boolean): void {
+    for (const line of content.split('\n')) {
+      const whole = ASSIGNMENT.exec(line.trim().slice(0, 4096));
+      for (const [, name = '', ...values] of whole ? [whole, ...line.matchAll(PAIR)] : []) {
+        const value = values.find(Boolean);
+        if (value && (isSecretName(name) || isSecret?.(value))) this.addValue(value);
+      }
     }
     this.addLogins(content);
   }
 
-  /** Takes the passwords and tokens of URLs such as `https://me:token@host/`. */
-  addLogins(text: string): void {
+  /** Takes the passwords and tokens of URLs such as `https://me:token@host/`, and of headers. */
+  private addLogins(text: string): void {
     for (const [, user = '', password] of text.matchAll(URL_LOGIN)) {
       if (password ?? looksGenerated(user)) this.addValue(password ?? user);
     }
+    for (const [, token = ''] of text.matchAll(HEADER)) this.addValue(token);
   }
 
   /** Whether masking would change this text. Such text must not be written to a table. */

@@ -30,7 +30,7 @@ export interface CommandResult {
   /** How it failed, such as "exited 1". Missing if it succeeded. */
   failure?: string;
   stdout: Buffer;
-  /** The end of both streams. */
+  /** The end of both streams, with secrets masked. */
   said: string;
 }
 
@@ -89,7 +89,8 @@ export class Shell {
     const [log, stdout, folder] = [this.newFile('log'), this.newFile('out'), path.resolve(site.projectRoot, cwd)];
     const job = { command, cwd: folder, env: this.environment(site, folder, env), log, stdout, input };
     const ending = await this.runner.run({ ...job, timeoutMs: SIDE_COMMAND_MS });
-    const result = { failure: failureOf(ending), said: excerpt(outputOf(log)), stdout: fs.readFileSync(stdout) };
+    const said = this.scratch.secrets.mask(excerpt(outputOf(log)));
+    const result = { failure: failureOf(ending), said, stdout: fs.readFileSync(stdout) };
     for (const file of [log, stdout]) fs.rmSync(file);
     return result;
   }

@@ -21,6 +21,10 @@ const MADE_BY_TOOLS =
   /(^|\/)(node_modules|\.venv|venv|vendor|dist|build|out|target|coverage|__pycache__|\.git|\.next|\.turbo|\.tox|\.?[\w-]*cache)$|\.(log|map|tsbuildinfo)$/;
 const UNREADABLE = [...ABSENT, 'EACCES', 'EPERM', 'ELOOP'];
 
+const isNamedForSecrets = (file: string) => /env|secret|credential|key|token|rc$/i.test(path.basename(file));
+/** `.env`, `prod.env` and `secrets.json`, but not `environment.ts`. */
+const isSettings = (file: string) => /(^|[./])(env|envrc|secrets?|credentials)(\.[^/]*)?$/i.test(file);
+
 const statOf = (file: string) => ignoreErrno(UNREADABLE, () => fs.statSync(native(file)));
 
 /** Gives the number of bytes that it took. */
@@ -29,14 +33,13 @@ function addFile(secrets: Secrets, file: string): number {
   if (!stats?.isFile() || stats.size > MOST.fileBytes) return 0;
   const content = ignoreErrno(UNREADABLE, () => fs.readFileSync(native(file)));
   if (!content || content.includes(0) || isOwnReport(file)) return 0;
-  secrets.addContent(content.toString());
+  secrets.addContent(content.toString(), isSettings(file));
   return content.length;
 }
 
 /** Takes the small files among these ignored files and folders: `.env` and its like first, then the least deep. */
 function addIgnoredFiles(secrets: Secrets, repoRoot: string, ignored: string[]): void {
-  const rank = (file: string) =>
-    /env|secret|credential|key|token|rc$/i.test(path.basename(file)) ? 0 : file.split('/').length;
+  const rank = (file: string) => (isNamedForSecrets(file) ? 0 : file.split('/').length);
   const queue = ignored.filter((file) => !MADE_BY_TOOLS.test(file)).sort((a, b) => rank(a) - rank(b));
   let [bytes, paths] = [0, 0];
   for (const file of queue) {
@@ -56,14 +59,15 @@ export function findSecrets(
 ): (edits: Edit[]) => void {
   const { secrets } = scratch;
   secrets.addVariables(process.env);
-  if (repository) secrets.addLogins(readText(path.join(repository.commonDir, 'config')) ?? '');
+  // A CI checkout leaves its token there, as a header.
+  if (repository) secrets.addAssigned(readText(path.join(repository.commonDir, 'config')) ?? '');
   addIgnoredFiles(secrets, repoRoot, snapshot.ignored);
   const taken = new Set<string>();
   return (edits) => {
     for (const { path: file, before } of edits) {
       if (!before || taken.has(file) || !snapshot.isIgnored(file)) continue;
       taken.add(file);
-      secrets.addContent(before.content.toString('utf8', 0, MOST_OF_MUTATED));
+      secrets.addContent(before.content.toString('utf8', 0, MOST_OF_MUTATED), isSettings(file));
     }
   };
 }

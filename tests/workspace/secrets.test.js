@@ -58,6 +58,14 @@ test("a file's lines are masked, and so are its secret values alone", () => {
   assert.equal(secrets.mask('two words, abcdefgh, sk_1234567890ab, 4:DEBUG=0'), '***, ***, ***, 4:***');
 });
 
+test('each value on a line counts, and in settings so does one with no secret name', () => {
+  const json = knowing({}, '{"user":"me","password":"two words","debug":false}');
+  assert.equal(json.mask("{ user: 'me', password: 'two words' }"), "{ user: 'me', password: '***' }");
+  const settings = new Secrets();
+  settings.addContent('DB_HOST=db.internal.example\nMODE=production\n', true);
+  assert.equal(settings.mask('to db.internal.example in production'), 'to *** in production');
+});
+
 test('a kept log is masked across the edges of its pieces, and through colours', (t) => {
   const lines = [`${'é'.repeat(32765)}${SECRET}`, `\x1b[31mmade-up\x1b[0m${SECRET.slice(7)}`, '😀'.repeat(50_000)];
   const box = sandbox(t, { log: lines.join('\n') }, { git: false });
@@ -66,8 +74,8 @@ test('a kept log is masked across the edges of its pieces, and through colours',
 });
 
 test('what a gate prints of ignored files and secret variables is in no report or log, and verdicts stay', async (t) => {
-  const first = 'cat .env private/notes; echo "$NPM_TOKEN $TABLE_SECRET"';
-  const gate = { env: { TABLE_SECRET: 'table-0000-value' } };
+  const first = 'cat .env private/notes; echo "$NPM_TOKEN $TABLE_SECRET"; git config --list';
+  const gate = { env: { TABLE_SECRET: 'table-0000-value' }, versions: { tool: 'echo "$NPM_TOKEN"' } };
   const rows = [row('lint', 'lint.txt'), row('lint', 'other.txt', { id: 'blind' })];
   const box = sandbox(t, {
     ...watched(['lint'], { first, gate, rows }),
@@ -75,11 +83,12 @@ test('what a gate prints of ignored files and secret variables is in no report o
     'other.txt': '',
     'private/notes': 'my own words\n',
   });
+  box.sh("git config http.extraheader 'AUTHORIZATION: basic header-2222-value'");
   const args = ['json', 'html', 'md', 'xml'].flatMap((kind) => ['--report', `${box.outside}/report.${kind}`]);
   const env = { NPM_TOKEN: 'token-1111-value', A_PASSWORD: 'FAIL', B_PASSWORD: 'lint' };
   const { results } = await box.expect(['proven', 'survived'], { args, env });
   assert.match(box.read(results[1].log), /^\*\*\*\n/);
-  for (const text of [SECRET, 'my own words', 'token-1111', 'table-0000']) {
+  for (const text of [SECRET, 'my own words', 'token-1111', 'table-0000', 'header-2222']) {
     assert.deepEqual(
       holding(box, text)
         .split('\n')
@@ -146,10 +155,10 @@ test('a warm copy rests with tracked files and installed packages alone, after a
   assert.deepEqual(resting(), ['.gitignore', 'node_modules/dep/index.js', 'src/a', 'src/b']);
   const controller = new AbortController();
   await inWorkspace(box, { signal: controller.signal, exclude: ['src/b'] }, (copy) => {
-    sh(copy, 'cp .env src/a; cp .env made');
+    sh(copy, 'cp .env src/a; cp .env made; cp .env node_modules/dep/index.js');
     controller.abort();
   });
-  assert.deepEqual(resting(), ['.gitignore', 'node_modules/dep/index.js']);
+  assert.deepEqual(resting(), ['.gitignore']);
   assert.equal(holding(box, SECRET), '');
 });
 

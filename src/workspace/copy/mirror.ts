@@ -158,11 +158,8 @@ export class Mirror {
       // Its folder is then cleared of what does not belong there.
       this.known.set(parentOf(file), UNKNOWN);
     }
-    // After an abort, a tracked file may still hold whatever the gate wrote to it.
-    const checked = this.content.entries.filter(
-      (entry) => (isFolder(entry) || !entry.kept) && this.byPath.has(entry.path),
-    );
-    const written = checked.filter((entry) => !this.isUntouched(entry));
+    // An installed file may hold whatever the gate wrote to it, and after an abort so may a tracked one.
+    const written = this.content.entries.filter((entry) => this.byPath.has(entry.path) && !this.isUntouched(entry));
     this.bring(written.filter(isFolder), 'exact', () => false);
     for (const entry of written.filter((one) => !isFolder(one))) remove(this.at(entry.path));
     const numbers = new Float64Array(this.known.size * 4);
