@@ -74,9 +74,8 @@ async function takeInventory(campaign: Campaign, audit: Audit): Promise<Inventor
   const named = probesNamed(options.probes);
   const probes = named.length > 0 ? named : [...PROBES];
   const stages = gates.flatMap((gate) => gate.stages);
-  const forced = named.filter((probe) => !stages.some((stage) => !stage.outsideGate && roleOf(stage, probe)));
   const planted = unique([...probes, ...(probes.includes('tool') ? NEEDED_BY_TOOL : [])]).filter(
-    (probe) => forced.includes(probe) || stages.some((stage) => roleOf(stage, probe)),
+    (probe) => named.includes(probe) || stages.some((stage) => roleOf(stage, probe)),
   );
   const ownScripts = new Set(gates.flatMap(({ whole }) => whole.files));
   const plants = await plantsFor(project, workspaces.all[0], files, planted, ownScripts);
@@ -87,8 +86,7 @@ async function takeInventory(campaign: Campaign, audit: Audit): Promise<Inventor
   const inventory = await measure(campaign, gates, plants, {
     probes,
     partial: options.paths.length > 0,
-    forced,
-    allSyntax: named.includes('syntax'),
+    named,
     timeout: options.timeout,
     deadline,
     onStageDone: findingsPrinter(campaign, audit),
@@ -124,7 +122,7 @@ async function auditIn(campaign: Campaign, audit: Audit): Promise<Facts & { draf
     probes: probeMaps(inventory, atFault),
     ...new Merger(pipeline, gates, inventory).merge(findings),
   };
-  const wayOut = whyUnmeasured(inventory, options);
+  const wayOut = findings.length === 0 && whyUnmeasured(inventory, options);
   if (wayOut) {
     // A finding about the pipeline stands, although no probe could be tried.
     const errors = facts.findings.length > 0 ? [] : [new CannotMeasure(`Nothing could be measured. ${wayOut}`)];

@@ -30,20 +30,19 @@ const EFFECTS = {
 function switchedOffIn({ calls, rewrites, place }: FoundStage): Cause | undefined {
   for (const { tool, argv } of calls) {
     const why = whyNoCheck(argv);
-    if (why && !why.partly) return { hint: `${why.flag} makes ${tool} ${EFFECTS[why.how]}`, place };
+    if (!why || why.partly) continue;
+    const hint = why.flag === tool ? `as it is called here, ${tool} will` : `${why.flag} makes ${tool}`;
+    return { hint: `${hint} ${EFFECTS[why.how]}`, place };
   }
   return rewrites === undefined ? undefined : { hint: `${rewrites} mends the files before they are checked`, place };
 }
 
-/** Some tools print only their first few findings, and a sweep would take a trial for each few files. */
-function showingAll(gate: Gate, { calls, command }: FoundStage): Gate {
+/** Some tools stop at their first failure or print only a few, and a sweep would then take a trial for each few files. */
+function showingAll(gate: Gate, { calls, command }: FoundStage, settings: string): Gate {
   const [call, ...others] = calls;
   const { run } = gate;
   if (!call || others.length > 0 || typeof run !== 'string') return gate;
-  const isGiven = (flag: string) => call.argv.some((word) => word.startsWith(flag.replace(/=.*/, '')));
-  const flags = toolFor(call.tool)
-    ?.showAll?.filter((flag) => !isGiven(flag))
-    .join(' ');
+  const flags = toolFor(call.tool)?.showAll?.(call.argv, settings).join(' ');
   const written = call.argv.join(' ');
   if (!flags || !command.endsWith(written)) return gate;
   if (run.endsWith(written) || /^(pnpm|yarn|bun)( run)? [\w:.-]+$/.test(run)) {
@@ -142,17 +141,18 @@ class Stages {
       ...(parent?.git && { git: parent.git }),
     };
     const title = found.own.replace(/(export )?PATH="[^"]*"( &&)? /g, '') + (cwd === '.' ? '' : ` (in ${cwd})`);
+    const settings = settingsText(this.project, found);
     const described = {
       ...found,
       tools,
       title,
       unknown,
       switchedOff: switchedOffIn(found),
-      settings: settingsText(this.project, found),
+      settings,
     };
     const stage = same
-      ? { ...described, gate: showingAll(same, found) }
-      : { ...described, definition, gate: showingAll(this.toGate(name, definition), found) };
+      ? { ...described, gate: showingAll(same, found, settings) }
+      : { ...described, definition, gate: showingAll(this.toGate(name, definition), found, settings) };
     this.byCommand.set(key, stage);
     return stage;
   }

@@ -75,6 +75,8 @@ export interface StageFacts {
   checks: string[];
   /** The gate that stays green when this stage fails, if every gate that has it does. */
   lostBy?: string;
+  /** Neither a trial nor reading the gate's scripts has told whether the gate fails when this stage does. */
+  mayBeLost?: boolean;
   toolTrials: ToolTrial[];
 }
 
@@ -92,7 +94,8 @@ export const seenBy = ({ seen }: Planted, { name }: Pick<StageFacts, 'name'>): S
 /** What a stage's own verdict comes to for the gate: a failure that the gate loses is unenforced. */
 export function verdictAt(stage: StageFacts, plant: Planted): PlantVerdict | undefined {
   const verdict = seenBy(plant, stage)?.verdict;
-  return verdict === 'caught' && stage.lostBy ? 'unenforced' : verdict;
+  if (verdict !== 'caught') return verdict;
+  return stage.mayBeLost ? 'undecided' : stage.lostBy ? 'unenforced' : 'caught';
 }
 
 /** What the gate as a whole makes of a plant. Nothing if no stage was asked. */

@@ -37,11 +37,16 @@ export function pathsOf({ projectRoot }: Project, { paths, cwd = '.', root = '.'
 const startOf = ({ cwd = '.', root = '.' }: AuditOptions): string => resolveLinks(path.resolve(cwd, root));
 
 export function reproducer({ projectRoot }: Project, options: AuditOptions): Reproduce {
-  const gates = options.gates.flatMap((command) => ['--gate', command]);
+  const { gates, inPlace, timeout } = options;
+  const flags = [
+    ...gates.flatMap((command) => ['--gate', command]),
+    ...(inPlace ? ['--in-place'] : []),
+    ...(timeout === undefined ? [] : ['--timeout', String(timeout)]),
+  ];
   const asArgument = (file: string) =>
     path.relative(startOf(options), path.join(projectRoot, file)).replace(/^-/, './-');
   return (files, probe) => {
     const paths = files.length > 0 ? files.map(asArgument) : options.paths;
-    return commandFor(options, ['audit', ...paths, '--probe', probe, ...gates]);
+    return commandFor(options, ['audit', ...paths, '--probe', probe, ...flags]);
   };
 }

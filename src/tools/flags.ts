@@ -10,6 +10,10 @@ export function flagIn(argv: string[], flags = ''): string | undefined {
   return flags.split(' ').filter(Boolean).find(isOn);
 }
 
+/** Those of these flags, such as `--limit=0`, that a call does not set itself. */
+export const notGiven = (argv: string[], flags: string[]): string[] =>
+  flags.filter((flag) => !argv.some((arg) => arg.startsWith(flag.replace(/=.*/, ''))));
+
 /** `-lw` as `-l -w`, for a tool that lets short flags share a dash. */
 export const splitShortFlags = (argv: string[]): string[] =>
   argv.flatMap((arg) => (/^-[a-z]{2,3}$/i.test(arg) ? Array.from(arg.slice(1), (letter) => `-${letter}`) : arg));

@@ -127,8 +127,8 @@ export interface Tool {
       toolNamed: (name: string) => string | undefined;
     },
   ) => Hooks | undefined;
-  /** Flags that lift its limit on how many diagnostics it prints. */
-  showAll?: string[];
+  /** Flags that make this call go on after a failure, and print them all. `settings` is the text of its script and settings. */
+  showAll?: (argv: string[], settings: string) => string[];
   /** Flags that make it watch for changes and never end, besides `--watch`. */
   watchFlags?: string;
   /** Its subcommands that check nothing and must not be run unasked. */

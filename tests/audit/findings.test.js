@@ -65,6 +65,26 @@ test('stages with the same command are told apart by their folders, and one that
   ]);
 });
 
+test('among a few files, a tool that has none of its own is not dead', () => {
+  const plants = [plant('src/a.ts', seen('caught')), plant('tools/b.ts', seen('missed'), seen('missed', undefined, 'lib'))];
+  const inventory = { probes: ['type'], partial: true, stages: [stage('types'), stage('lib')], plants };
+  assert.deepEqual(
+    findingsOf(inventory, () => '').findings.map(({ kind, gate }) => `${kind} ${gate}`),
+    ['blind types'],
+  );
+});
+
+test('a .d.ts file that breaks only rules which are off everywhere is no finding, unless the linter passes over it', () => {
+  const lint = (file, language, ...all) => ({ ...plant(file, ...all), probe: 'lint', language });
+  const plants = [
+    lint('a.ts', 'typescript', seen('caught')),
+    lint('b.d.ts', 'declarations', seen('missed')),
+    lint('c.d.ts', 'declarations', seen('unenforced', 'only warns')),
+    lint('d.d.ts', 'declarations', seen('missed', 'ignored')),
+  ];
+  assert.deepEqual(summary(plants, [stage('types', { tools: { lint: ['oxlint'] } })], ['lint']), ['blind d.d.ts ignored']);
+});
+
 test('prose comes last, in a finding of its own', () => {
   const layout = (file, language, verdict) => ({ ...plant(file, seen(verdict)), probe: 'format', language });
   const plants = [

@@ -157,3 +157,44 @@ test('files outside a sparse checkout are named', async (t) => {
   const { notes } = await box.report(['audit', '--probe', 'type', '--gate', 'tsc'], 0);
   assert.match(notes.join(), /Not audited: 1 file outside the sparse checkout \(lib\/b\.ts\)/);
 });
+
+test("a fault is not called caught while nothing has shown that its stage's failure fails the gate", async (t) => {
+  const box = project(t, { 'verify.sh': '#!/bin/sh\ntsc\neslint .\n', 'src/b.ts': 'debugger;\n' });
+  const { probes } = await box.report(['audit', '--probe', 'type', '--probe', 'lint', '--gate', './verify.sh'], 3);
+  const { caught, undecided } = probes.find(({ probe }) => probe === 'type');
+  assert.deepEqual([caught, undecided], [[], ['src/a.ts', 'src/b.ts']]);
+});
+
+test('a gate of tests alone takes four runs, although it is told to stop at the first failure', async (t) => {
+  const pytest = `#!/bin/sh
+case "$*" in -p*) exit 9 ;; *--maxfail=0) most=99 ;; *) most=1 ;; esac
+printf p >>"$OUTSIDE/trials"
+! { grep -l 'planted (' *.py | head -1 | sed 's/^/ERROR /'
+  grep -l planted_failure test_*.py | head -$most | sed 's/.*/FAILED &::TestPlanted::test_planted_failure/'; } | grep .
+`;
+  const tests = ['test_a', 'test_b', 'test_c', 'check'].map((name) => [`${name}.py`, 'def test_it():\n    assert 1\n']);
+  const box = project(t, { '../outside/bin/pytest': pytest, 'lib.py': 'ONE = 1\n', ...Object.fromEntries(tests) });
+  assert.deepEqual([summary(await box.report(['audit', '--gate', 'pytest -x'], 1)), box.trials], [['blind test check.py'], 4]);
+});
+
+test('a file that has a finding gets no syntax probe, and one that no tool answers for does', async (t) => {
+  const box = project(t, { 'lib/b.ts': ONE, 'lib/c.js': ONE });
+  const report = await box.report(['audit', '--gate', 'tsc', '--write'], 1, { writes: true });
+  assert.deepEqual(summary(report), ['blind type lib/b.ts', 'blind syntax lib/c.js']);
+  assert.deepEqual((await box.report(['audit'], 0)).findings, []);
+});
+
+test('the whole gate is run once for a script that several packages have', async (t) => {
+  const packages = ['a', 'b', 'c'].flatMap((name) => [
+    [`p/${name}/package.json`, manifest({ typecheck: 'tsc' }, { name })],
+    [`p/${name}/src/index.ts`, ONE],
+  ]);
+  const root = {
+    'package.json': manifest({}, { workspaces: ['p/*'] }),
+    'verify.sh': '#!/bin/sh\nset -e\nnpm run typecheck --workspaces\necho done\n',
+  };
+  const box = withOwnTools(sandbox(t, { ...STAND_INS, ...root, ...Object.fromEntries(packages) }));
+  const { probes } = await box.report(['audit', '--probe', 'type'], 0);
+  // Each package has its baseline, its fault and a closing baseline, and the gate runs all three once.
+  assert.deepEqual([probes[0].caught.length, box.trials], [3, 3 * 3 + 3]);
+});

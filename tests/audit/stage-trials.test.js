@@ -12,11 +12,17 @@ const plantOf = (probe, file) => ({
   takesUp: (line) => line === 1,
 });
 
-function verdictsOn(plants, gate, { unknown = true, tools = [] } = {}) {
-  const { baseline, baselineTrial, follow } = simulated(gate);
-  const stage = { gate: { name: 'stage' }, unknown, tools, settings: '' };
-  const trials = new StageTrials(stage, { baseline, baselineTrial, timeFor: () => 0 }, Infinity);
-  follow(trials.lastLook(plants));
+/** How many trials the last call of `verdictsOn` took. */
+let trialsTaken;
+
+function verdictsOn(plants, gate, { unknown = true, tools = [], calls = [], named = [], keepsFailures = true } = {}) {
+  const simulation = simulated(gate);
+  const { baseline, baselineTrial } = simulation;
+  const stage = { gate: { name: 'stage' }, unknown, tools, calls, settings: '' };
+  const settings = { deadline: Infinity, named, keepsFailures };
+  const trials = new StageTrials(stage, { baseline, baselineTrial, timeFor: () => 0 }, settings);
+  simulation.follow(trials.lastLook(plants));
+  trialsTaken = simulation.trials;
   return plants.map((plant) => trials.seen.get(plant).verdict);
 }
 
@@ -74,6 +80,43 @@ test('files that fail only together are not caught', () => {
   assert.deepEqual(verdicts(FILES, gate), ['unenforced', 'unenforced', 'unenforced']);
 });
 
+test('a file with many warnings does not stand for those with few, and those take no trial each', () => {
+  const few = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `src/${name}.ts`);
+  const gate = (broken) => {
+    const lines = faulty(broken, /./).flatMap((file) =>
+      (few.includes(file) ? ['no-debugger'] : ['no-debugger', 'no-eval', 'no-var']).map(
+        (rule) => `${file}:1:1: warning: no [${rule}]`,
+      ),
+    );
+    return [Number(lines.length > 2), ...lines];
+  };
+  const seen = verdicts([...few, 'src/z.ts'], gate, { probe: 'lint', unknown: false, tools: ['eslint'] });
+  assert.deepEqual([seen, trialsTaken], [[...few.map(() => 'unenforced'), 'caught'], 4]);
+});
+
+test("in a stage that may lose a call's exit code, one package's failure does not cover for another's", () => {
+  const gate = (broken) => [
+    Number(faulty(broken, /^b/).length > 0),
+    ...faulty(broken, /./).map((file) => `${file}(1,1): error TS2322: no`),
+  ];
+  const stage = { unknown: false, tools: ['tsc'], calls: [{ cwd: 'a' }, { cwd: 'b' }], keepsFailures: false };
+  assert.deepEqual(verdicts(['a/x.ts', 'b/y.ts'], gate, stage), ['unenforced', 'caught']);
+});
+
+test('a printed path is read from the folder where the tool runs', () => {
+  const gate = (broken) => [0, ...faulty(broken, /^src/).map((file) => `${file}(1,1): warning TS2322: no`)];
+  const stage = { unknown: false, tools: ['tsc'], calls: [{ cwd: '.' }] };
+  assert.deepEqual(verdicts(['src/index.ts', 'demo/src/index.ts'], gate, stage), ['unenforced', 'missed']);
+});
+
+test('tests that stop at the first broken file get few trials, unless the probe was asked for', () => {
+  const files = ['a', 'b', 'c', 'd'].map((name) => `src/${name}.ts`);
+  const gate = (broken) => failing(faulty(broken, /./).map((file) => `${file}(1,1): error TS1128: no`).slice(0, 1));
+  const stage = { probe: 'syntax', unknown: false, tools: ['jest'] };
+  assert.deepEqual(verdicts(files, gate, stage), ['caught', 'caught', 'undecided', 'undecided']);
+  assert.deepEqual(verdicts(files, gate, { ...stage, named: ['syntax'] }), ['caught', 'caught', 'caught', 'caught']);
+});
+
 test('coverage is caught by a threshold, in the files whose figures fell', () => {
   const table = (broken) =>
     ['a.ts', 'b.ts'].map(
@@ -123,7 +166,7 @@ test('a test runner that dies of the syntax error needs no twin', () => {
     ];
     return file ? [1, ...crash] : [0];
   };
-  assert.deepEqual(verdicts(FILES, gate, { probe: 'syntax', unknown: false }), ['caught', 'caught', 'missed']);
+  assert.deepEqual(verdicts(FILES, gate, { probe: 'syntax', unknown: false, named: ['syntax'] }), ['caught', 'caught', 'missed']);
   assert.equal(tried.includes('twin\n'), false);
 });
 

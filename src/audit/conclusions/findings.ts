@@ -1,5 +1,6 @@
 // Which misses are findings, and in what order they matter. This is a pure function of an inventory.
 import path from 'node:path';
+import { cached } from '../../base/cached.js';
 import { groupBy, unique } from '../../base/collections.js';
 import { liesIn } from '../../base/paths.js';
 import { count, listed } from '../../base/words.js';
@@ -35,7 +36,9 @@ function reactsTo(stage: StageFacts, plant: Planted): boolean {
 }
 
 /** The stages that run a tool for this fault, which caught none. */
-function deadStages(plants: Planted[], open: Set<Planted>, { stages, partial }: Inventory): Miss[] {
+function deadStages(plants: Planted[], open: Set<Planted>, inventory: Inventory): Miss[] {
+  const { stages, partial } = inventory;
+  const guards = cached((language) => guardsOf(plants, language, inventory));
   return stages.flatMap((stage): Miss[] => {
     const probe = plants[0]?.probe ?? 'syntax';
     const tools = probe === 'syntax' || stage.outsideGate ? undefined : stage.tools[probe];
@@ -43,7 +46,12 @@ function deadStages(plants: Planted[], open: Set<Planted>, { stages, partial }: 
     const its = plants.filter(
       (plant) => reads(tools, plant.language) && seenBy(plant, stage) && liesIn(stage.cwd, plant.file),
     );
-    const unguarded = its.filter((plant) => open.has(plant));
+    // Among a few files a tool may have none of its own, so there a miss is put down to a stage that has caught something.
+    const hasOtherGuard = (plant: Planted) =>
+      guards(languageOf(plant)).some(([other]) => liesIn(other.cwd, plant.file));
+    const unguarded = its.filter(
+      (plant) => open.has(plant) && !(partial && !stage.switchedOff && hasOtherGuard(plant)),
+    );
     // Another stage does its work today, but it is still a check that cannot fail. One that is there to rewrite is no check.
     const isRedundant =
       !partial &&
@@ -113,8 +121,13 @@ function unenforcedSpots(plants: Planted[], { stages }: Inventory): Miss[] {
 }
 
 function missesOf(plants: Planted[], inventory: Inventory): Miss[] {
+  // A .d.ts file cannot hold the statements of the lint probe, and gets violations of other rules, which may be off everywhere.
+  const isOtherFault = ({ probe, language }: Planted) => probe === 'lint' && language === 'declarations';
+  const isKnownToFail = plants.some((plant) => isOtherFault(plant) && verdictOf(plant, inventory.stages) === 'caught');
+  const tells = (plant: Planted) =>
+    !isOtherFault(plant) || isKnownToFail || plant.seen.some(({ verdict, cause }) => verdict === 'missed' && cause);
   const byVerdict = groupBy(
-    plants.filter((plant) => !excuseOf(plant)),
+    plants.filter((plant) => !excuseOf(plant) && tells(plant)),
     (plant) => verdictOf(plant, inventory.stages),
   );
   const missed = byVerdict.get('missed') ?? [];
@@ -153,7 +166,7 @@ function toFinding(misses: [Miss, ...Miss[]], reproduce: Reproduce): Finding {
   const [fault, some] = [FAULTS[probe], count(files.length, 'file')];
   const subject = listed(stage.tools[probe] ?? []) || stage.title;
   const reason = {
-    dead: `${subject} caught ${fault} in none of ${some}`,
+    dead: `${subject} caught ${fault} in no file, and lets it through in ${some}`,
     blind: misses.every(({ plant }) => seenBy(plant, stage)?.onlyRemoval)
       ? `the removal of ${some} goes unnoticed, though an edit is caught`
       : `${fault} goes unnoticed in ${some}${contrast ? `, though it is caught in ${contrast}` : ''}`,

@@ -55,9 +55,7 @@ function whyNotShown({ baseline, reason, unknown, outsideGate }: StageFacts, whe
 export function stageSummaries(gates: AuditGate[], inventory: Inventory, where: Whereabouts): StageSummary[] {
   const measured = inventory.stages.map((stage) => {
     const shown = wasShown(stage, inventory);
-    // The packages of a workspace often have the same command.
-    const isRepeated = inventory.stages.some(({ command, cwd }) => command === stage.command && cwd !== stage.cwd);
-    const command = isRepeated && stage.cwd !== '.' ? `${stage.command} (in ${stage.cwd})` : stage.command;
+    const command = stage.cwd === '.' ? stage.command : `${stage.command} (in ${stage.cwd})`;
     return { command, shown, ...(!shown && { reason: whyNotShown(stage, where) }) };
   });
   // The inventory has the whole gate in place of a stage that needs what an earlier one leaves behind.

@@ -2,7 +2,7 @@
 import { count, listed, shorten } from '../../base/words.js';
 import type { AuditReport } from '../../results/audit.js';
 import { commandFor } from '../../results/reproduce.js';
-import { type Inventory, wasShown } from '../inventory.js';
+import { type Inventory, verdictOf, wasShown } from '../inventory.js';
 import type { AuditOptions } from '../options.js';
 import type { AuditGate } from '../stages.js';
 
@@ -27,9 +27,13 @@ export const aboutSparseCheckout = (files: string[]): string =>
 /** If no fault got a verdict, the audit must not pass. This then says what to do about it. */
 export function whyUnmeasured(inventory: Inventory, options: AuditOptions): string | undefined {
   const { plants, stages } = inventory;
-  if (plants.some(({ seen }) => seen.some(({ verdict }) => verdict !== 'undecided'))) return undefined;
+  const verdicts = new Set(plants.map((plant) => verdictOf(plant, stages)));
+  // Misses that are no finding say little beside what could not be decided.
+  const hasOnlyMisses = verdicts.has('missed') && !verdicts.has('undecided');
+  if (verdicts.has('caught') || verdicts.has('unenforced') || hasOnlyMisses) return undefined;
   if (stages.some(({ baseline }) => baseline === 'red')) return 'Make a gate pass first, or name one with --gate.';
   if (options.budget !== undefined) return 'Raise --budget.';
+  if (verdicts.has('undecided')) return 'The gate fails without naming files. Audit fewer paths, or allow more time with --budget.';
   const forGuards = ` For a gate that you wrote yourself, run: ${commandFor(options, ['init'])} && ${commandFor(options, ['add', '--auto'])}`;
   return `No gate has a tool for these probes.${stages.some(({ unknown }) => unknown) ? forGuards : ''}`;
 }
@@ -43,9 +47,9 @@ export function notesOn(inventory: Inventory, undecided: boolean, options: Audit
   const whyUndecided =
     options.budget !== undefined
       ? '--budget left some files undecided.'
-      : 'Some files are undecided, as the gate failed without naming them. Audit fewer paths, or allow more time with --budget.';
+      : 'Some files are undecided, because a stage does not name every file that it fails for. Audit fewer paths, or allow more time with --budget.';
   return [
-    ...(undecided && stages.every(({ baseline }) => baseline !== 'red') ? [whyUndecided] : []),
+    ...(undecided && stages.every(({ baseline, mayBeLost }) => baseline !== 'red' && !mayBeLost) ? [whyUndecided] : []),
     ...(guards.length > 0
       ? [
           `The probes try only a little of what ${listed(guards.map(({ title }) => title))} may check. To get a row for each of its checks, run: ${commandFor(options, ['add', '--auto'])}`,

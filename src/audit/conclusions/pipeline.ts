@@ -90,7 +90,7 @@ export class Merger {
     const { place } = read;
     if (read.kind !== 'unenforced' || !['dead', 'unenforced'].includes(measured.kind) || !place) return false;
     return this.stagesOf(read).some(({ gate, stage, facts }) => {
-      const neverFails = facts.lostBy !== undefined || !wasShown(facts, this.inventory);
+      const neverFails = (facts.lostBy ?? facts.switchedOff) !== undefined || !wasShown(facts, this.inventory);
       const isOnItsLine = stage.place?.file === place.file && stage.place.line === place.line;
       return facts.name === measured.gate && neverFails && (isOnItsLine || gate.whole.files.includes(place.file));
     });

@@ -1,5 +1,5 @@
 // Turns the map into gates and rows: a few globs that pass today, and fail on the next blind spot.
-import { groupBy } from '../../base/collections.js';
+import { groupBy, unique } from '../../base/collections.js';
 import { count, kebab } from '../../base/words.js';
 import { familyOf } from '../../files/language.js';
 import type { Project } from '../../project/project.js';
@@ -28,7 +28,7 @@ const GAPS: Record<string, string> = {
 function guardedGroups(plants: Planted[], stages: StageFacts[]): Group[] {
   const groups: Group[] = [];
   const candidates = stages
-    .filter(({ lostBy }) => !lostBy)
+    .filter(({ lostBy, mayBeLost }) => !lostBy && !mayBeLost)
     .flatMap((stage) => {
       const pairs = plants.flatMap((plant) => {
         const sighting = seenBy(plant, stage);
@@ -51,9 +51,12 @@ function guardedGroups(plants: Planted[], stages: StageFacts[]): Group[] {
   }
 }
 
-function rowsOfProbe(probe: ProbeName, mapped: Planted[], stages: StageFacts[], findings: Finding[], partial: boolean) {
-  const plants = mapped.filter(({ exempt }) => !exempt);
-  const all = plants.map(({ file }) => file);
+function rowsOfProbe(probe: ProbeName, inventory: Inventory, stages: StageFacts[], findings: Finding[]) {
+  const { partial } = inventory;
+  const suited = inventory.plants.filter(({ exempt }) => !exempt);
+  const plants = suited.filter((plant) => plant.probe === probe);
+  // Most files are spared the syntax probe, so a glob must leave those out too.
+  const all = unique((probe === 'syntax' ? suited : plants).map(({ file }) => file));
   const groups = guardedGroups(plants, stages);
   const rowOf = ({ stage, label }: Omit<Group, 'plants'>, files: string[], gap?: string) => ({
     stage,
@@ -162,29 +165,24 @@ export async function draftRows(
   stages: Stage[],
   findings: Finding[],
 ): Promise<Draft> {
-  const { partial, plants, probes } = inventory;
+  const { plants, probes } = inventory;
   // A command that rewrites files must never become a gate, and a gate that names no check gives no label.
   const saved = stages.filter(({ outsideGate, switchedOff }) => !outsideGate && !switchedOff);
   const factsOf = ({ gate }: Stage) => inventory.stages.filter(({ name }) => name === gate.name);
   const measured = saved.filter(({ gate }) => gate.format !== 'exit').flatMap(factsOf);
-  const mapped = plants.filter(({ probe }) => probes.includes(probe) && probe !== 'coverage');
+  const mapped = probes.filter((probe) => probe !== 'coverage' && plants.some((plant) => plant.probe === probe));
   const notes: string[] = [];
   const hasRows = (probe: ProbeName) =>
     table?.rows.some((row) => !row.gap && row.steps.some((step) => step.probe === probe));
-  const globRows = [...groupBy(mapped, ({ probe }) => probe)].flatMap(([probe, own]) => {
+  const globRows = mapped.flatMap((probe) => {
     if (hasRows(probe)) {
       notes.push(
         `The table has rows for the probe ${probe} already, and they were left alone. Remove them to have them written anew.`,
       );
       return [];
     }
-    const { rows, unsaved } = rowsOfProbe(
-      probe,
-      own,
-      measured,
-      findings.filter((finding) => finding.probe === probe),
-      partial,
-    );
+    const own = findings.filter((finding) => finding.probe === probe);
+    const { rows, unsaved } = rowsOfProbe(probe, inventory, measured, own);
     if (unsaved > 0) {
       notes.push(
         `${probe}: ${count(unsaved, 'file')} got no row, as the gate names no check that a row could have as its label.`,

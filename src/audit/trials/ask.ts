@@ -10,6 +10,7 @@ import { suppressionsIn } from '../../tools/suppressions.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Plant } from '../plants.js';
 import { expectedCheck } from './probe-reading.js';
+import type { StageTrials } from './stage-trials.js';
 import type { Stage } from '../stages.js';
 
 /** A workspace of many packages calls its tool in each, and every question costs a start of that tool. */
@@ -75,13 +76,20 @@ function suppressionOf(root: string, file: string, call: ToolCall): Cause | unde
   );
 }
 
+/** The lint probe breaks several rules. The one to ask about is the one that catches it in other files, if any does. */
+function ruleFor(plant: Plant, trials: StageTrials): string | undefined {
+  const { probe, language } = plant.facts;
+  const usual = expectedCheck(plant, trials.stage);
+  if (probe !== 'lint') return usual;
+  const named = [...trials.seen].filter(([{ facts }, { labels }]) => facts.probe === probe && labels.length > 0);
+  const caught = named.filter(([, { verdict }]) => verdict === 'caught');
+  const [, seen] = caught.find(([{ facts }]) => facts.language === language) ?? caught[0] ?? named[0] ?? [];
+  return seen?.labels[0] ?? usual;
+}
+
 /** Why a stage lets these plants of one probe through, for those of which its tool or their file tells that. */
-export async function causesOf(
-  campaign: Campaign,
-  workspaces: readonly Workspace[],
-  stage: Stage,
-  plants: Plant[],
-): Promise<Map<Plant, Cause>> {
+export async function causesOf(campaign: Campaign, trials: StageTrials, plants: Plant[]): Promise<Map<Plant, Cause>> {
+  const { stage, runner } = trials;
   const causes = new Map<Plant, Cause>();
   const probe = plants[0]?.facts.probe;
   const calls = stage.calls.filter(({ tool }) => faultsOf([tool]).some((fault) => fault === probe));
@@ -94,8 +102,8 @@ export async function causesOf(
     if (!first) continue;
     unasked = unasked.filter((plant) => !isOwn(plant));
     const files = own.map(({ facts }) => facts.file);
-    const answer = await ask(campaign, workspaces, stage, call, ({ whyMissed }, asking) =>
-      whyMissed?.(asking, files, probe !== 'test' ? expectedCheck(first, stage) : undefined),
+    const answer = await ask(campaign, runner.workspaces, stage, call, ({ whyMissed }, asking) =>
+      whyMissed?.(asking, files, probe !== 'test' ? ruleFor(first, trials) : undefined),
     );
     for (const plant of own) {
       const { file } = plant.facts;

@@ -1,5 +1,6 @@
 // Takes an inventory, in this order: every stage's baseline, the trials of each wave of stages, and the trials of whole gates.
 import { groupBy, sumOf, unique } from '../../base/collections.js';
+import { keepsEveryFailure } from '../../ci/judged.js';
 import type { Campaign } from '../../engine/campaign.js';
 import type { GateRunner } from '../../engine/gate-runner.js';
 import type { Jobs } from '../../engine/jobs.js';
@@ -18,10 +19,8 @@ import { type AuditGate, factsOf, onlyReads, roleOf, type Stage, toolsFor } from
 import { WholeGate } from './whole-gate.js';
 
 export interface MeasureOptions extends Pick<Inventory, 'probes' | 'partial'> {
-  /** Probes that the user asked for and no stage has a tool for. Every stage is shown these. */
-  forced?: ProbeName[];
-  /** The user asked for the syntax probe by name, so it is planted in files that are known to be parsed too. */
-  allSyntax?: boolean;
+  /** The probes that the user asked for by name. No trial of these is spared. */
+  named?: ProbeName[];
   /** Stages whose baseline is wanted even if they are shown no fault. */
   suspects?: Stage[];
   /** Do not ask the tools why they miss what they do. */
@@ -53,7 +52,8 @@ class Measurement {
     this.jobs = campaign.newJobs();
     this.progress = new Progress(campaign.emit);
     this.deadline = options.deadline ?? Infinity;
-    this.plan = { plants, forced: options.forced ?? [], allSyntax: options.allSyntax, trials: this.trials };
+    const stages = unique(gates.flatMap((gate) => gate.stages)).filter(({ outsideGate }) => !outsideGate);
+    this.plan = { plants, stages, named: options.named ?? [], trials: this.trials };
   }
 
   async take(): Promise<Inventory> {
@@ -134,7 +134,11 @@ class Measurement {
       return;
     }
     Object.assign(facts, { baseline: 'green', durationMs: opened.baselineMs, checks: reportedChecks(opened.baseline) });
-    this.trials.set(stage, new StageTrials(stage, opened, this.deadline));
+    const keepsFailures = stage.calls.length < 2 || this.keepsFailures(stage);
+    this.trials.set(
+      stage,
+      new StageTrials(stage, opened, { deadline: this.deadline, named: this.plan.named, keepsFailures }),
+    );
     this.unfinished.add(stage);
     this.progress.expect(stage, runs, opened.baselineMs);
   }
@@ -200,7 +204,7 @@ class Measurement {
 
   /** Adds a stage's verdicts to the inventory, and asks its tools why they let through what no stage has caught. */
   private async keepVerdicts(trials: StageTrials): Promise<void> {
-    const { stage, runner, seen, lintedFor } = trials;
+    const { stage, seen, lintedFor } = trials;
     // A guard script is there for a few things of its own, so what it lets through says nothing about the gate.
     const answersFor = (probe: ProbeName) => !stage.unknown || roleOf(stage, probe) === 'own' || lintedFor.has(probe);
     const through: Plant[] = [];
@@ -217,7 +221,7 @@ class Measurement {
     const isExplained = stage.switchedOff && trials.caught().length === 0;
     if (isExplained || stage.outsideGate || this.options.withoutCauses) return;
     for (const plants of groupBy(through, ({ facts }) => facts.probe).values()) {
-      for (const [plant, cause] of await causesOf(this.campaign, runner.workspaces, stage, plants)) {
+      for (const [plant, cause] of await causesOf(this.campaign, trials, plants)) {
         Object.assign(seen.get(plant) ?? {}, { cause });
       }
     }
@@ -236,12 +240,22 @@ class Measurement {
     const isGreen = stages.every((stage) => this.facts.get(stage)?.baseline !== 'red');
     const trials = new WholeGate(this.campaign, whole, all, this.options.timeout, this.deadline);
     const openWhole = () => this.tryOpen(whole, false).then((opened) => ('baseline' in opened ? opened : undefined));
-    const answers = isGreen ? await trials.whichGetThrough(open, openWhole) : undefined;
+    const keepsFailures = this.keepsFailures(whole);
+    const answers = isGreen ? await trials.whichGetThrough(open, keepsFailures, openWhole) : undefined;
     this.progress.finish(whole);
     for (const [stage, getsThrough] of answers ?? []) this.setLostBy(stage, getsThrough ? undefined : whole.title);
-    const unshown = open.filter(({ stage }) => !answers?.has(stage)).map(({ stage }) => stage.title);
-    const text = `It was not shown that ${whole.title} fails when these do: ${unshown.join('; ')}`;
-    if (unshown.length > 0) this.campaign.emit({ type: 'note', text });
+    const unshown = open.map(({ stage }) => stage).filter((stage) => !answers?.has(stage));
+    if (unshown.length === 0) return;
+    for (const stage of keepsFailures ? [] : unshown) {
+      Object.assign(this.facts.get(stage) ?? {}, { mayBeLost: true });
+    }
+    const text = `It was not shown that ${whole.title} fails when these do: ${unshown.map(({ title }) => title).join('; ')}`;
+    this.campaign.emit({ type: 'note', text });
+  }
+
+  /** Whether its scripts were all understood, and lose no failure. */
+  private keepsFailures({ gate: { name, run, cwd } }: Stage): boolean {
+    return keepsEveryFailure(this.campaign.project, { name, run, cwd });
   }
 
   /** A plain chain, `a && b`, cannot lose a failure, and a gate that was measured in one piece has shown that it keeps it. */
@@ -251,7 +265,7 @@ class Measurement {
 
   private setLostBy(stage: Stage, lostBy: string | undefined): void {
     if (lostBy === undefined) this.enforced.add(stage);
-    Object.assign(this.facts.get(stage) ?? {}, { lostBy });
+    Object.assign(this.facts.get(stage) ?? {}, { lostBy, mayBeLost: undefined });
   }
 
   private inventory(): Inventory {

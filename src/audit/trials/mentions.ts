@@ -1,7 +1,36 @@
-// Which files a failure is about, where no diagnostic says so.
+// Which planted files a failure is about.
+import path from 'node:path';
 import { groupBy, pushTo, unique } from '../../base/collections.js';
-import type { FileNames } from '../../strategies/named-files.js';
+import type { Diagnostic } from '../../output/diagnostic.js';
+import { FileNames } from '../../strategies/named-files.js';
 import type { Trial } from '../../strategies/strategy.js';
+import type { Plant } from '../plants.js';
+import type { Stage } from '../stages.js';
+
+export const namesOf = (plants: Plant[]): FileNames => new FileNames(plants.map((plant) => plant.path));
+
+/**
+ * The path of a plant → the complaints about it. A printed `src/index.ts` could also mean `examples/src/index.ts`.
+ * If the stage is one call of a known tool, and all its paths fit the folder where it runs, they are read from there.
+ */
+export function complaintsByFile(
+  all: Diagnostic[],
+  plants: Plant[],
+  { repoRoot }: Trial,
+  { calls, unknown }: Stage,
+): Map<string, Diagnostic[]> {
+  const names = namesOf(plants);
+  const [call, plant] = [calls[0], plants[0]];
+  if (!call || !plant || calls.length > 1 || unknown) return names.namedBy(all, repoRoot);
+  const cwd = path.join(repoRoot, plant.path.slice(0, -plant.facts.file.length), call.cwd);
+  const meanings = (file: string) => names.candidates(file, repoRoot).length;
+  const fits = all.every(({ place }) => !place || !meanings(place.file) || meanings(path.resolve(cwd, place.file)));
+  const spelledOut = (one: Diagnostic) =>
+    one.place && meanings(one.place.file) > 1
+      ? { ...one, place: { ...one.place, file: path.resolve(cwd, one.place.file) } }
+      : one;
+  return names.namedBy(fits ? all.map(spelledOut) : all, repoRoot);
+}
 
 /** File → the lines of an output that mention it and no other of the group. */
 function linesByFile({ output, repoRoot }: Trial, names: FileNames): Map<string, string[]> {

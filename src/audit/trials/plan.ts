@@ -1,17 +1,20 @@
 // Which faults each stage is shown. A trial is spent only on what is not known yet.
+import { cached } from '../../base/cached.js';
 import { unique } from '../../base/collections.js';
 import { liesIn } from '../../base/paths.js';
+import type { Language } from '../../files/language.js';
 import type { ProbeName } from '../../table/schema.js';
 import { reads } from '../../tools/index.js';
 import type { Plant } from '../plants.js';
 import type { StageTrials } from './stage-trials.js';
-import { onlyReads, roleOf, type Stage } from '../stages.js';
+import { onlyReads, roleOf, type Stage, toolsFor } from '../stages.js';
 
 export interface Plan {
   plants: Plant[];
-  /** Probes that every stage is shown. */
-  forced: ProbeName[];
-  allSyntax?: boolean;
+  /** Those that the gate runs. */
+  stages: Stage[];
+  /** The probes that the user asked for by name. */
+  named: ProbeName[];
   /** What the stages have shown so far. */
   trials: Map<Stage, StageTrials>;
 }
@@ -30,50 +33,76 @@ export function wavesOf(stages: Stage[]): Stage[][] {
 const caughtSoFar = ({ trials }: Plan): Set<Plant> =>
   new Set([...trials.values()].flatMap((one) => (one.stage.outsideGate ? [] : one.caught())));
 
-/** The faults that a stage's tools are there for. Syntax errors are left for later, since most files are then known to be parsed. */
+const probesOf = (plants: Plant[]): ProbeName[] => unique(plants.map(({ facts }) => facts.probe));
+
+const rolesOf = (stage: Stage) => cached((probe: ProbeName) => roleOf(stage, probe));
+
+/** Whether a plant is what a stage's tools are there for, in the folder where they run. */
+function ownTo(stage: Stage): (plant: Plant) => boolean {
+  const role = rolesOf(stage);
+  return ({ facts: { probe, file } }) => probe !== 'syntax' && role(probe) === 'own' && liesIn(stage.cwd, file);
+}
+
+/** The faults that a stage is shown first. */
 export function ownFaults(stage: Stage, plan: Plan): Plant[] {
-  const probes = new Set(
-    unique(plan.plants.map(({ facts }) => facts.probe)).filter(
-      (probe) => probe !== 'syntax' && roleOf(stage, probe) === 'own',
-    ),
-  );
   // A fault that stops the stage's build would never reach its own tool.
   const builds = [...plan.trials.values()].filter((one) => startsWith(stage, one.stage));
-  const own = plan.plants.filter(
-    (plant) => probes.has(plant.facts.probe) && !builds.some((one) => one.hasCaught(plant)),
-  );
+  const own = plan.plants.filter(ownTo(stage)).filter((plant) => !builds.some((one) => one.hasCaught(plant)));
   if (!stage.outsideGate) return own;
   // Of a command that the gate does not run, it only matters whether it catches what the gate misses.
   const caught = caughtSoFar(plan);
-  const open = own.filter((plant) => !caught.has(plant) && !plant.facts.excuse);
-  return open.filter(({ facts }) => reads(stage.tools, facts.language) && liesIn(stage.cwd, facts.file));
+  return own.filter((plant) => !caught.has(plant) && !plant.facts.excuse && reads(stage.tools, plant.facts.language));
+}
+
+/** To catch one of these, a tool must have parsed the file. */
+const NEEDS_PARSING: ProbeName[] = ['type', 'lint', 'format', 'test'];
+
+/**
+ * Tells the syntax errors that are worth a stage's trials. Most are not: a file in which a linter, a compiler or a
+ * formatter has a probe of its own is either seen to be parsed, or gets a finding for that probe.
+ */
+function syntaxWorthTrying(stage: Stage, plan: Plan, caught: Set<Plant>): (plant: Plant) => boolean {
+  if (plan.named.includes('syntax')) return () => true;
+  const filesOf = (plants: Plant[]) =>
+    new Set(plants.filter(({ facts }) => NEEDS_PARSING.includes(facts.probe)).map(({ facts }) => facts.file));
+  if (stage.unknown) {
+    const parsed = filesOf([...caught]);
+    return ({ facts }) => !parsed.has(facts.file);
+  }
+  const parsers = plan.stages.filter((one) => !one.unknown && roleOf(one, 'syntax') === 'own');
+  const isRead = cached((probe: ProbeName) =>
+    cached((language: Language) => parsers.some((one) => reads(toolsFor(one, probe), language))),
+  );
+  // A tool such as yamllint has no other probe by which to show that it can fail.
+  const hasOther = ({ facts: { probe, language } }: Plant) =>
+    probe !== 'syntax' && reads(toolsFor(stage, probe), language);
+  if (parsers.includes(stage) && !plan.plants.some(hasOther)) return ({ facts }) => reads(stage.tools, facts.language);
+  const answered = filesOf(
+    plan.plants.filter(
+      (plant) => caught.has(plant) || (!plant.facts.excuse && isRead(plant.facts.probe)(plant.facts.language)),
+    ),
+  );
+  // Where no tool parses a language, a miss is no finding, so the tests are not asked.
+  return ({ facts }) => !answered.has(facts.file) && isRead('syntax')(facts.language);
 }
 
 /** The faults that nothing has caught yet and this stage might. For example, a linter may have rules for layout. */
 export function otherFaults(stage: Stage, plan: Plan): Plant[] {
   if (stage.outsideGate) return [];
   const caught = caughtSoFar(plan);
-  // A tool that finds a type error or a lint violation in a file has parsed it.
-  const parsers = plan.allSyntax
-    ? []
-    : [...plan.trials.values()].filter(({ stage }) => !stage.outsideGate && roleOf(stage, 'syntax') === 'own');
-  const showsParsing = (plant: Plant) =>
-    ['type', 'lint'].includes(plant.facts.probe) && parsers.some((one) => one.hasCaught(plant));
-  const parsed = new Set([...caught].filter(showsParsing).map(({ facts }) => facts.file));
-  const roles = new Map(
-    unique(plan.plants.map(({ facts }) => facts.probe)).map((probe) => [probe, roleOf(stage, probe)]),
+  const [role, isOwn, isWorthIt] = [rolesOf(stage), ownTo(stage), syntaxWorthTrying(stage, plan, caught)];
+  const open = plan.plants.filter(
+    (plant) => !isOwn(plant) && !caught.has(plant) && (plant.facts.probe !== 'syntax' || isWorthIt(plant)),
   );
-  const open = plan.plants.filter((plant) => {
-    const { probe, file } = plant.facts;
-    const isOwn = probe !== 'syntax' && roles.get(probe) === 'own';
-    return !isOwn && !caught.has(plant) && !(probe === 'syntax' && parsed.has(file));
-  });
-  const mayRead = ({ facts: { probe, language } }: Plant) =>
-    stage.unknown || (reads(stage.tools, language) && !(probe === 'type' && language === 'javascript'));
-  const worthATrial = new Set(
-    open.filter((plant) => roles.get(plant.facts.probe) && mayRead(plant)).map(({ facts }) => facts.probe),
-  );
-  return open.filter(({ facts: { probe } }) => worthATrial.has(probe) || plan.forced.includes(probe));
+  // Tests that compile TypeScript, as they may with ts-jest, do not check the types of JavaScript.
+  const isUntyped = (probe: ProbeName, language: Language) =>
+    probe === 'type' && language === 'javascript' && role(probe) === 'maybe';
+  const mayCatch = ({ facts: { probe, language } }: Plant) =>
+    role(probe) && (stage.unknown || (reads(stage.tools, language) && !isUntyped(probe, language)));
+  // A probe that the user asks for and no stage has a tool for is shown to every stage.
+  const forced = plan.named.filter((probe) => !plan.stages.some((one) => roleOf(one, probe)));
+  const probes = [...probesOf(open.filter(mayCatch)), ...forced];
+  return open.filter(({ facts }) => probes.includes(facts.probe));
 }
 
 /** Those of `others` that the stage will probably catch: untested code, and a syntax error in a file where it has caught something else. */
@@ -87,8 +116,7 @@ export function likelyCatches(trials: StageTrials, others: Plant[]): Plant[] {
 
 /** About how many runs a stage will take after its baseline. */
 export function runsExpected(stage: Stage, plan: Plan): number {
-  const countProbes = (plants: Plant[]) => unique(plants.map(({ facts }) => facts.probe)).length;
-  const [own, others] = [countProbes(ownFaults(stage, plan)), countProbes(otherFaults(stage, plan))];
+  const [own, others] = [probesOf(ownFaults(stage, plan)).length, probesOf(otherFaults(stage, plan)).length];
   if (own + others === 0) return 0;
   // A known tool takes two for each of its own probes, one for all other faults, and most often one for a twin or a question.
   return stage.unknown ? 4 * own + 2 * others + 1 : 2 * own + 2;

@@ -5,14 +5,13 @@ import { unique } from '../../base/collections.js';
 import { labelsOf } from '../../output/checks.js';
 import { type Diagnostic, PARSE_ERROR } from '../../output/diagnostic.js';
 import { cutShort } from '../../output/observation.js';
-import { FileNames } from '../../strategies/named-files.js';
 import type { Strategy, Trial } from '../../strategies/strategy.js';
 import type { Reading, Sighting } from '../../strategies/sweep.js';
 import type { ProbeName } from '../../table/schema.js';
 import { failsWith } from '../../tools/index.js';
 import type { Baseline } from '../../verdict/baseline.js';
 import type { Seen } from '../inventory.js';
-import { lessCovered, mentioned } from './mentions.js';
+import { complaintsByFile, lessCovered, mentioned, namesOf } from './mentions.js';
 import type { Plant } from '../plants.js';
 import { onlyFormats, roleOf, type Stage } from '../stages.js';
 
@@ -75,8 +74,7 @@ export class ProbeReader {
 
   *read(group: Plant[], trial: Trial): Strategy<Reading<Plant>> {
     const { stage } = this;
-    const names = new FileNames(group.map(({ path }) => path));
-    const fault = this.complaintsIn(trial, names);
+    const fault = this.complaintsIn(trial, group);
     const { red } = fault;
     if (!red && fault.all.length === 0) return { red, named: new Map(), unplaced: false };
     const probe = group[0]?.facts.probe;
@@ -88,14 +86,15 @@ export class ProbeReader {
     const named = new Map<Plant, Diagnostic[]>();
     for (const plant of stage.unknown ? [] : group) {
       const plain = about(plant).find(isPlain(plant));
-      if (plain) named.set(plant, [plain]);
+      // How many warnings a file draws may decide whether it fails alone.
+      if (plain) named.set(plant, plain.status === 'warned' || plain.warning ? about(plant) : [plain]);
     }
     // Where other files have failed, a file with only warnings is left for the next trial.
     const doubtful = group.filter((plant) => !named.has(plant) && (named.size === 0 || about(plant).some(mayCount)));
     const twin =
       !stage.unknown && failsOnlyFor(probe, fault, this.baselineTrial)
         ? undefined
-        : yield* this.tryTwins(doubtful, names);
+        : yield* this.tryTwins(doubtful);
 
     const anyFailed = fault.all.some(({ status }) => status === 'failed');
     for (const plant of doubtful) {
@@ -109,7 +108,8 @@ export class ProbeReader {
     this.newChecks.set(trial, newChecks);
     const [only] = group.length === 1 ? group : [];
     if (!red) {
-      const unplaced = named.size === 0 && newChecks.length > 0;
+      const unplaced =
+        named.size === 0 && newChecks.length > 0;
       return unplaced && only ? { red, named: new Map([[only, []]]), unplaced: false } : { red, named, unplaced };
     }
 
@@ -124,7 +124,7 @@ export class ProbeReader {
               this.baselineTrial,
               group.map(({ path }) => path),
             )
-          : mentioned(trial, harmless, names),
+          : mentioned(trial, harmless, namesOf(group)),
       );
       for (const plant of group) if (only || (files.has(plant.path) && about(plant).length === 0)) named.set(plant, []);
     }
@@ -161,18 +161,18 @@ export class ProbeReader {
         .join('\0'),
     );
     if (among === 1) seen.alone = this.failedChecks(trial);
-    const [warning] = complaints.filter(({ status }) => status === 'warned');
+    const warning = complaints.find(({ status, warning }) => status === 'warned' || warning === 'fatal');
     if (verdict === 'unenforced' && warning?.check) {
       seen.cause = { hint: `${seen.labels[0]} only warns there; make it an error` };
     }
     return seen;
   }
 
-  private *tryTwins(plants: Plant[], names: FileNames): Strategy<Complaints | undefined> {
+  private *tryTwins(plants: Plant[]): Strategy<Complaints | undefined> {
     const twins = plants.flatMap((plant) => plant.twin ?? []);
     if (twins.length === 0 || plants.every((plant) => this.cleanTwins.has(plant))) return undefined;
     const [trial] = (yield [{ mutations: twins }]) as [Trial];
-    const twin = this.complaintsIn(trial, names);
+    const twin = this.complaintsIn(trial, plants);
     if (!twin.red && twin.all.length === 0) for (const plant of plants) this.cleanTwins.add(plant);
     return twin;
   }
@@ -181,9 +181,9 @@ export class ProbeReader {
     return unique(this.baseline.newFailures(trial).map(({ name }) => this.baseline.knownName(name)));
   }
 
-  private complaintsIn(trial: Trial, names: FileNames): Complaints {
+  private complaintsIn(trial: Trial, plants: Plant[]): Complaints {
     const all = this.baseline.complaints(trial);
     const red = this.baseline.isRed(trial, false) || cutShort(trial) !== undefined;
-    return { trial, red, all, byFile: names.namedBy(all, trial.repoRoot), checks: this.failedChecks(trial) };
+    return { trial, red, all, byFile: complaintsByFile(all, plants, trial, this.stage), checks: this.failedChecks(trial) };
   }
 }

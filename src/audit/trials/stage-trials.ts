@@ -1,26 +1,43 @@
 // The trials that one stage gets. Each kind is a strategy, and writes what it shows into `seen`.
 import { groupBy } from '../../base/collections.js';
+import { liesIn } from '../../base/paths.js';
 import type { GateRunner } from '../../engine/gate-runner.js';
 import { Combination, type Mutation } from '../../mutate/change.js';
 import { cutShort } from '../../output/observation.js';
 import { isOnPath } from '../../process/hide.js';
-import { FileNames } from '../../strategies/named-files.js';
 import type { Strategy, Trial } from '../../strategies/strategy.js';
-import { sampleOf, type Sighting, type Sweeper, sweepGroups, tryGroup } from '../../strategies/sweep.js';
+import { type Sighting, type Sweeper, sweepGroups, tryGroup } from '../../strategies/sweep.js';
 import type { ProbeName } from '../../table/schema.js';
 import type { Seen, ToolTrial } from '../inventory.js';
 import { byProbe, type Plant } from '../plants.js';
+import { complaintsByFile } from './mentions.js';
 import { isPlainlyAbout, ProbeReader } from './probe-reading.js';
-import { roleOf, type Stage } from '../stages.js';
+import { onlyReads, roleOf, type Stage } from '../stages.js';
 
 /** How long one sweep may spend on a stage that names no files, unless there is a budget. */
 const SWEEP_MS = { own: 60_000, maybe: 20_000 };
 const LEAST_TRIALS = 4;
+/** Tests stop at the first broken file that they load, so they could take a run for each syntax or type error. */
+const MOST_LOADING_TRIALS = 2;
 const MOST_TOOL_TRIALS = 24;
 
 /** Every system has these, so nothing is learnt by hiding one. */
 const ALWAYS_THERE =
   /^(\[|awk|basename|bash|cat|chmod|cmp|cp|cut|date|diff|dirname|echo|env|expr|false|find|git|[ef]?grep|head|ln|ls|make|mkdir|mktemp|mv|node|np[mx]|printf|pwd|rm|sed|seq|sh|sleep|sort|tail|tee|test|touch|tr|true|uniq|wc|which|xargs)$/;
+
+interface Settings {
+  deadline: number;
+  /** The probes that the user asked for by name. */
+  named: ProbeName[];
+  /** The stage fails whenever one of its calls of a tool does, as far as reading its scripts tells. */
+  keepsFailures: boolean;
+}
+
+/** Warnings may fail only by their number, so few of them are the weakest evidence, and an error is the strongest. */
+function weightOf({ complaints }: Sighting): number {
+  const areWarnings = complaints.every(({ status, warning }) => status === 'warned' || warning === 'fatal');
+  return (areWarnings && complaints.length) || Number.MAX_SAFE_INTEGER;
+}
 
 export class StageTrials {
   readonly seen = new Map<Plant, Seen>();
@@ -31,7 +48,7 @@ export class StageTrials {
   constructor(
     readonly stage: Stage,
     readonly runner: GateRunner,
-    private readonly deadline: number,
+    private readonly settings: Settings,
   ) {
     this.reader = new ProbeReader(stage, runner.baseline, runner.baselineTrial);
   }
@@ -97,7 +114,7 @@ export class StageTrials {
   }
 
   private hasTimeFor(trials: number): boolean {
-    return Date.now() + this.runner.timeFor(trials) < this.deadline;
+    return Date.now() + this.runner.timeFor(trials) < this.settings.deadline;
   }
 
   private record(plant: Plant, verdict: Seen['verdict']): void {
@@ -105,11 +122,14 @@ export class StageTrials {
   }
 
   private sweeperFor(probe: ProbeName, leavesRest = false): Sweeper<Plant> {
-    const limitMs = SWEEP_MS[this.stage.unknown ? 'own' : (roleOf(this.stage, probe) ?? 'maybe')];
-    const isInTime = (tried: number) =>
-      this.deadline === Infinity
-        ? tried < LEAST_TRIALS || this.runner.timeFor(tried) + tried * 50 < limitMs
-        : this.hasTimeFor(tried === 0 ? 2 : 1);
+    const { stage, runner, settings } = this;
+    const role = stage.unknown ? 'own' : (roleOf(stage, probe) ?? 'maybe');
+    const isLoading = role === 'maybe' && !onlyReads(stage) && ['syntax', 'type'].includes(probe);
+    const isInTime = (tried: number) => {
+      if (settings.deadline !== Infinity) return this.hasTimeFor(tried === 0 ? 2 : 1);
+      if (isLoading && !settings.named.includes(probe)) return tried < MOST_LOADING_TRIALS;
+      return tried < LEAST_TRIALS || runner.timeFor(tried) + tried * 50 < SWEEP_MS[role];
+    };
     return {
       read: (group, trial) => this.reader.read(group, trial),
       smallest: 1,
@@ -123,20 +143,45 @@ export class StageTrials {
     return probe ? yield* this.confirmed(yield* sweepGroups([plants], this.sweeperFor(probe, leavesRest))) : new Map();
   }
 
-  /** Tries one of the files that were caught together alone. If it then gets through, each of them is tried alone. */
+  /**
+   * Files that fail together might each pass alone: they may only have drawn warnings, or their tool's exit code may be
+   * lost while another's fails the stage. So for each tool, the file with the weakest evidence is tried alone.
+   */
   private *confirmed(seen: Map<Plant, Sighting>): Strategy<Map<Plant, Sighting>> {
-    const sample = sampleOf(seen);
-    if (!sample) return seen;
-    const { probe } = sample.facts;
-    const alone = (yield* tryGroup([sample], this.sweeperFor(probe))).seen.get(sample);
-    if (alone?.verdict === 'caught') return seen.set(sample, alone);
-
+    const { calls } = this.stage;
+    const folders = this.settings.keepsFailures ? [] : calls.map(({ cwd }) => cwd).sort((a, b) => b.length - a.length);
     const together = [...seen].filter(([, { verdict, among }]) => verdict === 'caught' && among > 1);
-    for (const [plant, sighting] of together) seen.set(plant, { ...sighting, verdict: 'undecided' });
+    const bySource = groupBy(together, ([{ facts }, { complaints }]) =>
+      folders.length === 0 && !this.stage.unknown
+        ? ''
+        : `${complaints[0]?.tool} ${folders.find((folder) => liesIn(folder, facts.file))}`,
+    );
+    for (const own of bySource.values()) {
+      const byWeight = [...groupBy(own, ([, sighting]) => weightOf(sighting))].sort(([a], [b]) => a - b);
+      for (const [, alike] of byWeight) if (yield* this.sampleIsCaught(alike, seen)) break;
+    }
+    return seen;
+  }
+
+  /** Tries one of these files alone, and if it gets through, corrects the verdicts of all. */
+  private *sampleIsCaught(alike: [Plant, Sighting][], seen: Map<Plant, Sighting>): Strategy<boolean> {
+    const [sample] = alike.at(-1) as [Plant, Sighting];
+    const sweeper = this.sweeperFor(sample.facts.probe);
+    const alone = (yield* tryGroup([sample], sweeper)).seen.get(sample);
+    if (alone?.verdict === 'caught') return Boolean(seen.set(sample, alone));
+
+    // A known tool has said the same of each, so they fare as the sample did. Otherwise each must be tried alone.
+    const verdict = alone?.verdict === 'unenforced' && !this.stage.unknown ? 'unenforced' : 'undecided';
+    for (const [plant, sighting] of alike) seen.set(plant, { ...sighting, verdict });
     if (alone) seen.set(sample, alone);
     // A coverage floor allows for some untested code in any one file, so more single trials would tell nothing.
-    const singles = probe === 'coverage' ? [] : together.flatMap(([plant]) => (plant === sample ? [] : [[plant]]));
-    return new Map([...seen, ...(yield* sweepGroups(singles, this.sweeperFor(probe)))]);
+    const singles = verdict === 'undecided' && sample.facts.probe !== 'coverage' ? alike.slice(0, -1) : [];
+    const sightings = yield* sweepGroups(
+      singles.map(([plant]) => [plant]),
+      sweeper,
+    );
+    for (const [plant, sighting] of sightings) seen.set(plant, sighting);
+    return false;
   }
 
   private *sweep(plants: Plant[], rest?: 'leave the rest'): Strategy<void> {
@@ -159,7 +204,7 @@ export class StageTrials {
     const planted = plants.filter(({ mutation }) => combination.tryAdd(mutation) && mutations.push(mutation));
     const [trial] = (yield [{ mutations }]) as [Trial];
     if (cutShort(trial)) return undefined;
-    const named = new FileNames(planted.map(({ path }) => path)).namedBy(baseline.complaints(trial), trial.repoRoot);
+    const named = complaintsByFile(baseline.complaints(trial), planted, trial, this.stage);
     const inNamedFiles = groupBy(
       planted.filter(({ path }) => named.has(path)),
       ({ path }) => path,

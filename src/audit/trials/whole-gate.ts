@@ -1,5 +1,4 @@
 // A stage is measured alone. These trials show that its failure also fails the gate that it is a part of.
-import { keepsEveryFailure } from '../../ci/judged.js';
 import type { Campaign } from '../../engine/campaign.js';
 import type { GateRunner } from '../../engine/gate-runner.js';
 import { cutShort } from '../../output/observation.js';
@@ -11,6 +10,10 @@ import type { Stage } from '../stages.js';
 
 /** How many faults are tried for one stage, if the gate fails on the first for some other reason. */
 const MOST_TRIES = 2;
+
+/** Whether two stages are the same script in two packages. One command runs it in all, so one package stands for the rest. */
+const isSameScript = (a: Stage, b: Stage): boolean =>
+  a.name !== undefined && a.name === b.name && a.cwd !== b.cwd && a.tools.join() === b.tools.join();
 
 export class WholeGate {
   constructor(
@@ -25,13 +28,17 @@ export class WholeGate {
   /** Stage → whether its failure fails the gate. A stage is missing if the trials did not tell. `open` takes the gate's baseline. */
   async whichGetThrough(
     wanted: StageTrials[],
+    keepsFailures: boolean,
     open: () => Promise<GateRunner | undefined>,
   ): Promise<Map<Stage, boolean>> {
     const answers = new Map<Stage, boolean>();
     if (wanted.length === 0) return answers;
     this.campaign.emit({ type: 'phase', text: `planting faults for ${this.whole.title}` });
-    for (const trials of this.needsNoBaseline() ? wanted : []) {
-      if (await this.failsAsRead(trials)) answers.set(trials.stage, true);
+    // The gate's two baselines only rule out that it loses a stage's failure and then fails for some other reason.
+    // They are spared where its scripts were all understood, and lose no failure.
+    for (const trials of keepsFailures && !this.campaign.inPlace ? wanted : []) {
+      const isShown = [...answers.keys()].some((other) => isSameScript(trials.stage, other));
+      if (isShown || (await this.failsAsRead(trials))) answers.set(trials.stage, true);
     }
     const rest = wanted.filter(({ stage }) => !answers.has(stage));
     const runner = rest.length > 0 ? await open() : undefined;
@@ -43,16 +50,6 @@ export class WholeGate {
     }
     const isVoid = (await this.campaign.tryClose([runner])).size > 0;
     return isVoid ? answers : new Map([...answers, ...measured]);
-  }
-
-  /**
-   * The gate's two baselines only rule out that it loses a stage's failure and then fails for some other reason.
-   * They are spared where its scripts were all understood, and lose no failure.
-   */
-  private needsNoBaseline(): boolean {
-    const { campaign, whole } = this;
-    const { name, run, cwd } = whole.gate;
-    return !campaign.inPlace && keepsEveryFailure(campaign.project, { name, run, cwd });
   }
 
   /** Whether the gate fails on a fault, with the very check with which the stage failed alone. */

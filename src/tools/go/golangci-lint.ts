@@ -1,4 +1,4 @@
-import { byFlags } from '../flags.js';
+import { byFlags, notGiven } from '../flags.js';
 import type { Tool } from '../tool.js';
 
 export const golangciLint: Tool = {
@@ -9,7 +9,7 @@ export const golangciLint: Tool = {
   mayCatch: { secret: /gosec/ },
   settings: /^\.golangci\.\w+$/,
   suppressions: { line: /\/\/nolint\b(:(?<rules>[\w,]+))?/ },
-  showAll: ['--max-issues-per-linter=0', '--max-same-issues=0'],
+  showAll: (argv) => notGiven(argv, ['--max-issues-per-linter=0', '--max-same-issues=0']),
   outside: {
     variables: ['GOLANGCI_LINT_CACHE'],
     // Its default is in the user's cache folder, and any folder outside the repository stands for that.

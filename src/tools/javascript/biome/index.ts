@@ -1,4 +1,4 @@
-import { byFlags } from '../../flags.js';
+import { byFlags, notGiven } from '../../flags.js';
 import type { Tool } from '../../tool.js';
 
 export const biome: Tool = {
@@ -18,7 +18,7 @@ export const biome: Tool = {
     end: /\/[/*]\s*biome-ignore-end\s(?<rules>[^:\n]*):/,
     line: /\/[/*]\s*biome-ignore\s(?<rules>[^:\n]*):/,
   },
-  showAll: ['--max-diagnostics=none'],
+  showAll: (argv) => notGiven(argv, ['--max-diagnostics=none']),
   whyNoCheck: (argv, command) =>
     command === 'biome format'
       ? byFlags({ rewrites: '--write --fix' })(argv)

@@ -11,6 +11,7 @@ export const jest: Tool = {
   settings: /^jest\.config\.(\w+\.)?([cm]?[jt]s|json)$/,
   sharedSettings: ['package.json'],
   suppressions: { line: /\/[/*]\s*istanbul ignore / },
+  showAll: (_argv, settings) => (/\bbail\b/.test(settings) ? ['--bail=0'] : []),
   whyNoCheck: (argv) =>
     /--testFailureExitCode[= ]0\b/.test(argv.join(' '))
       ? { how: 'exits 0', flag: '--testFailureExitCode' }

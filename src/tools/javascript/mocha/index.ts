@@ -9,6 +9,7 @@ export const mocha: Tool = {
   mayCatch: { type: /ts-node|ts-mocha/ },
   settings: /^\.mocharc\.\w+$/,
   sharedSettings: ['package.json'],
+  showAll: (argv, settings) => (argv.includes('-b') || /\bbail\b/.test(settings) ? ['--no-bail'] : []),
   watchFlags: '-w',
   whyNoCheck: byFlags({ disables: '--dry-run', exitsZero: '--pass-on-failing-test-suite' }),
   output: async () => (await import('./output.js')).output,

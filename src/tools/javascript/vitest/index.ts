@@ -1,4 +1,4 @@
-import { byFlags } from '../../flags.js';
+import { byFlags, notGiven } from '../../flags.js';
 import type { Tool } from '../../tool.js';
 
 export const vitest: Tool = {
@@ -10,6 +10,7 @@ export const vitest: Tool = {
   coverageFloor: /\bthresholds\b/,
   settings: /^vite(st)?\.(config|workspace)\.(\w+\.)?[cm]?[jt]s$/,
   suppressions: { line: /\/\*\s*(v8|c8|istanbul) ignore (?!stop)/ },
+  showAll: (argv, settings) => (/\bbail\b/.test(settings) ? notGiven(argv, ['--bail=0']) : []),
   watchFlags: '-w',
   otherCommands: { 'vitest dev': 'watches' },
   whyNoCheck: (argv) =>

@@ -13,6 +13,7 @@ export const pytest: Tool = {
   suppressions: { line: /#\s*pragma:?\s*no\s*cover/i },
   configuredBy: (settings) => settings.toml('pyproject.toml', 'tool.pytest') && 'tool.pytest',
   testFiles: ['**/{test_*,*_test}.py'],
+  showAll: (_argv, settings) => (/(?<![\w-])-[a-z]*x|--(exitfirst|maxfail)/.test(settings) ? ['--maxfail=0'] : []),
   whyNoCheck: byFlags({
     disables: '--collect-only --co --setup-only --setup-plan --fixtures --markers',
     fixes: '--snapshot-update',
