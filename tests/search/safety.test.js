@@ -107,13 +107,18 @@ test('no addition runs in a real shell or in Node, whatever its text', (t) => {
 });
 
 test('data may be changed at will, unless a script runs it', () => {
-  const change = (script) => allows('list.txt', 'one\n', 'touch ran\n', { scripts: [script] });
+  const change = (script) => allows('steps/list.txt', 'one\n', 'touch ran\n', { scripts: [script] });
   for (const reads of [
     'grep -q x list.txt',
     'python3 check.py list.txt',
     'xargs grep x < list.txt',
     '$(PYTHON) check.py list.txt',
     'f=list.txt\nsed "s|^|$f:|"',
+    `node -p "require('./list.txt').version"`,
+    `for f in *.txt; do python3 -c "json.load(open('$f'))"; done`,
+    `const files = execSync('git ls-files "*.txt"');`,
+    'check() { eval "$2"; }\ncheck words "! grep x list.txt | grep y"',
+    'here=steps\n. "$here/lib.sh"\nrm -f list.txt',
   ]) {
     assert.ok(change(reads), reads);
   }
@@ -127,8 +132,33 @@ test('data may be changed at will, unless a script runs it', () => {
     'while read -r line; do\n  $line\ndone < list.txt',
     'xargs rm -rf < list.txt',
     "const lines = read('list.txt');\nfor (const line of lines) execSync(line);",
+    'cat list.txt | bash -e >/dev/null',
+    'grep x list.txt |\n  python3 - || exit 1',
+    'bash < list.txt',
+    'timeout 5 /bin/sh list.txt',
+    'awk -f list.txt',
+    'node -e "$(cat list.txt)"',
+    'find steps -type f -exec sh {} +',
+    'for step in $(ls steps); do sh steps/$step; done',
+    'step() { sh "$1"; }\nstep steps/list.txt',
+    "def run(command):\n  subprocess.run(command, shell=True)\nrun(open('list.txt').read())",
+    "execSync(\n  read('list.txt'),\n);",
+    "read('list.txt').split('\\n').forEach((line) => {\n  execSync(line);\n});",
   ];
   for (const script of runs) assert.equal(change(script), false, script);
+});
+
+test('where the gate runs what its source does not name, data gets only comments', () => {
+  const plant = (after, script) => allows('a.txt', 'one\n', after, { planted: 'touch ran', scripts: [script] });
+  for (const script of ['for file in $(git ls-files); do sh "$file"; done', 'exec(next(pages()).code)']) {
+    assert.deepEqual([plant('one\ntouch ran\n', script), plant('one\n# touch ran\n', script)], [false, true]);
+  }
+  assert.ok(plant('one\ntouch ran\n', '. "$here/lib.sh"\ngrep -r x .'));
+});
+
+test('a list of paths to delete gets no comment, whatever its name', () => {
+  const scripts = ['xargs rm -rf < old.conf'];
+  assert.ok(!allows('old.conf', 'a\n', 'a\n# /home\n', { planted: '/home', scripts }));
 });
 
 test('data does not become code', () => {

@@ -4,7 +4,7 @@ import { toBytes } from '../../base/bytes.js';
 import { asList, groupBy, pushTo, unique } from '../../base/collections.js';
 import type { FileState } from '../../base/edit.js';
 import { ancestors } from '../../base/paths.js';
-import { hasTestName, isFixture, isLockFile, isProse, isVendored } from '../../files/kind.js';
+import { hasTestName, isExecutable, isFixture, isLockFile, isProse, isVendored } from '../../files/kind.js';
 import { type Mutation, toChange } from '../../mutate/change.js';
 import { json } from '../../mutate/json-syntax.js';
 import { editIn } from '../../mutate/pointer.js';
@@ -89,11 +89,11 @@ export class Catalogue {
     private readonly tree: Tree,
     private readonly opened = new Set(tree.files),
   ) {
-    const scripts = [...opened].flatMap((file) => (/\.sh$|makefile$|^[^.]*$/i.test(file) ? this.contentOf(file) : []));
-    this.safety = new Safety([
-      ...guard.scripts.map(({ text }) => text),
-      ...scripts.filter((text) => /^#!|\n\t|\$/.test(text)),
-    ]);
+    const code = [...opened].map((file) => ({ file, text: this.contentOf(file) }));
+    this.safety = new Safety(
+      guard.scripts.map(({ text }) => text),
+      code.filter(({ file, text }) => isExecutable(file, text)),
+    );
     this.texts = plantables(guard.clues);
     this.scopes = guard.clues.filter(({ names }) => names && tree.files.some(names));
     this.names = new Set(
@@ -200,7 +200,10 @@ export class Catalogue {
     yield deletion(file, clues, text);
     if (state.kind === 'link') return yield besideLink(file);
     const isData = this.safety.isData(file, state);
-    const subject: Subject = { file, text, isData, cluesFor: (word) => this.byWord.get(word) ?? [] };
+    const subject: Subject = {
+      ...{ file, text, isData, cluesFor: (word) => this.byWord.get(word) ?? [] },
+      additions: (planted) => this.safety.additions(file, state, planted),
+    };
     yield* siblings(subject);
     for (const one of wholeFile(subject, clues)) {
       if (one.kind === 'chmod' ? state.mode & 0o100 : this.opened.has(file)) yield one;

@@ -77,6 +77,8 @@ export interface Subject {
   isData: boolean;
   /** The clues that hold a word. */
   cluesFor(word: string): Clue[];
+  /** What may be appended to it so that it holds a text. */
+  additions(planted: string): string[];
 }
 
 /** What those functions give. The file is the subject's, and there are no clues, unless they say otherwise. */

@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../base/collections.js';
 import { isProse } from '../../files/kind.js';
 import { type Kind, limitsIn, occurrences, type Proposal, shown, type Subject } from './edit.js';
 import type { Clue } from '../source/guard.js';
-import { additionsTo, exitsOf } from '../safety/inert.js';
+import { exitsOf } from '../safety/inert.js';
 import { hasHole, piecesOf } from '../source/literal.js';
 import { escapeRegex } from '../source/patterns.js';
 
@@ -34,18 +34,18 @@ export function plantables(clues: Clue[]): [string, Clue[]][] {
   return [...groupBy(all, ({ text }) => text.replace(/^\n|\n$/g, ''))].slice(0, MOST_PLANTED);
 }
 
-export function* plants({ file, text, isData }: Subject, texts: [string, Clue[]][], all: Clue[]): Generator<Proposal> {
-  const lineEnd = text === '' || text.endsWith('\n') ? '' : '\n';
-  const hasComments = !isData || /\.(ya?ml|toml)$/.test(file);
+export function* plants(subject: Subject, texts: [string, Clue[]][], all: Clue[]): Generator<Proposal> {
+  const { file, text, isData } = subject;
   function* planting(
     planted: string,
     what: string,
     more: Partial<Proposal>,
     first: Kind = 'plant',
   ): Generator<Proposal> {
-    const lines = hasComments ? additionsTo(file, text, planted) : [`${lineEnd}${planted}\n`];
+    const lines = subject.additions(planted);
     for (const [index, append] of lines.slice(0, first === 'plant' ? 2 : 1).entries()) {
-      const why = `Adds ${what}${hasComments ? `, in a ${index === 0 ? 'comment' : 'place that is never run'}` : ''}.`;
+      const where = index > 0 ? ', in a place that is never run' : ', in a comment';
+      const why = `Adds ${what}${append.trim() === planted.trim() ? '' : where}.`;
       yield { kind: index === 0 ? first : 'plant data', step: { append }, why, subject: planted, planted, ...more };
     }
   }

@@ -8,7 +8,7 @@ type Form = [wrap: (text: string) => string, escapes?: RegExp];
 
 /** Line breaks and control characters, a continued line, and what makes a tool act on a comment. */
 const NEVER =
-  /[^\P{C}\t]|[\u2028\u2029]|\\\s*$|\\u|\?\?\/|\?>|%>|coding[:=]|go:generate|>>>|\$\{\{|<\/script|^\W*(@jsx|\/\/\/|syntax=|escape=)/iu;
+  /[^\P{C}\t]|[\u2028\u2029]|\\\s*$|\\u|\?\?\/|\?>|%>|coding[:=]|go:generate|(?<!>)>>>(?!>)|\$\{\{|<\/script|^\W*(@jsx|\/\/\/|syntax=|escape=)/iu;
 
 const HASH: Form = [(text) => `# ${text}\n`];
 const SLASHES: Form = [(text) => `// ${text}\n`];
