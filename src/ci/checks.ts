@@ -1,7 +1,6 @@
 // The checks among all that some steps start: each known tool, and each script that guards something.
 import path from 'node:path';
 import { groupBy, unique } from '../base/collections.js';
-import { isInside } from '../base/paths.js';
 import { changesFiles, hazardOf, hazardOfName, isBuildName, isCheckName, isCleanName } from '../discover/purpose.js';
 import { isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
 import { ownModules } from '../discover/survey.js';
@@ -13,10 +12,10 @@ import { faultsOf, reportsCoverage, toolsOf } from '../tools/index.js';
 import type { Overview } from './simulation.js';
 import type { Seen, SeenProgram, SeenTask, Way } from './sighting.js';
 import { ASKS, noCheckOf } from './step.js';
-import { ownArguments, type Target } from './target.js';
+import { overlap, ownArguments, type Target } from './target.js';
 import { hasCoverageFloor, kindOf } from './work.js';
 
-/** One tool in one folder, or one script, with each place that calls it. */
+/** One tool in one folder, or one script, with each way in which it is called. */
 export interface Check {
   /** The same for every spelling of it, and in every commit. */
   key: string;
@@ -40,8 +39,6 @@ const HOUSEKEEPING =
   /^(git|gh|kill|pkill|killall|ps|df|du|free|lsof|docker|tar|g?(un)?zip|service|systemctl|sysctl|chown)$/;
 
 export const keyOf = (name: string, cwd: string, files: RepoFiles): string => `${name} in ${files.relative(cwd)}`;
-
-export const overlap = (one: string, other: string): boolean => isInside(one, other) || isInside(other, one);
 
 const namesOn = ({ trail }: Way): string[] => trail.map(nameOfTask).filter(Boolean);
 
@@ -120,19 +117,20 @@ export function checksIn(overviews: Overview[], files: RepoFiles): Check[] {
   const readings = overviews.flatMap(({ steps }) => [...steps.values()]);
   const programs = unique(readings.map(({ seen }) => seen)).flatMap((seen) => seen.programs);
   const tools = programs.filter(({ argv }) => toolsOf({ argv }).length > 0);
-  const found = new Map<string, Check & { sites: Set<string> }>();
-  const done = new Set<Seen>();
+  const found = new Map<string, Check>();
+  const [done, calls] = [new Set<Seen>(), new Set<string>()];
 
   function add(check: ReturnType<typeof ofProgram>, way: SeenProgram | SeenTask, run: Partial<Target>): void {
     if (!check) return;
-    const { cwd, site, trail } = way;
-    const known = found.get(check.key) ?? { ...check, cwd, runs: [], files: [], sites: new Set() };
+    const { cwd, trail } = way;
+    const known = found.get(check.key) ?? { ...check, cwd, runs: [], files: [] };
     found.set(check.key, known);
-    if (known.sites.has(site)) return;
-    known.sites.add(site);
     known.files = unique([...known.files, ...trail.flatMap((task) => task.files), ...(run.task?.files ?? [])]);
+    const call = JSON.stringify([check.key, cwd, 'argv' in way ? way.argv : way.args]);
+    if (calls.has(call)) return;
+    calls.add(call);
     const names = [path.basename(check.name).split(' ')[0] ?? ''];
-    known.runs.push({ label: '', cwd, site, programs: [], names, stages: [], ...run });
+    known.runs.push({ label: '', cwd, programs: [], names, stages: [], ...run });
   }
 
   for (const { steps, outside } of overviews) {

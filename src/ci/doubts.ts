@@ -1,4 +1,4 @@
-import { unique } from '../base/collections.js';
+import { asList, unique } from '../base/collections.js';
 import { isInside, type Place } from '../base/paths.js';
 import { isEveryday, isInstall } from '../discover/purpose.js';
 import { ownModules, STARTS_PROGRAMS, survey } from '../discover/survey.js';
@@ -10,6 +10,7 @@ import { programName } from '../base/arguments.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand, startShell } from '../shell/state.js';
 import { isKnown } from '../shell/unknown.js';
+import { textsOf } from './sighting.js';
 import type { Overview } from './simulation.js';
 import { hooksOf } from '../discover/hooks.js';
 import { ownArguments, type Target } from './target.js';
@@ -49,7 +50,7 @@ function commandTextsOf(program: Program, files: RepoFiles): string[] {
 }
 
 /** What a program might run besides its own work: anything, or what these texts name. */
-function reachOf(program: Program, files: RepoFiles): { runsAnything: boolean; texts: string[] } {
+const reachOf = cached((program: Program, files: RepoFiles): { runsAnything: boolean; texts: string[] } => {
   const { argv } = program;
   const [first = ''] = argv;
   const isRunner = RUNNERS.test([programName(first), ...argv.slice(1)].join(' ')) && !argv.includes('--version');
@@ -61,10 +62,11 @@ function reachOf(program: Program, files: RepoFiles): { runsAnything: boolean; t
     !isInstall(program) &&
     !/^(git|npm)$/.test(first);
   const own = mayPassOn ? [argv.slice(first.includes('/') ? 0 : 1).join(' ')] : [];
-  return { runsAnything: isRunner || isUnread, texts: [...own, ...commandTextsOf(program, files)] };
-}
-
-const reaches = new WeakMap<Program, ReturnType<typeof reachOf>>();
+  return {
+    runsAnything: isRunner || isUnread,
+    texts: [...own, ...(mayPassOn ? asList(program.input) : []), ...commandTextsOf(program, files)],
+  };
+});
 
 /** Why a program that a pipeline runs might be running the target. */
 function doubtOfProgram(program: Program, target: Target, files: RepoFiles): string | undefined {
@@ -78,8 +80,7 @@ function doubtOfProgram(program: Program, target: Target, files: RepoFiles): str
   if (target.isInTable && ownArguments(program)?.some((arg) => /^--(changed|staged)/.test(arg))) {
     return `no job runs it, but ${command()} does when a change selects one of its rows`;
   }
-  const reach = reaches.get(program) ?? reachOf(program, files);
-  reaches.set(program, reach);
+  const reach = reachOf(program, files);
   return reach.runsAnything || reach.texts.some((text) => mentions(text, target))
     ? `no job is seen to run it, but ${command()} may`
     : undefined;
@@ -114,11 +115,9 @@ export function doubtAbout(target: Target, overviews: Overview[], files: RepoFil
           reason: `no job is seen to run it, but a task in ${files.relative(graph)} may depend on it`,
         };
       }
-      if ((seen.problem ?? step.foreignShell) && mentions(step.text, target)) {
-        return {
-          place: step.place,
-          reason: `a step names it and cannot be followed: ${seen.problem ?? `it is for ${step.foreignShell}`}`,
-        };
+      const obstacle = seen.problem ?? (step.foreignShell && `it is for ${step.foreignShell}`);
+      if (obstacle && textsOf(step, seen).some((text) => mentions(text, target))) {
+        return { place: step.place, reason: `a step names it and cannot be followed: ${obstacle}` };
       }
       for (const program of seen.programs.filter(isLive)) {
         const reason = doubtOfProgram(program, target, files);

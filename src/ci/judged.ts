@@ -7,11 +7,11 @@ import { isBuildName, isCheckName } from '../discover/purpose.js';
 import { RepoFiles } from '../shell/repo-files.js';
 import { shellWord } from '../base/words.js';
 import { toolsOf } from '../tools/index.js';
-import { type Check, checksIn, keyOf, overlap } from './checks.js';
+import { type Check, checksIn, keyOf } from './checks.js';
 import type { PipelineGate } from './gates.js';
 import { Simulation } from './simulation.js';
 import { judge, type Judgement, judgeWhole, type Pipelines } from './status.js';
-import { type Target, targetOfGate } from './target.js';
+import { overlap, type Target, targetOfGate } from './target.js';
 import { kindOf } from './work.js';
 
 export interface Ci extends Pipelines {
@@ -41,13 +41,14 @@ const MOST_KEPT_RUNS = 12;
 
 export type JudgedRun = Judgement & { target: Target };
 
-/** A tool is unenforced if one of its runs is, as no other run does that work. Otherwise its best run speaks for it. */
+/** A tool is unenforced or unknown if one of its runs may lose a failure that no other keeps. Otherwise its best run speaks for it. */
 export function judgeCheck({ runs }: Pick<Check, 'runs'>, ci: Pipelines): JudgedRun & { runs: JudgedRun[] } {
   // Past the first few, only a run whose failure could be lost can change the answer much.
   const judged = runs
     .filter((target, at) => at < MOST_KEPT_RUNS || ci.simulation.mayLose(ci.overviews, target))
     .map((target) => ({ ...judge(target, ci), target }));
-  const rank = ({ status }: Judgement) => ['unenforced', 'enforced', 'unknown', 'absent'].indexOf(status);
+  const rank = ({ status, mayBeLost }: Judgement) =>
+    ['unenforced', 'may be lost', 'enforced', 'unknown', 'absent'].indexOf(mayBeLost ? 'may be lost' : status);
   const first = judged.reduce((best, one) => (rank(one) < rank(best) ? one : best));
   return { ...first, routes: judged.flatMap(({ routes }) => routes), runs: judged };
 }
@@ -96,7 +97,7 @@ export function judgeGate(gate: PipelineGate, ci: Ci): Judgement & { inner: Chec
   const faults = stages.flatMap(({ runs }) =>
     runs.flatMap((run): Judgement[] => {
       // CI reaches it by a longer way, which ends as the gate's does.
-      const stage = { ...run, site: run.site?.split(' ').slice(1).join(' ') || undefined, isWithin: true };
+      const stage = { ...run, site: (run.program ?? run.task)?.site?.replace(/^\n.*/, '') || undefined };
       const [own, real] = [judgeWhole(run, pipelines), judgeWhole(stage, ci)];
       const isCalled = whole.routes.length > 0 && !whole.chain?.at(-1)?.includes('gate-mutate');
       const decided = real ?? (own?.status === 'enforced' && isCalled ? judge(stage, ci) : own);

@@ -2,6 +2,7 @@
 import type { Place } from '../base/paths.js';
 import type { Barrier } from '../shell/barrier.js';
 import type { Program } from '../shell/follow.js';
+import type { Script } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
 
 /** One command on the way from a step to a program, as it is written. */
@@ -15,7 +16,7 @@ export interface Way {
   commands: Link[];
   /** The tasks that it is inside. */
   trail: Task[];
-  /** The lines of `commands`, as one text. The legs of a matrix share it. */
+  /** The places of `commands`, each after a line break. */
   site: string;
   barrier?: Barrier;
 }
@@ -37,5 +38,9 @@ export interface Seen {
 
 export const wayOf = (commands: Link[], trail: Task[], barrier: Barrier | undefined): Way => {
   const own = commands.slice(0, trail.length + 1);
-  return { commands: own, trail, barrier, site: own.map(({ place }) => `${place.file}:${place.line}`).join(' ') };
+  return { commands: own, trail, barrier, site: own.map(({ place }) => `\n${place.file}:${place.line}`).join('') };
 };
+
+/** The shell text of a step, and of the tasks inside it. */
+export const textsOf = (step: Script, { tasks }: Seen): string[] =>
+  [step, ...(step.more ?? []), ...tasks.flatMap((task) => task.scripts)].map(({ text }) => text);

@@ -16,7 +16,7 @@ import { ownModules } from '../discover/survey.js';
 import { matchesPattern } from '../shell/expand.js';
 import type { RepoFiles } from '../shell/repo-files.js';
 import { type Attempt, explore } from '../shell/unknown.js';
-import type { Link, Seen, Way } from './sighting.js';
+import { type Link, type Seen, textsOf, type Way } from './sighting.js';
 import { type Outcome, outcomesOf, type Reach } from './step.js';
 import type { Barrier } from '../shell/barrier.js';
 import { taskKey } from '../shell/follow.js';
@@ -37,7 +37,8 @@ export interface Run {
 interface Entry {
   step: Step;
   seen: Seen;
-  written: string[];
+  /** With each open question answered yes. */
+  outcome: Outcome;
   legs: Set<string | undefined>;
 }
 
@@ -67,9 +68,6 @@ const placeKey = (job: string, place: Place | string): string =>
 
 const stepKey = ({ job, barrier }: Step, reading: string): string => `${job} ${barrier?.reason} ${reading}`;
 
-const textsOf = (step: Step, { tasks }: Seen): string[] =>
-  [step, ...(step.more ?? []), ...tasks.flatMap((task) => task.scripts)].map(({ text }) => text);
-
 /** Programs and task runners read these variables, though no script names them. */
 const READ_BY_PROGRAMS = /RESULT|OUTCOME|STATUS|NEEDS|^TOX|MAKE|^p?npm_config_|^SKIP$/i;
 
@@ -77,6 +75,8 @@ const isReadByPrograms = (name: string): boolean =>
   READ_BY_PROGRAMS.test(name) || allTools().some(({ argumentsVariable }) => argumentsVariable === name);
 
 const readByPrograms = cached(isReadByPrograms);
+
+const bearsOnLater = ({ written, swap }: Outcome): boolean => written.has('GITHUB_ENV') || swap !== undefined;
 
 /** The innermost job that a step is in, which has a workspace of its own. */
 const workspaceOf = ({ chain }: Step): string => chain.filter((link) => link.startsWith('job ')).join();
@@ -214,7 +214,7 @@ export class Simulation {
       const ways = step.barrier ? [] : (this.stepsTo(overview, target).get(green.seen) ?? []);
       const tasks = [...ways.flatMap(({ trail }) => trail), ...(target.task ? [target.task] : [])];
       // A task that is passed over would not write what later steps read.
-      const holders = isNew || green.outcomes[0]?.written.has('GITHUB_ENV') ? undefined : new Set(tasks.map(taskKey));
+      const holders = isNew || bearsOnLater(green.outcomes[0]!) ? undefined : new Set(tasks.map(taskKey));
       const situation = {
         files: this.files,
         holders,
@@ -243,7 +243,7 @@ export class Simulation {
       step: (step) => {
         const { outcomes, seen, key } = this.read(step);
         const legs = (steps.get(stepKey(step, key))?.legs ?? new Set()).add(step.leg);
-        steps.set(stepKey(step, key), { step, seen, legs, written: [...outcomes[0]!.written.keys()] });
+        steps.set(stepKey(step, key), { step, seen, legs, outcome: outcomes[0]! });
         return outcomes[0]!;
       },
     });
@@ -270,7 +270,7 @@ export class Simulation {
   failing(overview: Overview, target: Target, touches: World['touches'] = () => true): Attempt<Run>[] {
     const reaching = this.entriesTo(overview, target).filter(({ step }) => !step.barrier);
     if (reaching.length === 0) return [];
-    const setting = [...overview.steps.values()].filter(({ written }) => written.includes('GITHUB_ENV'));
+    const setting = [...overview.steps.values()].filter(({ outcome }) => bearsOnLater(outcome));
     const keysOf = ({ job, place, chain }: Step) => [placeKey(job, place), ...chain.map((link) => placeKey(job, link))];
     const bearing = new Set([...reaching, ...setting].flatMap(({ step }) => keysOf(step)));
     const bearsOn = reaching.map(({ step }) => step.job);
@@ -301,9 +301,7 @@ export class Simulation {
             earlier.length > 0
               ? unique(earlier.flatMap(({ outputs }) => outputs)).filter((file) => !file.startsWith('|'))
               : undefined;
-          const isMended = earlier.some(
-            (one) => one.noCheck?.how === 'rewrites' && workspaceOf(one.step) === workspaceOf(step),
-          );
+          const isMended = earlier.some((one) => one.mends && workspaceOf(one.step) === workspaceOf(step));
           const outcomes = this.outcomes(step, overview, target, earlierOutputs, isMended);
           // Spaces keep apart the choices of one step that turn on the same question.
           const chosen = outcomes.slice(0, -1).find(({ question }, index) => decide(question + ' '.repeat(index)));

@@ -76,7 +76,9 @@ function judgeRuns(overview: Overview, target: Target, simulation: Simulation): 
   if (!enforcing) return { ...route, status: 'unenforced', ...explainLoss(run, shown, target, simulation.files) };
   const mayBeLost = failing.result.reaches.length > 0;
   const doubt = mayBeLost ? 'its failure fails the pipeline' : 'it runs';
-  const reason = `${shown}: whether ${doubt} depends on \`${difference(enforcing, failing).trim()}\``;
+  // A question is a command or a condition, unless it is put in words.
+  const question = difference(enforcing, failing).trim();
+  const reason = `${shown}: whether ${doubt} depends on ${question.startsWith('the ') ? question : `\`${question}\``}`;
   return { ...route, status: 'unknown', mayBeLost, reason };
 }
 

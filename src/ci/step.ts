@@ -10,8 +10,9 @@ import { type Budget, follow, type Program, taskKey, type Watcher } from '../she
 import type { RepoFiles } from '../shell/repo-files.js';
 import { showCommand, type ShellOptions, Unfollowable } from '../shell/state.js';
 import type { Task } from '../shell/tasks/task.js';
-import { type Attempt, type Decide, explore, isKnown, UNKNOWN } from '../shell/unknown.js';
-import { faultsOf, type NoCheck, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
+import { type Attempt, type Decide, explore, SETTING, UNKNOWN } from '../shell/unknown.js';
+import { unknownFlagIn } from '../tools/flags.js';
+import { exitCodeOf, faultsOf, flagsOf, type NoCheck, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 import { hooksOf } from '../discover/hooks.js';
 import { findTasks, hookTasks, isHook } from './hooks.js';
 import { type Link, type Seen, type SeenProgram, wayOf } from './sighting.js';
@@ -28,6 +29,8 @@ export interface Reach {
   excuse?: Excuse;
   /** Set if the tool was told not to check. */
   noCheck?: NoCheck;
+  /** It has rewritten the files, so that a later run finds no fault. */
+  mends: boolean;
   /** The names of the files that the target's output went to. */
   outputs: string[];
 }
@@ -60,27 +63,46 @@ export const ASKS = /^((e?grep|rg|diff|cmp|which|type|hash|command|jq) |git (dif
 /** Output of which it is only known that it is not empty. */
 const COMPLAINT = `something${UNKNOWN}`;
 
-/** Why a program does not check, with the arguments that a variable gives it. */
-export function noCheckOf({ argv, env, trail }: SeenProgram): NoCheck | undefined {
+/** A program's words, with those that a variable gives it. */
+function wordsOf({ argv, env }: Program): string[] {
   const variable = toolFor(kindOf({ argv }))?.argumentsVariable;
-  const why = whyNoCheck([...argv, ...(variable ? (env[variable]?.split(/\s+/) ?? []) : [])]);
-  // A hook of another repository brings its own flags.
-  return trail.some(isHook) && (why?.how === 'rewrites' || why?.flag === kindOf({ argv })) ? undefined : why;
+  return [...argv, ...(variable ? (env[variable]?.split(/\s+/) ?? []) : [])];
 }
 
-function barrierOf(program: Program, step: Step, files: RepoFiles): Barrier | undefined {
-  const { argv, written, place } = program;
-  if (program.barrier || toolsOf(program).length === 0) return program.barrier;
-  const hooks = hooksOf(program, files);
-  const isOpen =
-    !isKnown(step.text) && written.some((word, at) => word === UNKNOWN && !written[at - 1]?.startsWith('-'));
+export function noCheckOf(program: SeenProgram): NoCheck | undefined {
+  const why = whyNoCheck(wordsOf(program));
+  // A hook of another repository brings its own flags.
+  return program.trail.some(isHook) && (why?.how === 'rewrites' || why?.flag === kindOf(program)) ? undefined : why;
+}
+
+/** What leaves it open whether a call of a known tool fails for a fault. */
+function doubtAboutStatus(program: Program, files: RepoFiles): string | undefined {
+  const [tool, name] = [toolFor(kindOf(program)), kindOf(program)];
+  const flag = tool && unknownFlagIn(wordsOf(program).slice(1), flagsOf(name), (word) => word === SETTING);
+  if (flag === SETTING) return `the arguments of ${name}, which the files do not give`;
+  if (flag !== undefined) return `the flag \`${showCommand(flag)}\` of ${name}, which is not understood`;
+  return tool?.doubtAboutStatus?.(program.argv, (file) => files.text(path.resolve(program.cwd, file)) ?? '');
+}
+
+function barrierOf(program: Program, files: RepoFiles): Barrier | undefined {
+  const { barrier, place } = program;
+  const hooks = barrier ? undefined : hooksOf(program, files);
   return firstOf(
-    isOpen &&
-      place.file === step.place.file &&
-      notUnderstood(`an argument of ${argv[0]} that the files do not give`, place),
+    barrier,
     hooks?.unknown !== undefined && notUnderstood(hooks.unknown, place),
     hooks?.isIdle && neverRun('it looks only at staged files, and there are none', place, 'add `--all-files`'),
   );
+}
+
+const SWAPS_FILES =
+  /^(git (checkout|switch) (?!-[bBc] \S+$|-- |\.$)|git (reset --hard \S|restore .*--source)|gh pr checkout|(npm|pnpm|yarn) (config set \S*script|pkg (set|delete) scripts))/;
+
+/** A barrier for a command that changes which files or scripts the rest of its job works on. */
+function swapBy({ argv, cwd, place }: Program, files: RepoFiles): Barrier | undefined {
+  const command = argv.join(' ');
+  // In a folder that the repository lacks, it works on a clone of something else.
+  const swaps = SWAPS_FILES.test(command) && files.stat(cwd);
+  return swaps ? notUnderstood(`what \`${showCommand(command)}\` does to its job`, place) : undefined;
 }
 
 /** One pass through a step, with one set of answers to its open questions. */
@@ -89,10 +111,12 @@ class Pass implements Watcher {
   readonly options?: ShellOptions;
   readonly statusOf?: Watcher['statusOf'];
   reach?: Reach;
+  swap?: Barrier;
   private readonly commands: Link[] = [];
   private readonly outputs: string[];
   private redirected: string[] = [];
   private isMended: boolean;
+  private isStaged = false;
   private printed?: string;
 
   constructor(
@@ -105,7 +129,7 @@ class Pass implements Watcher {
     [this.outputs, this.options, this.isMended] = [[...earlierOutputs], options, isMended];
     if (target?.text === undefined) return;
     this.statusOf = (text, cwd, place, trail, barrier) => {
-      if (barrier || cwd !== target.cwd || squeezed(text) !== target.text) return undefined;
+      if (barrier || this.swap || cwd !== target.cwd || squeezed(text) !== target.text) return undefined;
       this.commands[trail.length] = { text: showCommand(text), place: place() };
       return this.fail(trail, [], cwd);
     };
@@ -113,6 +137,9 @@ class Pass implements Watcher {
 
   write(file: string, text: string): void {
     this.written.set(file, (this.written.get(file) ?? '') + text);
+    const { place } = this.commands[0] ?? this.step;
+    if (/\.(npm|yarn)rc$/.test(file) && text.includes('script'))
+      this.swap ??= notUnderstood(`the change of ${file}`, place);
     if (this.reach && !/^(GITHUB_|\/dev\/)/.test(file)) this.outputs.push(path.basename(file));
   }
 
@@ -143,9 +170,9 @@ class Pass implements Watcher {
     const cannotTell = !earlierOutputs && (!before || (this.outputs.length === 0 && !this.isMended));
     const isAsked = tested && tested !== 'chain' && task.kind !== 'script';
     if (cannotTell && !isAsked && holders?.has(taskKey(task)) === false) return 0;
-    const seen = { ...task, ...wayOf(this.commands, trail, barrier) };
+    const seen = { ...task, ...wayOf(this.commands, trail, barrier ?? this.swap) };
     this.seen.tasks.push(seen);
-    if (target && !barrier && isTask(target, seen, files)) return this.fail(trail, task.args, task.cwd);
+    if (target && !seen.barrier && isTask(target, seen, files)) return this.fail(trail, task.args, task.cwd);
     const status = enter();
     if (this.reach && !before && status === 0) this.reach.lostAt ??= trail.length + 1;
     return status;
@@ -153,8 +180,9 @@ class Pass implements Watcher {
 
   program(called: Program, trail: Task[], ask: Decide): number {
     const { target, files } = this.situation;
-    const program = { ...called, ...wayOf(this.commands, trail, barrierOf(called, this.step, files)) };
+    const program = { ...called, ...wayOf(this.commands, trail, barrierOf(called, files) ?? this.swap) };
     this.seen.programs.push(program);
+    if (program.barrier?.status !== 'absent') this.swap ??= swapBy(program, files);
     if (!target || program.barrier) return this.statusOfOther(program, ask);
     if (!isProgram(target, program, files)) {
       const mends = mayMend(target, program) && ask(`${showCommand(program.argv.join(' '))} rewrites the same files`);
@@ -164,17 +192,23 @@ class Pass implements Watcher {
     }
     const { argv, cwd } = program;
     const status = this.fail(trail, argv.slice(1), cwd, noCheckOf(program));
-    const tools = toolsOf({ argv });
+    // A hook that rewrites files fails, and has mended them all the same.
+    if (whyNoCheck(argv)?.how === 'rewrites') this.isMended = this.reach!.mends = true;
     // A formatter names what is wrong, whatever its status.
-    if (faultsOf(tools).includes('format') && !this.isMended) this.printed = COMPLAINT;
-    const doubt = toolFor(tools[0] ?? '')?.doubtAboutStatus?.(argv);
-    return status && (doubt === undefined || ask(doubt)) ? 1 : 0;
+    if (faultsOf(toolsOf({ argv })).includes('format') && !this.isMended) this.printed = COMPLAINT;
+    const doubt = status && doubtAboutStatus(program, files);
+    return status && (!doubt || ask(doubt)) ? exitCodeOf(kindOf(program)) : 0;
   }
 
   /** Gives the exit status of the target, which has a fault to find. */
   private fail(trail: Task[], args: string[], cwd: string, noCheck?: NoCheck): number {
     const { outputs, isMended } = this;
-    const reach = { commands: this.commands.slice(0, trail.length + 1), outputs, noCheck };
+    const reach = {
+      commands: this.commands.slice(0, trail.length + 1),
+      outputs,
+      noCheck,
+      mends: noCheck?.how === 'rewrites',
+    };
     // A run that checks is the one to speak of, unless the fault was mended before it.
     if (!this.reach || (this.reach.noCheck && !noCheck && !isMended)) this.reach = reach;
     const made = args
@@ -191,7 +225,12 @@ class Pass implements Watcher {
     const { files, seesResults } = this.situation;
     const { argv, tested } = program;
     const title = titleOf(program);
+    this.isStaged ||= this.isMended && title === 'git add' && !argv.some((arg) => /^(-A?N|--intent)/.test(arg));
     if (this.isMended && /^git (diff|status)/.test(title)) {
+      const isLimited = argv.slice(2).some((arg) => !/^(-.*|\.|HEAD|diff|status)$/.test(arg));
+      const isEmpty = this.isStaged && !argv.some((arg) => /^(--cached|--staged|HEAD|status)$/.test(arg));
+      if (isEmpty) return 0;
+      if (isLimited && !ask(`the files that \`${showCommand(argv.join(' '))}\` looks at`)) return 0;
       this.printed = COMPLAINT;
       return faultsOf(toolsOf(program)).includes('drift') || argv.includes('--quiet') ? 1 : 0;
     }
@@ -226,9 +265,9 @@ function attempt(step: Step, situation: Situation, decide: Decide, seen: Seen, b
     pass.write('GITHUB_OUTPUT', `${UNKNOWN}\n`);
     failed = (pass.reach ?? situation.earlierOutputs) !== undefined && decide(error.message);
   }
-  const { reach, written } = pass;
+  const { reach, written, swap } = pass;
   if (reach && !failed) reach.lostAt ??= 0;
-  return { failed, reach, written };
+  return { failed, reach, written, swap };
 }
 
 type Result = ReturnType<typeof attempt>;
@@ -266,6 +305,7 @@ export function outcomesOf(step: Step, situation: Situation): { outcomes: Outcom
   const outcomes = groups.map((group, index) => ({
     ...group[0]!.result,
     written: mergeWritten(group.map(({ result }) => result)),
+    swap: firstOf(...group.map(({ result }) => result.swap)),
     question: seen.problem ?? difference(group[0]!, groups[index + 1]?.[0] ?? group[0]!),
   }));
   const distinct = <T>(items: T[], keyOf: (item: T) => string) => [

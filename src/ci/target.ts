@@ -1,4 +1,5 @@
 import { unique } from '../base/collections.js';
+import { isInside } from '../base/paths.js';
 import { givenCommand } from '../discover/candidates.js';
 import type { Piece } from '../discover/pieces.js';
 import { changesFiles, isBuildName, isEveryday, nameOfTask, titleOf } from '../discover/purpose.js';
@@ -20,12 +21,10 @@ export interface Target {
   cwd: string;
   /** The command as it is written, if it is more than the call of one program. */
   text?: string;
-  task?: Task;
+  task?: Task & Partial<Way>;
   program?: Program & Partial<Way>;
-  /** The lines that lead to it, if it is one call that was seen in a step. */
+  /** For a stage: the last lines on the way to it. A call that is written there is this one, whatever it is given. */
   site?: string;
-  /** `site` is only the end of the way to it. */
-  isWithin?: boolean;
   /** It is a gate of the table, so gate-mutate runs it and fails if it is red. */
   isInTable?: boolean;
   /** All the programs that it runs. A pipeline that runs one in another way may or may not cover it. */
@@ -40,9 +39,7 @@ const DEEPEST_STAGES = 3;
 
 export const squeezed = (text: string): string => text.replace(/\\\n/g, ' ').trim().replace(/\s+/g, ' ');
 
-/** Whether a call is written where the target is, as the same line is in each leg of a matrix. */
-const isAtSite = ({ site: own, isWithin }: Target, { site }: Way): boolean =>
-  own !== undefined && (isWithin ? site.endsWith(` ${own}`) : site === own);
+const isAtSite = (target: Target, { site }: Way): boolean => target.site !== undefined && site.endsWith(target.site);
 
 export const isTask = (target: Target, task: SeenTask, files: RepoFiles): boolean =>
   target.task !== undefined &&
@@ -73,16 +70,17 @@ export function isProgram(target: Target, program: SeenProgram, files: RepoFiles
   return (kindOf(own) === kindOf(program) && isAtSite(target, program)) || covers(program, own, files);
 }
 
-/** Whether a program is a formatter that may rewrite some of the files that the target checks the layout of. */
+export const overlap = (one: string, other: string): boolean => isInside(one, other) || isInside(other, one);
+
+/** Whether a program may mend some of the files that the target checks: the same tool, or another formatter. */
 export function mayMend({ program: own }: Target, program: SeenProgram): boolean {
-  const checker = own && toolFor(kindOf(own));
-  if (!own || !checker || own.cwd !== program.cwd || !faultsOf([kindOf(own)]).includes('format')) return false;
-  const why = whyNoCheck(program.argv);
-  const rewrites = why
-    ? why.how === 'rewrites' && faultsOf([kindOf(program)]).includes('format')
-    : toolOfProgram(program.argv)?.otherCommands?.[kindOf(program)] === 'rewrites';
-  const isAlike = toolOfProgram(program.argv)?.languages.some((language) => checker.languages.includes(language));
-  return rewrites && isAlike === true && whyNoCheck(own.argv)?.how !== 'rewrites' && !program.trail.some(isHook);
+  const rewrites = ({ argv }: Program) =>
+    whyNoCheck(argv)?.how === 'rewrites' || toolOfProgram(argv)?.otherCommands?.[kindOf({ argv })] === 'rewrites';
+  if (!own || !rewrites(program) || rewrites(own) || !overlap(own.cwd, program.cwd)) return false;
+  const formats = (one: Program) => !toolFor(kindOf(one)) || faultsOf([kindOf(one)]).includes('format');
+  const isAlike = toolOfProgram(program.argv)?.languages.some((one) => toolFor(kindOf(own))?.languages.includes(one));
+  const isRival = isAlike === true && formats(own) && formats(program);
+  return (isRival || kindOf(own) === kindOf(program)) && !program.trail.some(isHook);
 }
 
 function targetOf(

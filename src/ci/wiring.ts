@@ -59,7 +59,7 @@ export function untriggered(routes: Route[], watched: string[], simulation: Simu
 function aggregatorsOf({ jobs, steps, outside }: Overview): JobRun[] {
   const works = ({ id }: JobRun) =>
     [...steps.values()].some(
-      ({ step, seen, written }) => step.job === id && (written.length > 0 || !seen.programs.every(isEveryday)),
+      ({ step, seen, outcome }) => step.job === id && (outcome.written.size > 0 || !seen.programs.every(isEveryday)),
     ) || outside.some(({ job, judges }) => job === id && !judges);
   return jobs.filter(
     (job) =>

@@ -1,10 +1,12 @@
 // Whether one call of a program does all the work of another.
 import path from 'node:path';
 import { programName } from '../base/arguments.js';
+import { cached } from '../base/cached.js';
 import { isInside } from '../base/paths.js';
 import { titleOf } from '../discover/purpose.js';
 import type { Program } from '../shell/follow.js';
 import type { RepoFiles } from '../shell/repo-files.js';
+import { isKnown } from '../shell/unknown.js';
 import { faultsOf, isSettingsOf, setsCoverageFloor, toolFor, toolsOf, whyNoCheck } from '../tools/index.js';
 
 const flags = (words: string): RegExp => new RegExp(`^--?(${words.trim().replace(/\s+/g, '|')})(=|$)`, 'i');
@@ -15,7 +17,8 @@ const REPORTS_TO =
   cov-report cache-\\S+ jobs j max-?workers concurrency timeout test-?timeout coverprofile covermode`);
 const REPORTS =
   flags(`v+ q+ s verbose quiet silent run ci (no-)?(colou?rs?|cache|progress|pretty) show-\\S+ statistics count
-  check(-only)? diff list-different write run-?in-?band r[aAfsxX]+ bail x (no-)?fail-?fast locked frozen no-?emit`);
+  check(-only)? diff list-different run-?in-?band r[aAfsxX]+ bail x (no-)?fail-?fast locked frozen no-?emit
+  lf last-failed only-?failures`);
 const STRICTER = flags(
   `(no-)?cov(er(age)?)?([-.]\\S+)? max-warnings strict\\S* race all all-targets workspace forbid-only`,
 );
@@ -33,12 +36,16 @@ interface Work {
 
 function workOf(args: string[], cwd: string, files: RepoFiles, ignored: string[]): Work {
   const work: Work = { paths: [], words: [], settings: [] };
-  const isPath = (word: string) => /[*/]/.test(word) || files.stat(path.resolve(cwd, word)) !== undefined;
+  const isPath = (word: string) =>
+    /[*/]/.test(word) || !isKnown(word) || files.stat(path.resolve(cwd, word)) !== undefined;
   const rest = args.filter((arg) => arg !== '--' && arg !== '' && !ignored.includes(arg));
   for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
     if (!arg.startsWith('-')) {
       if (isPath(arg)) work.paths.push(path.resolve(cwd, arg.replace(/(^|\/)\.\.\.$/, '')));
-      else if (arg !== 'run') work.words.push(arg);
+      // `+nightly` picks a toolchain, which does the same work.
+      else if (arg !== 'run' && !arg.startsWith('+')) work.words.push(arg);
+      // In Go, only `./...` takes the folders inside.
+      if (arg.endsWith('...')) work.settings.push('--all');
       continue;
     }
     const next = rest[0] ?? '-';
@@ -61,7 +68,7 @@ function includes(run: Work, own: Work, cwd: string, isTool: boolean): boolean {
     // A variable that is given to make is followed into its recipes.
     run.words.every((word) => own.words.includes(word) || /^\w+=/.test(word)) &&
     own.settings.every((one) => run.settings.includes(one) || SELECTS.test(one)) &&
-    run.settings.every((one) => own.settings.includes(one) || STRICTER.test(one))
+    run.settings.every((one) => own.settings.includes(one) || (STRICTER.test(one) && !one.endsWith('=false')))
   );
 }
 
@@ -69,25 +76,18 @@ function includes(run: Work, own: Work, cwd: string, isTool: boolean): boolean {
 export const coversArguments = (run: string[], own: string[], cwd: string, files: RepoFiles): boolean =>
   String(run) === String(own) || includes(workOf(run, cwd, files, []), workOf(own, cwd, files, []), cwd, false);
 
-const kinds = new WeakMap<string[], string>();
+const kindOfCall = cached((argv: string[]) => toolsOf({ argv })[0] ?? titleOf({ argv }).trim());
 
 /** What tells one program from another, whatever it is given: `ruff check`, `node gen.js`. */
-export function kindOf(program: Pick<Program, 'argv'>): string {
-  const { argv } = program;
-  const kind = kinds.get(argv) ?? toolsOf({ argv })[0] ?? titleOf(program as Program).trim();
-  kinds.set(argv, kind);
-  return kind;
-}
+export const kindOf = ({ argv }: Pick<Program, 'argv'>): string => kindOfCall(argv);
 
-const works = new WeakMap<Program, Work>();
-
-const workOfProgram = (program: Program, files: RepoFiles): Work =>
-  works.get(program) ?? works.set(program, readWork(program, files)).get(program)!;
+const workOfProgram = cached(readWork);
 
 function readWork({ argv, cwd }: Program, files: RepoFiles): Work {
   const tools = toolsOf({ argv });
   // Whether it checks, lists or writes is a question of its own.
-  const modes = faultsOf(tools).includes('format') && !faultsOf(tools).includes('lint') ? ['-c', '-d', '-l', '-w'] : [];
+  const modes =
+    faultsOf(tools).includes('format') && !faultsOf(tools).includes('lint') ? ['-c', '-d', '-l', '-w', '--write'] : [];
   const blamed = whyNoCheck(argv)?.flag ?? '';
   const args = argv
     .slice(1)

@@ -105,7 +105,7 @@ function readConfig(file: string, files: RepoFiles): Config | undefined {
   return convert(documents.findLast(({ contents }) => isMap(contents))?.contents, at(0));
 }
 
-const parsed = new WeakMap<RepoFiles, Map<string, Config | undefined>>();
+const readerOf = cached((files: RepoFiles) => cached((file) => readConfig(file, files)));
 
 /** Reads each file once. A bad one counts as missing, and its error is kept, so that the others are still read. */
 export class Configs {
@@ -113,12 +113,7 @@ export class Configs {
 
   constructor(private readonly files: RepoFiles) {}
 
-  readonly read = cached((file) => {
-    const known = parsed.get(this.files) ?? parsed.set(this.files, new Map()).get(this.files)!;
-    const config = known.get(file) ?? this.attempt(() => readConfig(file, this.files));
-    known.set(file, config);
-    return config;
-  });
+  readonly read = cached((file) => this.attempt(() => readerOf(this.files)(file)));
 
   attempt<T>(action: () => T): T | undefined {
     try {

@@ -10,10 +10,11 @@ const parsed = cached(tryYaml);
 /** The hooks that a program runs, if it is a runner of git hooks. */
 export function hooksOf(program: Pick<Program, 'argv' | 'env' | 'launchers'>, files: RepoFiles): Hooks | undefined {
   const { repoRoot } = files.location;
-  if (toolsOf(program).length === 0) return undefined;
-  return toolOfProgram(program.argv)?.hooksOf?.(program, {
+  const read = toolOfProgram(program.argv)?.hooksOf;
+  if (!read || toolsOf(program).length === 0) return undefined;
+  return read(program, {
     read: (file) => parsed(files.text(path.resolve(repoRoot, file)) ?? ''),
-    files: () => files.find(repoRoot, ['**']).map((file) => path.relative(repoRoot, file)),
+    files: () => files.walk(repoRoot),
     toolNamed,
   });
 }

@@ -86,7 +86,8 @@ export const changesFiles = (argv: string[]): boolean => CHANGES_FILES.test(prog
 const firstOperand = (argv: string[]): string => argv.slice(1).find((arg) => !arg.startsWith('-')) ?? '';
 
 /** A program's name with that of its subcommand or script: `vite build`, `node gen.js`. */
-export const titleOf = ({ argv }: Program): string => `${programName(argv[0]!)} ${path.basename(firstOperand(argv))}`;
+export const titleOf = ({ argv }: Pick<Program, 'argv'>): string =>
+  `${programName(argv[0]!)} ${path.basename(firstOperand(argv))}`;
 
 export const nameOfTask = ({ kind, name }: Task): string =>
   kind === 'inline' ? '' : kind === 'file' ? path.basename(name) : name;

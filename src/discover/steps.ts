@@ -4,7 +4,7 @@ import { sequenceOf } from '../shell/sequence.js';
 import type { Call, Script } from '../shell/state.js';
 import { isKnown, UNKNOWN } from '../shell/unknown.js';
 import { after, type Candidate, candidateOf, offline, piecesOfItem } from './pieces.js';
-import { type Pipeline, runEveryStep, type Step } from './pipelines/pipeline.js';
+import { type Pipeline, runEveryStep, type Step, WINDOWS_SHELL } from './pipelines/pipeline.js';
 import { isEveryday } from './purpose.js';
 import { trace } from './survey.js';
 
@@ -68,7 +68,7 @@ function stepsOf(pipelines: Pipeline[], files: RepoFiles, onUnread: () => void):
     const step = (one: Step) => {
       const job = `${pipeline.file} ${one.chain.filter((link) => link.startsWith('job ')).join()}`;
       const key = JSON.stringify([job, one.place, one.cwd, one.text]);
-      const isRun = one.barrier?.status !== 'absent' && /^(pwsh|powershell|cmd|action)?$/.test(one.foreignShell ?? '');
+      const isRun = one.barrier?.status !== 'absent' && (!one.foreignShell || WINDOWS_SHELL.test(one.foreignShell));
       if (isRun && !seen.has(key)) pushTo(jobs, job, one);
       if (isRun) seen.add(key);
       return {

@@ -148,15 +148,14 @@ export function trace(script: Script, files: RepoFiles, entersTasks = true): Tra
 const namesIn = ({ argv: [program = '', ...args] }: Call): string[] =>
   /^(command|which|type|hash)$/.test(program) ? args.filter((arg) => !arg.startsWith('-')).slice(0, 1) : [program];
 
-const surveys = new WeakMap<RepoFiles, Map<string, Survey>>();
+const surveysOf = cached((files: RepoFiles) => cached((_key, script: Script) => surveyAnew(script, files, false)));
 
 export function survey(script: Script, files: RepoFiles): Survey {
-  const known = surveys.get(files) ?? surveys.set(files, new Map()).get(files)!;
   const { text, more, cwd, place, options, env, argv } = script;
   // One plain command does the same wherever it is written.
   const isPlain = !more?.length && !/[\n;&|$`]/.test(text);
   const key = JSON.stringify([text, cwd, env, !isPlain && [more, place, options, argv]]);
-  const found = known.get(key) ?? known.set(key, surveyAnew(script, files, false)).get(key)!;
+  const found = surveysOf(files)(key, script);
   return isPlain ? { ...found, calls: found.calls.map((call) => ({ ...call, place })) } : found;
 }
 

@@ -1,17 +1,18 @@
 import path from 'node:path';
-import { testWords } from './conditions.js';
-import { applyFlags, Jump, type Source, type State, Unfollowable } from './state.js';
-import { isKnown, UNKNOWN } from './unknown.js';
+import type { Place } from '../base/paths.js';
+import { shellWord } from '../base/words.js';
+import { existsIn, testWords } from './conditions.js';
+import { applyFlags, type Host, Jump, type Source, type State, Unfollowable } from './state.js';
+import { ANOTHER, isKnown, UNKNOWN } from './unknown.js';
 
 /** What a builtin may use of the shell that runs it. */
 export interface Shell {
   state: State;
+  host: Host;
   /** Gives the exit status for a condition, and asks if it is open. */
-  statusFor(answer: boolean | undefined): number;
-  exists(file: string): boolean;
-  evaluate(text: string): number;
-  include(file: string): Source | undefined;
-  runSource(source: Source): number;
+  statusFor: (answer: boolean | undefined) => number;
+  place: () => Place;
+  run: (source: Source) => number;
 }
 
 /** One that gives no status has succeeded. */
@@ -51,10 +52,13 @@ const cd: Builtin = (args, { state }) => {
   state.variables.set('OLDPWD', [before]);
 };
 
-const source: Builtin = ([file = ''], shell) => {
-  const found = shell.include(file);
-  return found ? shell.runSource(found) : 0;
+const source: Builtin = ([file = ''], { host, state, run }) => {
+  const found = host.include(path.resolve(state.cwd, file));
+  return found ? run(found) : 0;
 };
+
+const evaluate: Builtin = (args, { run, place }) => run({ text: args.join(' '), place: place() });
+const test: Builtin = (args, { statusFor, state, host }) => statusFor(testWords(args, existsIn(state, host)));
 
 const prints =
   (text: (args: string[], state: State) => string): Builtin =>
@@ -100,6 +104,9 @@ export const BUILTINS = new Map<string, Builtin>(
       if (rest.length > 0 || args.includes('--')) state.argv = [state.argv[0]!, ...rest];
     },
     shopt(args, { state }) {
+      if (args.some((arg) => /^-\w*o|^(lastpipe|expand_aliases)$/.test(arg))) {
+        throw new Unfollowable(`\`shopt ${args.join(' ')}\` is not understood`);
+      }
       if (args.includes('inherit_errexit')) state.options.inheritErrexit = args.includes('-s');
     },
     shift([count], { state }) {
@@ -116,14 +123,20 @@ export const BUILTINS = new Map<string, Builtin>(
       return state.jobs[Number(last.replace('%', '')) - 1] ?? (state.jobs.some(Boolean) ? statusFor(undefined) : 0);
     },
     read(args, { state, statusFor }) {
-      for (const name of args) state.variables.set(name, [UNKNOWN]);
+      for (const name of args)
+        state.variables.set(name, [state.variables.get(name)?.[0] === UNKNOWN ? ANOTHER : UNKNOWN]);
       return state.tested ? statusFor(undefined) : 0;
     },
     mapfile: (args, { state }) => void state.variables.set(operand(args), [UNKNOWN]),
-    let: (args, shell) => shell.evaluate(`((${args.join(', ')}))`),
-    test: (args, shell) => shell.statusFor(testWords(args, shell.exists)),
-    '[': (args, shell) => shell.statusFor(testWords(args.slice(0, -1), shell.exists)),
-    eval: (args, shell) => shell.evaluate(args.join(' ')),
+    let: (args, shell) => evaluate([`((${args.join(', ')}))`], shell),
+    test,
+    '[': (args, shell) => test(args.slice(0, -1), shell),
+    eval: evaluate,
+    exec(args, shell) {
+      if (args.length === 0) return;
+      shell.state.traps.clear();
+      throw new Jump('exit', evaluate(args.map(shellWord), shell) ?? 0);
+    },
     source,
     '.': source,
     echo: prints((args) => args.filter((arg, index) => index > 0 || !/^-[ne]+$/.test(arg)).join(' ')),

@@ -1,10 +1,17 @@
+import path from 'node:path';
 import type { TestExpression } from 'unbash';
 import { expandText, matchesPattern, operate, type Scope } from './expand.js';
+import type { Host, State } from './state.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
 /** The answer of `test`, `[` or `[[`, or undefined if the files do not give it. */
 type Answer = boolean | undefined;
 type Exists = (file: string) => boolean;
+
+export const existsIn =
+  ({ cwd }: State, host: Host): Exists =>
+  (file) =>
+    host.exists(path.resolve(cwd, file));
 
 const NUMERIC: Record<string, string> = { '-eq': '==', '-ne': '!=', '-lt': '<', '-le': '<=', '-gt': '>', '-ge': '>=' };
 
@@ -33,11 +40,7 @@ function binary(left: string, operator: string, right: string, equals: (a: strin
 /** `test ARGS` */
 export function testWords(args: string[], exists: Exists): Answer {
   const [first = '', second = '', third = ''] = args;
-  for (const [joint, join] of [['-o', anyOf] as const, ['-a', allOf] as const]) {
-    const at = args.length > 3 && !args.includes('(') ? args.indexOf(joint, 1) : -1;
-    if (at > 0) return join([testWords(args.slice(0, at), exists), testWords(args.slice(at + 1), exists)]);
-  }
-  if (first === '!' && args.length > 1) return not(testWords(args.slice(1), exists));
+  if (first === '!' && args.length > 1 && args.length < 5) return not(testWords(args.slice(1), exists));
   if (args.length <= 1) return unary('-n', first, exists);
   if (args.length === 2) return unary(first, second, exists);
   return args.length === 3 ? binary(first, second, third, (a, b) => a === b) : undefined;

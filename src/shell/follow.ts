@@ -7,7 +7,7 @@ import type { RepoFiles } from './repo-files.js';
 import { type Call, type Host, type Script, type ShellOptions, Unfollowable } from './state.js';
 import type { Task, Tasks } from './tasks/task.js';
 import { tasksOf } from './tasks/resolve.js';
-import { type Decide, UNKNOWN } from './unknown.js';
+import { type Decide, SETTING, UNKNOWN } from './unknown.js';
 
 /** A call without its launchers: `npx c8 mocha` is `mocha`. */
 export interface Program extends Call {
@@ -119,7 +119,7 @@ export function follow(first: Script, files: RepoFiles, watcher: Watcher, budget
     const own = found ? 0 : watcher.program(program, trail, decideIn(trail));
     const status = own || (tasks ? runTasks(tasks, call, program, trail) : 0);
     const isRoot = call.argv.join(' ') === 'git rev-parse --show-toplevel';
-    print(isRoot ? files.location.repoRoot : (watcher.output?.() ?? UNKNOWN));
+    print(isRoot ? files.location.repoRoot : (watcher.output?.() ?? (call.argv[0] === 'cat' ? SETTING : UNKNOWN)));
     return status;
   }
 

@@ -1,9 +1,8 @@
-import path from 'node:path';
 import type * as Ast from 'unbash';
-import { shellWord } from '../base/words.js';
 import { BUILTINS } from './builtins.js';
-import { testExpression } from './conditions.js';
+import { existsIn, testExpression } from './conditions.js';
 import { calculate, expandText, expandWord, matchesPattern } from './expand.js';
+import { runLoop } from './loops.js';
 import {
   type Call,
   forkState,
@@ -18,7 +17,7 @@ import {
   type State,
   Unfollowable,
 } from './state.js';
-import { isKnown, UNKNOWN } from './unknown.js';
+import { isKnown } from './unknown.js';
 import { Variables } from './variables.js';
 
 type Node = Ast.PipelineNode | Ast.AndOr | Ast.Statement | Ast.CompoundList | Ast.ParsedScript;
@@ -28,6 +27,15 @@ const CAN_BE_GATE = new Set(['Script', 'AndOr', 'Pipeline', 'Command', 'Subshell
 
 const isNegated = (node: Node): boolean =>
   node.type === 'Pipeline' && node.prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
+
+function statusAtExit(body: () => number): number {
+  try {
+    return body();
+  } catch (jump) {
+    if (jump instanceof Jump) return jump.kind === 'exit' || jump.kind === 'return' ? jump.value : 0;
+    throw jump;
+  }
+}
 
 /** Works out the exit status of a script as bash would, from what the host says of each program. */
 export function interpret(script: Script, host: Host): number {
@@ -60,16 +68,8 @@ class Interpreter extends Variables {
 
   /** Runs a shell process up to its exit, with its EXIT trap. */
   toTheEnd(body: () => number): number {
-    const finish = (action: () => number) => {
-      try {
-        return action();
-      } catch (jump) {
-        if (jump instanceof Jump) return jump.kind === 'exit' || jump.kind === 'return' ? jump.value : 0;
-        throw jump;
-      }
-    };
-    const status = (this.state.status = finish(body));
-    return finish(() => (this.runTrap('EXIT'), status));
+    const status = (this.state.status = statusAtExit(body));
+    return statusAtExit(() => (this.runTrap('EXIT'), status));
   }
 
   runSource(source: Source): number {
@@ -112,6 +112,11 @@ class Interpreter extends Variables {
     return this.within({ tested: how }, () => this.run(node));
   }
 
+  ask(clause: Node): { holds: boolean; isOpen: boolean } {
+    const asked = this.host.asked();
+    return { holds: this.tested('condition', clause) === 0, isOpen: this.host.asked() > asked };
+  }
+
   private runTrap(signal: string): void {
     const text = this.state.traps.get(signal);
     const { status, source } = this.state;
@@ -132,9 +137,7 @@ class Interpreter extends Variables {
     return this.host.decide(showCommand(this.state.source.text.slice(node.pos, node.end))) ? 0 : 1;
   }
 
-  private exists = (file: string): boolean => this.host.exists(path.resolve(this.state.cwd, file));
-
-  private run(node: Node): number {
+  run(node: Node): number {
     this.host.tick();
     const { source, cwd } = this.state;
     const given = CAN_BE_GATE.has(node.type)
@@ -168,7 +171,9 @@ class Interpreter extends Variables {
       case 'Subshell':
         return this.checked(this.alone(this.subshell(node.body)));
       case 'TestCommand':
-        return this.checked(this.alone(this.statusFor(node, testExpression(node.expression, this, this.exists))));
+        return this.checked(
+          this.alone(this.statusFor(node, testExpression(node.expression, this, existsIn(state, this.host)))),
+        );
       case 'ArithmeticCommand': {
         const value = calculate(node.expression, this);
         return this.checked(this.alone(this.statusFor(node, Number.isNaN(value) ? undefined : value !== 0)));
@@ -190,7 +195,7 @@ class Interpreter extends Variables {
       case 'For':
       case 'While':
       case 'ArithmeticFor':
-        return this.loop(node);
+        return runLoop(node, this, () => (state.status = this.alone(0)));
       default:
         throw new Unfollowable(`"${showCommand(state.source.text.slice(node.pos, node.end))}" is not understood`);
     }
@@ -230,47 +235,8 @@ class Interpreter extends Variables {
       if (isKnown(text + patterns.join())) return patterns.some((pattern) => matchesPattern(text, pattern));
       return this.statusFor(item, undefined) === 0;
     });
-    let status = 0;
-    for (const item of first < 0 ? [] : items.slice(first)) {
-      status = this.run(item.body);
-      if (item.terminator !== ';&') break;
-    }
-    return status;
-  }
-
-  /** Yields before each round of a loop. One whose end is not known goes round once. */
-  private *rounds(node: Ast.For | Ast.While | Ast.ArithmeticFor): Generator<void> {
-    if (node.type === 'For') {
-      for (const value of node.wordlist?.flatMap((word) => expandWord(word, this)) ?? this.get('@')!) {
-        yield this.set(node.name.value, /[*?]|\{.*(,|\.\.).*\}/.test(value) ? UNKNOWN : value);
-      }
-    } else if (node.type === 'While') {
-      for (let isOpen = false; !isOpen; yield) {
-        const asked = this.host.asked();
-        if ((this.tested('condition', node.clause) === 0) !== (node.kind === 'while')) return;
-        isOpen = this.host.asked() > asked;
-      }
-    } else {
-      for (calculate(node.initialize, this); calculate(node.test, this) !== 0; calculate(node.update, this)) {
-        yield;
-        if (Number.isNaN(calculate(node.test, this))) return;
-      }
-    }
-  }
-
-  private loop(node: Ast.For | Ast.While | Ast.ArithmeticFor): number {
-    let status = 0;
-    for (const rounds = this.rounds(node); !rounds.next().done;) {
-      try {
-        status = this.run(node.body);
-      } catch (jump) {
-        if (!(jump instanceof Jump) || jump.kind === 'exit' || jump.kind === 'return') throw jump;
-        if (jump.value > 1) throw new Jump(jump.kind, jump.value - 1);
-        status = this.state.status = this.alone(0);
-        if (jump.kind === 'break') break;
-      }
-    }
-    return status;
+    if (items[first]?.terminator?.includes('&')) throw new Unfollowable('a `case` goes on to its next branch');
+    return first < 0 ? 0 : this.run(items[first]!.body);
   }
 
   private redirected(redirects: readonly Ast.Redirection[], body: () => number): number {
@@ -306,27 +272,16 @@ class Interpreter extends Variables {
     if (defined) return this.callFunction(defined.node, defined.source, args);
     const builtin = BUILTINS.get(name);
     if (builtin) {
-      const status = builtin(args, {
-        state,
-        exists: this.exists,
-        statusFor: (answer) => this.statusFor(node, answer),
-        evaluate: (text) => this.runSource({ text, place: placeAt(state.source, node.pos) }),
-        include: (file) => this.host.include(path.resolve(state.cwd, file)),
-        runSource: (source) => this.runSource(source),
-      });
-      return status ?? 0;
+      const place = () => placeAt(state.source, node.pos);
+      const statusFor = (answer?: boolean) => this.statusFor(node, answer);
+      return builtin(args, { state, host: this.host, statusFor, place, run: (source) => this.runSource(source) }) ?? 0;
     }
-    if (name === 'exec') {
-      if (args.length === 0) return 0;
-      state.traps.clear();
-      throw new Jump('exit', this.runSource({ ...state.source, text: args.map(shellWord).join(' ') }));
-    }
-
     const { cwd, tested, redirected, isCaptured } = state;
     const env = this.environment(own);
     const written = words.map(({ text }) => text);
     const place = placeAt(state.source, node.pos);
-    return this.host.run({ argv, written, cwd, env, tested, redirected, isCaptured, place }, state.print);
+    const input = node.redirects.find((one) => one.type === 'HereDoc')?.body.text;
+    return this.host.run({ argv, written, cwd, env, tested, redirected, input, isCaptured, place }, state.print);
   }
 
   private callFunction({ body }: Ast.Function, source: Source, args: string[]): number {

@@ -70,6 +70,23 @@ export class RepoFiles {
     }
   });
 
+  private readonly entriesOf = cached((folder) =>
+    this.stat(folder)?.isDirectory()
+      ? (ignoreErrno(['EACCES'], () => fs.readdirSync(folder, { withFileTypes: true })) ?? [])
+      : [],
+  );
+
+  /** The files below a folder, by their paths from it. Folders are read only as far as the caller goes. */
+  *walk(root: string): Generator<string> {
+    const folders = [''];
+    for (const folder of folders) {
+      for (const entry of this.entriesOf(path.join(root, folder))) {
+        if (!entry.isDirectory()) yield folder + entry.name;
+        else if (!/^(node_modules|\.git)$/.test(entry.name)) folders.push(`${folder}${entry.name}/`);
+      }
+    }
+  }
+
   absolute(file: string): string {
     return path.resolve(this.location.projectRoot, file);
   }
@@ -131,16 +148,14 @@ export class RepoFiles {
     return 'npm';
   });
 
-  private readonly makefiles = new Map<string, Makefile | undefined>();
+  private readonly makefiles = cached((_key, file: string, given?: Given) => readMakefile(file, this.text, given));
 
   makefile(file: string, given?: Given): Makefile | undefined {
-    const key = file + JSON.stringify(given);
-    if (!this.makefiles.has(key)) this.makefiles.set(key, readMakefile(file, this.text, given));
-    return this.makefiles.get(key);
+    return this.makefiles(file + JSON.stringify(given), file, given);
   }
 
   readonly makefileNameIn = cached((folder): string | undefined => {
-    const names = this.stat(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
+    const names = this.entriesOf(folder).map(({ name }) => name);
     const name = MAKEFILES.find((one) => names.includes(one));
     return name && path.join(folder, name);
   });

@@ -46,6 +46,8 @@ export interface Call {
   tested: false | 'condition' | 'list' | 'chain';
   /** The files that its input and output are redirected to. The commands of a pipe share a name that starts with `|`. */
   redirected: string[];
+  /** The here-document that it is given, as it is written. */
+  input?: string;
   /** It is inside `$(…)`, so it is run for its output. */
   isCaptured?: boolean;
   /** The first barrier on the way to it. */
@@ -85,18 +87,12 @@ export const parseShell = cached((text): ParsedScript => parse(text));
 
 export const showCommand = (text: string): string => shorten(showUnknown(text.trim().replace(/\s+/g, ' ')), 80);
 
-const lineEnds = new WeakMap<Source, number[]>();
+const lineEndsOf = cached((text) => Array.from(text.matchAll(/\n|$/g), ({ index }) => index));
 
 export function placeAt(source: Source, offset: number): Place {
   const { file, line, isFolded } = source.place;
   if (line === null || isFolded || offset === 0) return { file, line };
-  if (!lineEnds.has(source)) {
-    lineEnds.set(
-      source,
-      Array.from(source.text.matchAll(/\n|$/g), ({ index }) => index),
-    );
-  }
-  return { file, line: line + lineEnds.get(source)!.findIndex((end) => end >= offset) };
+  return { file, line: line + lineEndsOf(source.text).findIndex((end) => end >= offset) };
 }
 
 /** All that a shell process remembers. */

@@ -1,9 +1,15 @@
 /** Stands in a text for a part that the files do not give, such as a secret or a program's output. */
 export const UNKNOWN = '\ufffc';
 
+/** An unknown part that someone can set to anything, such as a secret. As an argument it may be any flag. */
+export const SETTING = UNKNOWN + UNKNOWN;
+
+/** The next item of a list that the files do not give. */
+export const ANOTHER = `${UNKNOWN}.`;
+
 export const isKnown = (text: string): boolean => !text.includes(UNKNOWN);
 
-export const showUnknown = (text: string): string => text.replaceAll(UNKNOWN, '…');
+export const showUnknown = (text: string): string => text.replace(/\ufffc+/g, '…');
 
 /** Answers a question that the files leave open. The same question gets the same answer. */
 export type Decide = (question: string) => boolean;

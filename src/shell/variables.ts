@@ -1,7 +1,7 @@
 import type { Assignment, ParsedScript } from 'unbash';
 import { expandText, expandWord, type Scope } from './expand.js';
 import type { State } from './state.js';
-import { UNKNOWN } from './unknown.js';
+import { SETTING } from './unknown.js';
 
 const SPECIAL = new Map<string, (state: State) => string | number>([
   ['?', ({ status }) => status],
@@ -32,7 +32,7 @@ export abstract class Variables implements Scope {
   /** A name in lower case, or one that the script sets somewhere, is taken not to come from the environment. */
   missing(name: string): string {
     const isOwn = /^(\d+|[a-z]\w*)$/.test(name) || this.state.source.text.includes(`${name}=`);
-    return isOwn && !name.startsWith('npm_') ? '' : UNKNOWN;
+    return isOwn && !name.startsWith('npm_') ? '' : SETTING;
   }
 
   protected assign({ name, value, append, index }: Assignment): void {

@@ -37,14 +37,16 @@ export const toolFor = (command: string): Tool | undefined => commands.get(comma
 /** The command that may do this one's work as a part of its own. */
 export const includedIn = (command: string): string | undefined => commands.get(command)?.includedIn;
 
-/** A first argument that makes any tool do something other than check. */
-const ONLY_INFORMS = /^(--version|--help|--init|--print-config|--showConfig|--listTests|version|bench|cache|clean)$/;
+/** A first argument that makes any tool do something other than check, and a flag that does so anywhere. */
+const OTHER_WORK = /^(--init|--print-config|--showConfig|--listTests|version|bench|cache|clean)$/;
+const ONLY_INFORMS = /^(--version|-V|--help|-h)$/;
 
 /** The commands that one program stands for: `c8 vitest --coverage` is `c8`, `vitest` and `vitest --coverage`. */
 export function toolsOf({ argv, launchers = [] }: { argv: string[]; launchers?: string[] }): string[] {
   const [program = '', ...args] = argv;
-  if (ONLY_INFORMS.test(args[0] ?? '')) return [];
   const name = programName(program);
+  const asksVersion = args.join() === '-v' && !/(^|\s)-v\s/.test(byProgram.get(name)?.flags ?? '');
+  if (asksVersion || OTHER_WORK.test(args[0] ?? '') || args.some((arg) => ONLY_INFORMS.test(arg))) return [];
   const flags = args
     .filter((arg) => arg.startsWith('-') && !arg.endsWith('=false'))
     .map((arg) => arg.replace(/[=.].*/, ''));
@@ -107,6 +109,12 @@ export function whyNoCheck(argv: string[]): NoCheck | undefined {
   const [command] = toolsOf({ argv });
   return command === undefined ? undefined : toolFor(command)?.whyNoCheck?.(argv, command);
 }
+
+/** The flags with which a command still fails for a fault. */
+export const flagsOf = (command: string): string =>
+  `${toolFor(command)?.flags ?? ''} ${commands.get(command)?.flags ?? ''}`;
+
+export const exitCodeOf = (command: string): number => commands.get(command)?.exitCode ?? 1;
 
 /** Whether a tool reads this file for its settings or its ignore patterns, as far as the name tells. */
 export function isSettingsOf({ settings, sharedSettings = [], ignoreFiles = [] }: Tool, file: string): boolean {

@@ -15,6 +15,10 @@ export interface Command {
   languages?: Tool['languages'];
   /** Other spellings of it, and the ids of hooks that run it. */
   aliases?: string[];
+  /** The flags that only this command takes, written as the tool's `flags` are. */
+  flags?: string;
+  /** What it exits with for a fault, if that is not 1. */
+  exitCode?: number;
   /** It reads what a build has made. A command that runs tests is always taken to. */
   needsBuild?: boolean;
   /** The command of another tool that may do this one's work as a part of its own. */
@@ -91,6 +95,11 @@ export interface Tool {
   languages: (Language | 'plain javascript' | 'any')[];
   /** By program, then subcommand or flag: `eslint`, `ruff check`, `node --test`. */
   commands: Record<string, Command>;
+  /**
+   * The flags with which it still fails for a fault, with spaces between them. For a call with any other, `ci` says `unknown`.
+   * `--config=` takes a value, `--exit-code=1` is known with that value only, and `--cache-*` is every flag that starts so.
+   */
+  flags?: string;
   /** Which of `commands` a call of its program is, where the subcommand does not tell. */
   commandOf?: (argv: string[]) => string | undefined;
   /** The check that it fails with when it catches a probe. */
@@ -108,8 +117,8 @@ export interface Tool {
   suppressions?: Suppressions;
   /** Why this call does not check, if it does not. `command` is one of `commands`. */
   whyNoCheck?: (argv: string[], command: string) => NoCheck | undefined;
-  /** What decides whether this call fails when it finds a fault, if its arguments do not tell. */
-  doubtAboutStatus?: (argv: string[]) => string | undefined;
+  /** What else decides whether this call fails for a fault. `textOf` reads a file, given from the call's folder. */
+  doubtAboutStatus?: (argv: string[], textOf: (file: string) => string) => string | undefined;
   /** A variable whose words it takes as further arguments. */
   argumentsVariable?: string;
   /** The GitHub actions that run it, by their names in lower case. */
@@ -123,7 +132,7 @@ export interface Tool {
     call: { argv: string[]; env: Record<string, string> },
     project: {
       read: (file: string) => unknown;
-      files: () => string[];
+      files: () => Iterable<string>;
       toolNamed: (name: string) => string | undefined;
     },
   ) => Hooks | undefined;
@@ -133,8 +142,8 @@ export interface Tool {
   watchFlags?: string;
   /** Its subcommands that check nothing and must not be run unasked. */
   otherCommands?: Record<string, 'rewrites' | 'watches'>;
-  /** It starts the command in its arguments. These are its own flags that take a value, and those that take none. */
-  launches?: [valued: string, plain: string];
+  /** It starts the command that follows its flags. */
+  launches?: boolean;
   /** Matches a command that runs the examples in a project's prose as tests. */
   testsExamples?: RegExp;
   /** Its subcommands that read the coverage which an earlier run has measured. */

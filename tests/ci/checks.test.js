@@ -50,7 +50,45 @@ const EACH_TOOL = {
         strategy: { matrix: { f: ['a', 'b'] } },
       }),
     }),
+    { 'cargo test': 'unenforced' },
+  ],
+  'a masked run on another toolchain': [
+    steps('cargo test', 'cargo +nightly test || true'),
     { 'cargo test': 'enforced' },
+  ],
+  'a masked run of every Go package': [steps('go test .', 'go test ./... || true'), { 'go test': 'unenforced' }],
+  'a run that may be masked beside a kept part of it': [
+    steps('pytest -m smoke', { run: 'pytest', 'continue-on-error': '${{ vars.SOFT }}' }),
+    { pytest: 'unknown' },
+  ],
+  'a second try of the tests that failed': [steps('pytest || pytest --lf'), { pytest: 'enforced' }],
+  'an exit code that is let through': [steps('tsc || [ $? -eq 2 ]'), { tsc: 'unenforced' }],
+  'a loop that goes on to the next file': [
+    {
+      ...steps('make'),
+      Makefile: 'a:\n\tfor f in *.sh; do shellcheck $$f; done\n\tfor f in a/ b/; do mypy $$f; done\n',
+    },
+    { shellcheck: 'unenforced', mypy: 'unenforced' },
+  ],
+  'a flag that is not known': [
+    steps('eslint . --never-fail', 'tsc --odd || true'),
+    { eslint: 'unknown', tsc: 'unenforced' },
+  ],
+  'a flag from a variable of the tool': [step('pytest', { env: { PYTEST_ADDOPTS: '--odd' } }), { pytest: 'unknown' }],
+  'arguments from a setting, and from a list of files': [
+    {
+      ...steps('npm run lint -- ${{ vars.X }}', 'tsc --noEmit $FLAGS', 'mypy $(git ls-files)'),
+      ...scripts({ lint: 'eslint' }),
+    },
+    { eslint: 'unknown', tsc: 'unknown', mypy: 'enforced' },
+  ],
+  'a settings file that may switch it off': [
+    { ...steps('golangci-lint run'), '.golangci.yml': 'run:\n  issues-exit-code: 0\n' },
+    { 'golangci-lint': 'unknown' },
+  ],
+  'a tool that is asked about itself': [
+    steps('golangci-lint config verify', 'tsc -v', 'cargo fmt --version', 'jest'),
+    { jest: 'enforced' },
   ],
   'a tool that is told to exit 0': [steps('ruff check --exit-zero'), { 'ruff check': 'unenforced' }],
   'a tool that a variable tells not to check': [
@@ -80,6 +118,23 @@ const EACH_TOOL = {
     { black: 'enforced', 'git diff': 'enforced' },
   ],
   'the same by git status': [steps('black .\ntest -z "$(git status --porcelain)"'), { black: 'enforced' }],
+  'changes that are staged before they are looked for': [
+    steps('black .\ngit add .\ngit diff --exit-code'),
+    { black: 'unenforced', 'git diff': 'enforced' },
+  ],
+  'changes that are looked for elsewhere': [
+    steps('black .', 'git diff --exit-code a.lock'),
+    { black: 'unknown', 'git diff': 'enforced' },
+  ],
+  'a linter that mends some files first': [steps('eslint --fix src', 'eslint .'), { eslint: 'unknown' }],
+  'hooks that mend the files, and are run again': [
+    { ...steps(`${ALL_HOOKS} || true`, ALL_HOOKS), ...hooks({ id: 'black' }) },
+    { 'pre-commit run': 'enforced', black: 'unenforced' },
+  ],
+  'a hook that excludes every file': [
+    { ...steps(ALL_HOOKS), ...hooks({ id: 'black', exclude: '.*' }) },
+    { 'pre-commit run': 'enforced', black: 'absent' },
+  ],
   'a formatter whose changes are committed': [steps('tsc', 'black .', 'git commit -am tidy'), { tsc: 'enforced' }],
   hooks: [
     {

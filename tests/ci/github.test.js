@@ -32,6 +32,7 @@ testStatuses({
     'the change after the base': [steps(checkout({ ref: 'main' }), checkout({}), GATE)],
     'an unknown key on another job': [github({ a: job([GATE], { odd: 1 }), b: job([GATE]) })],
     "a tool's action": [linter({ version: 'v2' }), /./, LINTER],
+    'a checkout in a clone of another project': [steps('git clone a b; cd b; git checkout v1', GATE)],
     'a new branch for a commit': [steps('git checkout -b tidy', GATE)],
   },
   unenforced: {
@@ -47,6 +48,7 @@ testStatuses({
       github({ test: job([GATE]) }, { pull_request: { branches: ['master'] } }),
       /does not start for main/,
     ],
+    'a workflow that ignores every change': [github({ test: job([GATE]) }, { push: { 'paths-ignore': ['**'] } })],
     'pushes to a branch that is not there': [github({ test: job([GATE]) }, { push: { branches: ['master'] } })],
     'a condition on a branch that is not there': [
       github({ test: job([GATE], { if: "github.ref == 'refs/heads/master'" }) }, 'push'),
@@ -81,6 +83,12 @@ testStatuses({
     'an input of the checkout': [steps(checkout({ 'sparse-checkout': 'docs' }), GATE), /sparse-checkout/],
     'a checkout that the files do not give': [steps(checkout({ ref: '${{ vars.REF }}' }), GATE), /vars\.REF/],
     'a switch of branches': [steps('git checkout origin/main', GATE), /git checkout/],
+    'a switch of branches in a script': [{ ...steps('sh a.sh', GATE), 'a.sh': 'git switch main' }, /git switch/],
+    "a change of npm's settings": [steps('echo ignore-scripts=true >> .npmrc', GATE), /\.npmrc/],
+    'a script that a shell reads from its input': [step('bash <<END\n./verify.sh\nEND')],
+    'a script that cannot be followed': [{ ...step('bash a.sh'), 'a.sh': 'select a in b; do :; done\n./verify.sh' }],
+    'an action that sets something up, and runs a command': [steps({ uses: 'a/setup-b@v1', with: GATE })],
+    'a pipe under cmd': [step('./verify.sh | more', { shell: 'cmd' })],
     "an input of a tool's action": [linter({ odd: 1 }), /`odd`/, LINTER],
     'a shell that is not known': [step('./verify.sh', { shell: 'fish {0}' }), /fish/],
     'a flag of the shell': [step('./verify.sh', { shell: 'bash -n {0}' })],

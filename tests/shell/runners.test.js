@@ -36,6 +36,8 @@ const CASES = {
     ['unenforced', 'make -ik lint', LINT],
     ['unenforced', 'make lint', LINT, { MAKEFLAGS: 'i' }],
     ['unenforced', 'make lint', make('MAKEFLAGS += --ignore-errors\nlint:\n\t./gate\n')],
+    ['unenforced', 'make lint', make('GNUMAKEFLAGS = -i\nlint:\n\t./gate\n')],
+    ['unenforced', 'make', make('.EXPORT_ALL_VARIABLES:\nSOFT = 1\nlint:\n\t./gate || [ -n "$${SOFT:-}" ]\n')],
     ['unenforced', 'make lint', make('.IGNORE:\nlint:\n\t./gate\n')],
     ['enforced', 'make lint', make('.IGNORE: other\nlint:\n\t./gate\n')],
     ['absent', 'make -n lint', LINT],
@@ -92,7 +94,7 @@ const CASES = {
     ['absent', 'nx run-many -t lint --exclude b a', NX],
   ],
   tox: [
-    ['enforced', 'tox -e py', tox('commands_pre = ./gate')],
+    ['enforced', 'tox -epy', tox('commands_pre = ./gate')],
     ['unenforced', 'tox -e py', tox('ignore_outcome = true\ncommands = ./gate')],
     ['absent', 'tox -e py --notest', tox('commands = ./gate')],
     ['unknown', 'tox -e py', tox('platform = none\ncommands = ./gate')],
@@ -102,6 +104,9 @@ const CASES = {
 /** These programs are not installed, so their cases follow their manuals. */
 const FROM_MANUALS = [
   ['absent', 'node --run test', PRE],
+  ['enforced', 'node --run=pretest', PRE],
+  ['absent', 'pnpm test', { 'package.json': { ...PRE['package.json'], packageManager: 'pnpm@8.15.0' } }],
+  ['unknown', 'tox -e lint', { 'tox.ini': '[flake8]\n' }],
   ['absent', 'bun ci', scripts({ ci: './gate' })],
   ['enforced', 'concurrently "npm:lint*"', scripts({ 'lint:a': './gate' })],
   ['absent', 'concurrently "npm:lint*(!fix)"', scripts({ 'lint:fix': './gate' })],

@@ -13,6 +13,7 @@ export const fussy = {
   docs: 'https://fussy.example/cli',
   languages: ['javascript'],
   commands: { fussy: { catches: ['lint'] } },
+  flags: '--config= --quiet',
   failsWith: { lint: 'breakpoint' },
   settings: /^fussy\.json$/,
   whyNoCheck: byFlags({ disables: '--relax' }),

@@ -3,6 +3,7 @@ import test from 'node:test';
 import {
   allTools,
   failsWith,
+  flagsOf,
   reads,
   testFilesOf,
   toolFor,
@@ -10,6 +11,7 @@ import {
   toolsOf,
   whyNoCheck,
 } from '../../dist/lib/tools/index.js';
+import { unknownFlagIn } from '../../dist/lib/tools/flags.js';
 import { suppressionsIn } from '../../dist/lib/tools/suppressions.js';
 
 test('each tool links to its docs, and no two share a command', () => {
@@ -64,6 +66,27 @@ test('a call that does not check is told, with the flag to blame', () => {
   for (const [line, expected] of Object.entries(cases)) {
     const why = whyNoCheck(line.split(' '));
     assert.equal(why && `${why.how} ${why.flag}${why.partly ? ' partly' : ''}`, expected, line);
+  }
+});
+
+test('a flag is known in each way that its tool lets it be written, and no other is', () => {
+  const cases = {
+    'pytest -xvs -n4 -rA -k -slow --cov=src --junitxml out.xml': undefined,
+    'pytest -xZ': '-Z',
+    'jest --max-workers=2 --watchAll=false': undefined,
+    'jest --watchAll': '--watchAll',
+    'eslint --max-warnings -1 --cache-strategy content': undefined,
+    'eslint --config --never-fail': '--never-fail',
+    'go test --race -ldflags -s -json ./...': undefined,
+    'go vet -json ./...': '-json',
+    'go test -print': '-print',
+    'cargo clippy -- -Dwarnings --cap-lints allow': '--cap-lints',
+    'staticcheck -f stylish': undefined,
+    'staticcheck -f sarif': '-f',
+  };
+  for (const [line, flag] of Object.entries(cases)) {
+    const argv = line.split(' ');
+    assert.equal(unknownFlagIn(argv.slice(1), flagsOf(toolsOf({ argv })[0])), flag, line);
   }
 });
 

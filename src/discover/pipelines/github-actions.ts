@@ -24,7 +24,7 @@ function allsGreen(inputs: Inputs): string {
 
 /** An action that has the same effect as a shell command. */
 interface CommandAction extends Action {
-  /** As a step's `shell`. With `action`, it is not known whether a failure ends the script. */
+  /** As a step's `shell`. */
   shell?: (inputs: Inputs) => string;
 }
 
@@ -37,23 +37,10 @@ const RETRY: CommandAction = {
   shell: ({ shell = 'bash' }) => (/^(ba)?sh$/.test(shell) ? `${shell} {0}` : shell),
 };
 
-const WITH_A_SCREEN: CommandAction = {
-  inputs: 'run working-directory options',
-  command: ({ run }) => run,
-  shell: () => 'action',
-};
-
 const COMMAND_ACTIONS = new Map(
   Object.entries<CommandAction>({
     'nick-fields/retry': RETRY,
     'nick-invision/retry': RETRY,
-    'wandalen/wretry.action': {
-      inputs: 'command attempt_limit attempt_delay time_out',
-      command: ({ command, action }) => command ?? `${UNKNOWN} ${action}`,
-      shell: () => 'action',
-    },
-    'coactions/setup-xvfb': WITH_A_SCREEN,
-    'gabrielbb/xvfb-action': WITH_A_SCREEN,
     're-actors/alls-green': { inputs: 'jobs allowed-failures allowed-skips', command: allsGreen },
   }),
 );

@@ -10,7 +10,7 @@ import { unknownKey } from './pipeline.js';
 const INPUTS = `repository ref path token ssh-* persist-credentials clean filter fetch-depth fetch-tags show-progress lfs
   submodules set-safe-directory github-server-url allow-unsafe-pr-checkout`;
 
-export const isCheckout = (step: Config): boolean => step.get('uses')?.text.startsWith('actions/checkout') === true;
+export const isCheckout = (step: Config): boolean => /^actions\/checkout/i.test(step.get('uses')?.text ?? '');
 
 const isOfThisRepository = (step: Config): boolean =>
   /^$|github\.(repository|event\.pull)/.test(step.get('with', 'repository')?.text ?? '');

@@ -147,6 +147,8 @@ export function eventsOf(on: Config | undefined, text: string, workspace: string
         barrier: firstOf(
           unknownKey(trigger, TRIGGER_KEYS, `the trigger ${name}`),
           barrierOfBranch(name, trigger, branch, known),
+          trigger?.get('paths-ignore')?.texts.join() === '**' &&
+            neverRun('its workflow ignores every change', filter!.place, 'remove `paths-ignore`'),
           name.startsWith('pull') &&
             types &&
             !types.includes('synchronize') &&

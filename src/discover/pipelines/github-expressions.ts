@@ -2,7 +2,7 @@ import { data, Evaluator, type Expr, Lexer, Parser } from '@actions/expressions'
 import { isRecord } from '../../base/collections.js';
 import { cached } from '../../base/cached.js';
 import { showCommand } from '../../shell/state.js';
-import { type Decide, isKnown, UNKNOWN } from '../../shell/unknown.js';
+import { type Decide, isKnown, SETTING, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
 
 /** GitHub's contexts as plain data, with the status that `success()` and `failure()` report. */
@@ -122,7 +122,10 @@ function evaluate(text: string, contexts: Contexts): Data {
 export const interpolate = (text: string, contexts: Contexts): string =>
   !text.includes('${{')
     ? text
-    : text.replace(TEMPLATE, (_all, inner: string) => evaluate(inner, contexts).coerceString());
+    : text.replace(TEMPLATE, (_all, inner: string) => {
+        const value = evaluate(inner, contexts).coerceString();
+        return value === UNKNOWN ? SETTING : value;
+      });
 
 const onlyExpression = (text: string): string | undefined => {
   const [match] = text.matchAll(TEMPLATE);

@@ -7,7 +7,7 @@ import { type Barrier, firstOf, neverRun, notUnderstood } from '../../shell/barr
 import { barrierOfCheckout, replacesTree } from './github-checkout.js';
 import { ALL_FILES_CHANGED, commandActionNamed, isPlumbing, pathFiltersOf, readsReports } from './github-actions.js';
 import { type Contexts, interpolate, isNever, isOn, isRun, partly, variablesOf } from './github-expressions.js';
-import { barrierOfText, type Position, unknownKey, type World } from './pipeline.js';
+import { type Position, unknownKey, WINDOWS_SHELL, type World } from './pipeline.js';
 
 /** One run of a job, or of a local action in it. */
 export interface Runner {
@@ -61,11 +61,7 @@ const shellOf = cached((name): { options: ShellOptions; foreignShell?: string; i
   const started = startShell(words);
   return started
     ? { options: started.options, isUnderstood: !started.unknown && /^(\{0\})?$/.test(started.rest.join(' ')) }
-    : {
-        options: { pipefail: true },
-        foreignShell: words[0],
-        isUnderstood: /^(pwsh|powershell|cmd|action)$/.test(name),
-      };
+    : { options: { pipefail: name !== 'cmd' }, foreignShell: words[0], isUnderstood: WINDOWS_SHELL.test(name) };
 });
 
 /** Turns a folder of the workspace into one of the repository. */
@@ -93,21 +89,8 @@ function runScript(
     !isUnderstood && notUnderstood(`the shell \`${shell}\``, place),
     'BASH_ENV' in env && notUnderstood('BASH_ENV', place),
   );
-  const { job, upstream, chain, leg, mayBeForgiven } = position;
-  const { failed, written } = world.step({
-    job,
-    leg,
-    upstream,
-    chain,
-    mayBeForgiven,
-    barrier,
-    options,
-    foreignShell,
-    text,
-    place,
-    cwd,
-    env,
-  });
+  const { failed, written, swap } = world.step({ ...position, barrier, options, foreignShell, text, place, cwd, env });
+  runner.tree.barrier ??= swap;
   const outputs = readAssignments(written.get('GITHUB_OUTPUT'));
   return { failed, outputs, env: readAssignments(written.get('GITHUB_ENV')) };
 }
@@ -142,7 +125,8 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
     if (position.chain.includes(uses) || position.chain.length > DEEPEST_ACTIONS) {
       return { failed: false, outputs: {}, env: {} };
     }
-    if (action?.get('runs', 'steps')) return runLocalAction(action, uses, inputs, contexts, runner);
+    const inner = behind(runner, unknownKey(action?.get('runs'), 'using steps', 'an action'));
+    if (action?.get('runs', 'steps')) return runLocalAction(action, uses, inputs, contexts, inner);
   }
   const name = uses.replace(/@.*/, '').toLowerCase();
   const known = commandActionNamed(name);
@@ -163,7 +147,7 @@ function runAction(step: Config, uses: string, contexts: Contexts, runner: Runne
     String(world.touches(filter)),
   ]);
   if (name === 'tj-actions/changed-files') return { failed: false, outputs: partly(ALL_FILES_CHANGED), env: {} };
-  if (filters || isPlumbing(name)) {
+  if (filters || (isPlumbing(name) && !(inputs.run ?? inputs.command))) {
     return { failed: false, outputs: partly(Object.fromEntries(filters ?? [])), env: {} };
   }
   const written = JSON.stringify(step.plain());
@@ -223,15 +207,15 @@ export function runSteps(
       world.outside({ ...behind(runner, unknown).position, place: unknown.place, what: 'a step', judges: false });
     }
     if (!action || (status !== 'success' && !condition)) continue;
-    const [isTree, swap] = [replacesTree(step, runner.checkout, first), barrierOfText(action)];
+    const isTree = replacesTree(step, runner.checkout, first);
     const local = localPath(action.text) !== undefined && !step.get('run') && action.text;
-    if (!id && !isTree && !swap && world.isIdle?.(position, local || action.place)) continue;
+    if (!id && !isTree && world.isIdle?.(position, local || action.place)) continue;
     const contexts = now();
     if (step.get('env')) contexts.env = { ...(contexts.env as object), ...variablesOf(step.get('env'), contexts) };
     const never = isNever(condition) && neverRun('its step never runs', condition!.place, 'remove its `if`');
     if (never) runStep(step, contexts, { ...behind(runner, never), tree: {} });
     if (never || !isRun(condition, contexts, world.decide)) continue;
-    if (isTree || swap) runner.tree.barrier = swap ?? barrierOfCheckout(step, contexts);
+    if (isTree) runner.tree.barrier = barrierOfCheckout(step, contexts);
     const isCancelled = cancelled.includes(id) && notUnderstood('a step that is cancelled', step.place);
     const lenient = step.get('continue-on-error');
     const own = lenient ? { ...runner, position: { ...position, mayBeForgiven: true } } : runner;

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { cached } from '../../base/cached.js';
 import type { RepoFiles } from '../../shell/repo-files.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import { type Config, ConfigError } from '../config.js';
@@ -125,26 +126,19 @@ function runLeg(workflow: Config, job: Config, given: Contexts, position: Positi
   return { result: isForgiven ? 'success' : after.status, outputs: variablesOf(job.get('outputs'), after) };
 }
 
-// A workflow is run many times over.
-const ordered = new WeakMap<Config, ReturnType<typeof inOrder<ReturnType<typeof jobsOf>[number]>>>();
-const fixedLegs = new WeakMap<Config, ReturnType<typeof legsOf> | undefined>();
-
-/** A matrix with no expression in it is worked out once. */
-function legsOfJob(job: Config, contexts: Contexts): ReturnType<typeof legsOf> {
-  const matrix = job.get('strategy', 'matrix');
-  if (!fixedLegs.has(job)) {
-    const plain = matrix?.plain();
-    fixedLegs.set(job, JSON.stringify(plain ?? '').includes('${{') ? undefined : legsOf(plain));
-  }
-  return fixedLegs.get(job) ?? legsOf(valueOf(matrix, contexts));
-}
+// A workflow is run many times over, so a matrix with no expression in it is worked out once.
+const orderedJobsOf = cached((workflow: Config) => inOrder(jobsOf(workflow)));
+const fixedLegsOf = cached((job: Config) => {
+  const matrix = job.get('strategy', 'matrix')?.plain();
+  return JSON.stringify(matrix ?? '').includes('${{') ? undefined : legsOf(matrix);
+});
 
 function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
   const runs = new Map<string, JobRun & Finished>();
   const barriers = new Map<string, Barrier | undefined>();
   const outer = caller.position;
   const unknownOfWorkflow = unknownKey(workflow, WORKFLOW_KEYS, 'a workflow') ?? unknownDefault(workflow);
-  const jobs = ordered.get(workflow) ?? ordered.set(workflow, inOrder(jobsOf(workflow))).get(workflow)!;
+  const jobs = orderedJobsOf(workflow);
   const isTied = tiedJobs(jobs, caller.world);
   for (const { id, job, needs, upstream } of jobs) {
     if (!outer && !isTied(id)) continue;
@@ -179,7 +173,7 @@ function runWorkflow(workflow: Config, caller: Caller): (JobRun & Finished)[] {
     const starts =
       (isDead && isNever(condition)) ||
       isRun(condition, isDead ? { ...contexts, status: 'success' } : contexts, decide);
-    const legs = starts ? legsOfJob(job, contexts) : [];
+    const legs = starts ? (fixedLegsOf(job) ?? legsOf(valueOf(job.get('strategy', 'matrix'), contexts))) : [];
     const finished: Finished[] = [];
     // One leg stands for a job that the run does not bear on, and one leg that fails settles any job.
     for (const [at, matrix] of (caller.world.bearsOn?.includes(position.job) === false

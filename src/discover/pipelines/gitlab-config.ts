@@ -107,7 +107,7 @@ function barrierOfJob(job: Config, top: Config, conditional: Map<string, Barrier
     unknownKey(top.get('workflow'), 'name rules auto_cancel', '`workflow`'),
     unknownKey(job.get('only'), 'refs variables changes', '`only`'),
     unknownKey(job.get('except'), 'refs variables', '`except`'),
-    unknownKey(job.get('inherit'), 'default variables', '`inherit`'),
+    unknownKey(job.get('inherit'), 'default', '`inherit`'),
     unknownKey(job.get('trigger'), 'include strategy project branch', '`trigger`'),
     barrierOfRule(job),
     barrierOfRules(job.get('rules')),
@@ -118,12 +118,6 @@ function barrierOfJob(job: Config, top: Config, conditional: Map<string, Barrier
     input && notUnderstood(`\`${input.text}\``, input.place),
     included && conditional.get(included.place.file),
   );
-}
-
-/** Whether `inherit` lets a job have one of the defaults, or one of the global variables. */
-export function inherits(job: Config, kind: 'default' | 'variables', name: string): boolean {
-  const setting = job.get('inherit', kind);
-  return !setting || (truthOf(setting) ?? setting.texts.includes(name));
 }
 
 /** `includes` are the files to start from: .gitlab-ci.yml, or those of a trigger. */
@@ -172,7 +166,8 @@ export function readGitlab(
     .map(([id, own]) => {
       const defaults = ['before_script', 'after_script'].flatMap((key): [string, Config][] => {
         const value = top.get('default', key) ?? top.get(key);
-        return value && inherits(own, 'default', key) ? [[key, value]] : [];
+        const inherit = own.get('inherit', 'default');
+        return value && (!inherit || (truthOf(inherit) ?? inherit.texts.includes(key))) ? [[key, value]] : [];
       });
       const job = new Config(new Map([...defaults, ...own.entries]), own.place);
       const ofTemplate = template && notUnderstood('a template for `workflow`', template.place);

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { cached } from '../../base/cached.js';
 import { showCommand } from '../../shell/state.js';
 import { isKnown, UNKNOWN } from '../../shell/unknown.js';
 import type { Config } from '../config.js';
@@ -79,16 +80,13 @@ function holds(expression: string, { variables, world }: Situation): boolean {
 const globsOf = (config: Config): string[] =>
   (config.get('paths') ?? config).texts.filter(Boolean).map((glob) => glob.replace(/\*\*(?!\/)/g, '*'));
 
-const filters = new WeakMap<Config, PathFilter>();
+const filterOf = cached((config: Config): PathFilter => {
+  const globs = globsOf(config).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
+  return { place: config.place, matches: picomatch(globs, { dot: true, nonegate: true }) };
+});
 
-function changes(config: Config | undefined, { world }: Situation): boolean {
-  if (!config) return true;
-  const globs = () => globsOf(config).map((glob) => glob.replace(/\$\{?\w+\}?/g, '**'));
-  if (!filters.has(config)) {
-    filters.set(config, { place: config.place, matches: picomatch(globs(), { dot: true, nonegate: true }) });
-  }
-  return world.touches(filters.get(config)!);
-}
+const changes = (config: Config | undefined, { world }: Situation): boolean =>
+  !config || world.touches(filterOf(config));
 
 /** The first rule that applies. */
 export const ruleFor = (rules: Config[], situation: Situation): Config | undefined =>

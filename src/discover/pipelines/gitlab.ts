@@ -1,20 +1,12 @@
+import { cached } from '../../base/cached.js';
 import { type Barrier, firstOf, notUnderstood } from '../../shell/barrier.js';
 import type { RepoFiles } from '../../shell/repo-files.js';
-import { UNKNOWN } from '../../shell/unknown.js';
+import { SETTING } from '../../shell/unknown.js';
 import { Config } from '../config.js';
-import { flatten, type GitlabConfig, inherits, readGitlab, truthOf } from './gitlab-config.js';
+import { flatten, type GitlabConfig, readGitlab, truthOf } from './gitlab-config.js';
 import { isSelected, OWN_NAME, ruleFor, type Situation, type Variables } from './gitlab-rules.js';
 import { legsOf } from './matrix.js';
-import {
-  barrierOfText,
-  type Branches,
-  inOrder,
-  type JobRun,
-  type Pipeline,
-  type Position,
-  tiedJobs,
-  type World,
-} from './pipeline.js';
+import { type Branches, inOrder, type JobRun, type Pipeline, type Position, tiedJobs, type World } from './pipeline.js';
 
 interface GitlabEvent {
   label: string;
@@ -85,32 +77,27 @@ function eventsOf(text: string, repoRoot: string, branches: Branches): GitlabEve
 }
 
 /** A pipeline is run many times over, and each job has a hundred variables. */
-const extended = new WeakMap<Variables, Map<Config, Variables>>();
+const extended = cached((variables: Variables) =>
+  cached((config: Config) => {
+    const all = { ...variables };
+    for (const [name, one] of config.entries) {
+      all[name] = (one.get('value') ?? one).text
+        .replace(/\$\[\[.*?\]\]/g, SETTING)
+        .replace(/\$\{?(\w+)\}?/g, (_all, key: string) => all[key] ?? SETTING);
+    }
+    return all;
+  }),
+);
 
-function withVariables(variables: Variables, config: Config | undefined): Variables {
-  if (!config) return variables;
-  const known = extended.get(variables) ?? extended.set(variables, new Map()).get(variables)!;
-  if (known.has(config)) return known.get(config)!;
-  const all = { ...variables };
-  for (const [name, one] of config.entries) {
-    all[name] = (one.get('value') ?? one).text
-      .replace(/\$\[\[.*?\]\]/g, UNKNOWN)
-      .replace(/\$\{?(\w+)\}?/g, (_all, key: string) => all[key] ?? UNKNOWN);
-  }
-  known.set(config, all);
-  return all;
-}
+const withVariables = (variables: Variables, config: Config | undefined): Variables =>
+  config ? extended(variables)(config) : variables;
 
 /** The runner joins all lines into one script, under `set -eo pipefail`. */
 function runLines(lines: Config[], cwd: string, env: Variables, position: Position, world: World): boolean {
   if (lines.length === 0 || world.isIdle?.(position, lines[0]!.place)) return false;
-  const parts = lines.map(({ text, place }) => ({ text: text.replace(/\$\[\[.*?\]\]/g, UNKNOWN), place }));
+  const parts = lines.map(({ text, place }) => ({ text: text.replace(/\$\[\[.*?\]\]/g, SETTING), place }));
   const checkout = env.GIT_STRATEGY === 'none' || env.GIT_STRATEGY === 'empty' || env.GIT_CHECKOUT === 'false';
-  const barrier = firstOf(
-    position.barrier,
-    checkout && notUnderstood('a job without a checkout', lines[0]!.place),
-    ...lines.map(barrierOfText),
-  );
+  const barrier = firstOf(position.barrier, checkout && notUnderstood('a job without a checkout', lines[0]!.place));
   return world.step({
     ...position,
     barrier,
@@ -122,7 +109,7 @@ function runLines(lines: Config[], cwd: string, env: Variables, position: Positi
   }).failed;
 }
 
-const children = new WeakMap<Config, GitlabConfig>();
+const childOf = cached((include: Config, files: RepoFiles, read: Read) => readGitlab(flatten(include), files, read));
 
 class GitlabRun {
   constructor(
@@ -147,10 +134,8 @@ class GitlabRun {
     if (workflow && (!start || start.get('when')?.text === 'never')) return [];
     const shared = withVariables(withVariables(given, top.get('variables')), start?.get('variables'));
     return jobs.flatMap(({ id, job, barrier }) => {
-      const isInherited = ([name]: [string, string]) => !top.get('variables', name) || inherits(job, 'variables', name);
-      const own = job.get('inherit') ? Object.fromEntries(Object.entries(shared).filter(isInherited)) : shared;
       const situation = this.situation(
-        withVariables(own, job.get('variables')),
+        withVariables(shared, job.get('variables')),
         this.world.bearsOn?.includes(id) === false,
       );
       const [rules, only] = [job.get('rules'), job.get('only')];
@@ -188,9 +173,8 @@ class GitlabRun {
 
   private runChild(trigger: Config, variables: Variables, outer: Position): boolean {
     const { world, files, read } = this;
-    const includes = outer.chain.length <= DEEPEST_CHILDREN ? flatten(trigger.get('include')) : [];
-    if (!children.has(trigger) && includes.length > 0) children.set(trigger, readGitlab(includes, files, read));
-    const child = includes.length > 0 ? children.get(trigger) : undefined;
+    const include = outer.chain.length <= DEEPEST_CHILDREN ? trigger.get('include') : undefined;
+    const child = include && childOf(include, files, read);
     if (!child) return world.outside({ ...outer, place: trigger.place, what: 'a downstream pipeline', judges: false });
     const failed = this.run(child, { ...variables, CI_PIPELINE_SOURCE: 'parent_pipeline' }, outer).some(
       ({ result }) => result === 'failure',
@@ -230,7 +214,12 @@ class GitlabRun {
       const ofNeeds =
         missing && notUnderstood(`the need of ${nameOf(missing)}, which this pipeline lacks,`, missing.place);
       const needs = selected.filter(({ id, stage }) => (named ? named.includes(id) : stage < one.stage));
-      return { ...one, barrier: one.barrier ?? ofNeeds, needs: needs.map(({ id }) => id) };
+      const ofStage = one.stage < 0 && notUnderstood('a stage that `stages` lacks', one.job.place);
+      return {
+        ...one,
+        barrier: firstOf(one.barrier, ofNeeds, outside.length === 0 && ofStage),
+        needs: needs.map(({ id }) => id),
+      };
     });
     const runs = new Map<string, JobRun>();
     const barriers = new Map<string, Barrier | undefined>();

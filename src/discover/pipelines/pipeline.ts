@@ -1,3 +1,4 @@
+import { cached } from '../../base/cached.js';
 import type { Place } from '../../base/paths.js';
 import { type Barrier, firstUnknown, notUnderstood } from '../../shell/barrier.js';
 import type { Script } from '../../shell/state.js';
@@ -24,10 +25,14 @@ export interface Step extends Script, Position {
   foreignShell?: string;
 }
 
+export const WINDOWS_SHELL = /^(pwsh|powershell|cmd)$/;
+
 export interface StepResult {
   failed: boolean;
   /** What it wrote, by the name of the file. */
   written: Map<string, string>;
+  /** Set if it has changed which files or scripts the rest of its job works on. */
+  swap?: Barrier;
 }
 
 /** Something that a job does and the repository does not hold, such as another project's action. */
@@ -98,30 +103,13 @@ export interface Branches {
 }
 
 /** A barrier for the first key of a map that is not `known`. `owner` is what the map is, such as "a job". */
-export function unknownKey(config: Config | undefined, known: string, owner: string): Barrier | undefined {
-  if (!config) return undefined;
-  if (!unknownKeys.has(config)) {
-    const key = firstUnknown(
-      config.entries.map(([name]) => name),
-      known,
-    );
-    const place = key === undefined ? undefined : config.get(key)?.place;
-    unknownKeys.set(config, place && notUnderstood(`the key \`${key}\` of ${owner}`, place));
-  }
-  return unknownKeys.get(config);
-}
+export const unknownKey = (config: Config | undefined, known: string, owner: string): Barrier | undefined =>
+  config && firstUnknownKey(config, known, owner);
 
-/** A pipeline is run many times over. */
-const unknownKeys = new WeakMap<Config, Barrier | undefined>();
-
-const SWAPS_FILES =
-  /^[^#\n]*?\b(git (?:checkout|switch) (?!-[bBc] \S+ *$|-- |\. *$)\S+|git reset --hard \S+|gh pr checkout|(?:npm|pnpm|yarn) (?:config set \S*script\S*|pkg (?:set|delete) .?scripts))/m;
-
-/** A barrier for shell text that changes which files or scripts the rest of its job works on. */
-export function barrierOfText({ text, place }: Config): Barrier | undefined {
-  const command = /git |gh |npm |yarn /.test(text) ? SWAPS_FILES.exec(text)?.[1] : undefined;
-  return command === undefined ? undefined : notUnderstood(`what \`${command}\` does to its job`, place);
-}
+const firstUnknownKey = cached((config: Config, known: string, owner: string) => {
+  const key = firstUnknown(new Map(config.entries).keys(), known);
+  return key === undefined ? undefined : notUnderstood(`the key \`${key}\` of ${owner}`, config.get(key)!.place);
+});
 
 /** Takes a green pipeline through every step that it may run, and gives its jobs as they are when each answer is yes. */
 export function runEveryStep(pipeline: Pipeline, world: Omit<World, 'decide'>): JobRun[] {

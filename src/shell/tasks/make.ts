@@ -91,7 +91,8 @@ function targetTask(
       patterns.some((start) => target.startsWith(start)),
   );
   const valueOf = (key: string) => variables.get(key)?.value;
-  const exported = [...makefile.exported].filter((key) => variables.has(key));
+  const exportsAll = rules.has('.EXPORT_ALL_VARIABLES');
+  const exported = [...variables.keys()].filter((key) => exportsAll || makefile.exported.has(key));
   const flags = { ...(inherited && { MAKEFLAGS: inherited }) };
   const env = {
     ...Object.fromEntries(exported.map((key) => [key, expandMake(`$(${key})`, valueOf)])),
@@ -131,7 +132,7 @@ export function makeTasks({ argv, env, place, ...call }: Call, files: RepoFiles)
   const makefile = first === undefined ? undefined : files.makefile(first, { fixed, env });
   if (!makefile) return undefined;
   const { rules, variables } = makefile;
-  const setting = expandMake('$(MAKEFLAGS)', (name) => variables.get(name)?.value);
+  const setting = expandMake('$(GNUMAKEFLAGS) $(MAKEFLAGS)', (name) => variables.get(name)?.value);
   const read = readArguments(splitFlags([...outer, ...wordsOfFlags(setting), ...argv.slice(1)]), VALUED);
   const named = own.operands.filter((word) => !/=|^\d+$/.test(word));
   const byDefault = variables.get('.DEFAULT_GOAL')?.value ?? [...rules.keys()].find((name) => !/^\.|%/.test(name));

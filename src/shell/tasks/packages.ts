@@ -29,7 +29,7 @@ const KNOWN: Record<string, string> = {
   npm: `${EVERYWHERE} -w --workspace --workspaces -ws --ws --include-workspace-root --if-present --ignore-scripts
     --loglevel -q --quiet --foreground-scripts --no-audit --no-fund --no-progress`,
   pnpm: `${EVERYWHERE} -r --recursive --filter -F -w --workspace-root --include-workspace-root --if-present --no-bail
-    --bail --parallel --sequential --stream --aggregate-output --workspace-concurrency --reporter* --loglevel --no-sort
+    --parallel --sequential --stream --aggregate-output --workspace-concurrency --reporter* --loglevel --no-sort
     --fail-if-no-match --report-summary`,
   yarn: `${EVERYWHERE} --filter -r --non-interactive --frozen-lockfile -T --top-level -A --all -W --worktree -p --parallel
     -t --topological --topological-dev -v -i --interlaced -j --jobs --include --exclude`,
@@ -65,21 +65,28 @@ export function scriptTask(
   };
 }
 
+const declaredManager = (cwd: string, files: RepoFiles): string =>
+  String(
+    files
+      .upwards(cwd)
+      .map((folder) => files.packageIn(folder)?.manifest.packageManager)
+      .find(Boolean),
+  );
+
 /** The program, with Yarn 2 and later told apart from Yarn 1. */
 function managerOf({ argv, cwd }: Call, files: RepoFiles): string {
   const program = programName(argv[0] ?? '');
-  const isModern = (folder: string) =>
-    /^yarn@(?!1\.)/.test(String(files.packageIn(folder)?.manifest.packageManager)) ||
-    files.stat(path.join(folder, '.yarnrc.yml'));
   const manager = program === 'nr' ? files.managerIn(cwd) : program;
-  return manager === 'yarn' && files.upwards(cwd).some(isModern) ? 'yarn 2' : manager;
+  if (manager !== 'yarn') return manager;
+  const hasSettings = files.upwards(cwd).some((folder) => files.stat(path.join(folder, '.yarnrc.yml')));
+  return hasSettings || /^yarn@(?!1\.)/.test(declaredManager(cwd, files)) ? 'yarn 2' : manager;
 }
 
 const SETTINGS = /^(ignore[-_]?scripts|enable[-_]?pre[-_]?post[-_]?scripts|script[-_]?shell|bail|workspaces?|filter)$/i;
 
 const settingsIn = cached((text) =>
   text.split('\n').flatMap((line, at) => {
-    const [, key = '', value = ''] = /^([\w-]+)[\s=:]*"?([^\s"]*)/.exec(line) ?? [];
+    const [, key = '', value = ''] = /^(?:\s+(?!.*:))?([\w-]+)[\s=:]*"?([^\s"]*)/.exec(line) ?? [];
     return SETTINGS.test(key) ? { key, value: value || 'true', line: at + 1 } : [];
   }),
 );
@@ -117,9 +124,12 @@ export function scriptsIn(packages: Package[], names: string[], args: string[], 
   };
   const own = call.argv.slice(0, call.argv.length - args.length);
   const byFlag = own.some((word) => /^--ignore-scripts(=true)?$/.test(word));
+  const isOldPnpm = /^pnpm@[78]\./.test(declaredManager(call.cwd, files)) && !setting('enableprepostscripts', 'true');
   const noHooks = {
     npm: byFlag ? { cause: '`--ignore-scripts`', place: call.place } : setting('ignorescripts', 'true'),
-    pnpm: setting('enableprepostscripts', 'false'),
+    pnpm:
+      setting('enableprepostscripts', 'false') ??
+      (isOldPnpm ? { cause: 'pnpm 8 and earlier', place: call.place } : undefined),
     'yarn 2': { cause: 'Yarn 2 and later', place: call.place },
     node: { cause: '`node --run`', place: call.place },
   }[manager];
@@ -248,8 +258,9 @@ const bare: Reader = (call, files) => runBare(call.argv.slice(1), call, files);
 const after =
   (word: string): Reader =>
   (call, files) => {
-    if (call.argv[1] !== word) return undefined;
-    const read = readArguments(call.argv.slice(2), '');
+    const [first, ...name] = call.argv[1]?.split('=') ?? [];
+    if (first !== word) return undefined;
+    const read = readArguments([...name, ...call.argv.slice(2)], '');
     return runScript(read, read.operands[0] ?? '', read.rest, call, files);
   };
 

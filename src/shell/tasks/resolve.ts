@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { programName } from '../../base/arguments.js';
+import { cached } from '../../base/cached.js';
 import { shellWord } from '../../base/words.js';
 import { notUnderstood } from '../barrier.js';
 import type { RepoFiles } from '../repo-files.js';
 import { type Call, type ShellOptions, startShell } from '../state.js';
 import { makeTasks } from './make.js';
-import { PACKAGE_MANAGERS } from './packages.js';
+import { PACKAGE_MANAGERS, type Reader } from './packages.js';
 import { SCRIPT_RUNNERS } from './script-runners.js';
 import { inlineTask, type Task, type Tasks } from './task.js';
 import { toxTasks } from './tox.js';
@@ -54,7 +55,7 @@ const READERS = new Map(Object.entries({ make: makeTasks, tox: toxTasks, ...PACK
 /** The variables that decide what a task runner does. make can read any. */
 const BEARS_ON_RUNNERS = /^(p?npm_config_|TOX)/i;
 
-const known = new WeakMap<RepoFiles, Map<string, Tasks | undefined>>();
+const readerOf = cached((files: RepoFiles) => cached((_key, read: Reader, call: Call) => read(call, files)));
 
 /** The project's own shell text that a command runs. A program that is not read further has none. */
 export function tasksOf(call: Call, files: RepoFiles): Tasks | undefined {
@@ -63,8 +64,5 @@ export function tasksOf(call: Call, files: RepoFiles): Tasks | undefined {
   const read = READERS.get(name);
   if (!read) return shellTasks(call, files);
   const variables = Object.entries(env).filter(([key]) => name === 'make' || BEARS_ON_RUNNERS.test(key));
-  const key = JSON.stringify([argv, cwd, place, variables]);
-  const all = known.get(files) ?? known.set(files, new Map()).get(files)!;
-  if (!all.has(key)) all.set(key, read(call, files));
-  return all.get(key);
+  return readerOf(files)(JSON.stringify([argv, cwd, place, variables]), read, call);
 }

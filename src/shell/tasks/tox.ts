@@ -8,7 +8,7 @@ import type { RepoFiles } from '../repo-files.js';
 import type { Call, Source } from '../state.js';
 import { skipping, type Task, type Tasks } from './task.js';
 import { firstOf, firstUnknown, neverRun, notUnderstood, unknownFlag } from '../barrier.js';
-import { isKnown, UNKNOWN } from '../unknown.js';
+import { isKnown, SETTING } from '../unknown.js';
 
 const VALUED =
   '-e -c --conf --installpkg --workdir --result-json --colored --discover --hashseed --runner --exit-and-dump-after';
@@ -64,7 +64,7 @@ function environmentTask(name: string, sections: Sections, { place }: Source, ar
   const values: Record<string, string> = { envpython: 'python', env_python: 'python', toxinidir: '.', tox_root: '.' };
   const substitute = (text: string) =>
     text.replace(/\{([^{}:]*)(?::([^{}]*))?\}/g, (_all, key: string, fallback = '') =>
-      key === 'posargs' ? args.map(shellWord).join(' ') || String(fallback) : (values[key] ?? UNKNOWN),
+      key === 'posargs' ? args.map(shellWord).join(' ') || String(fallback) : (values[key] ?? SETTING),
     );
   const applying = (key: string) =>
     linesOf(key).flatMap((line) => {
@@ -108,17 +108,22 @@ function environmentTask(name: string, sections: Sections, { place }: Source, ar
 
 /** The environments that a call of tox runs, if a tox.ini holds them. */
 export function toxTasks({ argv, cwd, env, place }: Call, files: RepoFiles): Tasks | undefined {
-  const read = readArguments(argv.slice(1), VALUED);
+  const read = readArguments(
+    argv.slice(1).map((arg) => arg.replace(/^-e(?=[^=])/, '-e=')),
+    VALUED,
+  );
   const source = files.source(path.resolve(cwd, valuesOf(read, '-c --conf')[0] ?? 'tox.ini'));
   if (!source || read.operands.some((word) => !/^(run|r|run-parallel|p|auto|all|true|false|\d+)$/.test(word))) {
     return undefined;
   }
   const sections = readSections(source);
+  // The file may hold only other tools' settings, while those of tox are in pyproject.toml.
+  const hasCommands = [...sections.keys()].some((title) => title.startsWith('testenv'));
   const all = (sections.get('tox')?.get('envlist') ?? []).map(({ text }) => text);
   const asked = valuesOf(read, '-e').join() || env.TOXENV || env.TOX_ENV;
   const list = asked || all.join();
   const names = expandBraces(`{${list.replace(/\s/g, '')},}`).filter(Boolean);
-  if (names.length === 0 || !isKnown(list) || names.includes('ALL')) return undefined;
+  if (!hasCommands || names.length === 0 || !isKnown(list) || names.includes('ALL')) return undefined;
   const variable = Object.keys(env).find((name) =>
     /^TOX_(SKIP_ENV|OVERRIDE|NO_?TEST|FACTORS|LABELS|CONFIG_FILE)$/.test(name),
   );

@@ -5,4 +5,5 @@ export const actionlint: Tool = {
   docs: 'https://github.com/rhysd/actionlint/blob/main/docs/usage.md',
   languages: ['yaml'],
   commands: { actionlint: { catches: [] } },
+  flags: '-color -no-color -oneline -format= -config-file= -ignore= -shellcheck= -pyflakes= -verbose',
 };

@@ -1,3 +1,4 @@
+import { byFlags } from '../flags.js';
 import type { Tool } from '../tool.js';
 
 export const gitleaks: Tool = {
@@ -5,8 +6,9 @@ export const gitleaks: Tool = {
   docs: 'https://github.com/gitleaks/gitleaks#usage',
   languages: ['any'],
   commands: { gitleaks: { catches: ['secret'] } },
+  flags: `-c= --config= -s= --source= --no-git --log-opts= -b= --baseline-path= -f= --report-format= -r=
+    --report-path= --redact --no-banner --no-color -l= --log-level= -v --verbose --exit-code=1`,
   settings: /^\.gitleaks(\.toml|ignore)$/,
   suppressions: { line: /gitleaks:allow/ },
-  whyNoCheck: (argv) =>
-    /--exit-code[= ]0\b/.test(argv.join(' ')) ? { how: 'exits 0', flag: '--exit-code' } : undefined,
+  whyNoCheck: byFlags({ exitCode: '--exit-code' }),
 };

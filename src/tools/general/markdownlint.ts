@@ -6,6 +6,8 @@ export const markdownlint: Tool = {
   docs: 'https://github.com/DavidAnson/markdownlint#configuration',
   languages: ['markdown'],
   commands: { markdownlint: { catches: ['lint'], aliases: ['markdownlint-cli2'] } },
+  flags: `-c= --config= -i= --ignore= -p= --ignore-path= -d --dot --disable --enable -r= --rules= -o= --output= -q
+    --quiet`,
   failsWith: { lint: 'MD018' },
   settings: /^\.markdownlint(rc|(-cli2)?\.\w+)$/,
   ignoreFiles: ['.markdownlintignore'],

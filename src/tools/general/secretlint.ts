@@ -5,6 +5,7 @@ export const secretlint: Tool = {
   docs: 'https://github.com/secretlint/secretlint#usage',
   languages: ['any'],
   commands: { secretlint: { catches: ['secret'] } },
+  flags: '--secretlintrc= --secretlintignore= --format= --maskSecrets --no-color',
   settings: /^\.secretlintrc(\.\w+)?$/,
   ignoreFiles: ['.secretlintignore'],
   suppressions: { line: /secretlint-disable-(next-)?line/ },

@@ -7,6 +7,7 @@ export const gofmt: Tool = {
   docs: 'https://pkg.go.dev/cmd/gofmt',
   languages: ['go'],
   commands: { gofmt: { catches: ['format'], includedIn: 'golangci-lint' } },
+  flags: '-d -e -l -s',
   doubtAboutStatus: (argv) => flagIn(argv, '-d') && 'the version of Go',
   whyNoCheck: (argv, command) =>
     flagIn(argv, '-d') && !flagIn(argv, '-w')

@@ -5,6 +5,8 @@ export const borp: Tool = {
   docs: 'https://github.com/mcollina/borp#usage',
   languages: ['javascript'],
   commands: { borp: { catches: ['test'] } },
+  flags: `-C --coverage --check-coverage --lines= -c= --concurrency= -t= --timeout= -r= --reporter= -p= --pattern=
+    --expose-gc`,
   coverageFloor: /check-coverage/,
   settings: /^\.borp\.ya?ml$/,
 };

@@ -6,6 +6,8 @@ export const bun: Tool = {
   docs: 'https://bun.sh/docs/cli/test',
   languages: ['javascript'],
   commands: { 'bun test': { catches: ['test'] } },
+  flags: `-t= --test-name-pattern= --timeout= --bail --coverage* --preload= --reporter= --reporter-outfile=
+    --randomize`,
   coverageFloor: /coverageThreshold/,
   settings: /^bunfig\.toml$/,
   whyNoCheck: byFlags({ fixes: '--update-snapshots -u' }),

@@ -11,6 +11,8 @@ export const deno: Tool = {
     'deno fmt': { catches: ['syntax', 'format'], languages: ['javascript', 'json', 'markdown'] },
     'deno test': { catches: ['test'] },
   },
+  flags: `--check -A --allow-* -R -W -E -N --unstable* -c= --config= --import-map= --no-lock --frozen -q --quiet
+    --ignore= --doc --parallel --coverage --clean --filter= --fail-fast --reporter= --junit-path= --trace-leaks`,
   settings: /^deno\.jsonc?$/,
   suppressions: {
     file: /^\/\/\s*deno-lint-ignore-file(?<rules>.*)/m,

@@ -5,6 +5,7 @@ export const dprint: Tool = {
   docs: 'https://dprint.dev/cli/',
   languages: ['javascript', 'json', 'markdown'],
   commands: { 'dprint check': { catches: ['format'] } },
+  flags: '-c= --config= --excludes= --list-different --log-level= --incremental',
   settings: /^\.?dprint\.jsonc?$/,
   otherCommands: { 'dprint fmt': 'rewrites' },
 };

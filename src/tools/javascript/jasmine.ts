@@ -5,5 +5,6 @@ export const jasmine: Tool = {
   docs: 'https://jasmine.github.io/setup/nodejs.html',
   languages: ['javascript'],
   commands: { jasmine: { catches: ['test'] } },
+  flags: '--config= --require= --helper= --reporter= --filter= --fail-fast --random --parallel= --color --no-color',
   mayCatch: { type: /ts-node/ },
 };

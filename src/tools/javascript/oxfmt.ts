@@ -6,6 +6,7 @@ export const oxfmt: Tool = {
   docs: 'https://oxc.rs/docs/guide/usage/formatter/cli',
   languages: ['javascript'],
   commands: { oxfmt: { catches: ['syntax', 'format'] } },
+  flags: '--check --list-different -c= --config= --ignore-path= --no-error-on-unmatched-pattern --threads=',
   settings: /^(\.oxfmtrc\.jsonc?|oxfmt\.config\.[cm]?ts)$/,
   ignoreFiles: ['.gitignore', '.prettierignore'],
   formatsInput: (file) => ['oxfmt', '--stdin-filepath', file],

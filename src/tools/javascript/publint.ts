@@ -5,4 +5,5 @@ export const publint: Tool = {
   docs: 'https://publint.dev/docs/cli',
   languages: ['json'],
   commands: { publint: { catches: [], needsBuild: true } },
+  flags: '--strict --level= --pack=',
 };

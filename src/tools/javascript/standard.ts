@@ -7,6 +7,7 @@ export const standard: Tool = {
   docs: 'https://standardjs.com/#usage',
   languages: ['plain javascript'],
   commands: { standard: { catches: ['syntax', 'lint', 'format'] } },
+  flags: '-v --verbose --ext= --global= --plugin= --env= --parser=',
   sharedSettings: ['package.json'],
   ignoreFiles: ['.gitignore'],
   suppressions: eslint.suppressions,

@@ -5,5 +5,6 @@ export const svelteCheck: Tool = {
   docs: 'https://svelte.dev/docs/cli/sv-check',
   languages: ['javascript'],
   commands: { 'svelte-check': { catches: ['syntax', 'type'] } },
+  flags: '--tsconfig= --no-tsconfig --workspace= --output= --fail-on-warnings --threshold= --ignore=',
   followsImports: true,
 };

@@ -5,6 +5,8 @@ export const tap: Tool = {
   docs: 'https://node-tap.org/cli/',
   languages: ['javascript'],
   commands: { tap: { catches: ['test'] } },
+  flags: `-R= --reporter= -j= --jobs= -J -t= --timeout= -b --bail --node-arg= --100 --check-coverage
+    --coverage-report= --no-coverage --disable-coverage --allow-incomplete-coverage --show-full-coverage`,
   coverageFloor: /check-coverage|--100\b/,
   settings: /^\.taprc$/,
   sharedSettings: ['package.json'],

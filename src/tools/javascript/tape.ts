@@ -5,6 +5,7 @@ export const tape: Tool = {
   docs: 'https://github.com/tape-testing/tape#usage',
   languages: ['javascript'],
   commands: { tape: { catches: ['test'] } },
+  flags: '-r= --require= -i= --ignore= --ignore-pattern= --strict',
   mayCatch: { type: /ts-node/ },
   output: async () => ({
     // Its points are assertions, and its tests are the comments above them.

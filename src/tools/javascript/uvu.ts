@@ -5,5 +5,6 @@ export const uvu: Tool = {
   docs: 'https://github.com/lukeed/uvu/blob/master/docs/cli.md',
   languages: ['javascript'],
   commands: { uvu: { catches: ['test'] } },
+  flags: '-r= --require= -i= --ignore= -b --bail -C= --cwd= -c --color',
   mayCatch: { type: /ts-node/ },
 };

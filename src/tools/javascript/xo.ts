@@ -7,6 +7,7 @@ export const xo: Tool = {
   docs: 'https://github.com/xojs/xo#usage',
   languages: ['javascript'],
   commands: { xo: { catches: ['syntax', 'lint', 'format'] } },
+  flags: '--reporter= --quiet --space --prettier --config= --ignore= --cwd=',
   failsWith: { ...eslint.failsWith, format: '@stylistic/no-trailing-spaces' },
   settings: /^(xo\.config\.[cm]?[jt]s|\.xo-config(\.\w+)?)$/,
   sharedSettings: ['package.json'],

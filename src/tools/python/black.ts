@@ -8,6 +8,9 @@ export const black: Tool = {
   docs: 'https://black.readthedocs.io/en/stable/usage_and_configuration/the_basics.html',
   languages: ['python'],
   commands: { black: { catches: ['syntax', 'format'] } },
+  flags: `--check --diff -l= --line-length= -t= --target-version= -S --skip-string-normalization -C
+    --skip-magic-trailing-comma --preview --color --no-color --fast --safe --required-version= --include=
+    --exclude= --extend-exclude= --force-exclude= -W= --workers= -q --quiet -v --verbose --config=`,
   sharedSettings: ['pyproject.toml'],
   ignoreFiles: ['.gitignore'],
   suppressions: { file: /^#\s*fmt: *off/m, end: /#\s*fmt: *on/, line: /#\s*fmt: *skip/ },

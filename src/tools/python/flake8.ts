@@ -6,6 +6,9 @@ export const flake8: Tool = {
   docs: 'https://flake8.pycqa.org/en/latest/user/options.html',
   languages: ['python'],
   commands: { flake8: { catches: ['syntax', 'lint'] } },
+  flags: `-v --verbose -q --quiet --color= --count --exclude= --filename= --format= --ignore= --select= --extend-*
+    --per-file-ignores= --max-* --disable-noqa --show-source --statistics --enable-extensions= -j= --jobs=
+    --output-file= --tee --config= --append-config= --isolated --builtins= --doctests --benchmark`,
   failsWith: { lint: 'F401' },
   mayCatch: { secret: /bandit/ },
   settings: /^\.flake8$/,

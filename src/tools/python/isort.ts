@@ -8,6 +8,8 @@ export const isort: Tool = {
   docs: 'https://pycqa.github.io/isort/docs/configuration/options.html',
   languages: ['python'],
   commands: { isort: { catches: [] } },
+  flags: `-c --check --check-only --df --diff --color --profile= --settings-path= --settings-file= --sp= -s= --skip=
+    --skip-glob= --filter-files -l= --line-length= --recursive -q --quiet -v --verbose`,
   settings: /^\.isort\.cfg$/,
   sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
   whyNoCheck: (argv, command) =>

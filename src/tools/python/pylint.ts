@@ -1,4 +1,4 @@
-import { byFlags } from '../flags.js';
+import { byFlags, settingIn } from '../flags.js';
 import type { Tool } from '../tool.js';
 
 export const pylint: Tool = {
@@ -6,6 +6,9 @@ export const pylint: Tool = {
   docs: 'https://pylint.readthedocs.io/en/stable/user_guide/usage/run.html',
   languages: ['python'],
   commands: { pylint: { catches: ['syntax', 'lint'] } },
+  flags: `--rcfile= -E --errors-only -d= --disable= -e= --enable= --ignore= --ignore-paths= --ignore-patterns=
+    --load-plugins= --extension-pkg-* -j= --jobs= -f= --output-format= --msg-template= -r= --reports= -s=
+    --score= --recursive= --max-line-length= --py-version= --fail-on= -v --verbose`,
   settings: /^\.?pylintrc(\.toml)?$/,
   sharedSettings: ['pyproject.toml', 'setup.cfg', 'tox.ini'],
   suppressions: {
@@ -13,7 +16,8 @@ export const pylint: Tool = {
     end: /#\s*pylint:\s*enable=(?<rules>[\w, -]+)/,
     line: /(?<!^)#\s*pylint:\s*disable(-next)?=(?<rules>[\w, -]+)/m,
   },
-  whyNoCheck: byFlags({ exitsZero: '--exit-zero' }),
+  whyNoCheck: byFlags({ exitsZero: '--exit-zero', exitCode: '--fail-under' }),
+  doubtAboutStatus: settingIn('.pylintrc pylintrc pyproject.toml', /^(exit-zero)\s*=\s*(yes|true)/im),
   output: async () => ({
     // `C0114: Missing a docstring (missing-docstring)` has two names.
     ownFinding({ check, text }) {

@@ -6,6 +6,8 @@ export const ty: Tool = {
   docs: 'https://docs.astral.sh/ty/reference/cli/',
   languages: ['python'],
   commands: { 'ty check': { catches: ['syntax', 'type'] } },
+  flags: `--project= --python= --python-version= --python-platform= --config-file= --exclude= --error=
+    --error-on-warning --output-format= --color= -v --verbose -q --quiet`,
   settings: /^ty\.toml$/,
   sharedSettings: ['pyproject.toml'],
   suppressions: { line: /#\s*(ty|type):\s*ignore\b(\[(?<rules>[^\]\n]*)\])?/ },

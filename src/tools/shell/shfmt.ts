@@ -7,6 +7,8 @@ export const shfmt: Tool = {
   docs: 'https://github.com/mvdan/sh/blob/master/cmd/shfmt/shfmt.1.scd',
   languages: ['shell'],
   commands: { shfmt: { catches: ['syntax', 'format'] } },
+  flags: `-d --diff -l --list -s --simplify -i= --indent= -ln= --language-dialect= -p --posix -bn --binary-next-line
+    -ci --case-indent -sr --space-redirects -kp --keep-padding -fn --func-next-line --apply-ignore`,
   sharedSettings: ['.editorconfig'],
   whyNoCheck: (argv, command) =>
     byFlags({ rewrites: '-w --write' })(splitShortFlags(argv)) ?? exitsZeroUnless('-d --diff -l --list')(argv, command),

@@ -2,6 +2,7 @@
 import { hasFlag, readArguments, valuesOf } from '../../../base/arguments.js';
 import { asList, isRecord } from '../../../base/collections.js';
 import { shellWord } from '../../../base/words.js';
+import { unknownFlagIn, valuedIn } from '../../flags.js';
 import type { Tool } from '../../tool.js';
 
 export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
@@ -9,8 +10,8 @@ export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
 type Settings = Record<string, unknown>;
 
 const CHANGED = '--from-ref --source -s --to-ref --origin -o';
-const VALUED = `-c --config --color --hook-stage --stage --skip ${CHANGED}`;
-const FLAGS = `${VALUED} -a --all-files --files -v --verbose --show-diff-on-failure --fail-fast`.split(' ');
+export const FLAGS = `-c= --config= --color= --hook-stage= --stage= --skip= --from-ref= --source= -s= --to-ref= --origin=
+  -o= -a --all-files --files -v --verbose --show-diff-on-failure --fail-fast`;
 const KEYS =
   `id name entry language alias files exclude types types_or exclude_types additional_dependencies args always_run
   fail_fast pass_filenames description language_version log_file minimum_pre_commit_version require_serial stages verbose
@@ -18,18 +19,22 @@ const KEYS =
 
 const recordsIn = (list: unknown): Settings[] => asList(list).filter(isRecord);
 
-/** A pattern that JavaScript cannot read, such as one with Python's `(?x)`, is taken to match. */
-function matchesAny(pattern: unknown, files: () => string[]): boolean {
+/** Whether some file gets past the `files` and `exclude` of each of these. */
+function takesAny(filters: Settings[], files: Iterable<string>): boolean {
   try {
-    const regExp = new RegExp(String(pattern));
-    return files().some((file) => regExp.test(file));
+    const patterns = filters.map(({ files: only = '', exclude = '^$' }) =>
+      [only, exclude].map((one) => new RegExp(String(one))),
+    );
+    for (const file of files) if (patterns.every(([only, left]) => only!.test(file) && !left!.test(file))) return true;
+    return false;
   } catch {
+    // JavaScript cannot read every pattern of Python, such as one with `(?x)`.
     return true;
   }
 }
 
 export const hooksOf: Tool['hooksOf'] = ({ argv, env }, project) => {
-  const read = readArguments(argv.slice(2), VALUED);
+  const read = readArguments(argv.slice(2), valuedIn(FLAGS));
   const [file = PRE_COMMIT_CONFIG] = valuesOf(read, '-c --config');
   const settings = project.read(file);
   if (!isRecord(settings)) return undefined;
@@ -43,7 +48,9 @@ export const hooksOf: Tool['hooksOf'] = ({ argv, env }, project) => {
     if ([hook.id, hook.alias].some((name) => left.includes(String(name)))) return 'SKIP names it';
     if (hook.always_run) return undefined;
     if (!hasFiles) return 'no file is staged and `--all-files` is missing';
-    return hook.files && !matchesAny(hook.files, project.files) ? 'no file matches its `files`' : undefined;
+    return takesAny([settings as Settings, hook], project.files())
+      ? undefined
+      : 'its `files` and `exclude` leave no file';
   }
 
   const hooks = recordsIn(settings.repos)
@@ -67,12 +74,12 @@ export const hooksOf: Tool['hooksOf'] = ({ argv, env }, project) => {
         unknown: key ? `the key \`${key}\` of a hook` : hasShellSyntax ? `the entry of the hook ${id}` : undefined,
       };
     });
-  const flag = [...read.flags.keys()].find((one) => !FLAGS.includes(one));
+  const flag = unknownFlagIn(argv.slice(2), FLAGS);
   return {
     file,
     hooks,
     isIdle: !hasFiles,
-    unknown: flag && `the flag \`${flag}\` of ${argv[0]}`,
+    unknown: /[^\w\s,.-]/.test(env.SKIP ?? '') ? 'the value of SKIP' : flag && `the flag \`${flag}\` of ${argv[0]}`,
     service: settings.ci ? 'pre-commit.ci' : undefined,
   };
 };

@@ -1,5 +1,5 @@
 import type { Tool } from '../../tool.js';
-import { hooksOf, PRE_COMMIT_CONFIG } from './hooks.js';
+import { FLAGS, hooksOf, PRE_COMMIT_CONFIG } from './hooks.js';
 
 export const preCommit: Tool = {
   name: 'pre-commit',
@@ -7,6 +7,7 @@ export const preCommit: Tool = {
   languages: ['any'],
   runsOthers: true,
   commands: { 'pre-commit run': { catches: [], aliases: ['prek run', 'pre_commit run'] } },
+  flags: FLAGS,
   settings: /^\.pre-commit-config\.yaml$/,
   formats: { 'pre-commit': { sign: /\.{3}Failed$/m, load: async () => (await import('./format.js')).format } },
   allHooks: { file: PRE_COMMIT_CONFIG, run: 'pre-commit run --all-files' },

@@ -10,6 +10,9 @@ export const biome: Tool = {
     'biome lint': { catches: ['syntax', 'lint'], includedIn: 'biome check', languages: ['javascript'] },
     'biome format': { catches: ['syntax', 'format'], includedIn: 'biome check' },
   },
+  flags: `--config-path= --changed --since= --only= --skip= --vcs-* --files-* --colors= --verbose --max-diagnostics=
+    --no-errors-on-unmatched --error-on-warnings --reporter= --reporter-file= --diagnostic-level= --log-*
+    --threads=`,
   failsWith: { lint: 'lint/suspicious/noDebugger', format: 'format' },
   mayCatch: { secret: /noSecrets/ },
   settings: /^\.?biome\.jsonc?$/,

@@ -7,6 +7,7 @@ import { type Asking, NoAnswer, type Questions } from '../../answers.js';
 import { fromRoot, nearest, textOf } from '../../asking.js';
 import { coverageRule, leavingOut, MEASURES } from '../../rules.js';
 import { jsonIn } from '../modules.js';
+import { valuedIn } from '../../flags.js';
 import { c8 } from './index.js';
 
 const NYC_FILES = [
@@ -43,7 +44,7 @@ export const questions: Questions = {
     const [, first = '', ...rest] = asking.argv;
     const flags = readArguments(
       /^(report|check-coverage)$/.test(first) ? rest : [first, ...rest],
-      c8.launches?.[0] ?? '',
+      valuedIn(c8.flags ?? ''),
       0,
     );
     const settings = settingsOf(asking, valuesOf(flags, '-c --config --nycrc-path')[0]);

@@ -11,11 +11,10 @@ export const c8: Tool = {
   sharedSettings: ['package.json'],
   suppressions: { line: /\/\*\s*([cv]8 ignore|node:coverage (ignore|disable))(?! stop)/ },
   reportCommands: ['report', 'check-coverage'],
-  launches: [
-    '-r --reporter -x --exclude -n --include --lines --branches --functions --statements -o --require --src -c --config ' +
-      '--reports-dir --report-dir --temp-directory --temp-dir -e --extension -i --nycrc-path',
-    '--all --100 --check-coverage --per-file --clean --no-clean --silent -s --cache --skip-full --exclude-after-remap',
-  ],
+  launches: true,
+  flags: `-r= --reporter= -x= --exclude= -n= --include= --lines= --branches= --functions= --statements= -o= --require=
+    --src= -c= --config= --reports-dir= --report-dir= --temp-directory= --temp-dir= -e= --extension= -i= --nycrc-path=
+    --all --100 --check-coverage --per-file --clean --no-clean --silent -s --cache --skip-full --exclude-after-remap`,
   ask: async () => (await import('./ask.js')).questions,
   // nyc and Vitest use the same words.
   output: async () => ({

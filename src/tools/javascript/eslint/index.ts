@@ -6,6 +6,11 @@ export const eslint: Tool = {
   docs: 'https://eslint.org/docs/latest/use/command-line-interface',
   languages: ['javascript'],
   commands: { eslint: { catches: ['syntax', 'lint'] }, 'next lint': { catches: ['syntax', 'lint'] } },
+  flags: `-c= --config= --no-eslintrc --no-config-lookup --env= --ext= --global= --parser= --parser-options=
+    --resolve-plugins-relative-to= --plugin= --rule= --rulesdir= --ignore-path= --no-ignore --ignore-pattern=
+    --quiet --max-warnings= -o= --output-file= -f= --format= --color --no-color --no-inline-config
+    --report-unused-* --cache --no-cache --cache-* --no-error-on-unmatched-pattern --no-warn-ignored
+    --exit-on-fatal-error --debug --stats --flag= --concurrency= --dir= --no-fix`,
   failsWith: {
     lint: { javascript: 'no-debugger', typescript: 'no-debugger', declarations: '@typescript-eslint/no-explicit-any' },
   },

@@ -9,6 +9,10 @@ export const node: Tool = {
     'node --test': { catches: ['test'], aliases: ['tsx --test'] },
     'node --check': { catches: ['syntax'], languages: ['plain javascript'] },
   },
+  flags: `--test --check -r= --require= --import= --loader= --experimental-* --no-experimental-* --enable-source-maps
+    --expose-gc --no-warnings --disable-warning= --trace-* --conditions= --env-file= --max-old-space-size=
+    --test-concurrency= --test-coverage-* --test-force-exit --test-isolation= --test-name-pattern=
+    --test-skip-pattern= --test-reporter= --test-reporter-destination= --test-shard= --test-timeout=`,
   mayCatch: { type: /ts-node/ },
   coverageFloor: /--test-coverage-(lines|branches|functions)/,
   whyNoCheck: byFlags({ fixes: '--test-update-snapshots' }),

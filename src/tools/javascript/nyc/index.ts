@@ -11,6 +11,7 @@ export const nyc: Tool = {
   sharedSettings: ['package.json'],
   suppressions: { line: /\/[/*]\s*istanbul ignore / },
   reportCommands: ['report', 'check-coverage'],
-  launches: c8.launches,
+  launches: true,
+  flags: c8.flags,
   ask: async () => (await import('../c8/ask.js')).questions,
 };

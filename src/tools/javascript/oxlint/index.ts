@@ -6,6 +6,10 @@ export const oxlint: Tool = {
   docs: 'https://oxc.rs/docs/guide/usage/linter/cli',
   languages: ['javascript'],
   commands: { oxlint: { catches: ['syntax', 'lint'] } },
+  flags: `-c= --config= --tsconfig= -D= --deny= --import-plugin --react-plugin --jest-plugin --vitest-plugin
+    --promise-plugin --node-plugin --ignore-path= --ignore-pattern= --no-ignore --quiet --silent
+    --deny-warnings --max-warnings= -f= --format= --no-error-on-unmatched-pattern --threads= --report-unused-*
+    --disable-nested-config --type-aware --type-check`,
   failsWith: { lint: 'no-debugger' },
   settings: /^(\.oxlintrc\.jsonc?|oxlint\.config\.[cm]?ts)$/,
   ignoreFiles: ['.gitignore', '.eslintignore'],

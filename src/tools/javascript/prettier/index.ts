@@ -6,6 +6,10 @@ export const prettier: Tool = {
   docs: 'https://prettier.io/docs/cli',
   languages: ['javascript', 'json', 'yaml', 'markdown'],
   commands: { prettier: { catches: ['syntax', 'format'] } },
+  flags: `-c --check -l --list-different --debug-check --config= --no-config --no-editorconfig --ignore-path=
+    --plugin= --parser= -u --ignore-unknown --cache --cache-* --no-color --no-error-on-unmatched-pattern
+    --log-level= --experimental-cli --end-of-line= --print-width= --prose-wrap= --no-semi --single-quote
+    --tab-width= --trailing-comma= --use-tabs`,
   failsWith: { format: 'prettier' },
   settings: /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/,
   sharedSettings: ['package.json', '.editorconfig'],

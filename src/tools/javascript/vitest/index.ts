@@ -6,6 +6,12 @@ export const vitest: Tool = {
   docs: 'https://vitest.dev/guide/cli',
   languages: ['javascript'],
   commands: { vitest: { catches: ['test'] }, 'vitest --coverage': { catches: ['test', 'coverage'] } },
+  flags: `--run --no-watch --watch=false -r= --root= -c= --config= --dir= --project= -t= --testNamePattern=
+    --exclude= --shard= --changed --silent --hideSkippedTests --reporter= --outputFile* --coverage*
+    --no-coverage --mode= --isolate --no-isolate --globals --dom --browser* --pool* --environment=
+    --no-file-parallelism --maxWorkers= --minWorkers= --maxConcurrency= --passWithNoTests --logHeapUsage
+    --allowOnly --sequence* --testTimeout= --hookTimeout= --bail= --retry= --typecheck --typecheck.only
+    --typecheck.enabled --no-cache --color --no-color --configLoader=`,
   mayCatch: { type: /--typecheck|typecheck: *[{t]/ },
   coverageFloor: /\bthresholds\b/,
   settings: /^vite(st)?\.(config|workspace)\.(\w+\.)?[cm]?[jt]s$/,

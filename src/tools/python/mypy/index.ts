@@ -5,6 +5,13 @@ export const mypy: Tool = {
   docs: 'https://mypy.readthedocs.io/en/stable/command_line.html',
   languages: ['python'],
   commands: { mypy: { catches: ['syntax', 'type'] } },
+  flags: `-m= --module= -p= --package= --exclude= --config-file= --python-version= --python-executable= --platform=
+    --strict* --disallow-* --allow-* --warn-* --no-warn-* --check-untyped-defs --no-implicit-*
+    --no-strict-optional --ignore-missing-imports --follow-imports= --namespace-packages
+    --explicit-package-bases --scripts-are-modules --no-site-packages --enable-error-code=
+    --disable-error-code= --show-* --hide-* --pretty --color-output --no-color-output --no-error-summary
+    --no-incremental --cache-dir= --sqlite-cache --install-types --non-interactive --junit-xml= --html-report=
+    --txt-report= --cobertura-xml-report= -v --verbose`,
   failsWith: { type: 'assignment' },
   settings: /^\.?mypy\.ini$/,
   sharedSettings: ['pyproject.toml', 'setup.cfg'],

@@ -14,6 +14,10 @@ export const ruff: Tool = {
     'ruff check': { catches: ['syntax', 'lint'], aliases: ['ruff'] },
     'ruff format': { catches: ['syntax', 'format'] },
   },
+  flags: `--check --diff --no-fix --fix --exit-non-zero-on-fix --unsafe-fixes --show-fixes --show-source
+    --ignore-noqa --output-format= -o= --output-file= --target-version= --preview --statistics --select=
+    --ignore= --extend-* --per-file-ignores= --exclude= --force-exclude --respect-gitignore --line-length= -n
+    --no-cache --cache-dir= -v --verbose -q --quiet -s --silent --config= --isolated --color=`,
   failsWith: { lint: 'F401' },
   mayCatch: { secret: /bandit|["'](S|S1|S10\d?|ALL)["']/ },
   settings: /^\.?ruff\.toml$/,

@@ -7,12 +7,28 @@ export const cargo: Tool = {
   docs: 'https://doc.rust-lang.org/cargo/commands/',
   languages: ['rust'],
   commands: {
-    'cargo build': { catches: ['syntax', 'type'] },
-    'cargo check': { catches: ['syntax', 'type'], includedIn: 'cargo clippy' },
-    'cargo clippy': { catches: ['syntax', 'type', 'lint'] },
-    'cargo fmt': { catches: ['syntax', 'format'] },
-    'cargo test': { catches: ['syntax', 'type', 'test'], aliases: ['cargo nextest'] },
+    'cargo build': { catches: ['syntax', 'type'], exitCode: 101 },
+    'cargo check': { catches: ['syntax', 'type'], includedIn: 'cargo clippy', exitCode: 101 },
+    'cargo clippy': {
+      catches: ['syntax', 'type', 'lint'],
+      exitCode: 101,
+      flags: '--no-deps -D= --deny= --forbid= -W= --warn= -A= --allow=',
+    },
+    'cargo fmt': { catches: ['syntax', 'format'], flags: '--check -l --config= --config-path= --edition=' },
+    'cargo test': {
+      catches: ['syntax', 'type', 'test'],
+      aliases: ['cargo nextest'],
+      exitCode: 101,
+      // Cargo's own, the test harness's, and nextest's.
+      flags: `--no-fail-fast --nocapture --show-output --ignored --include-ignored --skip= --exact --test-threads=
+        -P= --cargo-profile= -E= --filterset= --partition= --run-ignored= --retries= --no-tests= --status-level=
+        --final-status-level= --failure-output= --hide-progress-bar --archive-file= --workspace-remap=`,
+    },
   },
+  flags: `-p= --package= --workspace --all --exclude= --lib --bins --bin= --examples --example= --tests --test=
+    --benches --bench= --all-targets --doc -F= --features= --all-features --no-default-features -r --release
+    --profile= --target= --target-dir= --manifest-path= --ignore-rust-version --locked --offline --frozen -j=
+    --jobs= --keep-going --timings -Z= --message-format= --color= -q --quiet -v --verbose`,
   failsWith: { type: 'E0308', lint: 'clippy::eq_op' },
   settings: /^(build\.rs|\.?(clippy|rustfmt)\.toml)$/,
   sharedSettings: ['Cargo.toml'],
@@ -20,10 +36,11 @@ export const cargo: Tool = {
   outside,
   testFiles: ['**/tests'],
   testsExamples: /cargo test/,
-  whyNoCheck: (argv, command) =>
-    command === 'cargo fmt'
-      ? rewritesUnless('--check')(argv, command)
-      : byFlags({ disables: '--no-run --list', fixes: '--fix' })(argv),
+  whyNoCheck(argv, command) {
+    if (command === 'cargo fmt') return rewritesUnless('--check')(argv, command);
+    const [, flag] = /\bnextest (list|archive)\b/.exec(argv.join(' ')) ?? [];
+    return flag ? { how: 'disables', flag } : byFlags({ disables: '--no-run --list', fixes: '--fix' })(argv);
+  },
   output: async () => (await import('./output.js')).output,
   actions: {
     'actions-rs/cargo': {
