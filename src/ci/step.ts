@@ -138,8 +138,9 @@ class Pass implements Watcher {
   write(file: string, text: string): void {
     this.written.set(file, (this.written.get(file) ?? '') + text);
     const { place } = this.commands[0] ?? this.step;
-    if (/\.(npm|yarn)rc$/.test(file) && text.includes('script'))
+    if (/\.(npm|yarn)rc$/.test(file) && text.includes('script')) {
       this.swap ??= notUnderstood(`the change of ${file}`, place);
+    }
     if (this.reach && !/^(GITHUB_|\/dev\/)/.test(file)) this.outputs.push(path.basename(file));
   }
 

@@ -123,8 +123,9 @@ export const BUILTINS = new Map<string, Builtin>(
       return state.jobs[Number(last.replace('%', '')) - 1] ?? (state.jobs.some(Boolean) ? statusFor(undefined) : 0);
     },
     read(args, { state, statusFor }) {
-      for (const name of args)
+      for (const name of args) {
         state.variables.set(name, [state.variables.get(name)?.[0] === UNKNOWN ? ANOTHER : UNKNOWN]);
+      }
       return state.tested ? statusFor(undefined) : 0;
     },
     mapfile: (args, { state }) => void state.variables.set(operand(args), [UNKNOWN]),

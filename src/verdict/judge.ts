@@ -105,7 +105,8 @@ function withEvidence(label: string, evidence: Check, collateral: string[], subj
     return { verdict: 'unenforced', reason: `the gate named ${quote(label)} ${how}, and exited 0`, hint };
   }
   const rivals = rivalsOf(label, evidence, baseline, trial);
-  const byException = trial.exception && !rivals.includes(trial.exception) ? `, by an exception: ${trial.exception}` : '';
+  const byException =
+    trial.exception && !rivals.includes(trial.exception) ? `, by an exception: ${trial.exception}` : '';
   const unsaid = whyUnsaid(expected.says, baseline, trial);
   if (unsaid) {
     return {
@@ -134,7 +135,8 @@ export function judge(label: string | null, subject: Case): Judgement {
 
   const weighed = baseline.weigh(label, trial);
   const refuted = needsHarmlessTrial(label, baseline, trial)
- ? whyControlRefutes(label, weighed.evidence!, baseline, harmless) : undefined;
+    ? whyControlRefutes(label, weighed.evidence!, baseline, harmless)
+    : undefined;
   const evidence = refuted ? undefined : weighed.evidence;
   const own = baseline.reportsOf(label, trial).slice(0, 5);
   const reports = [...(evidence ? [evidence] : []), ...own, ...baseline.newFailures(trial).slice(0, 5)];

@@ -24,7 +24,8 @@ const keyOf = (line: string): string => line.trim().slice(0, 200);
 
 /** Tells whether a line stands right above a check's own line or right below it, with no other check of the script between. */
 function sidesOf(own: Check, lines: string[], baseline: Baseline, trial: Observation) {
-  const isScriptsCheck = (one: Check) => one.kind === 'mark' || (isOfScript(one) && baseline.reader.labels.has(one.name));
+  const isScriptsCheck = (one: Check) =>
+    one.kind === 'mark' || (isOfScript(one) && baseline.reader.labels.has(one.name));
   const marks = new Set(trial.checks.where(isScriptsCheck).map(({ text }) => keyOf(text)));
   const wanted = new Set(lines.map(keyOf));
   const sides = new Map<string, 'above' | 'below'>();
@@ -66,7 +67,12 @@ function besideScript(label: string, own: Check, baseline: Baseline, trial: Obse
     .filter(({ kind, tool }) => kind === 'rule' || (kind === 'test' && tool))
     .slice(0, MOST);
   const { exception } = trial;
-  const sideOf = sidesOf(own, [...failures.map(({ text }) => text), ...(exception ? [exception] : [])], baseline, trial);
+  const sideOf = sidesOf(
+    own,
+    [...failures.map(({ text }) => text), ...(exception ? [exception] : [])],
+    baseline,
+    trial,
+  );
   const isDetail = (one: Check) =>
     one.tool ? (isNamedFor(label, one) ?? sideOf(one.text) === 'above') : sideOf(one.text) !== undefined;
   const tools = unique(failures.flatMap(({ tool }) => tool ?? []));

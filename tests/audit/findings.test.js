@@ -66,7 +66,10 @@ test('stages with the same command are told apart by their folders, and one that
 });
 
 test('among a few files, a tool that has none of its own is not dead', () => {
-  const plants = [plant('src/a.ts', seen('caught')), plant('tools/b.ts', seen('missed'), seen('missed', undefined, 'lib'))];
+  const plants = [
+    plant('src/a.ts', seen('caught')),
+    plant('tools/b.ts', seen('missed'), seen('missed', undefined, 'lib')),
+  ];
   const inventory = { probes: ['type'], partial: true, stages: [stage('types'), stage('lib')], plants };
   assert.deepEqual(
     findingsOf(inventory, () => '').findings.map(({ kind, gate }) => `${kind} ${gate}`),
@@ -82,7 +85,9 @@ test('a .d.ts file that breaks only rules which are off everywhere is no finding
     lint('c.d.ts', 'declarations', seen('unenforced', 'only warns')),
     lint('d.d.ts', 'declarations', seen('missed', 'ignored')),
   ];
-  assert.deepEqual(summary(plants, [stage('types', { tools: { lint: ['oxlint'] } })], ['lint']), ['blind d.d.ts ignored']);
+  assert.deepEqual(summary(plants, [stage('types', { tools: { lint: ['oxlint'] } })], ['lint']), [
+    'blind d.d.ts ignored',
+  ]);
 });
 
 test('prose comes last, in a finding of its own', () => {

@@ -174,7 +174,10 @@ printf p >>"$OUTSIDE/trials"
 `;
   const tests = ['test_a', 'test_b', 'test_c', 'check'].map((name) => [`${name}.py`, 'def test_it():\n    assert 1\n']);
   const box = project(t, { '../outside/bin/pytest': pytest, 'lib.py': 'ONE = 1\n', ...Object.fromEntries(tests) });
-  assert.deepEqual([summary(await box.report(['audit', '--gate', 'pytest -x'], 1)), box.trials], [['blind test check.py'], 4]);
+  assert.deepEqual(
+    [summary(await box.report(['audit', '--gate', 'pytest -x'], 1)), box.trials],
+    [['blind test check.py'], 4],
+  );
 });
 
 test('a file that has a finding gets no syntax probe, and one that no tool answers for does', async (t) => {

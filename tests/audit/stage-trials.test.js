@@ -111,7 +111,12 @@ test('a printed path is read from the folder where the tool runs', () => {
 
 test('tests that stop at the first broken file get few trials, unless the probe was asked for', () => {
   const files = ['a', 'b', 'c', 'd'].map((name) => `src/${name}.ts`);
-  const gate = (broken) => failing(faulty(broken, /./).map((file) => `${file}(1,1): error TS1128: no`).slice(0, 1));
+  const gate = (broken) =>
+    failing(
+      faulty(broken, /./)
+        .map((file) => `${file}(1,1): error TS1128: no`)
+        .slice(0, 1),
+    );
   const stage = { probe: 'syntax', unknown: false, tools: ['jest'] };
   assert.deepEqual(verdicts(files, gate, stage), ['caught', 'caught', 'undecided', 'undecided']);
   assert.deepEqual(verdicts(files, gate, { ...stage, named: ['syntax'] }), ['caught', 'caught', 'caught', 'caught']);
@@ -166,7 +171,11 @@ test('a test runner that dies of the syntax error needs no twin', () => {
     ];
     return file ? [1, ...crash] : [0];
   };
-  assert.deepEqual(verdicts(FILES, gate, { probe: 'syntax', unknown: false, named: ['syntax'] }), ['caught', 'caught', 'missed']);
+  assert.deepEqual(verdicts(FILES, gate, { probe: 'syntax', unknown: false, named: ['syntax'] }), [
+    'caught',
+    'caught',
+    'missed',
+  ]);
   assert.equal(tried.includes('twin\n'), false);
 });
 

@@ -92,9 +92,7 @@ export class ProbeReader {
     // Where other files have failed, a file with only warnings is left for the next trial.
     const doubtful = group.filter((plant) => !named.has(plant) && (named.size === 0 || about(plant).some(mayCount)));
     const twin =
-      !stage.unknown && failsOnlyFor(probe, fault, this.baselineTrial)
-        ? undefined
-        : yield* this.tryTwins(doubtful);
+      !stage.unknown && failsOnlyFor(probe, fault, this.baselineTrial) ? undefined : yield* this.tryTwins(doubtful);
 
     const anyFailed = fault.all.some(({ status }) => status === 'failed');
     for (const plant of doubtful) {
@@ -108,8 +106,7 @@ export class ProbeReader {
     this.newChecks.set(trial, newChecks);
     const [only] = group.length === 1 ? group : [];
     if (!red) {
-      const unplaced =
-        named.size === 0 && newChecks.length > 0;
+      const unplaced = named.size === 0 && newChecks.length > 0;
       return unplaced && only ? { red, named: new Map([[only, []]]), unplaced: false } : { red, named, unplaced };
     }
 
@@ -184,6 +181,12 @@ export class ProbeReader {
   private complaintsIn(trial: Trial, plants: Plant[]): Complaints {
     const all = this.baseline.complaints(trial);
     const red = this.baseline.isRed(trial, false) || cutShort(trial) !== undefined;
-    return { trial, red, all, byFile: complaintsByFile(all, plants, trial, this.stage), checks: this.failedChecks(trial) };
+    return {
+      trial,
+      red,
+      all,
+      byFile: complaintsByFile(all, plants, trial, this.stage),
+      checks: this.failedChecks(trial),
+    };
   }
 }
