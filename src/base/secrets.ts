@@ -102,6 +102,11 @@ export class Secrets {
     return this.mask(text) !== text;
   }
 
+  /** Whether a word may be a part of a secret, as the name in `NAME=value` is. */
+  haveWord(word: string): boolean {
+    return [...this.known].some((secret) => secret.includes(word));
+  }
+
   mask(text: string): string {
     const { starts } = this;
     if (!starts) return text;

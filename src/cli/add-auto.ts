@@ -7,7 +7,7 @@ import { count, listed, shellWord, shorten } from '../base/words.js';
 import { locate, readTable, recoverProject } from '../project/project.js';
 import type { Screen } from '../report/screen.js';
 import { oneLine } from '../report/text.js';
-import type { Miss } from '../search/misses.js';
+import type { Miss } from '../search/ledger.js';
 import type { FoundRow } from '../search/rows.js';
 import type { Found } from '../search/search.js';
 import { addAuto, type GateResult } from '../setup/auto/auto.js';
@@ -17,6 +17,7 @@ import { type Context, showPhases } from './context.js';
 const OF_ONE_ROW = ['append', 'find', 'with', 'create', 'delete', 'says', 'gap'] as const;
 const NAME_WIDTH = 36;
 const FILE_WIDTH = 16;
+const MOST_SILENT = 10;
 
 function toProjectGlob(location: Location, given: string, from = '.'): string {
   const full = path.resolve(from, given);
@@ -38,9 +39,9 @@ function rowLine(
   return `${mark} ${name}  ${oneLine(files).padEnd(FILE_WIDTH)}  ${out.paint.dim(oneLine(why + others))}`;
 }
 
-function missLines(out: Screen, { name, site, refusal, isListed }: Miss): string[] {
+function missLines(out: Screen, { name, site, refusal, isSure }: Miss): string[] {
   const place = site?.script.file ? `  ${oneLine(site.script.file)}:${site.line}` : '';
-  const mark = isListed || refusal?.verdict === 'unenforced' ? out.paint.red('✗') : out.paint.yellow('?');
+  const mark = isSure || refusal?.verdict === 'unenforced' ? out.paint.red('✗') : out.paint.yellow('?');
   const head = `${mark} ${refusal?.verdict ?? 'no row'}  ${oneLine(shorten(name, 100))}${out.paint.dim(place)}`;
   if (!refusal) return [head];
   return [
@@ -52,17 +53,28 @@ function missLines(out: Screen, { name, site, refusal, isListed }: Miss): string
 
 function explainMisses(
   out: Screen,
-  { gate, misses = [], tried, isCutShort, lacksRows }: GateResult,
+  { gate, misses = [], silent = [], tried, isCutShort, lacksRows }: GateResult,
   namesGate: boolean,
 ): void {
-  if (misses.length === 0 && !lacksRows) return;
+  if (misses.length === 0 && silent.length === 0 && !lacksRows) return;
   out.write(
     '',
     ...(namesGate ? [out.paint.bold(oneLine(gate.name))] : []),
     ...misses.flatMap((miss) => missLines(out, miss)),
+    ...silent
+      .slice(0, MOST_SILENT)
+      .map(({ file, why }) => `${out.paint.yellow('?')} no message  ${oneLine(file)}  ${out.paint.dim(oneLine(why))}`),
   );
+  if (silent.length > 0) {
+    out.say(
+      out.prose(
+        `The gate failed on ${silent.length === 1 ? 'that edit' : 'those edits'} without a word, so a row could not tell the check from a crash. Give each check a message, such as: || { echo "FAIL no licence"; exit 1; }`,
+        0,
+      ),
+    );
+  }
   if (isCutShort) return out.say('The --budget ran out. Run the same command again to go on from here.');
-  if (misses.length > 0 && misses.every(({ refusal }) => refusal)) return;
+  if (misses.length + silent.length > 0 && misses.every(({ refusal }) => refusal)) return;
   const what =
     misses.length === 0
       ? 'No edit made a check of this gate fail'
@@ -115,7 +127,7 @@ export async function addAutoCommand({ args, flags, signal, out, err }: Context)
     else explainMisses(out, one, namesGate);
   }
   const rows = sumOf(gates, (one) => one.rows.length);
-  const checks = sumOf(gates, (one) => unique(one.rows.map(({ row }) => row.label ?? row.says)).length);
+  const checks = sumOf(gates, (one) => unique(one.rows.map(({ row, site }) => row.label ?? site ?? row.says)).length);
   const keys = unique(gates.flatMap((one) => (one.rows.length > 0 ? Object.keys(one.keys) : []))).filter(
     (key) => key !== 'format',
   );

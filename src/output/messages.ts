@@ -2,13 +2,22 @@
 
 const isWordy = (character = ''): boolean => /[\p{L}\p{N}_]/u.test(character);
 
-/** Whether a message holds these words, whole. */
-export function messageHolds(message: string, words: string): boolean {
-  for (let at = words ? message.indexOf(words) : -1; at !== -1; at = message.indexOf(words, at + 1)) {
+/** Where these words end, if a message holds them whole from some place on. */
+function endOf(message: string, words: string, from: number): number | undefined {
+  for (let at = message.indexOf(words, from); at !== -1; at = message.indexOf(words, at + 1)) {
     const [before, after] = [message[at - 1], message[at + words.length]];
-    if (!(isWordy(before) && isWordy(words[0])) && !(isWordy(after) && isWordy(words.at(-1)))) return true;
+    const isWhole = !(isWordy(before) && isWordy(words[0])) && !(isWordy(after) && isWordy(words.at(-1)));
+    if (isWhole) return at + words.length;
   }
-  return false;
+  return undefined;
+}
+
+/** Whether a message holds these words, whole. In `status … is unknown`, the `…` stands for any value. */
+export function messageHolds(message: string, words: string): boolean {
+  const pieces = words.split(/ *… */).filter(Boolean);
+  let at: number | undefined = 0;
+  for (const piece of pieces) if (at !== undefined) at = endOf(message, piece, at);
+  return pieces.length > 0 && at !== undefined;
 }
 
 /** The longest of the labels that a message holds. With none, the message is a check that no row knows. */

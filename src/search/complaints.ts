@@ -1,9 +1,12 @@
 // What a gate complained of in a trial, also where no format knows its output.
+import path from 'node:path';
 import { groupBy } from '../base/collections.js';
+import { ancestors } from '../base/paths.js';
 import { cutShort } from '../output/observation.js';
 import { detach } from '../output/output.js';
 import type { Trial } from '../strategies/strategy.js';
 import type { Baseline } from '../verdict/baseline.js';
+import { reportedChecks } from '../verdict/coverage.js';
 import { distinctText, failedChecks } from '../verdict/suspects.js';
 import { checkSites, type Guard, type Site, siteOf } from './source/guard.js';
 import { FAILING_LEAD, fit } from './source/messages.js';
@@ -30,6 +33,8 @@ export interface Complaint {
 export interface Reaction {
   complaints: Complaint[];
   isRed: boolean;
+  /** It failed, and printed nothing that it does not print when it passes. */
+  isSilent: boolean;
   /** The gate may have stopped before its other checks. */
   crashed: boolean;
 }
@@ -45,7 +50,21 @@ export function linesIn({ output, secrets }: Pick<Trial, 'output' | 'secrets'>):
   return lines;
 }
 
+/** A check's name and the one message beside it are one complaint, as when make names the target of an `echo`. */
+function merged(complaints: Complaint[]): Complaint[] {
+  const [named, detail] = [complaints.find(({ label }) => label), complaints.find(({ label, site }) => !label && site)];
+  if (!named || !detail || complaints.length > 2) return complaints;
+  const own = named.targets.filter((one) => typeof one === 'string' || one.role !== 'target');
+  const [lines, near] = [[...named.lines, ...detail.lines], `${named.near}\n${detail.near}`];
+  return [{ ...named, lines, near, site: detail.site, targets: [...own, ...detail.targets] }];
+}
+
 export class Listener {
+  /** The checks that the gate lists when it passes. */
+  readonly listed: string[];
+  /** It lists files as if they were checks, as in `✓ docs/a.md`. */
+  readonly listsFiles: boolean;
+  private readonly paths: Set<string>;
   private readonly usual: Set<string>;
   private readonly source: Set<string>;
   private readonly checks: Set<Site>;
@@ -53,17 +72,38 @@ export class Listener {
   constructor(
     private readonly guard: Guard,
     private readonly baseline: Baseline,
+    files: string[],
   ) {
+    this.paths = new Set(files.flatMap((file) => [...ancestors(file)].flatMap((one) => [one, path.basename(one)])));
+    const reported = baseline.reader.gate.format === 'exit' ? [] : reportedChecks(baseline);
+    this.listed = reported.filter((label) => !this.isOfFile(label));
+    this.listsFiles = this.listed.length < reported.length;
     this.usual = new Set(linesIn(baseline.trial).map(shapeOf));
     this.source = new Set(guard.scripts.flatMap(({ text }) => text.split('\n').map((line) => line.trim())));
     this.checks = new Set(checkSites(guard));
   }
 
-  /** Whether a label is the same whatever is broken. One that holds a file's name or a count is not. */
+  /** Whether a label is the same whatever is broken. One that is a file's name or holds a count is not. */
   isLasting(label: string): boolean {
-    const { reader } = this.baseline;
-    const isWritten = this.guard.scripts.some(({ text }) => text.includes(label));
-    return isWritten || reader.labels.has(label) || this.baseline.checkOf(label) !== undefined;
+    const { baseline } = this;
+    if (baseline.reader.labels.has(label) || (baseline.checkOf(label) && !this.isOfFile(label))) return true;
+    return this.isWritten(label) && !(/[./]/.test(label) && this.paths.has(label));
+  }
+
+  private isWritten(words: string): boolean {
+    return this.guard.scripts.some(({ text }) => text.includes(words));
+  }
+
+  /** Whether a label names a file or a folder that the gate came across, and that no script spells out. */
+  private isOfFile(label: string): boolean {
+    return label
+      .split(/[\s:]+/)
+      .some((word) => this.paths.has(word.replace(/^\.\/|\/$/g, '')) && !this.isWritten(word));
+  }
+
+  /** Words that no script has may be from a file that git ignores, and then they must not reach the table. */
+  private mayBeSaved(words: string, { secrets }: Trial): boolean {
+    return !words.match(/[\p{L}\d_]{4,}/gu)?.some((word) => !this.isWritten(word) && secrets?.haveWord(word));
   }
 
   /** `planted` are the texts that the trial added. A gate that shows them does not thereby say them. */
@@ -96,13 +136,17 @@ export class Listener {
           ? match
           : undefined;
       const isLasting = label !== undefined && (ofTools.some((one) => one.label === label) || this.isLasting(label));
-      const words = label && !isLasting && !site ? [label.replace(/\S*[\d./]\S*/g, '').trim()] : [];
+      const rest = label && !isLasting && !site && !this.paths.has(label) ? label : '';
+      const words = [rest.replace(/\S*[\d./]\S*/g, '').trim()].filter((one) => one && this.mayBeSaved(one, trial));
       const targets = [...(isLasting ? [label] : words), ...(site ? [site] : [])];
       const near = lines.slice(Math.max(0, index - 2), index + 3).join('\n');
       return targets.length > 0 ? [{ lines: [line], near, label, site, targets }] : [];
     });
     // A report, or a tool that spreads a failure over several lines, names a check on no line of the log.
-    const apart = [...marks, ...ofTools].filter(({ label }) => !heard.some((one) => one.label === label));
+    const apart = [...marks, ...ofTools].filter(
+      ({ label, check }) =>
+        !lines.some((line) => line.trim() === check.text.trim()) && !heard.some((one) => one.label === label),
+    );
     heard.push(
       ...apart.map(({ label, check }) => ({
         lines: [check.text],
@@ -114,12 +158,16 @@ export class Listener {
 
     const isSure = ({ label, site, lines: [line = ''] }: Complaint) =>
       !site || (site.role !== 'summary' && (label !== undefined || this.checks.has(site) || FAILING_LEAD.test(line)));
-    const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary'), heard];
+    const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary')];
     const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
     const crashed =
       cutShort(trial) !== undefined || threw || (telling.length === 0 && lines.some((line) => BROKE_DOWN.test(line)));
-    const words = isRed && !crashed && telling.length === 0 ? distinctText(baseline, trial) : undefined;
-    if (words) {
+    // A bare `grep` says nothing but the line that it found.
+    const echo = () =>
+      planted.find((text) => lines.some((line) => line.endsWith(text) && !this.usual.has(shapeOf(line))));
+    const words =
+      isRed && !crashed && telling.length === 0 ? (echo()?.trim() ?? distinctText(baseline, trial)) : undefined;
+    if (words && this.mayBeSaved(words, trial)) {
       telling.push({ lines: lines.filter((line) => line.includes(words)), near: lines.join('\n'), targets: [words] });
     }
     const alike = groupBy(telling, ({ targets, site }) =>
@@ -132,7 +180,8 @@ export class Listener {
         .map(({ near }) => near)
         .join('\n'),
     }));
-    return { complaints, isRed, crashed: crashed || (isRed && complaints.length === 0) };
+    const isSilent = isRed && !cutShort(trial) && lines.every((line) => this.usual.has(shapeOf(line)));
+    return { complaints: merged(complaints), isRed, isSilent, crashed: crashed || (isRed && complaints.length === 0) };
   }
 }
 

@@ -1,8 +1,10 @@
 // How much speaks for an edit being the cause of a complaint. It only decides what is tried first.
+import path from 'node:path';
 import { cached } from '../base/cached.js';
 import { messageHolds } from '../output/messages.js';
-import type { Complaint } from './complaints.js';
+import type { Complaint, Target } from './complaints.js';
 import { type Edit, KINDS } from './edits/edit.js';
+import type { Guard } from './source/guard.js';
 
 const IS_NEW_FILE = /stray|Bad_Name/;
 
@@ -51,3 +53,31 @@ const weighers = new WeakMap<Complaint, (edit: Edit) => number>();
 
 export const likelihoodFor = (complaint: Complaint): ((edit: Edit) => number) =>
   weighers.get(complaint) ?? weighers.set(complaint, weigher(complaint)).get(complaint)!;
+
+/**
+ * The edits that a reviewer would sooner take for the mistake than one that tripped a check by chance. Any added line
+ * breaks "versions differ", but a wrong version is what that check is for.
+ */
+export function likelierThan(edit: Edit, complaint: Complaint, candidates: Edit[]): Edit[] {
+  const { site, label = '', lines } = complaint;
+  const said = [label, ...(site && site.role !== 'target' ? site.pieces : lines.slice(0, 1))].join(' ');
+  const placeOf = ({ kind, hint }: Edit) => (hint ?? KINDS[kind])?.exec(said)?.index ?? Infinity;
+  if (edit.clues.some((clue) => site?.clues.has(clue) ?? true)) return [];
+  const isNear = ({ file }: Edit) =>
+    file === edit.file || (edit.step.create && path.dirname(file) === path.dirname(edit.file));
+  const weigh = likelihoodFor(complaint);
+  return candidates
+    .filter((one) => isNear(one) && placeOf(one) < placeOf(edit))
+    .sort((a, b) => placeOf(a) - placeOf(b) || weigh(b) - weigh(a));
+}
+
+/** The edits in the order of how near they come to what these checks name. */
+export function nearestFirst(edits: Edit[], checks: Target[], guard: Guard): Edit[] {
+  const sites = checks.flatMap((one) =>
+    typeof one === 'string' ? guard.sites.filter(({ pieces }) => pieces[0] === one) : one,
+  );
+  const named = new Set(sites.flatMap(({ clues }) => [...clues]));
+  const isSearched = cached((file: string) => [...named].some(({ names }) => names?.(file)));
+  const nearness = cached(({ clues, file }: Edit) => 2 * +clues.some((clue) => named.has(clue)) + +isSearched(file));
+  return edits.toSorted((a, b) => nearness(b) - nearness(a));
+}

@@ -2,7 +2,7 @@
 import { groupBy, unique } from '../base/collections.js';
 import { messageHolds } from '../output/messages.js';
 import type { Catalogue } from './edits/catalogue.js';
-import { type Edit, mistakeOf } from './edits/edit.js';
+import { type Edit, type Kind, mistakeOf } from './edits/edit.js';
 import { type Clue, type Guard, pathIn, type Site } from './source/guard.js';
 
 const MOST_PARTS = 40;
@@ -17,7 +17,7 @@ export function isNewPart(edit: Edit, found: Edit[]): boolean {
     kind === edit.kind &&
     file === edit.file &&
     !edit.subject.startsWith('/') &&
-    JSON.stringify(edit.was) === was;
+    edit.was === was;
   // A common mistake, such as a dead link, stands for the plainest sample of a pattern that finds it.
   const isSampled = ({ hint, planted }: Edit) =>
     hint !== undefined && edit.clues.some(({ pattern, isPlainest }) => isPlainest && planted?.search(pattern!) === 0);
@@ -65,7 +65,10 @@ export function otherParts(
     : [];
   edits.push(...dropped.filter((edit) => isNewPart(edit, found) && catalogue.mutationOf(edit)));
   // `test -s` demands more than that the file is there.
-  if (first.kind === 'delete' && /empty/i.test(site?.pieces.join() ?? '')) {
+  if (
+    first.kind === 'delete' &&
+    /empty|(test|\[) (! )?-s /i.test(site?.script.text.slice(Math.max(0, site.start - 120), site.end) ?? '')
+  ) {
     edits.push(...inFile.filter((edit) => edit.kind === 'empty' && isNewPart(edit, found)));
   }
   const distinct = [...groupBy(edits, mistakeOf).values()];
@@ -86,9 +89,11 @@ export function scopesOf(site: Site | undefined, first: Edit, catalogue: Catalog
 
 /** The same mistake in a file of another scope: first in the file that is most like the first edit's. */
 export function inScope(scope: Clue, first: Edit, scopes: Clue[], catalogue: Catalogue, all: Edit[]): Edit[] {
+  const isAlike = (kind: Kind) =>
+    kind === first.kind || [kind, first.kind].every((one) => /^(number|wrong value)$/.test(one));
   const isSame = (edit: Edit) =>
     (mistakeOf(edit) === mistakeOf(first) ||
-      (first.was !== undefined && edit.was === first.was && edit.kind === first.kind)) &&
+      (first.was !== undefined && edit.was === first.was && isAlike(edit.kind))) &&
     scope.names!(edit.file) &&
     catalogue.mutationOf(edit) !== undefined;
   const edits = unique([...catalogue.filesIn(scope).flatMap((file) => catalogue.of(file)), ...all]).filter(isSame);
@@ -96,4 +101,15 @@ export function inScope(scope: Clue, first: Edit, scopes: Clue[], catalogue: Cat
     scopes.filter(({ names }) => names!(file) && names!(first.file)).length +
     scopes.filter(({ names }) => names!(file)).length / 100;
   return edits.sort((a, b) => likeness(b) - likeness(a)).slice(0, 3);
+}
+
+/** The same text in a new file of each other ending that a check searches, where the project has no such file yet. */
+export function inNewFiles(site: Site | undefined, first: Edit, catalogue: Catalogue, { clues }: Guard): Edit[] {
+  const endingOf = ({ text }: Clue) => /^\*?(\.[a-z]\w{0,5})$/.exec(text)?.[1];
+  const isOwn = (clue: Clue) => endingOf(clue) !== undefined && first.file.endsWith(endingOf(clue)!);
+  const near = [[...(site?.clues ?? [])], clues].find((some) => some.some(isOwn)) ?? [];
+  const folder = first.file.replace(/[^/]*$/, '').replace(/\/.*/, '/');
+  const isUnused = (clue: Clue) => !catalogue.filesIn(clue).some((file) => file.startsWith(folder));
+  const endings = unique(near.filter((clue) => endingOf(clue) && clue.names && isUnused(clue)).map(endingOf));
+  return endings.flatMap((ending) => catalogue.withEnding(first, ending!)).filter((edit) => catalogue.mutationOf(edit));
 }

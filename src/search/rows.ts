@@ -6,11 +6,11 @@ import { judgeTrials } from '../strategies/full.js';
 import type { Outcome, Strategy, Trial } from '../strategies/strategy.js';
 import type { RowDefinition } from '../table/schema.js';
 import { Baseline } from '../verdict/baseline.js';
-import { reportedChecks } from '../verdict/coverage.js';
 import type { Complaint, Listener, Reaction } from './complaints.js';
 import type { Edit } from './edits/edit.js';
 import { checkSites, type Guard, type Site } from './source/guard.js';
-import { checksFor, type GateKeys, type Name, type Naming, namingsFor } from './naming.js';
+import { checksFor } from './listing.js';
+import { type GateKeys, type Name, type Naming, namingsFor } from './naming.js';
 
 /** An edit that was tried by itself, and the complaint that its row is for. */
 export interface Hit {
@@ -42,14 +42,6 @@ export interface Setting {
   readerFor(keys: GateKeys, labels: string[]): Reader;
 }
 
-/** The complaint that says most of a check's failure: its words where it has some, under its label. */
-export function merged({ complaints }: Reaction, about: Complaint): Complaint {
-  const named = about.label ? about : complaints.find(({ label }) => label !== undefined);
-  const detail = about.label ? complaints.find(({ label, site }) => !label && site) : about;
-  if (!named || !detail || complaints.length > 2) return about;
-  return { ...named, site: detail.site, targets: [...named.targets, ...detail.targets] };
-}
-
 export class Rows {
   private naming?: Naming;
   private rows = new Map<Hit, FoundRow>();
@@ -58,22 +50,18 @@ export class Rows {
 
   /** The rows in the order of the gate's checks, and the keys that the gate needs for them. */
   get found(): { rows: FoundRow[]; keys: GateKeys } {
-    const { guard, baseline } = this.setting;
+    const { guard, baseline, listener, isFixed } = this.setting;
     const place = ({ site }: FoundRow) => (site ? guard.sites.indexOf(site) : guard.sites.length);
     const rows = [...this.rows.values()];
-    const printsOnlyFailures = baseline.reader.gate.checks === 'reported' && reportedChecks(baseline).length <= 1;
-    const isListed = rows.some(({ row }) => row.label && baseline.checkOf(row.label));
-    const checks =
-      printsOnlyFailures &&
-      !isListed &&
-      !this.setting.isFixed &&
-      checksFor(
-        rows.map(({ site, row }) => ({ site, name: row })),
-        checkSites(guard),
-      );
+    const isListed = listener.listed.length > 1 || rows.some(({ row }) => row.label && baseline.checkOf(row.label));
+    const mayList = baseline.reader.gate.checks === 'reported' && !isListed && !isFixed;
+    const rowless = checkSites(guard).filter((site) => !rows.some((one) => one.site === site));
+    const named = rows.map(({ site, row }) => ({ site, name: row }));
+    // If the gate has a line of success for each file, each new file would need a row.
+    const checks = mayList ? (checksFor(named, rowless) ?? (listener.listsFiles ? false : undefined)) : undefined;
     return {
       rows: rows.sort((a, b) => place(a) - place(b)),
-      keys: { ...this.naming?.keys, ...(checks && { checks }) },
+      keys: { ...this.naming?.keys, ...(checks !== undefined && { checks }) },
     };
   }
 
@@ -97,7 +85,7 @@ export class Rows {
     let refusal: Outcome | undefined;
     for (const naming of [...(this.naming ? [this.naming] : []), ...namings]) {
       // One exit code cannot stand for the checks that the gate lists.
-      if (naming.keys.format === 'exit' && reportedChecks(baseline).length > 1) continue;
+      if (naming.keys.format === 'exit' && listener.listed.length > 1) continue;
       const rows = new Map(naming === this.naming ? this.rows : []);
       for (const one of hits.filter((other) => !rows.has(other)).reverse()) {
         const judged = yield* this.judge(one, naming);

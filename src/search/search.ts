@@ -1,28 +1,29 @@
 // Finds rows for the checks of one gate. It reads the gate's source for edits, sifts them kind by kind until each check
 // has one that trips it alone, and then makes that mistake again for each other part of the check.
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy, pushTo, unique } from '../base/collections.js';
+import { asList, groupBy, pushTo, unique } from '../base/collections.js';
 import type { Mutation } from '../mutate/change.js';
 import type { Strategy, Trial } from '../strategies/strategy.js';
 import type { Row } from '../table/model.js';
-import type { Baseline } from '../verdict/baseline.js';
 import { displacedCheck, reportedChecks } from '../verdict/coverage.js';
 import { Catalogue, type Tree } from './edits/catalogue.js';
 import { type Complaint, isAlone, linesIn, Listener, type Reaction, type Target } from './complaints.js';
 import { type Edit, type Kind, KINDS } from './edits/edit.js';
-import { checkSites, type Guard, readGuard, type Script } from './source/guard.js';
-import { isCalled, type Miss, missesOf, nameOf } from './misses.js';
+import { isCalled, Ledger, type Miss, type Refusal, STRIKES } from './ledger.js';
+import { likelierThan, nearestFirst } from './likelihood.js';
 import type { GateKeys } from './naming.js';
 import { openedFiles } from './opened.js';
-import { inScope, isNewPart, otherParts, scopesOf } from './parts.js';
-import { type FoundRow, type Hit, merged, Rows, type Setting } from './rows.js';
-import { type Quest, Sieve } from './sieve.js';
+import { inNewFiles, inScope, isNewPart, otherParts, scopesOf } from './parts.js';
+import { type FoundRow, type Hit, Rows, type Setting } from './rows.js';
+import { AT_ONCE, type Quest, Sieve } from './sieve.js';
+import { checkSites, type Guard, readGuard, type Script } from './source/guard.js';
 
 const POOLS_OF_A_KIND = 10;
-/** How often a check may fail with no row coming of it, before it is no longer followed up. */
-const STRIKES = 6;
 /** The search gives up on the checks that are left after this many runs with no new row. */
 const PATIENCE = 250;
+/** The same, for the other parts of one check. */
+const PATIENCE_FOR_PARTS = 30;
 
 export interface Task extends Pick<Setting, 'baseline' | 'readerFor' | 'isFixed'> {
   scripts: Script[];
@@ -50,6 +51,8 @@ export interface Found {
 
 export interface Searched extends Found {
   misses: Miss[];
+  /** The edits on which the gate failed without a word. They can have no row, as a crash looks the same. */
+  silent: Pick<Edit, 'file' | 'why'>[];
   /** How many edits were at hand, in how many files. */
   tried: { edits: number; files: number };
   runs: number;
@@ -61,20 +64,14 @@ class Search implements Quest {
   private readonly catalogue: Catalogue;
   private readonly sieve: Sieve;
   private readonly rows: Rows;
+  private readonly ledger: Ledger;
   private readonly edits: Edit[];
-  /** The checks that are known before any is tripped. */
-  private readonly known: Target[];
-  /** Those that need no more than they have. */
-  private readonly settled = new Set<Target>();
-  /** Those that have a row, if only one that trips others too. */
-  private readonly covered = new Set<Target>();
-  private readonly strikes = new Map<Target, number>();
-  private readonly refusals = new Map<Target, Miss['refusal']>();
   /** For each check, the edit that tripped the fewest others with it. */
   private readonly broad = new Map<Target, Hit>();
   /** For each check, the edits of its rows. */
   private readonly parts = new Map<Target, Edit[]>();
-  private readonly names: string[];
+  /** The files in which any added line fails the gate, with no message to tell one such failure from another. */
+  private readonly pinned = new Set<string>();
   private lastFind = 0;
 
   constructor(
@@ -83,29 +80,30 @@ class Search implements Quest {
     private readonly opened: Set<string> | undefined,
   ) {
     const { baseline, tree, rows } = task;
-    this.listener = new Listener(guard, baseline);
+    this.listener = new Listener(guard, baseline, tree.files);
     this.catalogue = new Catalogue(guard, tree, opened);
     this.sieve = new Sieve(this.catalogue, this.listener);
     this.rows = new Rows({ ...task, guard, listener: this.listener, hasRows: rows.length > 0 });
     this.edits = this.catalogue.all();
-    const listed = baseline.reader.gate.format === 'exit' ? [] : reportedChecks(baseline);
-    this.known = [
+    const known = [
       ...task.declared,
-      ...listed.filter((label) => !baseline.skipOf(label, true)),
+      ...this.listener.listed.filter((label) => !baseline.skipOf(label, true)),
       ...checkSites(guard),
-    ].filter((one) => this.isAsked(one));
-    this.names = this.known.map((one) => nameOf(one, guard));
+      ...guard.sites.filter(({ role, clues }) => role === 'target' && clues.size > 0),
+    ];
+    this.ledger = new Ledger(guard, known, baseline.reader.gate.exempt, task.label);
   }
 
-  wants({ targets }: Complaint): boolean {
-    const isOpen = (one: Target) => !this.settled.has(one) && (this.strikes.get(one) ?? 0) < STRIKES;
-    return (
-      targets.some((one) => this.isAsked(one)) && !targets.some((one) => this.isExempt(one)) && targets.some(isOpen)
-    );
+  wants(complaint: Complaint): boolean {
+    return this.ledger.wants(complaint);
   }
 
-  missed({ targets }: Complaint, strikes = 1): void {
-    for (const one of targets) this.strikes.set(one, (this.strikes.get(one) ?? 0) + strikes);
+  missed({ targets }: Complaint): void {
+    this.ledger.strike(targets);
+  }
+
+  skips({ file }: Edit): boolean {
+    return this.pinned.has(file);
   }
 
   isOver(): boolean {
@@ -113,84 +111,55 @@ class Search implements Quest {
   }
 
   *take(edit: Edit, trial: Trial, reaction: Reaction): Strategy<void> {
-    for (const one of reaction.complaints) {
-      if (!this.wants(one)) continue;
-      const hit = this.hitOf(edit, trial, reaction, one);
-      const [target] = hit.complaint.targets.slice(-1) as [Target];
+    for (const complaint of reaction.complaints) {
+      if (!this.wants(complaint) || this.skips(edit)) continue;
+      const hit = { edit, trial, reaction, complaint, mutation: this.catalogue.mutationOf(edit)! };
+      const target = complaint.targets.at(-1)!;
       if (!reaction.isRed) {
-        this.refuse(hit, {
-          verdict: 'unenforced',
-          reason: 'it complained, and the gate exited 0',
-          hint: 'have it set the exit code',
-        });
+        const [reason, hint] = ['it complained, and the gate exited 0', 'have it set the exit code'];
         // Only a check that says it failed is sure to have meant it.
-        this.missed(one, one.label ? STRIKES : 2);
-      } else if (isAlone(reaction)) yield* this.save(hit, true);
-      else {
+        this.refuse(hit, { verdict: 'unenforced', reason, hint }, complaint.label ? STRIKES : 2);
+      } else if (isAlone(reaction)) {
+        const likelier = likelierThan(edit, complaint, this.edits).filter((one) => this.catalogue.mutationOf(one));
+        const quest = this.questFor(target, () => this.wants(complaint));
+        for (const one of likelier.slice(0, 2)) if (this.wants(complaint)) yield* this.sieve.tryAgain([one], quest);
+        if (this.wants(complaint)) yield* this.save(hit, true);
+      } else {
         const best = this.broad.get(target)?.reaction.complaints.length ?? Infinity;
         if (reaction.complaints.length < best) this.broad.set(target, hit);
-        this.missed(one);
+        this.missed(complaint);
       }
     }
   }
 
   *run(): Strategy<Searched> {
-    const { task, sieve } = this;
+    const { task, sieve, ledger } = this;
     yield* this.tryOwnRows();
     const byKind = groupBy(this.edits, ({ kind }) => kind);
     for (const kind of Object.keys(KINDS) as Kind[]) {
-      const open = this.known.filter((one) => !this.settled.has(one) && !this.isExempt(one));
       // Where the source does not tell the checks, only the gate can.
-      if ((open.length === 0 && (this.known.length > 0 || task.rows.length > 0)) || this.isOver()) break;
+      if ((ledger.open.length === 0 && (ledger.known.length > 0 || task.rows.length > 0)) || this.isOver()) break;
       // A check that has only failed beside others may fail alone for another kind of edit.
-      for (const target of this.broad.keys()) {
-        this.strikes.set(target, Math.min(this.strikes.get(target) ?? 0, STRIKES - 1));
-      }
-      const sites = open.flatMap((one) =>
-        typeof one === 'string' ? this.guard.sites.filter(({ pieces }) => pieces[0] === one) : one,
-      );
-      const nearness = ({ clues, file }: Edit) =>
-        Math.max(
-          0,
-          ...sites.map(
-            (site) =>
-              2 * +clues.some((clue) => site.clues.has(clue)) + +[...site.clues].some(({ names }) => names?.(file)),
-          ),
-        );
-      const edits = (byKind.get(kind) ?? []).map((edit) => ({ edit, nearness: nearness(edit) }));
+      ledger.forgive(this.broad.keys());
       task.onStep(`trying edits of the kind "${kind}"`, sieve.runs);
-      yield* sieve.siftAll(
-        edits.sort((a, b) => b.nearness - a.nearness).map(({ edit }) => edit),
-        this,
-        POOLS_OF_A_KIND,
-      );
+      yield* sieve.siftAll(nearestFirst(byKind.get(kind) ?? [], ledger.open, this.guard), this, POOLS_OF_A_KIND);
     }
     for (const [target, edits] of this.parts) {
-      task.onStep(`trying the other parts of ${nameOf(target, this.guard)}`, sieve.runs);
-      yield* this.complete(target, edits);
+      task.onStep(`trying the other parts of ${ledger.nameOf(target)}`, sieve.runs);
+      if (ledger.isAsked(target) || task.rows.length === 0) yield* this.complete(target, edits);
     }
-    for (const hit of this.broad.values()) {
-      if (!hit.complaint.targets.every((one) => this.covered.has(one))) yield* this.save(hit, false);
-    }
-    const tried = {
-      edits: this.edits.length,
-      files: unique(this.edits.flatMap(({ file, step }) => (step.create ? [] : file))).length,
-    };
+    for (const hit of this.broad.values()) if (!ledger.isCovered(hit.complaint.targets)) yield* this.save(hit, false);
+    const files = unique(this.edits.flatMap(({ file, step }) => (step.create ? [] : file)));
     return {
-      ...this.found,
-      misses: missesOf(this.guard, this.known, this.covered, this.refusals, (one) => this.isExempt(one)),
-      tried,
-      runs: sieve.runs,
-      isCutShort: task.isOutOfTime(),
+      ...{ ...this.found, misses: ledger.misses, runs: sieve.runs, isCutShort: task.isOutOfTime() },
+      silent: [...groupBy(sieve.silent, ({ file }) => file).values()].map(([first]) => first!),
+      tried: { edits: this.edits.length, files: files.length },
     };
   }
 
   private get found(): Found {
-    return { ...this.rows.found, opened: this.opened, names: this.names };
-  }
-
-  private hitOf(edit: Edit, trial: Trial, reaction: Reaction, about: Complaint): Hit {
-    return { edit, trial, reaction, mutation: this.catalogue.mutationOf(edit)!, complaint: merged(reaction, about) };
+    const names = this.ledger.known.map((one) => this.ledger.nameOf(one));
+    return { ...this.rows.found, opened: this.opened, names };
   }
 
   /** A check's line of success may be worded otherwise than its failure. */
@@ -199,113 +168,101 @@ class Search implements Quest {
     return success === undefined ? targets : [...targets, success];
   }
 
-  private *save(hit: Hit, alone: boolean): Strategy<boolean> {
-    const saved = yield* this.rows.add(hit, alone);
-    if (!('row' in saved)) {
-      this.refuse(hit, saved);
-      this.missed(hit.complaint, 2);
-      return false;
-    }
-    for (const one of this.targetsOf(hit.complaint, hit.trial)) {
-      [this.settled, this.covered].forEach((set) => set.add(one));
-    }
-    if (alone) pushTo(this.parts, hit.complaint.targets.at(-1)!, hit.edit);
+  private *save(hit: Hit, alone: boolean): Strategy<void> {
+    const { edit, complaint, trial } = hit;
+    const isInTable = alone && this.task.rows.some(({ row }) => isEditOf(row, edit));
+    const saved = isInTable ? undefined : yield* this.rows.add(hit, alone);
+    if (saved && !('row' in saved)) return this.refuse(hit, saved, 2);
+    this.ledger.cover(this.targetsOf(complaint, trial), true);
+    if (alone) this.addPart(edit, complaint);
     this.lastFind = this.sieve.runs;
-    this.task.onRow(saved, this.found);
-    return true;
+    if (saved) this.task.onRow(saved, this.found);
+  }
+
+  private addPart(edit: Edit, { targets, site, label }: Complaint): void {
+    pushTo(this.parts, targets.at(-1)!, edit);
+    if (edit.kind === 'touch' && !site && !label) this.pinned.add(edit.file);
   }
 
   private refuse(
     { complaint, edit, trial }: Hit,
-    { verdict, reason, hint }: Omit<NonNullable<Miss['refusal']>, 'file'>,
+    { verdict, reason, hint }: Omit<Refusal, 'file'>,
+    strikes: number,
   ): void {
-    for (const one of this.targetsOf(complaint, trial)) {
-      if (!this.refusals.has(one)) this.refusals.set(one, { verdict, reason, hint, file: edit.file });
-    }
+    this.ledger.refuse(this.targetsOf(complaint, trial), { verdict, reason, hint, file: edit.file });
+    this.ledger.strike(complaint.targets, strikes);
   }
 
   /** Sees which checks the table's rows trip. A row that this search would write may still lack some of its parts. */
   private *tryOwnRows(): Strategy<void> {
     const { rows, baseline, isOutOfTime, onStep } = this.task;
-    for (let at = 0; at < rows.length && !isOutOfTime(); at += 4) {
+    const labelsOf = (row: Row) => row.targets.get(baseline.reader.gate.name)!;
+    for (const { row } of rows) this.ledger.cover(labelsOf(row), false);
+    const runnable = rows.filter(({ mutation }) => mutation);
+    for (let at = 0; at < runnable.length && !isOutOfTime(); at += AT_ONCE) {
       onStep('trying the rows that are there', this.sieve.runs);
-      const batch = rows.slice(at, at + 4);
-      for (const { row } of batch) {
-        for (const label of row.targets.get(baseline.reader.gate.name)!) this.covered.add(label);
-      }
-      const runnable = batch.filter(({ mutation }) => mutation);
-      const trials = yield runnable.map(({ mutation }) => ({ mutations: [mutation!] }));
-      for (const [index, { row }] of runnable.entries()) {
-        const reaction = this.listener.hear(trials[index]!, []);
-        const targets = reaction.isRed ? reaction.complaints.flatMap((one) => this.targetsOf(one, trials[index]!)) : [];
+      const batch = runnable.slice(at, at + AT_ONCE);
+      const trials = yield batch.map(({ mutation }) => ({ mutations: [mutation!] }));
+      for (const [index, { row }] of batch.entries()) {
+        const edit = [...this.catalogue.of(row.files[0] ?? ''), ...this.edits].find((one) => isEditOf(row, one));
+        const reaction = this.listener.hear(trials[index]!, asList(edit?.planted));
+        const [complaints, alone] = [reaction.isRed ? reaction.complaints : [], isAlone(reaction)];
         const isOwn = (one: Target) =>
-          isAlone(reaction) ||
-          [row.says, ...row.targets.get(baseline.reader.gate.name)!].some((words) => words && isCalled(one, words));
-        for (const one of targets.filter(isOwn)) {
-          (isAlone(reaction) ? [this.settled, this.covered] : [this.covered]).forEach((set) => set.add(one));
-        }
-        const edit = [...this.catalogue.of(row.files[0] ?? ''), ...this.edits].find(({ file, step }) =>
-          isDeepStrictEqual([row.files, row.steps], [[file], [step]]),
-        );
-        if (edit && row.why === edit.why && reaction.isRed && reaction.complaints[0] && isAlone(reaction)) {
-          pushTo(this.parts, merged(reaction, reaction.complaints[0]).targets.at(-1)!, edit);
-        }
+          alone || [...asList(row.says), ...labelsOf(row)].some((words) => isCalled(one, words));
+        this.ledger.cover(complaints.flatMap((one) => this.targetsOf(one, trials[index]!)).filter(isOwn), alone);
+        if (edit && row.why === edit.why && complaints[0] && alone) this.addPart(edit, complaints[0]);
       }
     }
+  }
+
+  /** Saves each edit that trips one check alone, for as long as `isNew` says that it adds something. */
+  private questFor(target: Target, isNew: (edit: Edit) => boolean): Quest {
+    const { sieve, catalogue, task } = this;
+    const wants = ({ targets }: Complaint) => targets.includes(target);
+    const save = (hit: Hit) => this.save(hit, true);
+    const start = sieve.runs;
+    return {
+      wants,
+      *take(edit, trial, reaction) {
+        const complaint = reaction.complaints.find(({ targets }) => targets.at(-1) === target);
+        if (!complaint || !reaction.isRed || !isAlone(reaction) || !isNew(edit)) return;
+        yield* save({ edit, trial, reaction, complaint, mutation: catalogue.mutationOf(edit)! });
+      },
+      missed() {},
+      isOver: () => task.isOutOfTime() || sieve.runs > Math.max(start, this.lastFind) + PATIENCE_FOR_PARTS,
+    };
   }
 
   /** Finds a row for each other alternative, item and folder of a check. `found` grows with each. */
   private *complete(target: Target, found: Edit[]): Strategy<void> {
-    if (!this.isAsked(target) && this.task.rows.length > 0) return;
-    const { catalogue, sieve, edits: all } = this;
-    const site = typeof target === 'string' ? undefined : target;
-    const questFor = (isNew: (edit: Edit) => boolean): Quest => {
-      const wants = ({ targets }: Complaint) => targets.includes(target);
-      const take = (edit: Edit, trial: Trial, reaction: Reaction) => {
-        const own = reaction.isRed && isAlone(reaction) && isNew(edit) && reaction.complaints.find(wants);
-        const hit = own && this.hitOf(edit, trial, reaction, own);
-        return hit && hit.complaint.targets.at(-1) === target ? this.save(hit, true) : undefined;
-      };
-      const giveUpAt = sieve.runs + 30;
-      return {
-        wants,
-        *take(...tried) {
-          yield* take(...tried) ?? [];
-        },
-        missed() {},
-        isOver: () => this.task.isOutOfTime() || sieve.runs > Math.max(giveUpAt, this.lastFind + 30),
-      };
-    };
+    const { catalogue, sieve, guard, edits: all } = this;
+    const [site, first] = [typeof target === 'string' ? undefined : target, found[0]!];
     const isNewMistake = (edit: Edit) => isNewPart(edit, found);
-    const quest = questFor(isNewMistake);
+    const quest = this.questFor(target, isNewMistake);
     const { likely, possible } = otherParts(found, site, catalogue, all);
     yield* sieve.tryAgain(likely, quest);
     yield* sieve.siftAll(possible.filter(isNewMistake), quest, 3);
 
-    const scopes = scopesOf(site, found[0]!, catalogue, this.guard);
+    const scopes = scopesOf(site, first, catalogue, guard);
     for (const scope of scopes) {
       const isBare = () => !found.some(({ file }) => scope.names!(file));
-      for (const edit of isBare() ? inScope(scope, found[0]!, scopes, catalogue, all) : []) {
-        if (isBare()) yield* sieve.tryAgain([edit], questFor(isBare));
+      for (const edit of isBare() ? inScope(scope, first, scopes, catalogue, all) : []) {
+        if (isBare()) yield* sieve.tryAgain([edit], this.questFor(target, isBare));
       }
     }
-  }
-
-  private isAsked(target: Target): boolean {
-    return this.task.label === undefined || isCalled(target, this.task.label);
-  }
-
-  private isExempt(target: Target): boolean {
-    return this.task.baseline.reader.gate.exempt.some((name) =>
-      typeof target === 'string' ? target === name : isCalled(target, name),
+    const isNewEnding = (edit: Edit) => !found.some(({ file }) => path.extname(file) === path.extname(edit.file));
+    yield* sieve.tryAgain(
+      inNewFiles(site, first, catalogue, guard).filter(isNewEnding),
+      this.questFor(target, isNewEnding),
     );
   }
 }
 
-const usualOf = (baseline: Baseline): [string[], string[]] => [reportedChecks(baseline), linesIn(baseline.trial)];
+const isEditOf = ({ files, steps }: Row, { file, step }: Edit): boolean =>
+  isDeepStrictEqual([files, steps], [[file], [step]]);
 
 export function* search(task: Task): Strategy<Searched> {
-  const guard = readGuard(task.scripts, ...usualOf(task.baseline));
+  const guard = readGuard(task.scripts, reportedChecks(task.baseline), linesIn(task.baseline.trial));
   task.onStep('seeing which files the gate reads', 0);
   return yield* new Search(task, guard, yield* openedFiles(task.tree, guard)).run();
 }

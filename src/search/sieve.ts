@@ -9,7 +9,7 @@ import { type Edit, mistakeOf } from './edits/edit.js';
 import { likelihoodFor } from './likelihood.js';
 
 /** Trials that may run side by side. It is not the number of jobs, so the rows do not depend on that. */
-const AT_ONCE = 4;
+export const AT_ONCE = 4;
 const GUESSES = 2;
 const LARGEST_POOL = 20_000;
 
@@ -21,6 +21,8 @@ export interface Quest {
   /** No single edit among many brought this complaint about. */
   missed(complaint: Complaint): void;
   isOver(): boolean;
+  /** Whether an edit can show nothing new. */
+  skips?(edit: Edit): boolean;
 }
 
 /** Any number of members can be added at the end of one JSON object, as each brings its own comma. */
@@ -33,6 +35,8 @@ function addsMember({ step, planted }: Edit, { changes: [change] }: Mutation): b
 
 export class Sieve {
   runs = 0;
+  /** The edits on which the gate failed without a word. */
+  readonly silent: Edit[] = [];
   /** Until the gate is seen to report two failures, it may be one that stops at the first. */
   private goesOn = false;
   /** The edits that have been tried by themselves. */
@@ -48,7 +52,7 @@ export class Sieve {
   /** Whether an edit is yet to be tried, and may still bring about a complaint that is wanted. */
   isOpen(edit: Edit, quest: Quest): boolean {
     const mayMatter = this.heard.get(edit)?.complaints.some((one) => quest.wants(one)) ?? true;
-    return mayMatter && !this.done.has(edit) && this.catalogue.mutationOf(edit) !== undefined;
+    return mayMatter && !this.done.has(edit) && !quest.skips?.(edit) && this.catalogue.mutationOf(edit) !== undefined;
   }
 
   /** Sifts edits in as few pools as they fit in, and gives up on those that would need more than `most`. */
@@ -97,6 +101,7 @@ export class Sieve {
         const reaction = this.hear(trials[index]!, [edit]);
         this.done.set(edit, [trials[index]!, reaction]);
         reactions.push(reaction);
+        if (reaction.isSilent) this.silent.push(edit);
         if (reaction.complaints.length > 0) yield* quest.take(edit, trials[index]!, reaction);
       }
     }

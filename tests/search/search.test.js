@@ -24,7 +24,16 @@ function mutated(files, mutations) {
 
 /** Searches a gate whose script is `source`. It has `read`, `files`, `print` and `status`. */
 function searched(source, files, task = {}) {
-  const gate = { name: 'gate', format: 'text', red: 'exit', patterns: {}, checks: 'reported', exempt: [], trials: 1 };
+  const gate = {
+    name: 'gate',
+    run: 'node guard.js',
+    format: 'text',
+    red: 'exit',
+    patterns: {},
+    checks: 'reported',
+    exempt: [],
+    trials: 1,
+  };
   const readerFor = ({ fail, format = 'text' }, labels) => ({
     gate: { ...gate, format, patterns: fail ? { failed: new RegExp(fail) } : {} },
     format: formats[format],
@@ -106,7 +115,7 @@ test('checks with no names are labelled by their words, and by their exit code i
   const rules = RULES.replace(/problem\('[\w-]+', /g, 'problem(');
   const words = ['has a marker', 'the manifest lacks', 'a dump is committed'];
   const marked = searched(guard('print(`ERROR: ${rule}`);\n  status = 1;', rules), FILES);
-  assert.deepEqual([...new Set(marked.rows.map(({ label }) => label))], words);
+  assert.deepEqual([...new Set(marked.rows.map(({ label }) => label))], words.with(1, 'the manifest lacks …'));
   assert.equal(marked.keys.fail, '^ERROR: +(?<message>.+)');
   const bare = searched(guard('print(rule);\n  status = 1;', rules), FILES);
   assert.deepEqual([[...new Set(bare.rows.map(({ says }) => says))], bare.keys.format], [words, 'exit']);

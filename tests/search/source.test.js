@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { checkSites, readGuard, siteOf } from '../../dist/lib/search/source/guard.js';
-import { phraseOf } from '../../dist/lib/search/naming.js';
+import { phraseOf } from '../../dist/lib/search/phrases.js';
 import { fromPosix, fromPython, samplesOf } from '../../dist/lib/search/source/patterns.js';
 
 test('a pattern has a sample for each alternative, and each matches it', () => {
@@ -85,7 +85,7 @@ manifest:
 
 for (const [file, text] of Object.entries(SCRIPTS)) {
   test(`each check of ${file} has its own clues`, () => {
-    const { 'marker left': markers, 'manifest lacks a key': manifest } = checksOf(file, text);
+    const { 'marker left in …': markers, 'manifest lacks a key': manifest } = checksOf(file, text);
     for (const clue of ['TODO', 'FIXME', 'docs']) assert.ok(markers.includes(clue), `${clue} in ${markers}`);
     for (const clue of ['owner', 'licence', 'app.yaml']) assert.ok(manifest.includes(clue), `${clue} in ${manifest}`);
     assert.deepEqual(

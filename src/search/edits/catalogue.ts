@@ -13,13 +13,13 @@ import { insert } from '../../mutate/steps.js';
 import { Unapplied, withinTime } from '../../mutate/unapplied.js';
 import { TABLE_FOLDER } from '../../table/find.js';
 import type { StepDefinition } from '../../table/schema.js';
-import { type Edit, mistakeOf, type Proposal, type Subject, textOf } from './edit.js';
+import { type Edit, mistakeOf, type Proposal, shown, type Subject, textOf } from './edit.js';
 import { besideLink, creations, deletion, siblings } from './file-edits.js';
 import { type Clue, type Guard, pathIn } from '../source/guard.js';
 import { keyEdits } from './key-edits.js';
 import { isManifest } from '../safety/manifests.js';
 import { Safety } from '../safety/safety.js';
-import { captures, lineEdits, numbers, plantables, plants, removals, wholeFile } from './text-edits.js';
+import { captures, growth, lineEdits, numbers, plantables, plants, removals, wholeFile } from './text-edits.js';
 
 /** The project's files. Paths are relative to its root. */
 export interface Tree {
@@ -50,17 +50,15 @@ function textAfter(step: StepDefinition, text: string, file: string): string {
   if (step.append !== undefined) return insert(text, step.append, 'end');
   if (step.prepend !== undefined) return insert(text, step.prepend, 'start');
   if (step.replace) return replaceIn(text, step.replace, file);
-  if (step.filter) {
-    return text + Array.from({ length: +/\d+/.exec(step.filter)![0] }, (_, at) => `${at + 1}\n`).join('');
-  }
   const [pointer, value] = Object.entries(step.set ?? {})[0] ?? asList(step.unset);
   return pointer === undefined ? (step.write ?? step.create ?? text) : editIn(json, text, file, pointer, value);
 }
 
-function stateAfter(step: StepDefinition, before: FileState | null, file: string): FileState | null {
+function stateAfter({ step, file, padding }: Edit, before: FileState | null): FileState | null {
   if (step.delete) return null;
   const mode = step.chmod ? parseInt(step.chmod, 8) : (before?.mode ?? 0o644);
-  return { kind: 'file', mode, content: toBytes(textAfter(step, textOf(before), file)) };
+  const text = padding ? textOf(before) + padding() : textAfter(step, textOf(before), file);
+  return { kind: 'file', mode, content: toBytes(text) };
 }
 
 function isJson(state: FileState | null): boolean {
@@ -162,19 +160,28 @@ export class Catalogue {
     return this.groups.flatMap((files) => files.find((file) => names!(file)) ?? []);
   }
 
+  /** An edit's text in a new file beside its own, with an ending that the gate names and no file has yet. */
+  withEnding(edit: Edit, ending: string): Edit[] {
+    const file = path.join(path.dirname(edit.file), `stray${ending}`);
+    const [create] = edit.planted === undefined ? [] : this.safety.additions(file, null, edit.planted);
+    const why = `Adds a new ${ending} file with ${shown(edit.planted ?? '')}.`;
+    return create === undefined ? [] : [{ ...edit, file, step: { create }, why }];
+  }
+
   /** Gives nothing for an edit that is not allowed, or that cannot be made. */
   mutationOf(edit: Edit): Mutation | undefined {
     if (!this.mutations.has(edit)) this.mutations.set(edit, this.make(edit));
     return this.mutations.get(edit);
   }
 
-  private make({ file, step, planted }: Edit): Mutation | undefined {
+  private make(edit: Edit): Mutation | undefined {
+    const { file, step, planted } = edit;
     const before = this.tree.read(file);
     if (before === undefined || (before === null) !== (step.create !== undefined) || !this.tree.isWanted(file)) {
       return undefined;
     }
     try {
-      const after = stateAfter(step, before, file);
+      const after = stateAfter(edit, before);
       // Broken JSON stops a gate before it gets to its check.
       if (step.replace && file.endsWith('.json') && isJson(before) && !isJson(after)) return undefined;
       const isSame = after && before && after.mode === before.mode && after.content.equals(before.content);
@@ -205,11 +212,12 @@ export class Catalogue {
       additions: (planted) => this.safety.additions(file, state, planted),
     };
     yield* siblings(subject);
-    for (const one of wholeFile(subject, clues)) {
+    for (const one of wholeFile(subject)) {
       if (one.kind === 'chmod' ? state.mode & 0o100 : this.opened.has(file)) yield one;
     }
     if (!this.opened.has(file) || text.includes('\0') || isLockFile(file)) return;
     yield* plants(subject, this.texts, clues);
+    yield* growth(subject, clues);
     if (isData || isManifest(file) || /\.jsonc?$/.test(file)) yield* keyEdits(subject, clues, this.texts);
     if (!isData) return;
     if (!/\.jsonc?$/.test(file)) {

@@ -11,9 +11,9 @@ import type { Clue } from '../source/guard.js';
  * edit that is most like a real mistake: a key that is left out, before a file that is emptied.
  */
 export const KINDS = {
-  touch: /differ|drift|stale|sync|match|date|hash|checksum/i,
+  touch: /differ|drift|stale|sync|of date|hash|checksum/i,
   plant: undefined,
-  'wrong value': /match|invalid|one of|!=|expect|differ/i,
+  'wrong value': /match|invalid|one of|!=|expect|differ|disagree/i,
   'drop key': /missing|required|lack|no /i,
   number: /count|version|number|says/i,
   'drop mention': /link|list|index|mention/i,
@@ -35,7 +35,8 @@ export const KINDS = {
   'drop line': /missing/i,
   'repeat line': /duplicate|twice|unique/i,
   'swap lines': /sort|order/i,
-  grow: /lines|large|size|exceed/i,
+  grow: /lines|long|exceed/i,
+  'grow in bytes': /bytes|large|size|big|\b[km]i?b\b/i,
   'last line': /newline/i,
   syntax: /valid|pars|syntax/i,
   empty: /empty/i,
@@ -65,6 +66,8 @@ export interface Edit {
   was?: string;
   /** Where the source has the limit that it just exceeds. */
   limit?: Clue[];
+  /** What its step appends, where that is a `filter`, which only a run may start. */
+  padding?: () => string;
 }
 
 export const mistakeOf = ({ kind, subject }: Edit): string => `${kind.replace('plant data', 'plant')}\n${subject}`;

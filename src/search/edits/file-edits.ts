@@ -50,7 +50,8 @@ export function* siblings(subject: Subject): Generator<Proposal> {
     },
     was: text === '\n' ? undefined : text + path.basename(file),
   });
-  yield edit('sibling', path.join(dir, `stray${ending}`), create, 'Adds a file that nothing else knows of.');
+  const what = create === '\n' ? 'an empty file' : 'a file that nothing else knows of';
+  yield edit('sibling', path.join(dir, `stray${ending}`), create, `Adds ${what}.`);
   yield edit('misname', path.join(dir, `Bad_Name 1${ending}`), create, 'Adds a file with a name of the wrong form.');
   if (dir === '' || name === '') return;
   const [folder, old] = [path.join(path.dirname(dir), 'stray'), path.basename(dir)];
@@ -74,7 +75,7 @@ export const besideLink = (link: string): Proposal => ({
 /** The names that a path, a glob or an ending stands for. `endings` are those of the files that are there. */
 function namesFor({ text }: Clue, endings: Set<string>): string[] {
   const glob = pathIn(text).replaceAll('**/', '');
-  if (glob.length < 3 || /^(origin|upstream|refs)\/|^HEAD/.test(glob) || !/^[\w@.*/+-]+$/.test(glob)) return [];
+  if (/^(origin|upstream|refs)\/|^HEAD/.test(glob) || !/^([\w@.*/+-]{3,}|\*~)$/.test(glob)) return [];
   const name = glob.replace(/\/\*+$/, '/stray.txt').replace(/\*+/g, 'stray');
   if (text.endsWith('/')) return [`${name}/stray.txt`];
   // `.env` may be a name or an ending.

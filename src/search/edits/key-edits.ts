@@ -39,14 +39,18 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
     const { name, id, value, drop } = entry;
     const clues = [name, ...(typeof value === 'string' ? [value] : [])].flatMap((word) => subject.cluesFor(word));
     const isNamed = clues.length > 0;
-    if (!isNamed && ++unnamed > MOST_UNNAMED) continue;
-    const about = { subject: id, clues, was: typeof value === 'boolean' ? undefined : JSON.stringify(value) };
+    // A manifest is edited only where the gate names the key.
+    if (!isNamed && (++unnamed > MOST_UNNAMED || isManifest(subject.file))) continue;
+    const was = typeof value === 'string' ? value : typeof value === 'boolean' ? undefined : JSON.stringify(value);
+    const about = { subject: id, clues, was };
     const key = shown(name);
     yield {
       kind: isNamed ? 'drop key' : 'drop any key',
       step: drop,
       why: `Leaves out ${/\/\d+$/.test(id) ? 'an item of ' : ''}${key}.`,
       ...about,
+      // Files that must have the same keys, as translations do, still have them if each loses the same one.
+      ...(!isNamed && { was: subject.file.replace(/\/.*|^[^/]*$/, '') + id }),
     };
     const wrong = wrongValue(value);
     if (wrong === undefined) continue;
@@ -138,8 +142,9 @@ function* jsonEdits(subject: Subject, all: Clue[], texts: [string, Clue[]][]): G
       };
     }
   }
-  for (const [planted, clues] of texts.filter(([, own]) => own.some(({ pattern }) => pattern)).slice(0, MOST_ADDED)) {
-    const step = { set: { [isPackage ? '/description' : '/note']: planted } };
+  const forbidden = isPackage ? [] : texts.filter(([, own]) => own.some(({ pattern }) => pattern));
+  for (const [planted, clues] of forbidden.slice(0, MOST_ADDED)) {
+    const step = { set: { '/note': planted } };
     yield { kind: 'plant data', step, why: `Adds ${shown(planted)}.`, subject: planted, clues, planted };
   }
 }

@@ -10,6 +10,8 @@ import { escapeRegex } from '../source/patterns.js';
 const MOST_PLANTED = 400;
 const MOST_LINES = 4;
 const MOST_NUMBERS = 8;
+const LARGEST_LIMIT = 1024 * 1024;
+const FILLER = 'One more line, to make the file longer.';
 
 /** Mistakes that many gates look for without spelling them out. */
 const COMMON: [text: string, what: string, hint: RegExp, files?: RegExp][] = [
@@ -73,9 +75,11 @@ export function* removals({ text }: Subject, clues: Clue[]): Generator<Proposal>
       const found = unique(text.match(clue.pattern) ?? []);
       return found.length <= 3 ? found : [];
     }
-    return clue.kind === 'text'
-      ? piecesOf(clue.text).filter((piece, _, all) => all.length === 1 || piece.length > 5)
-      : [];
+    const pieces = clue.kind === 'text' ? piecesOf(clue.text) : [];
+    // A check may look for a phrase in a text that it has put in lower case.
+    const asWritten = (piece: string) =>
+      piece.length < 8 || text.includes(piece) ? piece : (new RegExp(escapeRegex(piece), 'i').exec(text)?.[0] ?? piece);
+    return pieces.filter((piece) => pieces.length === 1 || piece.length > 5).map(asWritten);
   };
   const pairs = clues.flatMap((clue) => foundBy(clue).map((find) => ({ find, clue })));
   for (const [find, own] of groupBy(pairs, (one) => one.find)) {
@@ -197,7 +201,7 @@ export function* lineEdits({ file, text }: Subject, isName: (word: string) => bo
   }
 }
 
-export function* wholeFile({ file, text, isData }: Subject, clues: Clue[]): Generator<Proposal> {
+export function* wholeFile({ file, text, isData }: Subject): Generator<Proposal> {
   const edit = (kind: Kind, step: Proposal['step'], why: string): Proposal => ({
     kind,
     step,
@@ -216,8 +220,24 @@ export function* wholeFile({ file, text, isData }: Subject, clues: Clue[]): Gene
   if (/\.(jsonc?|ya?ml|toml|xml|svg)$/.test(file)) {
     yield edit('syntax', { append: '{ <\n' }, "Breaks the file's syntax.");
   }
-  for (const [most, limit] of limitsIn(clues, 20, 100_000)) {
-    const why = `Makes the file longer than ${most} lines.`;
-    yield { ...edit('grow', { filter: `cat; seq ${most}` }, why), clues: limit, limit };
+}
+
+/** Takes a file just past each limit of lines or bytes. The step measures the file, so it holds as the file changes. */
+export function* growth({ file, text, additions }: Subject, clues: Clue[]): Generator<Proposal> {
+  const [line] = /\r|[^\n]$/.test(text) ? [] : /\.jsonc?$/.test(file) ? ['\n'] : additions(FILLER);
+  if (line === undefined || /["'\\]|\n./.test(line)) return;
+  const print = `print "${line.trimEnd()}"`;
+  const edit = (kind: Kind, limit: Clue[], program: string, times: number, why: string): Proposal => ({
+    ...{ kind, step: { filter: `awk '${program}'` }, why, subject: '', clues: limit, limit },
+    ...{ planted: line === '\n' ? undefined : FILLER, padding: () => line.repeat(Math.max(0, Math.ceil(times))) },
+  });
+  for (const [most, limit] of limitsIn(clues, 20, 20_000)) {
+    const program = `1; END { while (NR++ <= ${most}) ${print} }`;
+    yield edit('grow', limit, program, most + 1 - occurrences(text, '\n'), `Makes the file longer than ${most} lines.`);
+  }
+  for (const [most, limit] of limitsIn(clues, 500, LARGEST_LIMIT)) {
+    const program = `{ n += length + 1; print } END { for (; n <= ${most}; n += ${line.length}) ${print} }`;
+    const times = (most + 1 - text.length) / line.length;
+    yield edit('grow in bytes', limit, program, times, `Makes the file larger than ${most} bytes.`);
   }
 }

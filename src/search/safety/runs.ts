@@ -25,6 +25,8 @@ const RUNS_TEXT = new RegExp(
     String.raw`\b(?:exec(?:File)?Sync|execFile|spawn(?:Sync)?|system|popen|(?:runpy|vm|subprocess)\.\w+)\((?!${FIXED_COMMAND})`,
   ].join('|'),
 );
+/** `eval "$2"` does not run a file that the command in `$2` merely names. */
+const RUNS_VARIABLE = /(?:eval|sh -\w*c) +"\$\{?[\w@*]+\}?"/g;
 const DELETES = new RegExp(String.raw`${COMMAND_START}rm |\b(?:rmtree|rmSync|unlink(?:Sync)?|os\.remove)\(`);
 const GETS_VALUE =
   /(?:^|[;&|{]|\b(?:const|let|var|local|export|if))\s*(\w+)\s*[:+]?=(?!=)|\bfor\s*\(?(?:const |let )?(\w+)|\bas (\w+)|\bread (?:-\w+ )*(\w+)|\((\w+)\)? =>/g;
@@ -80,8 +82,8 @@ export class Runs {
       const isSubstituted = (text: string) =>
         content.test(text) || (text.match(/\$\([^)]*|`[^`]*`/g) ?? []).some((one) => held.test(one));
       for (const line of this.lines.filter((one) => held.test(one))) {
-        const reads = content.test(line) || READS.test(line);
-        if (reads && (RUNS_TEXT.test(line) || DELETES.test(line))) return true;
+        const rest = line.replace(RUNS_VARIABLE, (command) => (content.test(command) ? command : ''));
+        if ((content.test(line) || READS.test(line)) && (RUNS_TEXT.test(rest) || DELETES.test(rest))) return true;
         // `node -e "require('./a.json')"` reads the file, where `node -e "$(cat a.json)"` runs it.
         const isRun = ([, flags = '', word = '']: RegExpMatchArray) =>
           /-\w*[cep] +$/.test(flags) ? isSubstituted(word) : held.test(word === '{}' ? line : word);

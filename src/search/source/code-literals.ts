@@ -5,7 +5,7 @@ import { fromPython } from './patterns.js';
 export type Syntax = 'javascript' | 'python';
 
 const QUOTED = String.raw`"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'`;
-const REST = String.raw`(?<number>\d[\d_]*(?:\.\d+)*)|(?<name>[\p{L}_$][\p{L}\d_$]*)|\S`;
+const REST = String.raw`(?<number>\d[\d_]*(?:\.\d+| \* \d[\d_]*)*)|(?<name>[\p{L}_$][\p{L}\d_$]*)|\S`;
 const TOKENS: Record<Syntax, RegExp> = {
   javascript: new RegExp(String.raw`(?<comment>^#!.*|//.*|/\*[^]*?\*/)|(?<string>${QUOTED})|${REST}`, 'gu'),
   python: new RegExp(
@@ -37,6 +37,10 @@ function unescaped(text: string): string {
     return code ? String.fromCodePoint(parseInt(code, 16) || 32) : (ESCAPES[other!] ?? whole);
   });
 }
+
+/** A limit is often written as `500 * 1024`. */
+const productOf = (text: string): string =>
+  String(text.split('*').reduce((product, factor) => product * Number(factor.replaceAll('_', '')), 1));
 
 function pythonString(written: string, prefix: string): string {
   const quotes = /^("""|''')[^]{3}/.test(written) ? 3 : 1;
@@ -115,7 +119,7 @@ export function codeLiterals(source: string, syntax: Syntax): { literals: Litera
       isClosed &&= template !== undefined;
       tokens.lastIndex = template?.end ?? tokens.lastIndex;
       if (template) addString(template.text);
-    } else if (number) add('number', number.replaceAll('_', ''));
+    } else if (number) add('number', productOf(number));
     else if (name) {
       if (previous === '.' && source[tokens.lastIndex] !== '(') add('key', name);
       [callee, calleeStart] = previous === '.' ? [`${callee}.${name}`, calleeStart] : [name, start];

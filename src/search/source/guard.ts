@@ -8,10 +8,11 @@ import { lineAt } from '../../mutate/line-ends.js';
 import type { Span } from '../../mutate/syntax.js';
 import { codeLiterals } from './code-literals.js';
 import { hasHole, HOLE, type Literal } from './literal.js';
-import { FAILING_LEAD, FAILS, fit, type Message, messagesOf, targetsOf } from './messages.js';
+import { isMakefile, makeLiterals, targetsOf, withoutIdleRules } from './make.js';
+import { FAILING_LEAD, FAILS, fit, type Message, messagesOf } from './messages.js';
 import { compile, escapeRegex, fromPosix, samplesOf } from './patterns.js';
 import { holds, Layout } from './regions.js';
-import { makeLiterals, shellLiterals } from './shell-literals.js';
+import { shellLiterals } from './shell-literals.js';
 
 /** `file` is missing for the gate's own command. */
 export interface Script {
@@ -50,8 +51,6 @@ const MOST_FILLINGS = 30;
 const LONGEST_CLUE = 200;
 const LOOKS_LIKE_PATTERN = /\\[.bdswS(]|\[[^\]]+-[^\]]+\]|\[\[:|\.[*+]|\w\|\w|^\^./;
 
-export const isMakefile = (file: string): boolean => /(^|\/)(GNU)?makefile$|\.mk$/i.test(file);
-
 const isList = (file: string, text: string): boolean => !isExecutable(file, text) && !/\.(jsonc?|toml)$/.test(file);
 
 /** A list of banned words or patterns, with one on a line. */
@@ -64,7 +63,7 @@ const listLiterals = (text: string): Literal[] =>
   );
 
 export function literalsOf({ file, text }: Script): Literal[] {
-  if (file && isMakefile(file)) return makeLiterals(text);
+  if (isMakefile(file)) return makeLiterals(text);
   if (file && isList(file, text)) return listLiterals(text);
   const language = file ? languageOf(file, text) : 'shell';
   if (language === 'shell') return shellLiterals(text);
@@ -109,7 +108,9 @@ function cluesOf(literal: Literal, text: string, list: object): Clue[] {
   const mayBePattern = kind === 'pattern' || LOOKS_LIKE_PATTERN.test(text);
   const source = (kind === 'pattern' ? text : fromPosix(text, text.includes('\\|'))).replace(HOLE, '\\w+');
   const pattern =
-    mayBePattern && /\w/.test(text.replace(HOLE, '')) ? compile(source, ignoreCase ? 'gim' : 'gm') : undefined;
+    mayBePattern && /\w|([<=>-])\1\1/.test(text.replace(HOLE, ''))
+      ? compile(source, ignoreCase ? 'gim' : 'gm')
+      : undefined;
   const samples = (pattern ? samplesOf(source) : []).map((sample, index): Clue => ({
     isPlainest: index === 0,
     kind: 'pattern',
@@ -151,7 +152,7 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
     ]);
   }
 
-  const targets = script.file && isMakefile(script.file) ? targetsOf(text) : [];
+  const targets = isMakefile(script.file) ? targetsOf(text) : [];
   const sites = [...messages, ...targets].map((message, index): Site => {
     const previous = messages
       .slice(0, index)
@@ -170,7 +171,10 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
 
 /** `labels` are the checks that the gate names when it passes, and `usual` the lines that it prints then. */
 export function readGuard(scripts: Script[], labels: string[] = [], usual: string[] = []): Guard {
-  const read = scripts.map((script) => readScript(script, new Set(labels), usual));
+  const callers = scripts.flatMap(({ file, text }) => (isMakefile(file) ? [] : text)).join('\n');
+  const read = scripts
+    .map((script) => (isMakefile(script.file) ? { ...script, text: withoutIdleRules(script.text, callers) } : script))
+    .map((script) => readScript(script, new Set(labels), usual));
   // Two places that say the same cannot be told apart, so they are one.
   const alike = groupBy(
     read.flatMap(({ sites }) => sites),
@@ -202,6 +206,6 @@ export function siteOf({ sites }: Guard, line: string): Site | undefined {
 export function checkSites({ sites }: Guard): Site[] {
   const complaining = unique(sites.filter(({ role }) => role === 'complaint').map(({ script }) => script));
   return sites.filter(
-    ({ role, script }) => role === 'complaint' || (role === 'print' && !complaining.includes(script)),
+    ({ role, script, fails }) => role === 'complaint' || (role === 'print' && (fails || !complaining.includes(script))),
   );
 }

@@ -6,7 +6,7 @@ import { type Call, hasHole, hole, type Literal, piecesOf } from './literal.js';
 /**
  * - `complaint`: given to a function of the script's own, as in `fail "no title"`, or printed after a word such as FAIL
  * - `print`: merely printed
- * - `summary`: printed whenever anything fails, as `3 problems`
+ * - `summary`: no check of the project, as `3 problems` or `jq is not installed`
  * - `listed`: in a list or a variable, from where it may be printed
  * - `target`: a target of a makefile, which make names when its recipe fails
  */
@@ -16,6 +16,8 @@ export interface Message extends Span {
   role: Role;
   /** Its fixed text, around the values that are filled in. */
   pieces: string[];
+  /** Its first line, with a hole for each of those values. */
+  sentence: string;
   call?: Call;
   /** The name of its rule, as in `problem('no-dump', '…')`. */
   rule?: Literal;
@@ -23,6 +25,8 @@ export interface Message extends Span {
   literals: Literal[];
   /** The script stops there, so it hides the checks that follow. */
   stops: boolean;
+  /** The script goes on to exit with an error or to set its status, so this is surely a check. */
+  fails: boolean;
 }
 
 const PRINTS = /^(echo|printf|print|puts|console\.\w+|(\w+\.)*std(err|out)\.write|fmt\.\w+)$/;
@@ -34,8 +38,15 @@ export const FAILING_LEAD = /^\s*(\W{0,2}(FAIL(ED|URE)?|ERROR|error|Error|VIOLAT
 const SUMS_UP =
   /\0\W* (\w+ ){0,2}(problem|error|violation|issue|failure|finding|check|fail)|\b(failed|violated|(problem|error|violation|issue)s?( found| detected)?)\b[^\p{L}\0]*($|See )/iu;
 /** The name of a function that complains. */
-export const FAILS = /fail|bad|die|err|problem|violat|issue|complain/i;
+export const FAILS = /fail|bad|die|err|problem|violat|issue|complain|assert|exit/i;
 const STOPS = /\b(exit|die|throw|raise|assert)\b/;
+const SETS_FAILURE = /^[^\n]*(\n[^\n]*)?(\b(exit|return|Exit)[ (]+[1-9]|\w ?\+?= ?[1-9]|\+\+|\+ ?1\b)/;
+/** What stands before a message that is kept for later, as `message:` in a table of rules, or `errors+=(`. */
+const NAMES_MESSAGE =
+  /(\b(message|msg|errors?)["']? ?: ?\[?|\breturn \[|(err|fail|problem|issue|violation)\w*\+=\()\s*f?$/i;
+/** A test of the machine or of the command line, and not of the project's files. */
+const TESTS_SETUP = /\bcommand -v |\bwhich[ (]|\$#|\bargv\b|\bImportError\b/;
+const IS_COMPARED = /^\s*((not )?in\b|[=!]=)|(\bin|[=!]=)\s*f?$/;
 const FILLED_IN = /%[-\d.]*[sdrb]|\{\d?\}|\\(?:033|e|x1b)\[[\d;]*m|\p{Cc}\[[\d;]*m/gu;
 
 const wordsIn = (text: string): string[] =>
@@ -55,8 +66,10 @@ function sentenceOf({ kind, text }: Literal, labels: Set<string>): string | unde
   });
 }
 
-function roleOf(call: Call | undefined, sentence: string): Role {
-  if (!call) return 'listed';
+function roleOf({ call, start }: Literal, sentence: string, source: string): Role {
+  const before = source.slice(Math.max(0, start - 200), start);
+  if (TESTS_SETUP.test(/(\n.*(then|:|\{))?\n?.*$/.exec(before)![0])) return 'summary';
+  if (!call) return NAMES_MESSAGE.test(before) ? 'complaint' : 'listed';
   return PRINTS.test(call.name) && !FAILING_LEAD.test(sentence) ? 'print' : 'complaint';
 }
 
@@ -80,16 +93,21 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
     // In `fail secrets`, one word is all that is said.
     const word =
       FAILS.test(call?.name ?? '') && own[0]!.kind === 'text' && /^[\w-]{3,}$/.test(own[0]!.text) ? own[0] : undefined;
-    const first = own.find((one) => sentenceOf(one, labels) !== undefined) ?? word;
+    const isCompared = ({ start, end }: Literal) =>
+      [source.slice(end, end + 9), source.slice(Math.max(0, start - 9), start)].some((one) => IS_COMPARED.test(one));
+    const sentences = own.filter((one) => sentenceOf(one, labels) !== undefined && !isCompared(one));
+    const isAssertion = /^assert/.test(call?.name ?? '');
+    const first = sentences.at(isAssertion ? -1 : 0) ?? word;
     if (!first || COMPARES.test(call?.name ?? '')) continue;
     const sentence = sentenceOf(first, labels) ?? first.text;
     const { start, end } = call ?? first;
     const pieces = piecesOf(sentence)
       .map((piece) => piece.trim())
       .filter(Boolean);
-    const role = roleOf(call, sentence);
+    const role = roleOf(first, sentence, source);
     const isAside =
-      REASSURES.test(call?.name ?? '') || (role === 'print' && usual.some((line) => fit({ pieces }, line)));
+      (REASSURES.test(call?.name ?? '') && !isAssertion) ||
+      (role === 'print' && usual.some((line) => fit({ pieces }, line)));
     const last = messages.at(-1);
     // The lines that are printed right after a complaint explain it.
     if (
@@ -99,6 +117,7 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
       last.end <= start
     ) {
       last.end = end;
+      last.fails ||= SETS_FAILURE.test(source.slice(end, end + 200));
       last.literals.push(...own);
     } else if (!isAside) {
       const rule = own.find((one) => one.start < first.start && one.kind !== 'key');
@@ -118,7 +137,21 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
             /^[\s,+]*$/.test(source.slice(own[own.indexOf(one) - 1]!.end, one.start)) &&
             wordsIn(one.text).length > 3),
       );
-      messages.push({ role, pieces, call, start, end, stops, literals: said, ...(isRule && { rule }) });
+      const fails =
+        SETS_FAILURE.test(source.slice(end, end + 200)) ||
+        (call ? FAILS.test(call.name.replace(PRINTS, '')) : role === 'complaint');
+      messages.push({
+        role,
+        pieces,
+        sentence,
+        call,
+        start,
+        end,
+        stops,
+        fails,
+        literals: said,
+        ...(isRule && { rule }),
+      });
     }
   }
   for (const one of messages.filter(({ call }) => PRINTS.test(call?.name ?? '')).slice(-2)) {
@@ -126,18 +159,3 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
   }
   return messages.sort((a, b) => a.start - b.start);
 }
-
-export const targetsOf = (makefile: string): Message[] =>
-  Array.from(
-    makefile.matchAll(/^(\w[\w./-]*) *:(?!=).*\n(?:\t.*\n?|.*(?<=\\\n.*)\n)+/gm),
-    ({ 0: rule, 1: name = '', index }) => ({
-      ...{
-        role: 'target' as const,
-        pieces: [name],
-        start: index,
-        end: index + rule.length,
-        literals: [],
-        stops: false,
-      },
-    }),
-  );

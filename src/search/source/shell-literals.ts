@@ -145,33 +145,3 @@ export function isClosedShell(source: string): boolean {
   const isOpen = (node: Record<string, unknown>) => node.type === 'HereDoc' && !(node as unknown as HereDoc).closing;
   return !script.errors?.length && ![...nodesOf(script)].some(isOpen);
 }
-
-/** Takes the place of the first `$` of `$$`. */
-const FILLER = '\uf8fd';
-const MAKE_VARIABLE = /^(?:export +)?\w+ *[:?+]?= *((?:.*\\\n)*.*)/gm;
-
-/** Reads a makefile's recipes as the shell script that they nearly are. Each character stays in its place. */
-export function makeLiterals(source: string): Literal[] {
-  const blank = (text: string) => text.replace(/./g, ' ');
-  const values = Array.from(source.matchAll(MAKE_VARIABLE), ({ 0: line, 1: value = '', index }): Literal[] => {
-    const [start, end] = [index + line.length - value.length, index + line.length];
-    const command = /^\$\((?:shell|wildcard) (.*)\)$/.exec(value)?.[1];
-    if (command) return shifted(shellLiterals(`: ${command}`), start);
-    const text = value.replace(/\\\n/g, ' ').replace(/\$\((\w+)\)/g, (_, name: string) => hole(name));
-    return [
-      {
-        kind: /^\d+$/.test(text) ? 'number' : 'text',
-        text: text.replaceAll('$$', '$').replace(/^(["'])(.*)\1$/, '$2'),
-        start,
-        end,
-      },
-    ];
-  });
-  const script = source
-    .replace(MAKE_VARIABLE, blank)
-    .replace(/(?<!\$)\$\((\w+)\)/g, '$${$1}')
-    .replaceAll('$$', `${FILLER}$`)
-    .replace(/^\t[@+-]+|(?<!\\\n)^[^\s#].*/gm, blank);
-  const recipes = shellLiterals(script).map((one) => ({ ...one, text: one.text.replaceAll(FILLER, '') }));
-  return [...values.flat(), ...recipes].filter(({ text }) => text !== '').sort((a, b) => a.start - b.start);
-}

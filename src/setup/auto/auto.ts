@@ -1,9 +1,9 @@
 // `add --auto`: searches each gate for rows, and writes what it found to the table.
 import os from 'node:os';
-import { asList, groupBy, unique } from '../../base/collections.js';
+import { asList, groupBy } from '../../base/collections.js';
 import { EXIT, type ExpectedError, UsageError } from '../../base/errors.js';
 import { toRepoPath } from '../../base/paths.js';
-import { didYouMean, indent, quote } from '../../base/words.js';
+import { didYouMean, quote } from '../../base/words.js';
 import { type Campaign, type CampaignSpec, inCampaign } from '../../engine/campaign.js';
 import type { GateRunner } from '../../engine/gate-runner.js';
 import { plan, planSteps } from '../../mutate/plan.js';
@@ -12,24 +12,20 @@ import { messageHolds } from '../../output/messages.js';
 import { preflight } from '../../project/preflight.js';
 import { Conditions } from '../../prove/conditions.js';
 import type { Tree } from '../../search/edits/catalogue.js';
-import { linesIn } from '../../search/complaints.js';
-import type { Miss } from '../../search/misses.js';
+import type { Miss } from '../../search/ledger.js';
 import type { GateKeys } from '../../search/naming.js';
 import type { FoundRow } from '../../search/rows.js';
 import { type Found, search, type Searched, type Task } from '../../search/search.js';
 import { full } from '../../strategies/full.js';
-import { AUDIT_TABLE } from '../../table/find.js';
 import type { Gate, Row, Step, Table } from '../../table/model.js';
 import { allTools } from '../../tools/index.js';
 import { isRowless, listsMessages, uncoveredChecks } from '../../verdict/coverage.js';
 import { isCaught } from '../../verdict/judge.js';
 import { gatesFor } from '../add/add.js';
-import { marked, withEscapes } from './disguise.js';
+import { draftsOf, quietDrafts } from './drafts.js';
 import { fileForRows, isEditable } from '../draft-table.js';
-import { withGateKeys } from './gate-keys.js';
 import { scriptsOf, treeOf } from './search-input.js';
-import { draftFile, type TableDraft, trippedByTable } from '../table-file.js';
-import { rowText, tableText, withAdditions } from '../table-text.js';
+import type { TableDraft } from '../table-file.js';
 
 export interface AutoOptions {
   /** Paths and globs, relative to the project root. With none, any file may be edited. */
@@ -62,55 +58,13 @@ export interface AutoResult {
 }
 
 function withKeys(gate: Gate, { fail, format = gate.format, checks }: GateKeys): Gate {
-  const listed = typeof checks === 'object' ? { files: asList(checks.files), pattern: checks.pattern! } : gate.checks;
+  const listed =
+    typeof checks === 'object'
+      ? { files: asList(checks.files), pattern: checks.pattern! }
+      : checks === false
+        ? checks
+        : gate.checks;
   return { ...gate, format, checks: listed, patterns: { ...gate.patterns, ...(fail && { failed: new RegExp(fail) }) } };
-}
-
-/** The drafts of the table files, those with a gate's keys first. `hides` tells the rows whose text a gate must not see. */
-async function draftsOf(
-  { project }: Pick<Campaign, 'project'>,
-  table: Table,
-  results: GateResult[],
-  hides: (row: FoundRow) => boolean,
-) {
-  const fruitful = results.filter(({ rows }) => rows.length > 0);
-  const isOnlyGateOfItsRows = (gate: Gate) => {
-    const beside = [...table.gates.values()].filter(
-      ({ place }) => table.gates.size === 1 || place.file === fileForRows(table, gate.name),
-    );
-    return gate.file === undefined && gate.place.file !== AUDIT_TABLE && beside.length === 1 && beside[0] === gate;
-  };
-  const rowsOf = ({ gate, rows }: GateResult) =>
-    rows.map((found) => {
-      const { label, says, ...rest } = found.row;
-      const row = {
-        ...(label && { label }),
-        ...(!isOnlyGateOfItsRows(gate) ? { gate: gate.name } : {}),
-        ...(says && { says }),
-        ...rest,
-      };
-      return found.planted !== undefined && hides(found) ? { ...marked(row, found.planted), files: row.files } : row;
-    });
-  const byFile = groupBy(fruitful, ({ gate }) => fileForRows(table, gate.name));
-  const keyed = groupBy(
-    fruitful.filter(({ keys }) => Object.keys(keys).length > 0),
-    ({ gate }) => gate.place.file,
-  );
-  const drafts: TableDraft[] = [];
-  for (const file of unique([...keyed.keys(), ...byFile.keys()])) {
-    const rows = (byFile.get(file) ?? []).flatMap(rowsOf);
-    const byHand = (cause: string) =>
-      new UsageError(`${file} ${cause}. Add these rows by hand:\n${indent(withEscapes(rows.map(rowText).join('\n')))}`);
-    async function edit(content: string): Promise<string> {
-      for (const { gate, keys } of keyed.get(file) ?? []) {
-        content = await withGateKeys(content, file, gate.name, keys, gate.file !== undefined);
-      }
-      return withEscapes(content === '' ? tableText({ rows }) : await withAdditions(content, file, { rows }));
-    }
-    const refuse = () => Promise.reject(byHand('is laid out so that it cannot be appended to'));
-    drafts.push(await draftFile(project, file, (content) => edit(content).catch(refuse), byHand));
-  }
-  return drafts;
 }
 
 class AutoRun {
@@ -132,25 +86,9 @@ class AutoRun {
     const runners: GateRunner[] = [];
     for (const gate of gatesFor(table, options.gate)) runners.push(...(await this.searchGate(campaign, gate, tree)));
 
-    const hidden = new Set<FoundRow>();
-    for (let attempt = 0; ; attempt++) {
-      const drafts = await draftsOf(campaign, table, results, (row) => hidden.has(row));
-      const tripped = [];
-      for (const draft of drafts) tripped.push(...asList(await trippedByTable(campaign, runners, draft)));
-      if (tripped.length === 0 || attempt === 2) {
-        await campaign.close();
-        return { drafts, warnings: tripped.map(({ warning }) => warning) };
-      }
-      // First the rows of the checks that the table trips are disguised, and then all.
-      const said = tripped.flatMap(({ runner, trial }) =>
-        linesIn(trial).filter((line) => !runner.baseline.trial.output.includes(line)),
-      );
-      for (const found of results.flatMap(({ rows }) => rows)) {
-        if (attempt > 0 || said.some((line) => messageHolds(line, found.row.says ?? found.row.label!))) {
-          hidden.add(found);
-        }
-      }
-    }
+    const drafted = await quietDrafts(campaign, table, results, runners);
+    await campaign.close();
+    return drafted;
   }
 
   private async searchGate(campaign: Campaign, gate: Gate, tree: Tree): Promise<GateRunner[]> {
@@ -238,7 +176,7 @@ class AutoRun {
         result.rows = result.rows.filter((one) => one !== found);
         result.misses?.push({
           name: says ?? label,
-          isListed: true,
+          isSure: true,
           refusal: { verdict, reason: `${runner.title}: ${reason}`, file: files },
         });
       }
@@ -259,11 +197,11 @@ class AutoRun {
       (one) => !label || messageHolds(one, label),
     )) {
       const same = misses.filter((miss) => messageHolds(name, miss.name) || miss.site?.rule?.text === name);
-      for (const miss of same) miss.isListed = true;
-      if (same.length === 0) misses.push({ name, isListed: true });
+      for (const miss of same) miss.isSure = true;
+      if (same.length === 0) misses.push({ name, isSure: true });
     }
-    const isNeeded = ({ isListed, refusal }: Miss) =>
-      (isListed && gate.checks !== false) || refusal?.verdict === 'unenforced';
+    const isNeeded = ({ isSure, refusal }: Miss) =>
+      (isSure && result.gate.checks !== false) || refusal?.verdict === 'unenforced';
     result.lacksRows =
       misses.some(isNeeded) ||
       (label === undefined ? isRowless(gate, [...own, ...fresh]) : misses.length > 0 && fresh.length === 0);
