@@ -61,8 +61,8 @@ export const sharedFlags = (): Option[] => [
   new Option('--verbose', 'show the diff and output of every result'),
 ];
 
-export const gatesFlag = (): Option =>
-  Object.assign(new Option('--gate <command>', 'use this gate, and do not look for one (repeatable)'), {
+export const gatesFlag = (meaning = 'use this gate, and do not look for one'): Option =>
+  Object.assign(new Option('--gate <command>', `${meaning} (repeatable)`), {
     attributeName: () => 'gates',
   }).argParser(gather);
 

@@ -25,7 +25,7 @@ function gateLine({ name, gate, needed, members }: Initialised['gates'][number])
 }
 
 /** Known tools get their rows from an audit, and a project's own scripts from the search. */
-function offers({ gates }: Initialised): string[] {
+function offers(gates: Initialised['gates']): string[] {
   const isOfTools = ({ tools, files, gate }: Initialised['gates'][number]) =>
     tools.length > 0 && !gate.checks && gate.format !== 'pre-commit' && files.every(mayBeSettings);
   const commands = [
@@ -50,7 +50,6 @@ function paragraphsOf(file: string, initialised: Initialised): string[] {
     ]),
     gates.map(gateLine),
     asList(warning),
-    offers(initialised),
   ];
   return paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
 }
@@ -59,19 +58,23 @@ export async function initCommand(context: Context): Promise<number> {
   const { flags, signal, out } = context;
   const project = await locateOrStart({ root: flags.C });
   const existing = await findTableFiles(project.projectRoot, []);
-  if (flags.gate?.trim() === '') throw new UsageError('--gate needs a command.');
+  if (flags.gates?.some((command) => command.trim() === '')) throw new UsageError('--gate needs a command.');
   if (flags.hook && !project.repository) throw new UsageError('--hook needs a git repository. Run git init first.');
-  if (existing.length > 0 && !flags.gate) {
+  if (existing.length > 0 && !flags.gates) {
     out.say(`There is a table already, and it was left alone: ${listed(existing)}`);
   } else {
     const recovered = await recoverProject(project);
     if (recovered) out.say(recovered);
     const spec = { project, signal, cold: flags.cold, emit: showProgress(context) };
-    const initialised = await init(spec, { command: flags.gate, run: flags.run, table: await readTableIfAny(project) });
-    out.show('');
-    out.say(
-      paragraphsOf(path.relative('.', path.join(project.projectRoot, initialised.file)), initialised).join('\n\n'),
-    );
+    const gates: Initialised['gates'] = [];
+    for (const command of flags.gates ?? [undefined]) {
+      const initialised = await init(spec, { command, run: flags.run, table: await readTableIfAny(project) });
+      const file = path.relative('.', path.join(project.projectRoot, initialised.file));
+      out.show('');
+      out.say(paragraphsOf(file, initialised).join('\n\n'), '');
+      gates.push(...initialised.gates);
+    }
+    out.say(offers(gates).join('\n'));
   }
   if (flags.hook) out.say('', await installHook(project, fs.realpathSync(process.argv[1]!)));
   if (flags.hook && existing.length === 0) {

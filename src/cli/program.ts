@@ -83,7 +83,7 @@ export function parseArguments(argv: string[]): Invocation {
     '-C',
     '--cold',
   ])
-    .option('--gate <command>', 'use this gate; if there is a table, add the gate to it')
+    .addOption(gatesFlag('use this gate; if there is a table, add the gate to it'))
     .option('--no-run', 'write the table without running the gate')
     .option('--hook', 'install a pre-commit hook');
   command(

@@ -31,6 +31,10 @@ export function isCalled(target: Target, words: string): boolean {
   return messageHolds(target.pieces.join(' '), words) || ` ${words}`.endsWith(` ${target.rule?.text}`);
 }
 
+/** No edit of a file brings about a complaint of the command line, so it is not held against the gate. */
+const mayBeUsageError = ({ sentence }: Site): boolean =>
+  /\busage\b|(?<!\S)--[a-z]|\bunknown (option|argument|flag)/i.test(sentence);
+
 export class Ledger {
   /** The checks that are known before any is tripped. */
   readonly known: Target[];
@@ -110,7 +114,12 @@ export class Ledger {
     const others = left
       .filter((one) => typeof one !== 'string')
       .filter((site) => (complains(site) || refusals.has(site)) && !labelled.some((one) => one.site === site))
-      .map((site) => ({ name: this.nameOf(site), site, isSure: isUsed(site), refusal: refusals.get(site) }));
+      .map((site) => ({
+        name: this.nameOf(site),
+        site,
+        isSure: isUsed(site) && !mayBeUsageError(site),
+        refusal: refusals.get(site),
+      }));
     return [...labelled, ...others];
   }
 

@@ -72,9 +72,7 @@ export function otherParts(
     edits.push(...inFile.filter((edit) => edit.kind === 'empty' && isNewPart(edit, found)));
   }
   const distinct = [...groupBy(edits, mistakeOf).values()];
-  const likely = distinct
-    .filter(([one]) => isListed(one!) && one!.kind === first.kind && one!.file === first.file)
-    .map(([one]) => one!);
+  const likely = distinct.filter(([one]) => isListed(one!) && one!.kind === first.kind).map(([one]) => one!);
   const possible = distinct.flatMap((own) => (likely.includes(own[0]!) ? own.slice(1, 4) : own.slice(0, 4)));
   return { likely: likely.slice(0, MOST_PARTS), possible: possible.slice(0, 4 * MOST_PARTS) };
 }

@@ -7,7 +7,9 @@ import { escapeRegex } from './source/patterns.js';
 const LONGEST = 70;
 const CLAUSE_END = /(?=: | [—–-] |; | \(|\. |, |[，。：（])|$/g;
 /** Values that stand side by side, with their quotes and brackets, as in `[${id}] "${folder}/${file}"`. */
-const VALUES = /["'`[]?\0\w*\0(?:[\s"'`\]/:.,-]*\0\w*\0)*["'`\]]?/g;
+const VALUES = /["'`[]?\0\w*\0(?:[\s"'`\]/:.,-]*\0\w*\0)*(?::?["'`\]])?/g;
+
+const LONG_PATH_FIRST = /^ ?(?=\S*\/)\S{30,} /;
 
 /** A Chinese or Japanese word has about two characters. */
 const wordsIn = (text: string): number => text.match(/\p{Lo}{2}|[^\s\p{Lo}]*[\p{Ll}\p{Lu}][^\s\p{Lo}]*/gu)?.length ?? 0;
@@ -16,9 +18,11 @@ const wordsIn = (text: string): number => text.match(/\p{Lo}{2}|[^\s\p{Lo}]*[\p{
 const templateOf = ({ sentence }: Site): string =>
   sentence
     .replace(/^(\0\w*\0)+(?=\W{0,2}[A-Z]{4})/, '')
+    .replace(/^\s*::error\b.*?::/, '')
     .replace(FAILING_LEAD, '')
     .replace(VALUES, '…')
     .replace(/\s+/g, ' ')
+    .replace(LONG_PATH_FIRST, '')
     .replace(/^(?:[\])]|\.(?!\w)|[^\p{L}\d"'`.@#[(])+/u, '');
 
 /** The first clauses of a message, as many as tell it from the others: `status … is not one of …`. */
@@ -41,6 +45,8 @@ export function saysOf(site: Site, guard: Guard, lines: string[]): string {
   const isWritten = (value: string) =>
     /\p{L}/u.test(value) && site.script.text.includes(value.replace(/^["'`]|["'`.]+$/g, ''));
   if (filled && filled.length <= 2 * LONGEST && values.every(isWritten)) return filled.trim();
-  const [longest = ''] = pieces.sort((a, b) => b.length - a.length);
+  // A crash on a file would print its path too.
+  const weight = (piece: string) => piece.replace(/\S*\/\S*/g, '').length;
+  const [longest = ''] = pieces.sort((a, b) => weight(b) - weight(a));
   return longest.replace(/^[^\p{L}\d"'`.@#[]+|[\s:,(—–-]+$/gu, '').replace(/(?<= .*) (in|for|to|at|from|with)$/, '');
 }

@@ -101,7 +101,8 @@ export class Sieve {
         const reaction = this.hear(trials[index]!, [edit]);
         this.done.set(edit, [trials[index]!, reaction]);
         reactions.push(reaction);
-        if (reaction.isSilent) this.silent.push(edit);
+        // A script that is made to exit says nothing, and that is no check's fault.
+        if (reaction.isSilent && !edit.kind.startsWith('exit')) this.silent.push(edit);
         if (reaction.complaints.length > 0) yield* quest.take(edit, trials[index]!, reaction);
       }
     }

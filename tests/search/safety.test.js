@@ -118,6 +118,8 @@ test('data may be changed at will, unless a script runs it', () => {
     `for f in *.txt; do python3 -c "json.load(open('$f'))"; done`,
     `const files = execSync('git ls-files "*.txt"');`,
     'check() { eval "$2"; }\ncheck words "! grep x list.txt | grep y"',
+    "/**\n * node check.js\n */\nconst check = (text) => text;\ncheck(read('list.txt'));",
+    "ROOT = Path('.')\ndef size(file: Path):\n  pass\nsize(open('list.txt'))\nsubprocess.run(['make'], cwd=ROOT)",
     'here=steps\n. "$here/lib.sh"\nrm -f list.txt',
   ]) {
     assert.ok(change(reads), reads);

@@ -106,6 +106,19 @@ console.error(\`guard: \${count} problem(s)\`);`;
   assert.equal(checkSites(guard).length, 2);
 });
 
+test('a message is named by its words, whatever stands before them', () => {
+  const text = `
+if (a) fail(\`templates/scaffold/settings/skills/\${name} differs from its twin\`);
+if (b) console.log(\`::error file=\${name}::the page has \${count} lines\`);
+check(list == ["darwin"],
+  \`the key "\${key}:" is set by hand\`);`;
+  const guard = readGuard([{ file: 'guard.js', text }]);
+  assert.deepEqual(
+    checkSites(guard).map((site) => phraseOf(site, guard)),
+    ['differs from its twin', 'the page has … lines', 'the key … is set by hand'],
+  );
+});
+
 test('a script that cannot be parsed gives what can be read of it', () => {
   for (const file of ['a.sh', 'a.js', 'a.py', 'Makefile']) {
     const { clues } = readGuard([{ file, text: 'x:\n\tgrep "TODO" a; if ( `${ \'"""\n<<END\n)))\0' }]);

@@ -70,6 +70,25 @@ test('init makes a family of the guards that CI runs, and a new member needs row
   );
 });
 
+test('init takes --gate more than once', async (t) => {
+  const box = sandbox(t, { 'one.sh': member('ONE', 'FAIL'), 'two.sh': member('TWO', 'FAIL'), 'a.txt': 'a\n' });
+  const { stdout } = await box.cli(['init', '--gate', './one.sh', '--gate', './two.sh'], 0, { writes: true });
+  assert.match(stdout, /\(\.\/one\.sh\) is green[^]*\(\.\/two\.sh\) is green/);
+});
+
+test('a dead check makes the search fail, and a complaint of the command line does not', async (t) => {
+  const script = (more) => `#!/bin/sh
+[ -z "$1" ] || { echo "usage: guard.sh" >&2; exit 2; }
+if grep -q TODO a.txt; then echo "a marker is left"; exit 1; fi
+${more}`;
+  const search = async (more, exitCode) => {
+    const box = sandbox(t, { 'guard.sh': script(more), 'a.txt': 'a\n', table: { gate: './guard.sh' } });
+    return (await box.cli(['add', '--auto'], exitCode, { writes: true })).stdout;
+  };
+  assert.match(await search('', 0), /Saved 1 row/);
+  assert.match(await search('if false; then echo "a dump is left"; exit 1; fi\n', 1), /✗ no row +a dump is left/);
+});
+
 test('init --gate adds a gate, and the rows that name none keep theirs', async (t) => {
   const table = { gate: './verify.sh', rows: [row('a', 'a.txt')] };
   const box = sandbox(t, {

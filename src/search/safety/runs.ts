@@ -3,6 +3,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { escapeRegex } from '../source/patterns.js';
 
+const COMMENT = /^\s*(?:(?:#|\/\/).*|\/\*\*?\s[^]*?\*\/)/gm;
 const COMMAND_START = String.raw`(?:^|[;&|({!]|\b(?:then|do|else|if|sudo|xargs(?: -\S+)*) )\s*[@-]?`;
 const INTERPRETER = String.raw`(?<![\w.$-])(?:(?:ba|da|z|k)?sh|node|python[\d.]*|ruby|perl|php)`;
 /** `sh steps.txt`, `. ./limits.txt` and `awk -f rules.txt`. The first group has the flags. */
@@ -38,6 +39,8 @@ const PLAIN_TEXT = /\.(te?xt|example|sample|properties)$|(^|\/)[^.]+$/;
 
 const anyOf = (patterns: Iterable<string>): RegExp => new RegExp([...patterns].join('|') || '(?!)');
 const started = (line: string) => [...line.matchAll(RUNS_FILE), ...line.matchAll(RUNS_VALUE)];
+/** The names of a function's parameters, without their types and defaults. */
+const namesIn = (parameters: string): string[] => parameters.replace(/(?<!\{[^}]*)[:=][^,]*/g, '').match(/\w+/g) ?? [];
 /** `$here/lib.sh` is another file than the one in `$here`. */
 const variable = (name: string): string => String.raw`(?<![\w-])${name}\b(?!=|\}?"?/\w)`;
 
@@ -54,7 +57,7 @@ export class Runs {
       script.matchAll(/\bwhile\b(.*\bread\b.*)(?=[^]*?\bdone\s*<(.*))/g),
       ([, head, tail]) => `${head} <${tail}`,
     );
-    const code = script.replace(/^\s*(#|\/\/).*/gm, '').replace(/(?<=[([,|]) *\\?\n|\\\n(?=\s*\|)/g, ' ');
+    const code = script.replace(COMMENT, '').replace(/(?<=[([,|]) *\\?\n|\\\n(?=\s*\|)/g, ' ');
     this.lines = [...code.split('\n'), ...loops];
     const isUnknown = ([, , word = '']: RegExpMatchArray) => /[$*]|\{\}/.test(word) && !/\/[\w.-]+"?;?$/.test(word);
     this.runsUnknown = this.lines.some((line) => RUNS_TEXT.test(line) || started(line).some(isUnknown));
@@ -95,7 +98,7 @@ export class Runs {
         }
         for (const [definition = '', name, parameters] of functions) {
           if (line.includes(definition) || !new RegExp(`(?<![\\w.$-])${name}[( ]`).test(line)) continue;
-          if (parameters) for (const one of parameters.match(/\w+/g) ?? []) contents.add(variable(one));
+          if (parameters) for (const one of namesIn(parameters)) contents.add(variable(one));
           else (isSubstituted(line.replace(/'[^']*'/g, '')) ? contents : paths).add(String.raw`\$\{?[1-9@*]`);
         }
       }

@@ -46,7 +46,8 @@ const NAMES_MESSAGE =
   /(\b(message|msg|errors?)["']? ?: ?\[?|\breturn \[|(err|fail|problem|issue|violation)\w*\+=\()\s*f?$/i;
 /** A test of the machine or of the command line, and not of the project's files. */
 const TESTS_SETUP = /\bcommand -v |\bwhich[ (]|\$#|\bargv\b|\bImportError\b/;
-const IS_COMPARED = /^\s*((not )?in\b|[=!]=)|(\bin|[=!]=)\s*f?$/;
+const COMPARISON_BEFORE = /(\bin|[=!]=)\s*f?$/;
+const COMPARISON_AFTER = /^\s*((not )?in\b|[=!]=)/;
 const FILLED_IN = /%[-\d.]*[sdrb]|\{\d?\}|\\(?:033|e|x1b)\[[\d;]*m|\p{Cc}\[[\d;]*m/gu;
 
 const wordsIn = (text: string): string[] =>
@@ -94,7 +95,8 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
     const word =
       FAILS.test(call?.name ?? '') && own[0]!.kind === 'text' && /^[\w-]{3,}$/.test(own[0]!.text) ? own[0] : undefined;
     const isCompared = ({ start, end }: Literal) =>
-      [source.slice(end, end + 9), source.slice(Math.max(0, start - 9), start)].some((one) => IS_COMPARED.test(one));
+      COMPARISON_AFTER.test(source.slice(end, end + 9)) ||
+      COMPARISON_BEFORE.test(source.slice(Math.max(0, start - 9), start));
     const sentences = own.filter((one) => sentenceOf(one, labels) !== undefined && !isCompared(one));
     const isAssertion = /^assert/.test(call?.name ?? '');
     const first = sentences.at(isAssertion ? -1 : 0) ?? word;
