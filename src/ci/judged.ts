@@ -5,6 +5,7 @@ import type { Branches, Pipeline } from '../discover/pipelines/pipeline.js';
 import { readPipelines } from '../discover/pipelines/read.js';
 import { isBuildName, isCheckName } from '../discover/purpose.js';
 import { RepoFiles } from '../shell/repo-files.js';
+import { isKnown } from '../shell/unknown.js';
 import { shellWord } from '../base/words.js';
 import { toolsOf } from '../tools/index.js';
 import { type Check, checksIn, keyOf } from './checks.js';
@@ -126,7 +127,8 @@ export function* judgeEach(offered: PipelineGate[], ci: Ci): Generator<[Check, J
     // A hook runner that CI does not call is one finding, and not one for each of its hooks.
     const missing = (named.length > 0 ? named : inner).find((one) => !keys.has(one.key) && !isRun(one.name, one.cwd));
     const [program] = target.programs.filter((one) => toolsOf(one).length === 0);
-    const name = program ? kindOf(program) : gate.name;
+    const isHidden = program !== undefined && !isKnown(program.argv[0] ?? '');
+    const name = program && !isHidden ? kindOf(program) : gate.name;
     const check: Check | undefined =
       missing ??
       (inner.length > 0 ? undefined : { key: keyOf(name, cwd, files), name, kind: 'other', cwd, runs: [], files: [] });
@@ -136,6 +138,17 @@ export function* judgeEach(offered: PipelineGate[], ci: Ci): Generator<[Check, J
     keys.add(check.key);
     // An unknown program may be a task runner, whose arguments say what it is for.
     const shown = check.kind === 'other' ? (check.runs[0]?.label ?? check.name) : check.name;
-    yield [{ ...check, name: shown, runs: check.runs.length > 0 ? check.runs : [target] }, judgeGate(gate, ci)];
+    const judged = judgeGate(gate, ci);
+    // What cannot be read may lose its own failure before the pipeline sees it.
+    const doubt = isHidden &&
+      !missing &&
+      judged.status === 'enforced' && {
+        status: 'unknown' as const,
+        reason: `${judged.chain?.join(' → ')}: the files do not say which program it runs`,
+      };
+    yield [
+      { ...check, name: shown, runs: check.runs.length > 0 ? check.runs : [target] },
+      { ...judged, ...doubt },
+    ];
   }
 }

@@ -166,10 +166,11 @@ export function judge(target: Target, pipelines: Pipelines): Judgement {
   if (reason) return { status: 'unknown', place: doubt?.place, reason, routes: [] };
   if (whole) return whole;
   if (stages?.routes.length || stages?.isBarred) return stages;
+  const folder = pipelines.simulation.files.relative(target.cwd);
   return {
     status: 'absent',
     reason: 'no job runs it on a pull request or a push',
-    hint: `add a step that runs: ${target.label}`,
+    hint: `add a step${folder === '.' ? '' : ` in ${folder}`} that runs: ${target.label}`,
     routes: [],
   };
 }

@@ -35,6 +35,10 @@ const EACH_TOOL = {
     { ...steps('npm test'), ...scripts({ test: 'jest', lint: 'eslint .' }) },
     { jest: 'enforced', eslint: 'absent' },
   ],
+  'a recipe that a function of make writes': [
+    { ...steps('make lint'), Makefile: 'lint:\n\t@$(foreach dir,src,(cd $(dir) && mylint) &&) true\n' },
+    { lint: 'unknown' },
+  ],
   'a tool in a job that is switched off': [github({ a: job(['tsc'], { if: false }) }), { tsc: 'absent' }],
   'a masked run beside a kept part of it': [steps('pytest -m smoke', 'pytest || true'), { pytest: 'unenforced' }],
   'a masked part of a kept run': [steps('pytest -q', 'pytest -m slow src || true'), { pytest: 'enforced' }],

@@ -19,7 +19,7 @@ const LAUNCHERS = new Map([
     'pdm run': '-v',
     'pipx run': '--spec= --python=',
     'coverage run':
-      '--source= --rcfile= --include= --omit= --data-file= --context= -m -p --parallel* -a --append --branch',
+      '--source= --rcfile= --include= --omit= --data-file= --context= --debug= --concurrency= -m -p --parallel* -a --append --branch',
     env: '-u= -C=',
     dotenv: '-e= -v=',
     time: '-f= -o= -p -v',

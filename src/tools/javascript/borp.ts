@@ -6,7 +6,7 @@ export const borp: Tool = {
   languages: ['javascript'],
   commands: { borp: { catches: ['test'] } },
   flags: `-C --coverage --check-coverage --lines= -c= --concurrency= -t= --timeout= -r= --reporter= -p= --pattern=
-    --expose-gc`,
+    --functions= --branches= --statements= --expose-gc`,
   coverageFloor: /check-coverage/,
   settings: /^\.borp\.ya?ml$/,
 };

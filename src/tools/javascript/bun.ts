@@ -7,7 +7,7 @@ export const bun: Tool = {
   languages: ['javascript'],
   commands: { 'bun test': { catches: ['test'] } },
   flags: `-t= --test-name-pattern= --timeout= --bail --coverage* --preload= --reporter= --reporter-outfile=
-    --randomize`,
+    --randomize --jsx-*`,
   coverageFloor: /coverageThreshold/,
   settings: /^bunfig\.toml$/,
   whyNoCheck: byFlags({ fixes: '--update-snapshots -u' }),

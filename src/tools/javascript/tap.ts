@@ -6,7 +6,8 @@ export const tap: Tool = {
   languages: ['javascript'],
   commands: { tap: { catches: ['test'] } },
   flags: `-R= --reporter= -j= --jobs= -J -t= --timeout= -b --bail --node-arg= --100 --check-coverage
-    --coverage-report= --no-coverage --disable-coverage --allow-incomplete-coverage --show-full-coverage`,
+    --coverage-report= --no-coverage --disable-coverage --allow-incomplete-coverage --show-full-coverage
+    --allow-empty-coverage`,
   coverageFloor: /check-coverage|--100\b/,
   settings: /^\.taprc$/,
   sharedSettings: ['package.json'],

@@ -11,7 +11,7 @@ export const mypy: Tool = {
     --explicit-package-bases --scripts-are-modules --no-site-packages --enable-error-code=
     --disable-error-code= --show-* --hide-* --pretty --color-output --no-color-output --no-error-summary
     --no-incremental --cache-dir= --sqlite-cache --install-types --non-interactive --junit-xml= --html-report=
-    --txt-report= --cobertura-xml-report= -v --verbose`,
+    --txt-report= --cobertura-xml-report= -v --verbose --cache-fine-grained`,
   failsWith: { type: 'assignment' },
   settings: /^\.?mypy\.ini$/,
   sharedSettings: ['pyproject.toml', 'setup.cfg'],
