@@ -68,8 +68,12 @@ export function pool() {
   });
   box.sh('cat *.txt *.more install.sh | cksum >sum');
   box.commit();
-  const [one] = compare([[box, './verify.sh']], 5);
-  const before = box.trials;
-  const [fast] = compare([[box, `${CLI} -j 2 --fast`]]);
-  show('43 entangled rows, --fast / a gate run for each', fast, 43 * one, 0.22, `, ${(box.trials - before) / 3} runs`);
+  const [one, fast] = compare(
+    [
+      [box, './verify.sh'],
+      [box, `${CLI} -j 2 --fast`],
+    ],
+    5,
+  );
+  show('43 entangled rows, --fast / a gate run for each', fast, 43 * one, 0.22, `, ${box.trials / 5 - 1} runs`);
 }

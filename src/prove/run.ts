@@ -1,10 +1,11 @@
 import { digest } from '../base/bytes.js';
-import { CannotMeasure, ExpectedError, explain, interrupted, messageOf, UsageError } from '../base/errors.js';
+import { CannotMeasure, ExpectedError, explain, interrupted } from '../base/errors.js';
 import { tryGit } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { checkOptions, type RunOptions } from '../project/options.js';
 import { locate, originOf, type Project, recoverProject } from '../project/project.js';
 import { conclude, deriveFindings, emptyReport } from '../results/findings.js';
+import { gather } from '../results/gather.js';
 import type { Report, RunEvent } from '../results/report.js';
 import { select, type Selection } from '../select/select.js';
 import type { Table } from '../table/model.js';
@@ -105,18 +106,7 @@ async function runTable(options: RunOptions, started: number, emit: (event: RunE
 /** Runs a table and returns the report, whatever happens. It neither prints nor exits. */
 export async function run(options: RunOptions = {}): Promise<Report> {
   const started = Date.now();
-  const notes: string[] = [];
-  const emit = (event: RunEvent) => {
-    if (event.type === 'note') notes.push(event.text);
-    try {
-      options.onEvent?.(event);
-    } catch (error) {
-      throw new UsageError(`onEvent threw: ${messageOf(error)}`);
-    }
-  };
-  const { errors = [], ...facts } = await runTable(options, started, emit).catch((error: unknown): Facts => ({
-    errors: [explain(error)],
-  }));
+  const { facts, errors, notes } = await gather(options.onEvent, (emit) => runTable(options, started, emit));
   const report = { ...emptyReport(), ...facts, notes, durationMs: Date.now() - started };
   return conclude(report, options.signal?.aborted ? interrupted(errors) : errors);
 }

@@ -1,4 +1,4 @@
-import { type ExpectedError, explain } from '../base/errors.js';
+import { type ExpectedError, explain, messageOf, UsageError } from '../base/errors.js';
 import type { RunEvent } from './report.js';
 
 /** Does a command's work and keeps its notes for the report. What the work throws becomes one of the errors. */
@@ -9,7 +9,11 @@ export async function gather<Facts extends { errors?: ExpectedError[] }>(
   const notes: string[] = [];
   const emit = (event: RunEvent) => {
     if (event.type === 'note') notes.push(event.text);
-    onEvent?.(event);
+    try {
+      onEvent?.(event);
+    } catch (error) {
+      throw new UsageError(`onEvent threw: ${messageOf(error)}`);
+    }
   };
   const { errors = [], ...facts } = await work(emit).catch((error: unknown) => ({ errors: [explain(error)] }) as Facts);
   return { facts, errors, notes };

@@ -1,11 +1,11 @@
 // Which mutations go into which trials of a pool. A set of trials is a number with one bit for each trial.
-import { groupBy, pushTo } from '../base/collections.js';
+import { groupBy, pushTo, unique } from '../base/collections.js';
 import { Combination, pathsOf } from '../mutate/change.js';
 import type { Claim } from './strategy.js';
 
 export interface Design<C> {
   trials: number;
-  /** Each member's own trials. All sets are of one size, so none lies inside another. */
+  /** Each member's own trials. */
   sets: Map<C, number>;
 }
 
@@ -14,6 +14,9 @@ const MOST_MEMBERS = 2000;
 const MOST_OF_A_LABEL = 6;
 /** How many trials more than the fewest possible are considered, to fit in members that must stay apart. */
 const MOST_EXTRA_TRIALS = 6;
+
+/** After this many sets that would not do, a claim is left for the next pool. */
+const MOST_TRIES = 30;
 
 const choose = (n: number, k: number): number => (k === 0 ? 1 : (choose(n - 1, k - 1) * n) / k);
 
@@ -48,30 +51,59 @@ function conflictsAmong<C extends Claim>(claims: C[]): Map<C, C[]> {
   return conflicts;
 }
 
-/** Gives as many claims as it can a set of this size, beginning with those that are hardest to place. */
-function assign<C extends Claim>(claims: C[], conflicts: Map<C, C[]>, trials: number, size: number): Map<C, number> {
+/** The trials in which a label is expected to fail. */
+interface Pattern {
+  /** The set of each member that has the label. */
+  sets: number[];
+  all: number;
+  /** The trials of other members that lie wholly inside, so that nothing rules them out as a cause. */
+  blurred: number;
+}
+
+/** Each member needs one trial in which only it can have made its label fail. */
+const isTelling = ({ sets, blurred }: Pattern, more = 0): boolean => sets.every((set) => set & ~(blurred | more));
+
+/** The sets of one size, taken in strides, so that each trial holds about as many members as the next. */
+function spread(size: number, trials: number, members: number): Set<number> {
   const all = [...setsOfSize(size, trials)];
-  // Taken in strides, so that each trial holds about as many members as the next.
-  const stride = Math.max(1, Math.floor(all.length / claims.length));
-  const free = new Set([...all.filter((_, index) => index % stride === 0), ...all]);
+  const stride = Math.max(1, Math.floor(all.length / members));
+  return new Set([...all.filter((_, index) => index % stride === 0), ...all]);
+}
+
+/** Gives as many claims as it can a set of trials, in the order given. */
+function assign<C extends Claim>(
+  claims: C[],
+  conflicts: Map<C, C[]>,
+  trials: number,
+  sizeOf: (claim: C) => number,
+): Map<C, number> {
+  const free = new Map(unique(claims.map(sizeOf)).map((size) => [size, spread(size, trials, claims.length)]));
   const sets = new Map<C, number>();
-  const ofLabel = new Map<string, number>();
+  const patterns = new Map<string, Pattern>();
+  const around = (set: number) => [...patterns.values()].filter(({ all }) => !(set & ~all));
+  function patternWith(label: string, set: number): Pattern {
+    const before: Pattern = patterns.get(label) ?? { sets: [], all: 0, blurred: 0 };
+    const pattern = { sets: [...before.sets, set], all: before.all | set, blurred: 0 };
+    for (const other of sets.values())
+      if (!(other & ~pattern.all || before.sets.includes(other))) pattern.blurred |= other;
+    return pattern;
+  }
   for (const claim of claims) {
     const taken = (conflicts.get(claim) ?? []).reduce((bits, other) => bits | (sets.get(other) ?? 0), 0);
-    const siblings = claim.labels.reduce((bits, label) => bits | (ofLabel.get(label) ?? 0), 0);
-    // A member that lies inside the trials of a label's rows could pass for one of them.
-    const blursLabel = (set: number) =>
-      siblings !== 0 &&
-      [...sets].some(
-        ([other, its]) => !(its & ~(siblings | set)) && !other.labels.some((one) => claim.labels.includes(one)),
-      );
-    for (const set of free) {
-      if (set & taken || blursLabel(set)) continue;
-      sets.set(claim, set);
-      free.delete(set);
-      for (const label of claim.labels) ofLabel.set(label, set | (ofLabel.get(label) ?? 0));
-      for (const other of siblings ? free : []) if (!(other & ~(siblings | set))) free.delete(other);
-      break;
+    const choices = free.get(sizeOf(claim))!;
+    let tries = 0;
+    for (const set of choices) {
+      if (set & taken) continue;
+      if (++tries > MOST_TRIES) break;
+      const outer = around(set);
+      if (!outer.every((pattern) => isTelling(pattern, set))) choices.delete(set);
+      else if (claim.labels.every((label) => isTelling(patternWith(label, set)))) {
+        for (const pattern of outer) pattern.blurred |= set;
+        for (const label of claim.labels) patterns.set(label, patternWith(label, set));
+        sets.set(claim, set);
+        choices.delete(set);
+        break;
+      }
     }
   }
   return sets;
@@ -87,23 +119,35 @@ function combinable<C extends Claim>({ trials, sets }: Design<C>): Design<C> {
   return { trials, sets: kept };
 }
 
+/** The trials for all claims, if those that are left out get more pools like this one, or else a trial each. */
+function costOf({ trials, sets }: Design<unknown>, claims: number): number {
+  return trials * Math.floor(claims / sets.size) + Math.min(trials, claims % sets.size);
+}
+
 /** The pool that saves the most trials, if any saves one. Claims that it has no place for are left out. */
 export function designPool<C extends Claim>(candidates: C[]): Design<C> | undefined {
   const poolable = candidates.filter(({ mutation }) => Combination.isOnlyEdits(mutation));
   const byLabel = groupBy(poolable, ({ labels }) => labels[0]);
   const some = [...byLabel.values()].flatMap((own) => own.slice(0, MOST_OF_A_LABEL)).slice(0, MOST_MEMBERS);
   const conflicts = conflictsAmong(some);
-  const claims = some.toSorted((a, b) => (conflicts.get(b)?.length ?? 0) - (conflicts.get(a)?.length ?? 0));
+  const countOf = (claim: C) => conflicts.get(claim)?.length ?? 0;
+  const turnOf = (claim: C) => byLabel.get(claim.labels[0])!.indexOf(claim);
+  const claims = some.toSorted((a, b) => countOf(b) - countOf(a));
+  const inTurns = claims.toSorted((a, b) => turnOf(a) - turnOf(b));
 
   let fewest = 4;
   while (choose(fewest, fewest >> 1) < byLabel.size && choose(fewest, fewest >> 1) < MOST_MEMBERS) fewest++;
   let best: Design<C> | undefined;
-  const savingOf = (design?: Design<C>) => (design ? design.sets.size - design.trials : 0);
-  for (let trials = fewest; trials <= fewest + MOST_EXTRA_TRIALS && claims.length - trials > savingOf(best); trials++) {
+  let least = claims.length;
+  for (let trials = fewest; trials <= fewest + MOST_EXTRA_TRIALS && trials < least; trials++) {
     // Small sets come first: the fewer members a trial holds, the less they disturb one another.
     for (let size = 2; size <= trials >> 1 && choose(trials, size - 1) < 4 * claims.length; size++) {
-      const design = { trials, sets: assign(claims, conflicts, trials, size) };
-      if (savingOf(design) > savingOf(best)) best = design;
+      // All may fit if the hardest come first, with small sets. If not, most fit if each label gets a row before any gets two.
+      const hardestFirst = assign(claims, conflicts, trials, (one) => ((countOf(one) + 1) * size > trials ? 2 : size));
+      for (const sets of [hardestFirst, assign(inTurns, conflicts, trials, () => size)]) {
+        const cost = costOf({ trials, sets }, claims.length);
+        if (cost < least) [best, least] = [{ trials, sets }, cost];
+      }
     }
   }
   return best && combinable(best);

@@ -199,5 +199,11 @@ test('one pool takes rows of one label, rows that overlap, and a check that fail
   const settled = simulation.follow(pooled(designPool(claims), simulation.baseline, 2));
   const left = claims.filter((one) => !settled.has(one)).map(({ mutation }) => mutation.changes[0].path);
   assert.ok(left.includes('n4.more') && left.includes('other.txt'), `${left}`);
-  assert.ok(simulation.trials + left.length <= 14, `${simulation.trials} trials, and ${left}`);
+  assert.ok(simulation.trials + left.length <= 13, `${simulation.trials} trials, and ${left}`);
+});
+
+test('labels with many rows each are pooled a row at a time', () => {
+  const claims = numbered(35).flatMap((label) => numbered(4).map((row) => claim(label, `${label}-${row}.txt`)));
+  const { trials, sets } = designPool(claims);
+  assert.deepEqual([trials, sets.size], [7, 35]);
 });
