@@ -33,7 +33,7 @@ export interface Survey {
   rewrites?: string;
 }
 
-const INTERPRETER = /^(node|tsx|ts-node|jiti|zx|bun|deno|python|ruby|perl)$/;
+const INTERPRETER = /^(node|tsx|ts-node|vite-node|esno|jiti|zx|bun|deno|python|ruby|perl|php)$/;
 export const STARTS_PROGRAMS = /child_process|execa|tinyexec|subprocess|\bzx\b/;
 const MOST_MODULES = 50;
 

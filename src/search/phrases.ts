@@ -37,14 +37,16 @@ export function phraseOf(site: Site, { sites }: Guard): string {
   return (starts.find(isTelling) ?? starts.at(-1) ?? text) || site.pieces[0]!;
 }
 
-/** A `says` has no `…`. It takes the values from a line, if the script spells those out, or else the longest stretch. */
+/** A `says` has no `…`. It takes the values from a line, as far as the script spells those out, and then the longest stretch. */
 export function saysOf(site: Site, guard: Guard, lines: string[]): string {
-  const pieces = phraseOf(site, guard).split('…');
-  const pattern = new RegExp(pieces.map(escapeRegex).join('(.+?)') + (pieces.at(-1) === '' ? '$' : ''));
-  const [filled, ...values] = lines.map((line) => pattern.exec(line)).find(Boolean) ?? [];
-  const isWritten = (value: string) =>
-    /\p{L}/u.test(value) && site.script.text.includes(value.replace(/^["'`]|["'`.]+$/g, ''));
-  if (filled && filled.length <= 2 * LONGEST && values.every(isWritten)) return filled.trim();
+  const fixed = phraseOf(site, guard).split('…');
+  const pattern = new RegExp(fixed.map(escapeRegex).join('(.+?)') + (fixed.at(-1) === '' ? '$' : ''));
+  const [, ...values] = lines.map((line) => pattern.exec(line)).find(Boolean) ?? [];
+  const isWritten = (value = '') =>
+    /\p{L}/u.test(value) && value.length <= LONGEST && site.script.text.includes(value.replace(/^["'`]|["'`.]+$/g, ''));
+  const filled = fixed.reduce((text, piece, at) => text + (isWritten(values[at - 1]) ? values[at - 1]! : '…') + piece);
+  if (!filled.includes('…')) return filled.trim();
+  const pieces = filled.split('…');
   // A crash on a file would print its path too.
   const weight = (piece: string) => piece.replace(/\S*\/\S*/g, '').length;
   const [longest = ''] = pieces.sort((a, b) => weight(b) - weight(a));

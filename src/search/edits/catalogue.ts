@@ -212,12 +212,13 @@ export class Catalogue {
       additions: (planted) => this.safety.additions(file, state, planted),
     };
     yield* siblings(subject);
-    for (const one of wholeFile(subject)) {
-      if (one.kind === 'chmod' ? state.mode & 0o100 : this.opened.has(file)) yield one;
-    }
-    if (!this.opened.has(file) || text.includes('\0') || isLockFile(file)) return;
+    const isText = !text.includes('\0') && !isLockFile(file);
+    // A gate can learn a file's size without opening it.
+    const mayNotice = ({ kind }: Proposal) =>
+      kind === 'chmod' ? state.mode & 0o100 : this.opened.has(file) || kind === 'empty' || kind === 'grow in bytes';
+    yield* [...wholeFile(subject), ...(isText ? growth(subject, clues) : [])].filter(mayNotice);
+    if (!this.opened.has(file) || !isText) return;
     yield* plants(subject, this.texts, clues);
-    yield* growth(subject, clues);
     if (isData || isManifest(file) || /\.jsonc?$/.test(file)) yield* keyEdits(subject, clues, this.texts);
     if (!isData) return;
     if (!/\.jsonc?$/.test(file)) {

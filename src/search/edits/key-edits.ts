@@ -60,14 +60,14 @@ function* entryEdits(entries: Entry[], subject: Subject, all: Clue[]): Generator
       why: `Gives ${key} a wrong value.`,
       ...about,
     };
-    if (!isNamed || (typeof value !== 'string' && !Array.isArray(value))) continue;
+    if ((!isNamed && unnamed > 1) || (typeof value !== 'string' && !Array.isArray(value))) continue;
     yield {
       kind: 'empty value',
       step: entry.set(Array.isArray(value) ? [] : ''),
       why: `Leaves ${key} empty.`,
       ...about,
     };
-    if (Array.isArray(value)) continue;
+    if (!isNamed || Array.isArray(value)) continue;
     yield { kind: 'misname', step: entry.set('Not_A Name'), why: `Gives ${key} a value of the wrong form.`, ...about };
     for (const [most, limit] of limitsIn(all, 20, 2048)) {
       const why = `Makes ${key} longer than ${most} characters.`;

@@ -15,7 +15,11 @@ const TOKENS: Record<Syntax, RegExp> = {
 };
 const REGEX = /\/((?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.)*\])+)\/([a-z]*)/y;
 /** After these a slash starts a regex. After any other token it divides. */
-const BEFORE_REGEX = /^([(,=:[!&|?{;>+]|return|of|in|case|)$/;
+const BEFORE_REGEX: Record<Syntax, RegExp> = {
+  javascript: /^([(,=:[!&|?{;>+]|return|of|in|case|)$/,
+  // Python has none. Ruby and Perl, which are read as Python, have `text =~ /x/`.
+  python: /^[~(]$/,
+};
 const KEYWORD = /^(if|elif|for|while|switch|catch|return|in|of|and|or|not|else|with|await|yield)$/;
 const TAKES_PATTERN = /^(RegExp|re\.\w+|regexp\.\w+)$/;
 const JOINS_PATH = /^((\w+\.)*(join|resolve|joinpath)|Path)$/;
@@ -107,7 +111,7 @@ export function codeLiterals(source: string, syntax: Syntax): { literals: Litera
       else add('text', text);
     };
     REGEX.lastIndex = start;
-    const regex = token === '/' && syntax === 'javascript' && BEFORE_REGEX.test(previous) && REGEX.exec(source);
+    const regex = token === '/' && BEFORE_REGEX[syntax].test(previous) && REGEX.exec(source);
     if (string) {
       isClosed &&= !(syntax === 'python' && string.length === 2 && source[tokens.lastIndex] === string[0]);
       addString(syntax === 'python' ? pythonString(string, prefix) : unescaped(string.slice(1, -1)));

@@ -30,6 +30,7 @@ export interface Message extends Span {
 }
 
 const PRINTS = /^(echo|printf|print|puts|console\.\w+|(\w+\.)*std(err|out)\.write|fmt\.\w+)$/;
+const THROWS = /^(\w*Error|SystemExit|sys\.exit)$/;
 const COMPARES =
   /(^|\.)(includes|has|get|count|find\w*|index\w*|(starts|ends)with|r?split\w*|replace\w*|[lr]?strip|join|add_argument|ArgumentParser|\w*exec\w*|spawn\w*|e?grep|rg|git|sed|awk|test|\[)$/i;
 const REASSURES =
@@ -61,8 +62,10 @@ function sentenceOf({ kind, text }: Literal, labels: Set<string>): string | unde
   if (labels.has(text)) return text;
   const lines = text.replace(FILLED_IN, hole('')).split(/\n|\\n/);
   return lines.slice(0, lines[0]?.trim() ? 1 : 2).find((line) => {
-    const words = wordsIn(line.replace(FAILING_LEAD, '')).join(' ');
-    if (FAILING_LEAD.test(line)) return /[\p{L}\d]/u.test(piecesOf(line.replace(FAILING_LEAD, '')).join(''));
+    // Variables that come first may be colours.
+    const fixed = piecesOf(line).join(' ');
+    if (FAILING_LEAD.test(fixed)) return /[\p{L}\d]/u.test(fixed.replace(FAILING_LEAD, ''));
+    const words = wordsIn(line).join(' ');
     return /\S\s+\S/.test(line) ? words.length >= 5 : /\p{Lo}{3}/u.test(words);
   });
 }
@@ -156,8 +159,11 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
       });
     }
   }
-  for (const one of messages.filter(({ call }) => PRINTS.test(call?.name ?? '')).slice(-2)) {
-    if (messages.length > 1 && SUMS_UP.test(one.literals[0]!.text.replace(FILLED_IN, hole('')))) one.role = 'summary';
+  for (const one of messages
+    .filter(({ call }) => [PRINTS, THROWS].some((name) => name.test(call?.name ?? '')))
+    .slice(-2)) {
+    const texts = [one.sentence, one.literals[0]!.text.replace(FILLED_IN, hole(''))];
+    if (messages.length > 1 && texts.some((text) => SUMS_UP.test(text))) one.role = 'summary';
   }
   return messages.sort((a, b) => a.start - b.start);
 }
