@@ -88,7 +88,11 @@ export async function findingsOfRun(
     if (!gate || !label || !OF_A_CHECK.includes(kind)) return place;
     // A script that cannot be read costs the finding its line, and must not cost the run its report.
     if (!scripts.has(name)) scripts.set(name, await scriptsOf(gate, project, table).catch(() => []));
-    return placeOfLabel(label, scripts.get(name) ?? []) ?? place;
+    // In `status … is unknown`, the script has a variable in place of the `…`.
+    const [longest = label] = label.split(/ *… */).sort((a, b) => b.length - a.length);
+    const says = asList(result?.says);
+    const texts = label === name ? [...says, longest] : [longest, ...says];
+    return texts.map((text) => placeOfLabel(text, scripts.get(name) ?? [])).find(Boolean) ?? place;
   }
 
   const places = new Map<string, Place | undefined>();

@@ -66,6 +66,7 @@ function toResult(task: Task, label: string | null, outcome: Outcome, noSkips = 
     place: row.place,
     ...(!ok && hint && { hint }),
     ...(outcome.output && { output: outcome.output }),
+    ...(row.says && { says: row.says }),
     ...(row.why && { why: row.why }),
     ...(gap && { gap }),
     ...(gate.advisory && { advisory: true }),

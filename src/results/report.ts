@@ -34,6 +34,7 @@ const result = z.object({
   output: z.optional(z.string()),
   /** The path of the whole output, for a finding. */
   log: z.optional(z.string()),
+  says: z.optional(z.string()),
   why: z.optional(z.string()),
   gap: z.optional(z.string()),
   advisory: z.optional(z.boolean()),

@@ -129,12 +129,9 @@ export class Listener {
         return [];
       }
       const target = this.guard.sites.find(({ role, pieces }) => role === 'target' && pieces[0] === label);
-      const match = target ?? siteOf(this.guard, line);
-      const site =
-        match &&
-        !planted.some((text) => line.includes(text) && text !== label && fit(match, text) && !FAILING_LEAD.test(line))
-          ? match
-          : undefined;
+      const isEcho = (site: Site) =>
+        !FAILING_LEAD.test(line) && planted.some((text) => text !== label && line.includes(text) && fit(site, text));
+      const site = target ?? siteOf(this.guard, line, isEcho);
       const isLasting = label !== undefined && (ofTools.some((one) => one.label === label) || this.isLasting(label));
       const rest = label && !isLasting && !site && !this.paths.has(label) ? label : '';
       const words = [rest.replace(/\S*[\d./]\S*/g, '').trim()].filter((one) => one && this.mayBeSaved(one, trial));
@@ -160,8 +157,10 @@ export class Listener {
       !site || (site.role !== 'summary' && (label !== undefined || this.checks.has(site) || FAILING_LEAD.test(line)));
     const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary')];
     const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
+    // A script may end by throwing the list of all that it has found.
+    const throwsSummary = siteOf(this.guard, trial.exception ?? '')?.role === 'summary';
     const crashed =
-      cutShort(trial) !== undefined || threw || (telling.length === 0 && lines.some((line) => BROKE_DOWN.test(line)));
+      cutShort(trial) !== undefined || (threw && !throwsSummary) || (telling.length === 0 && lines.some((line) => BROKE_DOWN.test(line)));
     // A bare `grep` says nothing but the line that it found.
     const echo = () =>
       planted.find((text) => lines.some((line) => line.endsWith(text) && !this.usual.has(shapeOf(line))));

@@ -47,6 +47,18 @@ test("a survivor is placed in the script that the gate's command leads to, and e
   assert.deepEqual([findings[0].row, gates[0].run], [results[0].place, 'npm run -s check']);
 });
 
+test('a survivor of a gate that names no checks is told and placed by its words', async (t) => {
+  const box = sandbox(t, {
+    'a.txt': 'a\n',
+    'guard.sh': '#!/bin/sh\nif false; then echo "a marker is left"; exit 1; fi\n',
+    table: {
+      gate: { run: './guard.sh', format: 'exit' },
+      rows: [{ files: 'a.txt', says: 'a marker is left', mutation: { append: 'TODO' } }],
+    },
+  });
+  assert.match((await box.cli([], 1)).stdout, /survived +gate: a marker is left[^]*at: guard\.sh:2/);
+});
+
 test('each kind of finding shows again from its command, after a merge of shards too', async (t) => {
   const gates = {
     main: { run: './verify.sh', checks: { run: "printf '%s\\n' a b c mute" }, exempt: { mute: 'it is only declared' } },

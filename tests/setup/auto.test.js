@@ -76,6 +76,24 @@ test('init takes --gate more than once', async (t) => {
   assert.match(stdout, /\(\.\/one\.sh\) is green[^]*\(\.\/two\.sh\) is green/);
 });
 
+test('a gate that throws the list of its complaints gets a row for each', async (t) => {
+  const guard = `import fs from 'node:fs';
+const failures = [];
+const stale = ['this release has not been published yet'];
+const text = fs.readFileSync('a.md', 'utf8');
+for (const phrase of stale) if (text.includes(phrase)) failures.push(\`stale text: \${phrase}\`);
+if (fs.statSync('LICENSE').size === 0) failures.push('the licence is empty');
+if (failures.length) throw new Error(\`Validation failed:\\n\${failures.join('\\n')}\`);
+`;
+  const box = sandbox(t, { 'guard.mjs': guard, 'a.md': '# A\n', LICENSE: 'MIT\n', table: { gate: 'node guard.mjs' } });
+  await box.cli(['add', '--auto'], 0, { writes: true });
+  const { results } = await box.expect(['proven', 'proven']);
+  assert.deepEqual(
+    results.map(({ says }) => says),
+    ['stale text', 'the licence is empty'],
+  );
+});
+
 test('a dead check makes the search fail, and a complaint of the command line does not', async (t) => {
   const script = (more) => `#!/bin/sh
 [ -z "$1" ] || { echo "usage: guard.sh" >&2; exit 2; }

@@ -63,7 +63,8 @@ export function resultLine(results: Result[], noun?: string): Entry {
   return {
     tone: first.advisory && !first.ok ? 'warn' : toneOf(first),
     kind: first.verdict,
-    title: nameOf(first),
+    // A gate that names no checks is its own label, so only the words tell its rows apart.
+    title: first.label === first.gate && first.says ? `${first.label}: ${first.says}` : nameOf(first),
     remark,
     body: [],
   };

@@ -188,14 +188,14 @@ export function readGuard(scripts: Script[], labels: string[] = [], usual: strin
 }
 
 /** The site that printed a line: the one of whose text it holds the most. A call outranks a list. */
-export function siteOf({ sites }: Guard, line: string): Site | undefined {
+export function siteOf({ sites }: Guard, line: string, isRuledOut?: (site: Site) => boolean): Site | undefined {
   const hasRule = ({ rule }: Site) => rule && new RegExp(`(?<![\\w-])${escapeRegex(rule.text)}(?![\\w-])`).test(line);
   // One word occurs in many a path and in what a search prints.
   const isChance = ({ pieces }: Site) =>
     /^[\w-]+$/.test(pieces.join(' ')) && /^\S*[/:]\S/.test(line) && !FAILING_LEAD.test(line);
   const scored = sites.flatMap((site) => {
     const length = site.role === 'target' || isChance(site) ? 0 : fit(site, line);
-    return length === 0
+    return length === 0 || isRuledOut?.(site)
       ? []
       : { site, score: length + (hasRule(site) ? 0.5 : 0) + (site.role === 'listed' && length < 20 ? -20 : 0) };
   });
