@@ -9,6 +9,7 @@ import type { Baseline } from '../verdict/baseline.js';
 import { reportedChecks } from '../verdict/coverage.js';
 import { distinctText, failedChecks } from '../verdict/suspects.js';
 import { checkSites, type Guard, type Site, siteOf } from './source/guard.js';
+import { hasHole, piecesOf } from './source/literal.js';
 import { FAILING_LEAD, fit } from './source/messages.js';
 
 const MOST_LINES = 5000;
@@ -62,8 +63,8 @@ function merged(complaints: Complaint[]): Complaint[] {
 export class Listener {
   /** The checks that the gate lists when it passes. */
   readonly listed: string[];
-  /** It lists files as if they were checks, as in `✓ docs/a.md`. */
-  readonly listsFiles: boolean;
+  /** The lines of success that are about one item of a check, as in `✓ docs/a.md` and `✓ the flag --fast is documented`. */
+  readonly items: Set<string>;
   private readonly paths: Set<string>;
   private readonly usual: Set<string>;
   private readonly source: Set<string>;
@@ -76,8 +77,13 @@ export class Listener {
   ) {
     this.paths = new Set(files.flatMap((file) => [...ancestors(file)].flatMap((one) => [one, path.basename(one)])));
     const reported = baseline.reader.gate.format === 'exit' ? [] : reportedChecks(baseline);
-    this.listed = reported.filter((label) => !this.isOfFile(label));
-    this.listsFiles = this.listed.length < reported.length;
+    const filledIn = reported.filter((label) => !this.isWritten(label));
+    const repeated = guard.clues
+      .filter(({ text }) => hasHole(text) && /\p{L} +\p{L}|\p{L}{8}/u.test(piecesOf(text).join('\n')))
+      .map(({ text }) => filledIn.filter((label) => fit({ pieces: piecesOf(text).map((one) => one.trim()) }, label)))
+      .filter((labels) => labels.length > 1);
+    this.items = new Set([...reported.filter((label) => this.isOfFile(label)), ...repeated.flat()]);
+    this.listed = reported.filter((label) => !this.items.has(label));
     this.usual = new Set(linesIn(baseline.trial).map(shapeOf));
     this.source = new Set(guard.scripts.flatMap(({ text }) => text.split('\n').map((line) => line.trim())));
     this.checks = new Set(checkSites(guard));
@@ -86,7 +92,11 @@ export class Listener {
   /** Whether a label is the same whatever is broken. One that is a file's name or holds a count is not. */
   isLasting(label: string): boolean {
     const { baseline } = this;
-    if (baseline.reader.labels.has(label) || (baseline.checkOf(label) && !this.isOfFile(label))) return true;
+    if (
+      baseline.reader.labels.has(label) ||
+      (baseline.checkOf(label) && !this.items.has(label) && !this.isOfFile(label))
+    )
+      return true;
     return this.isWritten(label) && !(/[./]/.test(label) && this.paths.has(label));
   }
 
@@ -160,7 +170,9 @@ export class Listener {
     // A script may end by throwing the list of all that it has found.
     const throwsSummary = siteOf(this.guard, trial.exception ?? '')?.role === 'summary';
     const crashed =
-      cutShort(trial) !== undefined || (threw && !throwsSummary) || (telling.length === 0 && lines.some((line) => BROKE_DOWN.test(line)));
+      cutShort(trial) !== undefined ||
+      (threw && !throwsSummary) ||
+      (telling.length === 0 && lines.some((line) => BROKE_DOWN.test(line)));
     // A bare `grep` says nothing but the line that it found.
     const echo = () =>
       planted.find((text) => lines.some((line) => line.endsWith(text) && !this.usual.has(shapeOf(line))));

@@ -53,12 +53,14 @@ export class Rows {
     const { guard, baseline, listener, isFixed } = this.setting;
     const place = ({ site }: FoundRow) => (site ? guard.sites.indexOf(site) : guard.sites.length);
     const rows = [...this.rows.values()];
-    const isListed = listener.listed.length > 1 || rows.some(({ row }) => row.label && baseline.checkOf(row.label));
+    const isListed =
+      listener.listed.length > listener.items.size &&
+      (listener.listed.length > 1 || rows.some(({ row }) => row.label && baseline.checkOf(row.label)));
     const mayList = baseline.reader.gate.checks === 'reported' && !isListed && !isFixed;
     const rowless = checkSites(guard).filter((site) => !rows.some((one) => one.site === site));
     const named = rows.map(({ site, row }) => ({ site, name: row }));
-    // If the gate has a line of success for each file, each new file would need a row.
-    const checks = mayList ? (checksFor(named, rowless) ?? (listener.listsFiles ? false : undefined)) : undefined;
+    // If the gate has a line of success for each item, each new item would need a row.
+    const checks = mayList ? (checksFor(named, rowless) ?? (listener.items.size > 0 ? false : undefined)) : undefined;
     return {
       rows: rows.sort((a, b) => place(a) - place(b)),
       keys: { ...this.naming?.keys, ...(checks !== undefined && { checks }) },

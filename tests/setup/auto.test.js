@@ -94,6 +94,20 @@ if (failures.length) throw new Error(\`Validation failed:\\n\${failures.join('\\
   );
 });
 
+test('a line of success for each item and a last line of failure are no checks', async (t) => {
+  const guard = `#!/bin/sh
+no() { echo "✗ $1"; failed=1; }
+for flag in fast slow; do
+  if grep -q -- "--$flag" a.md; then echo "✓ the flag $flag is documented"; else no "the manual lacks the flag $flag"; fi
+done
+if grep -q TODO a.md; then no "a marker is left"; fi
+if [ -n "$failed" ]; then echo "✗ docs: mend the manual"; exit 1; fi
+`;
+  const box = sandbox(t, { 'guard.sh': guard, 'a.md': 'Use --fast\nor --slow\n', table: { gate: './guard.sh' } });
+  await box.cli(['add', '--auto'], 0, { writes: true });
+  await box.expect(['proven', 'proven', 'proven']);
+});
+
 test('a dead check makes the search fail, and a complaint of the command line does not', async (t) => {
   const script = (more) => `#!/bin/sh
 [ -z "$1" ] || { echo "usage: guard.sh" >&2; exit 2; }

@@ -89,6 +89,17 @@ export function fit({ pieces }: Pick<Message, 'pieces'>, line: string): number {
   return length;
 }
 
+/** A summary comes last. Its words say so, or it is printed as the script exits, where the checks have a function to complain with. */
+function markSummaries(messages: Message[]): void {
+  const isDirect = ({ call }: Message) => [PRINTS, THROWS].some((name) => name.test(call?.name ?? ''));
+  const gathered = messages.filter((one) => one.role === 'complaint' && one.call && !isDirect(one) && !one.stops);
+  for (const one of messages.length > 1 ? messages.filter(isDirect).slice(-2) : []) {
+    const texts = [one.sentence, one.literals[0]!.text.replace(FILLED_IN, hole(''))];
+    const endsScript = one.stops && gathered.length > 1 && gathered.every(({ start }) => start < one.start);
+    if (endsScript || texts.some((text) => SUMS_UP.test(text))) one.role = 'summary';
+  }
+}
+
 /** `labels` are the checks that the gate names when it passes, and `usual` the lines that it prints then. */
 export function messagesOf(source: string, literals: Literal[], labels: Set<string>, usual: string[]): Message[] {
   const messages: Message[] = [];
@@ -159,11 +170,6 @@ export function messagesOf(source: string, literals: Literal[], labels: Set<stri
       });
     }
   }
-  for (const one of messages
-    .filter(({ call }) => [PRINTS, THROWS].some((name) => name.test(call?.name ?? '')))
-    .slice(-2)) {
-    const texts = [one.sentence, one.literals[0]!.text.replace(FILLED_IN, hole(''))];
-    if (messages.length > 1 && texts.some((text) => SUMS_UP.test(text))) one.role = 'summary';
-  }
+  markSummaries(messages);
   return messages.sort((a, b) => a.start - b.start);
 }

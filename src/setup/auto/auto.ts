@@ -192,7 +192,9 @@ class AutoRun {
       ({ row }) => ({ id: '', targets: new Map([[gate.name, [row.label ?? gate.name]]]), says: row.says }) as Row,
     );
     const declared = (await new Conditions(campaign.shell, campaign.workspaces.all[0], gate).declaredChecks()) ?? [];
-    const misses = result.misses ?? [];
+    // Once `checks` lists the script's messages, a line of success needs no row of its own.
+    const isStillAsked = ({ site, refusal }: Miss) => site ?? refusal ?? result.keys.checks === undefined;
+    const misses = (result.misses = result.misses?.filter(isStillAsked) ?? []);
     for (const name of uncoveredChecks(gate, [...own, ...fresh], declared).filter(
       (one) => !label || messageHolds(one, label),
     )) {
