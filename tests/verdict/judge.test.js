@@ -58,6 +58,14 @@ test("two of a script's own complaints are rivals, however it words them", () =>
   }
 });
 
+test('a last line that sums the gate up is no rival', () => {
+  const verdictWith = (last) => outcomeOf('lint', printing(['ok lint'], ['FAIL lint', last])).verdict;
+  for (const last of ['❌ FAILED', '❌ Gate failed', 'RESULT: FAIL', '✗ verify failed', '✗ Pre-commit checks failed']) {
+    assert.equal(verdictWith(last), 'proven', last);
+  }
+  for (const last of ['✗ tests failed', '✗ links.sh failed']) assert.equal(verdictWith(last), 'noticed', last);
+});
+
 test('a warning or a place that a harmless edit prints too is no evidence', () => {
   for (const line of ['WARN lint', 'a.txt:1: changed since the last run [lint]']) {
     const onAnyChange = (broken) => [Number(isBroken(broken)), ...(broken.size > 0 ? [line] : [])];

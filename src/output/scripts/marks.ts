@@ -8,7 +8,7 @@ import { endsOf, fileIn, qualified } from '../names.js';
 import { detach } from '../output.js';
 import { inSuite } from '../failures.js';
 import { TapNotes } from '../tap-notes.js';
-import { saysNotRun } from './wording.js';
+import { IS_WHOLE_GATE, saysNotRun } from './wording.js';
 
 const WORDS = {
   passed: ['ok', 'OK', 'PASS', '✓', '✔'],
@@ -71,7 +71,11 @@ function nameOf({ word, rest }: Marked, { isLabel }: Names): string | undefined 
   const bare = (word.endsWith('ok') ? name.replace(/^\d+ /, '') : name).replace(/^- /, '');
   if (isTap) return bare.replace(/\\([#\\])/g, '$1');
   const inner = /ed\b|^\[/i.test(bare) ? NAME_AMONG_WORDS.exec(bare)?.slice(1).find(Boolean) : undefined;
-  return inner !== undefined && isLabel(inner) ? inner : bare;
+  if (inner !== undefined && isLabel(inner)) return inner;
+  // `✗ verify failed` sums the gate up, where `✗ tests failed` and `✗ lint.sh failed` may be checks of it.
+  const sumsUp =
+    inner !== undefined && bare.endsWith(' failed') && IS_WHOLE_GATE.test(inner) && !/test|\./i.test(inner);
+  return sumsUp ? undefined : bare;
 }
 
 function diagnosticOf(line: string, check: string, { rest, status }: Marked, names: Names, tool?: string): Mark | Test {

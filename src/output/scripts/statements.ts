@@ -3,11 +3,7 @@ import { type Diagnostic, placeAt, type Status } from '../diagnostic.js';
 import type { Names } from '../format.js';
 import type { KnownTools } from '../known-tools.js';
 import { fileIn } from '../names.js';
-import { ANY_VERDICT, NOUN, statusOfRemark, statusOfVerdict } from './wording.js';
-
-/** Names for the gate as a whole, which fails when any check does. */
-const WHOLE_GATE = String.raw`${NOUN}s?|verify|verification|validation|ci|command|run|commit|pre-commit|husky|all|\S+\.sh`;
-const IS_WHOLE_GATE = new RegExp(`^(?:${WHOLE_GATE})$`, 'i');
+import { ANY_VERDICT, IS_WHOLE_GATE, NOUN, statusOfRemark, statusOfVerdict, WHOLE_GATE } from './wording.js';
 
 /** Times, rules, bullets and counters. */
 const ORNAMENT = new RegExp(
@@ -114,7 +110,10 @@ function remark(subject: Subject, said: string, names: Names): Reading | undefin
 
 /** Tools' tallies, as `Found 2 errors` and `test result: FAILED`, have the form of a statement too. */
 const isLikeCheck = ({ name, rest }: Subject): boolean =>
-  !IS_WHOLE_GATE.test(name) && !/^(?:[A-Z][a-z]+|result|status|cause)$/.test(name) && !/^\W*\d/.test(rest);
+  !IS_WHOLE_GATE.test(name) &&
+  !/^[A-Z][a-z]+$/.test(name) &&
+  !/^(?:result|status|cause|overall|fail(?:ed)?)$/i.test(name) &&
+  !/^\W*\d/.test(rest);
 
 const part = ({ source }: RegExp): string => `(?:${source.replace(/^\^|(?<=\|)\^/g, '')})`;
 /** Each statement about a name that no row has starts like this. Most lines do not, and need no closer look. */

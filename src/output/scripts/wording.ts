@@ -3,6 +3,10 @@ import type { Status } from '../diagnostic.js';
 
 export const NOUN = '(?:check|step|rule|test|hook|job|task|script|stage|gate|target)';
 
+/** Names for the gate as a whole, which fails when any check does. */
+export const WHOLE_GATE = String.raw`${NOUN}s?|verify|verification|validation|ci|command|run|commit|pre-commit|husky|all|\S+\.sh`;
+export const IS_WHOLE_GATE = new RegExp(`^(?:${WHOLE_GATE})(?: checks)?$`, 'i');
+
 const PROBLEMS = '(?:error|problem|failure|violation|issue|finding|offen[cs]e)s?';
 const SOME = String.raw`(?:[1-9]\d*|an?|some)`;
 const FAILED = [
