@@ -1,6 +1,6 @@
 // What a gate complained of in a trial, also where no format knows its output.
 import path from 'node:path';
-import { groupBy } from '../base/collections.js';
+import { asList, groupBy } from '../base/collections.js';
 import { ancestors } from '../base/paths.js';
 import { cutShort } from '../output/observation.js';
 import { detach } from '../output/output.js';
@@ -28,6 +28,8 @@ export interface Complaint {
   /** The name that the gate's format reads in it. */
   label?: string;
   site?: Site;
+  /** Where `site` is an item of a list, the complaint that prints it, as in `fail(`it has ${item}`)`. */
+  outer?: Site;
   targets: Target[];
 }
 
@@ -142,12 +144,13 @@ export class Listener {
       const isEcho = (site: Site) =>
         !FAILING_LEAD.test(line) && planted.some((text) => text !== label && line.includes(text) && fit(site, text));
       const site = target ?? siteOf(this.guard, line, isEcho);
+      const outer = site?.role === 'listed' ? siteOf(this.guard, line, (one) => !this.checks.has(one)) : undefined;
       const isLasting = label !== undefined && (ofTools.some((one) => one.label === label) || this.isLasting(label));
       const rest = label && !isLasting && !site && !this.paths.has(label) ? label : '';
       const words = [rest.replace(/\S*[\d./]\S*/g, '').trim()].filter((one) => one && this.mayBeSaved(one, trial));
-      const targets = [...(isLasting ? [label] : words), ...(site ? [site] : [])];
+      const targets = [...(isLasting ? [label] : words), ...asList(outer), ...asList(site)];
       const near = lines.slice(Math.max(0, index - 2), index + 3).join('\n');
-      return targets.length > 0 ? [{ lines: [line], near, label, site, targets }] : [];
+      return targets.length > 0 ? [{ lines: [line], near, label, site, outer, targets }] : [];
     });
     // A report, or a tool that spreads a failure over several lines, names a check on no line of the log.
     const apart = [...marks, ...ofTools].filter(
@@ -163,8 +166,10 @@ export class Listener {
       })),
     );
 
-    const isSure = ({ label, site, lines: [line = ''] }: Complaint) =>
-      !site || (site.role !== 'summary' && (label !== undefined || this.checks.has(site) || FAILING_LEAD.test(line)));
+    const isSure = ({ label, site, outer, lines: [line = ''] }: Complaint) =>
+      !site ||
+      outer !== undefined ||
+      (site.role !== 'summary' && (label !== undefined || this.checks.has(site) || FAILING_LEAD.test(line)));
     const ranks = [heard.filter(isSure), heard.filter(({ site }) => site?.role !== 'summary')];
     const telling = (isRed ? ranks : ranks.slice(0, 1)).find((rank) => rank.length > 0) ?? [];
     // A script may end by throwing the list of all that it has found.
@@ -181,8 +186,8 @@ export class Listener {
     if (words && this.mayBeSaved(words, trial)) {
       telling.push({ lines: lines.filter((line) => line.includes(words)), near: lines.join('\n'), targets: [words] });
     }
-    const alike = groupBy(telling, ({ targets, site }) =>
-      targets.map((one) => (one === site ? this.guard.sites.indexOf(site) : one)).join('\n'),
+    const alike = groupBy(telling, ({ targets }) =>
+      targets.map((one) => (typeof one === 'string' ? one : this.guard.sites.indexOf(one))).join('\n'),
     );
     const complaints = [...alike.values()].map((all) => ({
       ...{ ...all[0]!, lines: all.flatMap((one) => one.lines).slice(0, 200) },

@@ -3,7 +3,7 @@ import { groupBy, unique } from '../base/collections.js';
 import { messageHolds } from '../output/messages.js';
 import type { Catalogue } from './edits/catalogue.js';
 import { type Edit, type Kind, mistakeOf } from './edits/edit.js';
-import { type Clue, type Guard, pathIn, type Site } from './source/guard.js';
+import { checkSites, type Clue, type Guard, pathIn, type Site } from './source/guard.js';
 
 const MOST_PARTS = 40;
 const MOST_SCOPES = 36;
@@ -23,7 +23,7 @@ export function isNewPart(edit: Edit, found: Edit[]): boolean {
     hint !== undefined && edit.clues.some(({ pattern, isPlainest }) => isPlainest && planted?.search(pattern!) === 0);
   const isImplied = (one: Edit) =>
     edit.kind === 'remove'
-      ? one.kind === 'remove' && edit.subject.includes(one.subject)
+      ? one.kind === 'remove' && (edit.subject.includes(one.subject) || messageHolds(one.subject, edit.subject))
       : edit.kind.startsWith('plant') && one.kind.startsWith('plant') && messageHolds(edit.subject, one.subject);
   return !found.some(
     (one) =>
@@ -78,9 +78,9 @@ export function otherParts(
 }
 
 /** The folders, endings and files that a check searches. Where it names none itself, those that the script does. */
-export function scopesOf(site: Site | undefined, first: Edit, catalogue: Catalogue, { sites }: Guard): Clue[] {
+export function scopesOf(site: Site | undefined, first: Edit, catalogue: Catalogue, guard: Guard): Clue[] {
   const own = catalogue.scopes.filter((clue) => site?.clues.has(clue));
-  const isShared = (clue: Clue) => !sites.some(({ clues, role }) => role === 'complaint' && clues.has(clue));
+  const isShared = (clue: Clue) => !checkSites(guard).some(({ clues }) => clues.has(clue));
   const scopes = own.some(({ names }) => names!(first.file)) ? own : [...own, ...catalogue.scopes.filter(isShared)];
   return [...groupBy(scopes, ({ text }) => pathIn(text)).values()].map(([one]) => one!).slice(0, MOST_SCOPES);
 }

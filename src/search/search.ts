@@ -17,7 +17,7 @@ import { openedFiles } from './opened.js';
 import { inNewFiles, inScope, isNewPart, otherParts, scopesOf } from './parts.js';
 import { type FoundRow, type Hit, Rows, type Setting } from './rows.js';
 import { AT_ONCE, type Quest, Sieve } from './sieve.js';
-import { checkSites, type Guard, readGuard, type Script } from './source/guard.js';
+import { checkSites, type Guard, readGuard, type Script, type Site } from './source/guard.js';
 
 const POOLS_OF_A_KIND = 10;
 /** The search gives up on the checks that are left after this many runs with no new row. */
@@ -72,6 +72,9 @@ class Search implements Quest {
   private readonly parts = new Map<Target, Edit[]>();
   /** The files in which any added line fails the gate, with no message to tell one such failure from another. */
   private readonly pinned = new Set<string>();
+  /** The items of a list are looked for in the same files, so only the first that a complaint prints is tried in each. */
+  private readonly firstItems = new Map<Site, Site>();
+  private readonly laterItems = new Set<Target>();
   private lastFind = 0;
 
   constructor(
@@ -179,7 +182,9 @@ class Search implements Quest {
     if (saved) this.task.onRow(saved, this.found);
   }
 
-  private addPart(edit: Edit, { targets, site, label }: Complaint): void {
+  private addPart(edit: Edit, { targets, site, outer, label }: Complaint): void {
+    if (outer && site && !this.firstItems.has(outer)) this.firstItems.set(outer, site);
+    if (outer && site && this.firstItems.get(outer) !== site) this.laterItems.add(site);
     pushTo(this.parts, targets.at(-1)!, edit);
     if (edit.kind === 'touch' && !site && !label) this.pinned.add(edit.file);
   }
@@ -242,6 +247,7 @@ class Search implements Quest {
     const { likely, possible } = otherParts(found, site, catalogue, all);
     yield* sieve.tryAgain(likely, quest);
     yield* sieve.siftAll(possible.filter(isNewMistake), quest, 3);
+    if (this.laterItems.has(target)) return;
 
     const scopes = scopesOf(site, first, catalogue, guard);
     for (const scope of scopes) {

@@ -120,6 +120,7 @@ test('data may be changed at will, unless a script runs it', () => {
     'check() { eval "$2"; }\ncheck words "! grep x list.txt | grep y"',
     "/**\n * node check.js\n */\nconst check = (text) => text;\ncheck(read('list.txt'));",
     "ROOT = Path('.')\ndef size(file: Path):\n  pass\nsize(open('list.txt'))\nsubprocess.run(['make'], cwd=ROOT)",
+    'for file in list.txt; do bash -n "$file"; done',
     'here=steps\n. "$here/lib.sh"\nrm -f list.txt',
   ]) {
     assert.ok(change(reads), reads);

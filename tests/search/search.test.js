@@ -137,6 +137,15 @@ test('a check whose name holds what it forbids gets the forbidden text, not its 
   assert.deepEqual(searched(source, FILES).lines, ['no_debugger | notes/a.txt | Adds `debugger`.']);
 });
 
+test('a word that the gate spells in two parts is planted whole, and the items of a list cover the call that prints them', () => {
+  const source = `const banned = [['TO' + 'DO', 'an unfinished piece of work'], ['FIX' + 'ME', 'a known fault in the text']];
+const fail = (why) => (print(\`ERROR: \${why}\`), (status = 1));
+
+for (const [word, what] of banned) if (read('notes/a.txt').includes(word)) fail(\`the note holds \${what}\`);`;
+  const { rows, misses } = searched(source, FILES);
+  assert.deepEqual([rows.map(({ why }) => why), misses], [['Adds `TODO`.', 'Adds `FIXME`.'], []]);
+});
+
 test('a list of checks never holds a line of success or a summary', () => {
   const source = `if (files.includes('dump.sql')) { console.log('ERROR: a dump is committed'); status = 1; }
 if (status) console.log('ERROR: the guard failed');`;

@@ -249,7 +249,7 @@ class GitlabRun {
         (when === 'always' || (when === 'on_failure' ? isAfterFailure : !isAfterFailure && !isBlocked));
       const failed = starts && this.runJob(job, variables, position);
       const codes = lenient?.get('exit_codes')?.texts.join(', ');
-      const isForgiven = failed && (codes ? world.decide(`the exit code is ${codes}`) : truthOf(lenient) === true);
+      const isForgiven = failed && (codes ? world.decide(`the exit code being ${codes}`) : truthOf(lenient) === true);
       if (isForgiven) world.forgiven(position, 'allow_failure', lenient!.place);
       const result = !starts ? 'skipped' : failed && !isForgiven ? 'failure' : 'success';
       // A merge request waits for the whole pipeline, so no job stands in for the others.

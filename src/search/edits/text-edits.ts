@@ -17,6 +17,7 @@ const FILLER = 'One more line, to make the file longer.';
 const COMMON: [text: string, what: string, hint: RegExp, files?: RegExp][] = [
   ['[gone](missing.md)', 'a link that leads nowhere', /link/i, /\.(md|mdx|markdown)$/],
   ['[gone](#missing)', 'a link to a heading that is not there', /anchor|heading|fragment/i, /\.(md|mdx|markdown)$/],
+  ['[out](../../../../../../gone.md)', 'a link that leaves the repository', /escape|outside/i, /\.(md|mdx|markdown)$/],
   ['<a href="missing.html">gone</a>', 'a link that leads nowhere', /link|href/i, /\.html?$/],
   ['<img src="missing.png">', 'an image that is not there', /image|alt|src/i, /\.html?$/],
   ['A line that ends in a space. ', 'a space at the end of a line', /trailing|whitespace/i],

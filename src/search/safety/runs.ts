@@ -38,7 +38,9 @@ const READS = /[(`<|]/;
 const PLAIN_TEXT = /\.(te?xt|example|sample|properties)$|(^|\/)[^.]+$/;
 
 const anyOf = (patterns: Iterable<string>): RegExp => new RegExp([...patterns].join('|') || '(?!)');
-const started = (line: string) => [...line.matchAll(RUNS_FILE), ...line.matchAll(RUNS_VALUE)];
+/** `sh -n` only parses its file. */
+const started = (line: string) =>
+  [...line.matchAll(RUNS_FILE), ...line.matchAll(RUNS_VALUE)].filter(([all]) => !/^\w*sh -n /.test(all));
 /** The names of a function's parameters, without their types and defaults. */
 const namesIn = (parameters: string): string[] => parameters.replace(/(?<!\{[^}]*)[:=][^,]*/g, '').match(/\w+/g) ?? [];
 /** `$here/lib.sh` is another file than the one in `$here`. */

@@ -75,14 +75,17 @@ function templateAt(source: string, start: number): { text: string; end: number 
   return undefined;
 }
 
-/** Makes one literal of `join(root, 'docs', 'api')` and of `root / "docs" / "api"`. */
-function withJoinedPaths(literals: Literal[], source: string): Literal[] {
+const isString = ({ kind }: Literal): boolean => kind === 'text' || kind === 'pattern';
+
+/** Makes one literal of `join(root, 'docs', 'api')` and of `root / "docs" / "api"`, and of `"TO" + "DO"`, by which a gate avoids finding itself. */
+function withJoinedParts(literals: Literal[], source: string): Literal[] {
   const joined: Literal[] = [];
   for (const one of literals) {
     const last = joined.at(-1);
-    const between = last?.kind === 'text' && one.kind === 'text' ? source.slice(last.end, one.start).trim() : '';
-    const isJoined = between === '/' || (between === ',' && JOINS_PATH.test(one.call?.name ?? ''));
-    if (last && isJoined) Object.assign(last, { text: `${last.text}/${one.text}`, end: one.end });
+    const between = last && isString(last) && isString(one) ? source.slice(last.end, one.start).trim() : '';
+    const isPath = between === '/' || (between === ',' && JOINS_PATH.test(one.call?.name ?? ''));
+    const sign = between === '+' ? '' : isPath && last?.kind === 'text' && one.kind === 'text' ? '/' : undefined;
+    if (last && sign !== undefined) Object.assign(last, { text: last.text + sign + one.text, end: one.end });
     else joined.push(one);
   }
   return joined;
@@ -141,5 +144,5 @@ export function codeLiterals(source: string, syntax: Syntax): { literals: Litera
     if (assertion) assertion.end = tokens.lastIndex;
     previous = regex ? ')' : token;
   }
-  return { literals: withJoinedPaths(literals, source), isClosed };
+  return { literals: withJoinedParts(literals, source), isClosed };
 }
