@@ -46,6 +46,8 @@ export interface Rule {
   options?: string;
   /** The setting that switches it on together with others, such as `strict`. */
   group?: string;
+  /** The rules that its makers name as its successors. */
+  replacedBy?: string[];
 }
 
 /** Rules by name. */
@@ -68,8 +70,18 @@ export interface TestRun {
   /** With its suites, as in `cart > adds the prices`. */
   name: string;
   line?: number;
+  /** A digest of its code, which stays the same under another name. */
+  body?: string;
   /** `excused`: it ran, and its failure would not count, as with a TODO or an expected failure. */
   outcome: 'passed' | 'failed' | 'skipped' | 'excused';
+}
+
+export interface TestsRun {
+  /** The runner exited 0. */
+  ok: boolean;
+  tests: TestRun[];
+  /** The `body` of each function beside the tests that nothing runs → its line, or that of the function that hides it. */
+  idle?: Record<string, number>;
 }
 
 /** Each takes a fixed number of runs of the tool, however many files there are. */
@@ -78,8 +90,8 @@ export interface Questions {
   whyMissed?(asking: Asking, files: string[], rule?: string): Promise<Map<string, Cause>>;
   /** The rules that hold for each of these files. */
   rules?(asking: Asking, files: string[]): Promise<EffectiveRules>;
-  /** Runs the tests as the gate does, with a reporter that can be read. `ok` says that the runner exited 0. */
-  tests?(asking: Asking): Promise<{ ok: boolean; tests: TestRun[] }>;
+  /** Runs the tests as the gate does, with a reporter that can be read. */
+  tests?(asking: Asking): Promise<TestsRun>;
   /** Text to append to `file` that breaks this rule, or one of its bans or limits, and as little else as may be. */
   example?(file: string, name: string, broken: { ban?: string; limit?: number }): string | undefined;
 }

@@ -52,13 +52,16 @@ export const floorsIn = (settings: Record<string, unknown>): Record<string, unkn
 const MEASURED =
   /^(?!(.*\/)?(\.|(tests?|__tests__|spec|dist)\/|test_|conftest))(?!.*[._-](test|spec|d|config)\.).*\.([cm]?[jt]sx?|py|vue|svelte)$/;
 
-/** Those of a coverage tool's patterns that leave out some of these files. Any other pattern has no effect. */
-export function leavingOut(patterns: string[], files: string[]): string[] {
-  const measured = files.filter((file) => MEASURED.test(file));
-  const hasEffect = (pattern: string) => {
-    const bare = pattern.replace(/^(\.|\*+)\/|\/\**$/g, '');
-    const matches = picomatch([`**/${bare}`, `**/${bare}/**`], { dot: true });
-    return measured.some((file) => matches(file));
-  };
-  return patterns.filter((pattern) => /^[^!]/.test(pattern) && hasEffect(pattern)).sort();
+/** The files that a coverage tool's patterns leave out. */
+export function leftOutBy(patterns: string[], files: string[]): string[] {
+  const bare = patterns.map((pattern) => pattern.replace(/^(\.|\*+)\/|\/\**$/g, ''));
+  const matches = picomatch(
+    bare.flatMap((one) => [`**/${one}`, `**/${one}/**`]),
+    { dot: true },
+  );
+  return files.filter((file) => MEASURED.test(file) && matches(file));
 }
+
+/** Those of a coverage tool's patterns that leave out some of these files. Any other pattern has no effect. */
+export const leavingOut = (patterns: string[], files: string[]): string[] =>
+  patterns.filter((pattern) => /^[^!]/.test(pattern) && leftOutBy([pattern], files).length > 0).sort();

@@ -1,6 +1,7 @@
 // `compare` on real repositories, with a linter and a guard that are shell scripts.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import test from 'node:test';
 import zlib from 'node:zlib';
 import { gateScript, row } from '../support/gates.js';
@@ -144,4 +145,26 @@ test('a linter that only nox runs is asked for its rules', needs('ruff'), async 
   });
   box.write({ 'pyproject.toml': '[tool.ruff.lint]\nselect = ["F401"]\n' });
   assert.deepEqual((await box.report(['compare', 'main'], 1)).findings[0].rules, ['E711']);
+});
+
+test('a Python test that is hidden is a finding, and one that became a helper is none', needs('pytest'), async (t) => {
+  const adds = (name) => `def ${name}():\n    assert 1 + 1 == 2\n`;
+  const other = (name, body = 'assert 2 > 1') => `def ${name}():\n    ${body}\n`;
+  const box = branch(t, { 'test_a.py': adds('test_a') + other('test_b') });
+  const lost = async (text, code) => {
+    box.write({ 'test_a.py': text });
+    return (await box.report(['compare', 'main', '--gate', 'pytest'], code)).findings.flatMap(({ tests }) => tests);
+  };
+  assert.deepEqual(await lost(adds('test_a') + other('test_b') + other('test_a', 'assert 3'), 1), ['test_a']);
+  assert.deepEqual(await lost(adds('check_a') + other('test_b'), 1), ['test_a']);
+  assert.deepEqual(await lost(adds('_test_a') + other('test_b') + other('test_c', '_test_a()'), 0), []);
+});
+
+test('a deprecated rule of ESLint may give way to its successor', async (t) => {
+  const settings = (rule) => ({ 'eslint.config.mjs': `export default [{ rules: { '${rule}': 2 } }];\n` });
+  const box = branch(t, { ...settings('no-new-object'), 'src/a.js': ONE });
+  box.write(settings('no-object-constructor'));
+  const env = { PATH: `${path.resolve('node_modules/.bin')}:${process.env.PATH}` };
+  const { notices } = await box.report(['compare', 'main', '--gate', 'eslint .'], 0, { env });
+  assert.deepEqual(notices, []);
 });

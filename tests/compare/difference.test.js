@@ -138,6 +138,7 @@ test('a test that stays and no longer counts is a finding, a deleted one a notic
   assert.deepEqual(outcome([ran('cart > adds', 'skipped')], ''), [1, 0]);
   assert.deepEqual(outcome([ran('cart > adds', 'excused')], ''), [1, 0]);
   assert.deepEqual(outcome([], "if (false) it('adds', () => {})"), [1, 0]);
+  assert.deepEqual(outcome([], "never('adds', () => {})"), [1, 0]);
   assert.deepEqual(outcome([ran('cart > sums', 'skipped')], ''), [1, 0]);
   assert.deepEqual(outcome([], ''), [0, 1]);
   assert.deepEqual(outcome([ran('cart > sums')], ''), [0, 0]);
@@ -191,13 +192,34 @@ test('a row that goes with its rule, or with the check that caught a probe, is o
   assert.deepEqual(kinds({ caught: ['src/a.js'] }, { missed: ['src/a.js'] }), ['row']);
 });
 
-test('a Python test that is hidden by a prefix is a finding', () => {
-  const file = 'test/test_a.py';
-  const ran = (name) => ({ file, name, outcome: 'passed' });
-  const found = (tests, text) =>
-    reasons({ tests: [ran('test_a'), ran('test_b')] }, { tests }, [edit(file, [1, 'x', 'y'])], { [file]: text });
-  assert.match(found([ran('test_b')], 'def _test_a(): ...\ndef test_b(): ...').join(), /"test_a" is still written/);
-  assert.deepEqual(found([ran('test_b')], 'def test_b(): ...'), []);
+test('a test is followed among tests of the same name, and into another file', () => {
+  const [file, other] = ['test/a.test.js', 'test/b.test.js'];
+  const [passed, skipped] = ['passed', 'skipped'].map((outcome) => ({ file, name: 'adds', outcome }));
+  const found = (before, tests) => reasons({ tests: before }, { tests }, [edit(file, [1, 'x', 'y'])]).join();
+  assert.match(found([passed, passed], [passed, skipped]), /"adds" is now skipped/);
+  assert.equal(found([passed], [passed, skipped]), '');
+  assert.equal(found([passed, passed, skipped], [passed, skipped]), '');
+  assert.match(found([passed], [{ ...skipped, file: other }]), /"adds" is now skipped in test\/b/);
+});
+
+test('the old title of a renamed test may stay as that of a suite, or as an argument', () => {
+  const file = 'test/a.test.js';
+  const [before, after] = ['abc', 'joins'].map((name) => ({ tests: [{ file, name, outcome: 'passed' }] }));
+  const text = "describe('abc', () => it('joins', () => join('abc', 1)));";
+  assert.deepEqual(reasons(before, after, [edit(file, [1, 'x', 'y'])], { [file]: text }), []);
+});
+
+test('a wider ban takes the place of a narrower one', () => {
+  const found = (...bans) => reasons(...bans.map((ban) => ({ rules: { r: { ...FAILS, bans: [ban] } } }))).length;
+  assert.deepEqual([found('rm from fs', 'fs'), found('lodash/fp', 'lodash/*')], [0, 0]);
+  assert.deepEqual([found('fs', 'rm from fs'), found('lodash', 'lodash/*')], [1, 1]);
+});
+
+test('what a coverage floor leaves out is compared by its files, however the patterns are written', () => {
+  const without = (pattern) => ({ rules: {}, overall: { coverage: { ...FAILS, exceptions: [pattern] } } });
+  const found = (pattern, ...changed) => reasons(without(pattern), without('src/a.js'), [SETTINGS, ...changed]).length;
+  const moved = { file: 'src/a.js', how: 'moved', before: 'old/a.js', hunks: [] };
+  assert.deepEqual([found('src/*'), found('old/*', moved), found('old/*')], [0, 0, 1]);
 });
 
 test('a file of tests that CI ran as a script may pass to a test runner', () => {

@@ -120,7 +120,7 @@ export function difference(sides: Sides): { weakenings: Weakening[]; notices: Fi
   const { base, head, change, files, settings, read } = sides;
   const parts = [
     lostEnforcement(base, head, change, files),
-    lostRules(base, head, change),
+    lostRules(base, head, change, files),
     lostTests(base, head, change, read),
     sides.rows,
   ];

@@ -3,6 +3,7 @@ import { groupBy, pushTo, unique } from '../../base/collections.js';
 import { listed, quote } from '../../base/words.js';
 import type { Rule, Rules } from '../../tools/answers.js';
 import { faultsOf } from '../../tools/index.js';
+import { leftOutBy } from '../../tools/rules.js';
 import type { Change } from '../change/change.js';
 import type { Difference, Loss, Notice } from './loss.js';
 import { cluesToFolders } from './reach.js';
@@ -42,9 +43,13 @@ function looserLimits(before: Rule, after: Rule): Lost[] {
   });
 }
 
+/** A ban of a module holds for each name from it, and `lodash/*` holds for `lodash/fp`. */
+const forbids = (wide: string, ban: string): boolean =>
+  wide === ban || ban.endsWith(` from ${wide}`) || (/.\*$/.test(wide) && ban.startsWith(wide.replace(/\*+$/, '')));
+
 function looserLists(before: Rule, after: Rule, isOverall: boolean): Lost[] {
-  const lacking = (some: string[] = [], from: string[] = []) => some.filter((one) => !from.includes(one));
-  const [unbanned, excepted] = [lacking(before.bans, after.bans), lacking(after.exceptions, before.exceptions)];
+  const unbanned = (before.bans ?? []).filter((ban) => !after.bans?.some((wide) => forbids(wide, ban)));
+  const excepted = (after.exceptions ?? []).filter((one) => !before.exceptions?.includes(one));
   const [[ban], [exception]] = [unbanned, excepted];
   const [bans, exceptions] = [unbanned, excepted].map((items) => listed(items.map(quote), 10));
   const lost: Lost[] = [];
@@ -91,7 +96,8 @@ function changesOf(before: Rules, after: Rules[], isOverall: boolean): RuleChang
   );
   const enforced = Object.entries(before).filter(([, { level }]) => level === 'fails');
   return enforced.map(([name, rule]) => {
-    const ways = (successors.get(plainName(name)) ?? []).map(([other, now]) => {
+    const heirs = [name, ...(rule.replacedBy ?? [])].flatMap((one) => successors.get(plainName(one)) ?? []);
+    const ways = heirs.map(([other, now]) => {
       // Under another name, its options are spelt in another way too, so only its level can be compared.
       const [old, next]: [Rule, Rule] = other === name ? [rule, now] : [{ level: rule.level }, { level: now.level }];
       return {
@@ -148,7 +154,20 @@ function remembering(): typeof changesOf {
   };
 }
 
-export function lostRules(base: Side, head: Side, change: Change): Difference {
+/** The head's rules for a run as a whole, without the patterns that leave out only what the base left out. */
+function withNewExceptions(now: Rules, before: Rules, change: Change, files: string[]): Rules {
+  const entries = Object.entries(now).map(([name, rule]): [string, Rule] => {
+    const leavesOutMore = (pattern: string) => {
+      const old = leftOutBy([pattern], files).map((file) => change.inBase(file) ?? file);
+      return leftOutBy(before[name]?.exceptions ?? [], old).length < old.length;
+    };
+    return [name, { ...rule, exceptions: rule.exceptions?.filter(leavesOutMore) }];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** `files` are those of the head. */
+export function lostRules(base: Side, head: Side, change: Change, files: string[]): Difference {
   const after = demandsByFile(head);
   const unanswered = new Set(head.rules.flatMap(({ tool, error }) => (error === undefined ? [] : tool)));
   const green = base.inventory.stages.filter(({ baseline }) => baseline === 'green');
@@ -171,7 +190,7 @@ export function lostRules(base: Side, head: Side, change: Change): Difference {
       const changes = isTaken
         ? changesIn(
             rules,
-            now.map((one) => one.rules),
+            now.map((one) => (isOverall ? withNewExceptions(one.rules, rules, change, files) : one.rules)),
             isOverall,
           )
         : [];

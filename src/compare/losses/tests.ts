@@ -40,10 +40,12 @@ const titleOf = (test: TestRun): string => withoutParameters(ownName(test));
 
 const counts = ({ outcome }: TestRun): boolean => outcome === 'passed' || outcome === 'failed';
 
-/** The lines on which a file declares a test of this title. A prefix such as `_` or `skip_` hides a Python test from its runner. */
+/** The lines on which a file declares a test of this title. The title of a suite, or an argument that reads the same, is none. */
 function linesOfTest(title: string, text: string): number[] {
   const name = escaped(title);
-  const declaration = new RegExp(`\\(\\s*(['"\`])${name}\\1|\\bdef (?:x|[a-z]*_+)?${name}\\(`, 'g');
+  const titled = `\\(\\s*['"\`]${name}['"\`]\\s*,`;
+  const withFunction = `(?<!(?:describe|suite)[.\\w]*)${titled}\\s*(?:async|function|\\(|\\w+ =>)`;
+  const declaration = new RegExp(`\\b(?:it|test)(?:\\.\\w+)*${titled}|${withFunction}|\\bdef ${name}\\(`, 'g');
   return Array.from(text.matchAll(declaration), ({ index }) => text.slice(0, index).split('\n').length);
 }
 
@@ -57,29 +59,54 @@ function removesItsCode(testText: string, change: Change): boolean {
   });
 }
 
-/** What has become of the tests that passed in one file. `newTitles` are those of the head's new tests that count. */
-function compareFile(before: Ran[], now: TestFile, newTitles: Set<string>): { losses: Loss[]; deleted: Ran[] } {
+/** The code that the head still has and no longer runs, as when a second function takes a test's name → its line. */
+function newlyIdle(base: Side, head: Side): Map<string | undefined, number> {
+  const idleIn = ({ tests }: Side) => tests.flatMap(({ value }) => Object.entries(value?.idle ?? {}));
+  const idle = new Map<string | undefined, number>(idleIn(head));
+  for (const [body] of idleIn(base)) idle.delete(body);
+  for (const { body } of testsOf(head)) idle.delete(body);
+  return idle;
+}
+
+/** What has become of the tests that passed in one file. `news` are the head's new tests in any file, by title. */
+function compareFile(
+  before: Ran[],
+  now: TestFile,
+  news: Map<string, Ran[]>,
+  idle: Map<string | undefined, number>,
+): { losses: Loss[]; deleted: Ran[] } {
   const { file, text, tests, fresh } = now;
-  const byName = groupBy(tests, ({ name }) => name);
+  const [byOldName, byName] = [groupBy(before, ({ name }) => name), groupBy(tests, ({ name }) => name)];
   const runningTitles = new Set(tests.filter(counts).map(titleOf));
   const losses: Loss[] = [];
-  const lose = (test: Ran, what: Loss['what'], line: number | null = null) => {
+  const lose = (test: Ran, what: Loss['what'], line: number | null = null, at = file) => {
     const { tool, name } = test;
-    losses.push({ kind: 'test', tool, name, what, files: [file], clues: [titleOf(test)], place: { file, line } });
+    losses.push({ kind: 'test', tool, name, what, files: [at], clues: [titleOf(test)], place: { file: at, line } });
+  };
+
+  // Tests may share a name, and then one of them must not answer for another that was switched off.
+  const stillCounts = ({ name }: Ran) => {
+    const [old, next] = [byOldName.get(name) ?? [], byName.get(name) ?? []];
+    const off = (some: Ran[]) => some.filter((one) => !counts(one)).length;
+    return next.some(counts) && (off(next) <= off(old) || next.length - off(next) >= old.length - off(old));
   };
 
   const gone: Ran[] = [];
-  for (const test of before.filter(({ name }) => !byName.get(name)?.some(counts))) {
-    const [same] = byName.get(test.name) ?? [];
+  for (const test of before.filter(({ outcome }) => outcome === 'passed')) {
+    const same = byName.get(test.name)?.find((one) => !counts(one));
+    if (!idle.has(test.body) && stillCounts(test)) continue;
     const title = titleOf(test);
     const lines = linesOfTest(title, text);
     // Another suite of the file may have a test of the same title, which accounts for one declaration.
     const namesakes = unique(tests.filter((one) => counts(one) && titleOf(one) === title).map(({ name }) => name));
     const hasOtherParameters = title !== ownName(test) && runningTitles.has(title);
+    const moved = news.get(title) ?? [];
     if (byName.has('')) lose(test, SKIPPED, lines[0]);
+    else if (idle.has(test.body)) lose(test, NOT_RUN, idle.get(test.body));
     else if (same) lose(test, whatOf(same), same.line ?? lines[0]);
-    else if (newTitles.has(title) || hasOtherParameters) continue;
+    else if (moved.some(counts) || hasOtherParameters) continue;
     else if (lines.length > namesakes.length) lose(test, NOT_RUN, lines[0]);
+    else if (moved[0]) lose(test, whatOf(moved[0]), moved[0].line, moved[0].file);
     else gone.push(test);
   }
   // As many as there are new ones are taken to be renamed. If the new one does not count, that is a loss too.
@@ -113,17 +140,19 @@ export function lostTests(
   const [before, after] = [testsOf(base), testsOf(head)];
   const known = new Set(before.map(({ file, name }) => `${change.inHead(file)}\n${name}`));
   const isFresh = ({ file, name }: Ran) => !known.has(`${file}\n${name}`);
-  const newTitles = new Set(after.filter((test) => isFresh(test) && counts(test)).map(titleOf));
+  const news = groupBy(after.filter(isFresh), titleOf);
   const byFile = groupBy(after, ({ file }) => file);
-  const passed = before.filter(({ outcome, tool }) => outcome === 'passed' && answered.has(tool));
+  const compared = before.filter(({ tool }) => answered.has(tool));
+
+  const idle = newlyIdle(base, head);
 
   const parts = Array.from(
-    groupBy(passed, ({ file }) => file),
+    groupBy(compared, ({ file }) => file),
     ([oldFile, own]) => {
       const file = change.inHead(oldFile) ?? oldFile;
       const tests = byFile.get(file) ?? [];
       const now = { file, text: read(file) ?? '', tests, fresh: tests.filter(isFresh) };
-      const { losses, deleted } = compareFile(own, now, newTitles);
+      const { losses, deleted } = compareFile(own, now, news, idle);
       return { losses, notices: deletionNotice(deleted, now, change) };
     },
   );

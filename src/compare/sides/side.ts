@@ -17,7 +17,7 @@ import { type Project, readTableIfAny } from '../../project/project.js';
 import type { Trial } from '../../strategies/strategy.js';
 import type { Table } from '../../table/model.js';
 import type { ProbeName } from '../../table/schema.js';
-import { type Asking, type EffectiveRules, NoAnswer, type Questions, type TestRun } from '../../tools/answers.js';
+import { type Asking, type EffectiveRules, NoAnswer, type Questions, type TestsRun } from '../../tools/answers.js';
 import { faultsOf, reads, type ToolCall } from '../../tools/index.js';
 import { indirectStages } from './indirect.js';
 
@@ -55,7 +55,7 @@ export interface Side {
   outlines: Outline[];
   inventory: Inventory;
   rules: Answer<EffectiveRules>[];
-  tests: Answer<{ ok: boolean; tests: TestRun[] }>[];
+  tests: Answer<TestsRun>[];
   /** Null without a CI configuration. */
   pipeline: PipelineCheck[] | null;
   /** The programs that its stages start. */

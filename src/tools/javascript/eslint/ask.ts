@@ -168,9 +168,10 @@ export const questions: Questions = {
     const { answer, settings, mostWarnings, unreached, takesComments, configOf } = await ask(asking, files);
     const toRules = cached((entries: Record<string, unknown>): Rules =>
       Object.fromEntries(
-        Object.entries(entries).flatMap(([name, entry]) =>
-          asList(ruleOf(name, entry, mostWarnings !== 0)).map((rule) => [name, rule]),
-        ),
+        Object.entries(entries).flatMap(([name, entry]) => {
+          const [rule, replacedBy] = [ruleOf(name, entry, mostWarnings !== 0), answer.successors[name]];
+          return rule ? [[name, { ...rule, ...(replacedBy && { replacedBy }) }]] : [];
+        }),
       ),
     );
     const sets = setsOf(files, (file) => {

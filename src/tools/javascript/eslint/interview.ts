@@ -12,6 +12,8 @@ export interface Interview {
   configs: { rules: Record<string, unknown>; noInlineConfig?: boolean }[];
   /** For each file that was asked about: an index into `configs`, or why it has none. */
   files: (number | 'ignored' | 'unconfigured' | 'other extension')[];
+  /** Each deprecated rule of ESLint's own that is on → its successors. */
+  successors: Record<string, string[]>;
   /** The global ignore patterns of flat settings, in order. */
   ignores: { folder: string; text: string }[];
 }
@@ -28,6 +30,7 @@ async function interview(given) {
   const configs = new Map();
   const indexes = new Map();
   const files = [];
+  const successors = {};
   const enumerator = FileEnumerator && new FileEnumerator({ extensions: EXTENSIONS });
   for (const file of FILES) {
     // A file outside the reach of any settings file makes some versions throw.
@@ -44,6 +47,10 @@ async function interview(given) {
       const config = await this.calculateConfigForFile(file);
       if (!indexes.has(config)) {
         const text = JSON.stringify({ rules: config.rules ?? {}, noInlineConfig: (config.linterOptions ?? config).noInlineConfig });
+        for (const [name, [severity]] of config.plugins?.['@'] ? Object.entries(config.rules ?? {}) : []) {
+          const { deprecated, replacedBy } = (severity && config.plugins['@'].rules[name]?.meta) || {};
+          if (deprecated) successors[name] = deprecated.replacedBy?.flatMap(({ rule }) => rule?.name ?? []) ?? replacedBy;
+        }
         if (!configs.has(text)) configs.set(text, configs.size);
         indexes.set(config, configs.get(text));
       }
@@ -54,7 +61,7 @@ async function interview(given) {
   const ignores = [...arrays].flatMap((array) =>
     Array.from(array).filter(isGlobal).flatMap(({ ignores = [], basePath = '.' }) =>
       ignores.filter((text) => typeof text === 'string').map((text) => ({ folder: path.resolve(array.basePath, basePath), text }))));
-  const answer = { version: this.constructor.version, isLegacy: arrays.size === 0, paths, files, ignores };
+  const answer = { version: this.constructor.version, isLegacy: arrays.size === 0, paths, files, ignores, successors };
   fs.writeFileSync(ANSWER, JSON.stringify({ ...answer, configs: [...configs.keys()].map((text) => JSON.parse(text)) }));
   process.exit(0);
 }

@@ -12,13 +12,39 @@ import { withModule } from '../module.js';
 const PLUGIN = 'gate_mutate_plugin';
 
 const REPORTS = `
+import ast, hashlib
+
 outcomes = {}
 lines = {}
+bodies = {}
+idle = {}
+files = set()
+
+def functions_in(scope, prefix):
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            yield from functions_in(node, prefix + "::" + node.name)
+        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            yield prefix + "::" + node.name, node
+
+def read_bodies(root, file, collected):
+    try:
+        tree = ast.parse((root / file).read_bytes())
+    except (OSError, SyntaxError, ValueError):
+        return
+    # A helper or a fixture runs although it is no test.
+    used = collected | {getattr(node, key, None) for node in ast.walk(tree) for key in ("id", "attr", "arg")}
+    last = dict(functions_in(tree, file))
+    for name, node in functions_in(tree, file):
+        bodies[name] = hashlib.sha256(ascii([ast.dump(one) for one in node.body]).encode()).hexdigest()[:12]
+        if node is not last[name] or node.name not in used:
+            idle[bodies[name]] = last[name].lineno
 
 def pytest_deselected(items):
     outcomes.update((item.nodeid, "skipped") for item in items)
 
 def pytest_collectreport(report):
+    files.add(report.nodeid)
     if report.skipped:
         outcomes[report.nodeid] = "skipped"
 
@@ -30,8 +56,11 @@ def pytest_runtest_logreport(report):
 
 def pytest_sessionfinish(session):
     if not hasattr(session.config, "workerinput"):
-        tests = [[name, outcome, lines.get(name)] for name, outcome in outcomes.items()]
-        answer({"root": str(session.config.rootpath), "tests": tests})
+        collected = {name.split("[")[0].split("::")[-1] for name in outcomes}
+        for file in {name.split("::")[0] for name in [*files, *outcomes]}:
+            read_bodies(session.config.rootpath, file, collected)
+        tests = [[name, outcome, lines.get(name), bodies.get(name.split("[")[0])] for name, outcome in outcomes.items()]
+        answer({"root": str(session.config.rootpath), "tests": tests, "idle": idle})
 `;
 
 const SETTINGS = `
@@ -54,6 +83,12 @@ def pytest_cmdline_main(config):
     os._exit(0)
 `;
 
+interface Reports {
+  root: string;
+  tests: [id: string, outcome: TestRun['outcome'], line: number | null, body: string | null][];
+  idle: Record<string, number>;
+}
+
 type Settings = { version: string; file: string | null; floor: number } & Record<
   'omit' | 'paths' | 'ignore' | 'ignore_glob' | 'python_files' | 'norecursedirs' | 'testpaths',
   string[]
@@ -70,20 +105,18 @@ const fits = (file: string, pattern: string): boolean =>
 
 export const questions: Questions = {
   async tests(asking) {
-    const { ok, answer } = await run<{ root: string; tests: [string, TestRun['outcome'], number | null][] }>(
-      asking,
-      REPORTS,
-    );
-    const tests = answer.tests.map(([id, outcome, line]) => {
+    const { ok, answer } = await run<Reports>(asking, REPORTS);
+    const tests = answer.tests.map(([id, outcome, line, body]) => {
       const [file = '', ...names] = id.split('::');
       return {
         file: fromRoot(asking, path.resolve(answer.root, file)),
         name: names.join(' > '),
         outcome,
         ...(line !== null && { line: line + 1 }),
+        ...(body !== null && { body }),
       };
     });
-    return { ok, tests };
+    return { ok, tests, idle: answer.idle };
   },
 
   async whyMissed(asking, files) {
