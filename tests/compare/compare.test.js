@@ -6,7 +6,7 @@ import test from 'node:test';
 import zlib from 'node:zlib';
 import { gateScript, row } from '../support/gates.js';
 import { sandbox } from '../support/sandbox.js';
-import { needs } from '../support/tools.js';
+import { needs, TOOL_MODULES } from '../support/tools.js';
 
 const ONE = 'export const one = 1;\n';
 const LINT = `#!/bin/sh\nprintf . >>"$OUTSIDE/trials"\n! grep -rn 'debugger;' "$@" | sed 's/\\(:[0-9]*\\):.*/\\1:1: error: no [no-debugger]/' | grep .\n`;
@@ -167,4 +167,14 @@ test('a deprecated rule of ESLint may give way to its successor', async (t) => {
   const env = { PATH: `${path.resolve('node_modules/.bin')}:${process.env.PATH}` };
   const { notices } = await box.report(['compare', 'main', '--gate', 'eslint .'], 0, { env });
   assert.deepEqual(notices, []);
+});
+
+const JEST = `${TOOL_MODULES}/.bin/jest`;
+
+test('a Jest test that is now expected to fail is a finding', needs('jest', `test -x '${JEST}'`), async (t) => {
+  const box = branch(t, { 'package.json': '{}\n', 'a.test.js': "test('adds', () => expect(1).toBe(1));\n" });
+  box.write({ 'a.test.js': "test.failing('adds', () => expect(1).toBe(2));\n" });
+  const env = { PATH: `${path.dirname(JEST)}:${process.env.PATH}` };
+  const { findings } = await box.report(['compare', 'main', '--gate', 'jest'], 1, { env });
+  assert.match(findings[0].reason, /its failure no longer counts/);
 });

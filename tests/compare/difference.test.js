@@ -162,6 +162,13 @@ test('a step that no longer blocks accounts for all that its tool lost, unless a
   assert.deepEqual(kinds({ caught: ['src/a.js'], pipeline: [check('oxlint')] }), []);
 });
 
+test('a step may go together with the last files that its tool took', () => {
+  const pipeline = [{ key: 'eslint', name: 'eslint', kind: 'tool', cwd: '.', chain: [], status: 'enforced' }];
+  const [a, b] = ['src/a.js', 'src/b.js'].map((file) => ({ file, how: 'deleted', before: file, hunks: [] }));
+  const found = (...changed) => reasons({ rules: {}, pipeline }, { pipeline: [] }, changed).length;
+  assert.deepEqual([found(a, b), found(a), found(a, b, { file: 'src/c.js', how: 'added', hunks: [] })], [0, 1, 1]);
+});
+
 test('rules from a package whose version changed are a notice', () => {
   const lock = edit('package-lock.json', [9, '"eslint-config-ours": "^1.0.0"', '"eslint-config-ours": "^2.0.0"']);
   assert.match(

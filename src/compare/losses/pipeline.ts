@@ -2,6 +2,7 @@
 import { liesIn } from '../../base/paths.js';
 import { count } from '../../base/words.js';
 import type { PipelineCheck } from '../../ci/inventory.js';
+import { isProse } from '../../files/kind.js';
 import { faultsOf, toolFor } from '../../tools/index.js';
 import type { Change } from '../change/change.js';
 import type { Difference, Loss, Notice } from './loss.js';
@@ -71,6 +72,14 @@ export function lostEnforcement(base: Side, head: Side, change: Change, files: s
         value?.tests.some(({ file, outcome }) => file === change.inHead(name) && outcome === 'passed'),
     );
 
+  /** Its folder has gone, or every file that it took, with no new file in their place. */
+  const hasNothingLeft = ({ name, cwd }: PipelineCheck) => {
+    const sets = base.rules.flatMap(({ tool, value }) => (tool === name && value?.sets) || []);
+    const wereDeleted = sets.length > 0 && sets.every((set) => set.files.every((file) => !change.inHead(file)));
+    const addsCode = [...change.files.values()].some(({ file, how }) => how === 'added' && !isProse(file));
+    return (wereDeleted && !addsCode) || !files.some((file) => liesIn(cwd, file));
+  };
+
   /** A runner of hooks has gone, and each check that we know among its hooks still blocks. */
   const wasOnlyRunner = ({ key, command }: PipelineCheck) => {
     const hooks = before.filter((one) => one.key !== key && one.chain.includes(command));
@@ -83,7 +92,7 @@ export function lostEnforcement(base: Side, head: Side, change: Change, files: s
     const renamed = check.kind === 'script' ? change.inHead(check.name) : undefined;
     const now = after.find((one) => one.key === check.key || (one.kind === 'script' && one.name === renamed));
     const isGone = !now || now.status === 'absent';
-    if (isGone && (isReplaced(check) || isCollected(check) || !files.some((file) => liesIn(check.cwd, file)))) continue;
+    if (isGone && (isReplaced(check) || isCollected(check) || hasNothingLeft(check))) continue;
     if (isGone && toolFor(check.name)?.hooksOf && wasOnlyRunner(check)) {
       const reason =
         'it no longer runs on a pull request, and those of its hooks that are no known tool were not compared';

@@ -4,7 +4,7 @@ import { asList } from '../../../base/collections.js';
 import { isInside } from '../../../base/paths.js';
 import { escaped, quote } from '../../../base/words.js';
 import type { Asking, Cause, Questions, TestRun } from '../../answers.js';
-import { absolute, argumentsOf, jsonOf, nearest, runTool, without } from '../../asking.js';
+import { absolute, argumentsOf, jsonOf, nearest, runTool, textOf, without } from '../../asking.js';
 import { causeAt, causesOf, whereWritten } from '../../causes.js';
 import { coverageRule, floorsIn, leavingOut } from '../../rules.js';
 import { fromRealRoot } from '../modules.js';
@@ -45,8 +45,11 @@ export const questions: Questions = {
     const file = asking.newFile('.json');
     const own = without(argumentsOf(asking), '--json', '--outputFile');
     const ran = await runTool(asking, ['--json', '--testLocationInResults', `--outputFile=${file}`, ...own]);
+    const linesOf = cached((name: string) => textOf(asking, fromRealRoot(asking, name)).split('\n'));
     const tests = jsonOf<Report>(asking, ran, file).testResults.flatMap(({ name, assertionResults }) =>
       assertionResults.map(({ ancestorTitles, title, status, failing, location }): TestRun => {
+        // Before version 30, only the test's own line says that it is expected to fail.
+        failing ??= /\b(it|test)[.\w]*\.failing\b/.test(linesOf(name)[(location?.line ?? 0) - 1] ?? '');
         const outcome =
           status === 'failed' ? 'failed' : status !== 'passed' ? 'skipped' : failing ? 'excused' : 'passed';
         return {
