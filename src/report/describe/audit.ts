@@ -47,14 +47,13 @@ function remarksOn(mapped: ProbeMap[], toolless: string[]): Entry[] {
   return [...open, ...excused, ...(toolless.length > 0 ? [noTool] : [])];
 }
 
-/** The stages that were not measured, each with the output that says why. */
-function unmeasuredStages({ gates }: AuditReport): Entry[] {
-  const stages = gates.flatMap((gate) => gate.stages).filter(({ baseline }) => baseline !== 'green');
-  return Array.from(groupBy(stages, stageName), ([name, [stage]]) => {
-    const { baseline, reason } = stage!;
-    const why = baseline === 'red' ? 'it fails with no fault planted, so it was not measured' : 'it was not measured';
-    return { ...lineOf('warn', baseline, name, '', field('', reason, 'output')), reason: why };
-  });
+/** The stages that fail with no fault planted, each with its output. */
+function redStages({ gates }: AuditReport): Entry[] {
+  const stages = gates.flatMap((gate) => gate.stages).filter(({ baseline }) => baseline === 'red');
+  return Array.from(groupBy(stages, stageName), ([name, [stage]]) => ({
+    ...lineOf('warn', 'red', name, '', field('', stage!.reason, 'output')),
+    reason: 'it fails with no fault planted, so it was not measured',
+  }));
 }
 
 function commandBlocks({ gates, leftOut }: AuditReport): Block[] {
@@ -106,7 +105,6 @@ export function describeAudit(report: AuditReport): Page {
     ...rest.map((state) => `${grouped(numberOf(state))} ${state}`),
   ];
 
-  const unmeasured = unmeasuredStages(report);
   const stageLines = stages.map(({ command, shown, reason }) =>
     lineOf(shown ? 'good' : 'warn', shown ? 'shown' : 'not shown', command, reason),
   );
@@ -119,7 +117,7 @@ export function describeAudit(report: AuditReport): Page {
   const saved = written && `Saved ${count(written.rows, 'row')} in ${written.file}.`;
   const nextStep = saved ?? (error === null && all > 0 && 'Save it as a table with --write.');
   const map: Block = { type: 'map', probes: mapped.map(({ probe }) => probe), files };
-  const outputs = unmeasured.map((entry): Block => ({ type: 'entry', entry }));
+  const outputs = redStages(report).map((entry): Block => ({ type: 'entry', entry }));
   return {
     ...page,
     isEmpty: error !== null && all + stages.length + findings.length === 0,
