@@ -110,12 +110,13 @@ test('a message is named by its words, whatever stands before them', () => {
   const text = `
 if (a) fail(\`templates/scaffold/settings/skills/\${name} differs from its twin\`);
 if (b) console.log(\`::error file=\${name}::the page has \${count} lines\`);
+if (c) fail('two pages share the title ' + ', '.concat(title));
 check(list == ["darwin"],
   \`the key "\${key}:" is set by hand\`);`;
   const guard = readGuard([{ file: 'guard.js', text }]);
   assert.deepEqual(
     checkSites(guard).map((site) => phraseOf(site, guard)),
-    ['differs from its twin', 'the page has … lines', 'the key … is set by hand'],
+    ['differs from its twin', 'the page has … lines', 'two pages share the title', 'the key … is set by hand'],
   );
 });
 

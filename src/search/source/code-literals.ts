@@ -84,7 +84,9 @@ function withJoinedParts(literals: Literal[], source: string): Literal[] {
     const last = joined.at(-1);
     const between = last && isString(last) && isString(one) ? source.slice(last.end, one.start).trim() : '';
     const isPath = between === '/' || (between === ',' && JOINS_PATH.test(one.call?.name ?? ''));
-    const sign = between === '+' ? '' : isPath && last?.kind === 'text' && one.kind === 'text' ? '/' : undefined;
+    // In `'names: ' + ', '.join(names)` the second string is no part of the first.
+    const isSum = between === '+' && source[one.end] !== '.';
+    const sign = isSum ? '' : isPath && last?.kind === 'text' && one.kind === 'text' ? '/' : undefined;
     if (last && sign !== undefined) Object.assign(last, { text: last.text + sign + one.text, end: one.end });
     else joined.push(one);
   }
