@@ -29,13 +29,13 @@ function toProjectGlob(location: Location, given: string, from = '.'): string {
 
 function rowLine(
   out: Screen,
-  { row: { label, says, files, why = '' }, verdict }: FoundRow,
+  { row: { label, says, files, why = '' }, tripsOthers }: FoundRow,
   { names = [] }: Found,
 ): string {
-  const mark = verdict === 'proven' ? out.paint.green('✓') : out.paint.yellow('○');
+  const mark = tripsOthers ? out.paint.yellow('○') : out.paint.green('✓');
   const width = Math.min(NAME_WIDTH, Math.max(0, ...names.map(({ length }) => length)));
   const name = oneLine(shorten([label, says].filter(Boolean).join(': '), 2 * NAME_WIDTH)).padEnd(width);
-  const others = verdict === 'proven' ? '' : ' Other checks fail too.';
+  const others = tripsOthers ? ' Other checks fail too.' : '';
   return `${mark} ${name}  ${oneLine(files).padEnd(FILE_WIDTH)}  ${out.paint.dim(oneLine(why + others))}`;
 }
 

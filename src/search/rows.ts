@@ -6,7 +6,7 @@ import { judgeTrials } from '../strategies/full.js';
 import type { Outcome, Strategy, Trial } from '../strategies/strategy.js';
 import type { RowDefinition } from '../table/schema.js';
 import { Baseline } from '../verdict/baseline.js';
-import type { Complaint, Listener, Reaction } from './complaints.js';
+import { type Complaint, isAlone, type Listener, type Reaction } from './complaints.js';
 import type { Edit } from './edits/edit.js';
 import { checkSites, type Guard, type Site } from './source/guard.js';
 import { checksFor } from './listing.js';
@@ -24,6 +24,8 @@ export interface Hit {
 export interface FoundRow {
   row: RowDefinition & Name & { files: string };
   verdict: Outcome['verdict'];
+  /** Other checks fail too. A gate that names no checks is `proven` all the same. */
+  tripsOthers: boolean;
   /** The text that it adds, which the gate may forbid in the table too. */
   planted?: string;
   site?: Site;
@@ -68,12 +70,14 @@ export class Rows {
   }
 
   /** Gives the hit's row, or else why it has none. The gate's keys change if that alone lets every hit have a row. */
-  *add(hit: Hit, isAlone: boolean): Strategy<FoundRow | Outcome> {
+  *add(hit: Hit): Strategy<FoundRow | Outcome> {
     const { baseline, guard, listener, hasRows } = this.setting;
     const { gate } = baseline.reader;
     const hits = [...this.rows.keys(), hit];
     const namings = namingsFor(
-      hits.flatMap(({ complaint, reaction }) => (isAlone ? [complaint] : [complaint, ...reaction.complaints])),
+      hits.flatMap(({ complaint, reaction }) =>
+        isAlone(hit.reaction) ? [complaint] : [complaint, ...reaction.complaints],
+      ),
       {
         ...{ gate, guard, isLasting: (label) => listener.isLasting(label) },
         mayChange:
@@ -91,7 +95,7 @@ export class Rows {
       const rows = new Map(naming === this.naming ? this.rows : []);
       for (const one of hits.filter((other) => !rows.has(other)).reverse()) {
         const judged = yield* this.judge(one, naming);
-        const wanted = this.rows.get(one)?.verdict ?? (isAlone ? 'proven' : 'noticed');
+        const wanted = this.rows.get(one)?.verdict ?? (isAlone(hit.reaction) ? 'proven' : 'noticed');
         if ('row' in judged && [wanted, 'proven'].includes(judged.verdict)) rows.set(one, judged);
         else {
           refusal ??= 'row' in judged ? { verdict: judged.verdict, reason: 'another check failed too' } : judged;
@@ -131,6 +135,7 @@ export class Rows {
     const { verdict, collateral: also = [] } = outcome;
     if (verdict !== 'proven' && verdict !== 'noticed') return outcome;
     const row = { ...name, files: edit.file, mutation: edit.step, ...(also.length > 0 && { also }), why: edit.why };
-    return { row, verdict, planted: edit.planted, site: complaint.site, displaced: outcome.displaced };
+    const tripsOthers = verdict !== 'proven' || !isAlone(reaction);
+    return { row, verdict, tripsOthers, planted: edit.planted, site: complaint.site, displaced: outcome.displaced };
   }
 }

@@ -126,7 +126,7 @@ class Search implements Quest {
         const likelier = likelierThan(edit, complaint, this.edits).filter((one) => this.catalogue.mutationOf(one));
         const quest = this.questFor(target, () => this.wants(complaint));
         for (const one of likelier.slice(0, 2)) if (this.wants(complaint)) yield* this.sieve.tryAgain([one], quest);
-        if (this.wants(complaint)) yield* this.save(hit, true);
+        if (this.wants(complaint)) yield* this.save(hit);
       } else {
         const best = this.broad.get(target)?.reaction.complaints.length ?? Infinity;
         if (reaction.complaints.length < best) this.broad.set(target, hit);
@@ -151,7 +151,7 @@ class Search implements Quest {
       task.onStep(`trying the other parts of ${ledger.nameOf(target)}`, sieve.runs);
       if (ledger.isAsked(target) || task.rows.length === 0) yield* this.complete(target, edits);
     }
-    for (const hit of this.broad.values()) if (!ledger.isCovered(hit.complaint.targets)) yield* this.save(hit, false);
+    for (const hit of this.broad.values()) if (!ledger.isCovered(hit.complaint.targets)) yield* this.save(hit);
     const files = unique(this.edits.flatMap(({ file, step }) => (step.create ? [] : file)));
     return {
       ...{ ...this.found, misses: ledger.misses, runs: sieve.runs, isCutShort: task.isOutOfTime() },
@@ -171,10 +171,11 @@ class Search implements Quest {
     return success === undefined ? targets : [...targets, success];
   }
 
-  private *save(hit: Hit, alone: boolean): Strategy<void> {
+  private *save(hit: Hit): Strategy<void> {
     const { edit, complaint, trial } = hit;
-    const isInTable = alone && this.task.rows.some(({ row }) => isEditOf(row, edit));
-    const saved = isInTable ? undefined : yield* this.rows.add(hit, alone);
+    const alone = isAlone(hit.reaction);
+    const isInTable = this.task.rows.some(({ row }) => isEditOf(row, edit));
+    const saved = isInTable ? undefined : yield* this.rows.add(hit);
     if (saved && !('row' in saved)) return this.refuse(hit, saved, 2);
     this.ledger.cover(this.targetsOf(complaint, trial), true);
     if (alone) this.addPart(edit, complaint);
@@ -220,17 +221,18 @@ class Search implements Quest {
     }
   }
 
-  /** Saves each edit that trips one check alone, for as long as `isNew` says that it adds something. */
-  private questFor(target: Target, isNew: (edit: Edit) => boolean): Quest {
+  /** Saves each edit that trips a check alone, or one other too if `mayTripAnother`, while `isNew` says that it adds something. */
+  private questFor(target: Target, isNew: (edit: Edit) => boolean, mayTripAnother = false): Quest {
     const { sieve, catalogue, task } = this;
     const wants = ({ targets }: Complaint) => targets.includes(target);
-    const save = (hit: Hit) => this.save(hit, true);
+    const save = (hit: Hit) => this.save(hit);
     const start = sieve.runs;
     return {
       wants,
       *take(edit, trial, reaction) {
         const complaint = reaction.complaints.find(({ targets }) => targets.at(-1) === target);
-        if (!complaint || !reaction.isRed || !isAlone(reaction) || !isNew(edit)) return;
+        const isNarrow = isAlone(reaction) || (mayTripAnother && reaction.complaints.length === 2);
+        if (!complaint || !reaction.isRed || !isNarrow || !isNew(edit)) return;
         yield* save({ edit, trial, reaction, complaint, mutation: catalogue.mutationOf(edit)! });
       },
       missed() {},
@@ -247,6 +249,8 @@ class Search implements Quest {
     const { likely, possible } = otherParts(found, site, catalogue, all);
     yield* sieve.tryAgain(likely, quest);
     yield* sieve.siftAll(possible.filter(isNewMistake), quest, 3);
+    // An item that cannot be broken alone, such as a required page that others link to, still needs its row.
+    yield* sieve.tryAgain(likely, this.questFor(target, isNewMistake, true));
     if (this.laterItems.has(target)) return;
 
     const scopes = scopesOf(site, first, catalogue, guard);

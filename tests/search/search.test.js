@@ -146,6 +146,24 @@ for (const [word, what] of banned) if (read('notes/a.txt').includes(word)) fail(
   assert.deepEqual([rows.map(({ why }) => why), misses], [['Adds `TODO`.', 'Adds `FIXME`.'], []]);
 });
 
+test('each file of a list that must be there gets a row, even one that a second check misses too', () => {
+  const source = `const fail = (name) => (print(\`FAIL \${name}\`), (status = 1));
+const inRoot = (file) => file;
+const needed = [inRoot('guides/a.md'), inRoot('guides/b.md')];
+
+if (needed.some((file) => !files.includes(file))) fail('pages');
+
+if (!files.some((file) => /b.md/.test(file))) fail('links');`;
+  const { rows } = searched(source, FILES);
+  assert.deepEqual(
+    rows.filter(({ label }) => label === 'pages').map(({ files, also }) => [files, also]),
+    [
+      ['guides/a.md', undefined],
+      ['guides/b.md', ['links']],
+    ],
+  );
+});
+
 test('a list of checks never holds a line of success or a summary', () => {
   const source = `if (files.includes('dump.sql')) { console.log('ERROR: a dump is committed'); status = 1; }
 if (status) console.log('ERROR: the guard failed');`;

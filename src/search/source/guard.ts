@@ -51,6 +51,9 @@ const MOST_FILLINGS = 30;
 const LONGEST_CLUE = 200;
 const LOOKS_LIKE_PATTERN = /\\[.bdswS(]|\[[^\]]+-[^\]]+\]|\[\[:|\.[*+]|\w\|\w|^\^./;
 
+/** What stands between two items of a list, also where each is wrapped, as in `root / "a", root / "b"`. */
+const BETWEEN_ITEMS = /^(?:[\s,|\\]*|\)?,\s*(?:\w+ \/ |[\w.]+\((?:\w+, )?))$/;
+
 const isList = (file: string, text: string): boolean => !isExecutable(file, text) && !/\.(jsonc?|toml)$/.test(file);
 
 /** A list of banned words or patterns, with one on a line. */
@@ -140,7 +143,7 @@ function readScript(script: Script, labels: Set<string>, usual: string[]): Omit<
   let list = {};
   for (const [index, literal] of literals.entries()) {
     const last = literals[index - 1];
-    if (last?.kind !== literal.kind || !/^[\s,|\\]*$/.test(text.slice(last.end, literal.start))) list = {};
+    if (last?.kind !== literal.kind || !BETWEEN_ITEMS.test(text.slice(last.end, literal.start))) list = {};
     if (isImport(literal)) continue;
     // A message tells which files its check is about. One of the script's own functions may look for its very words.
     const files = said.includes(literal) ? (literal.text.match(/[\w./-]+\.[a-z]+\b/g) ?? []) : [];
