@@ -59,7 +59,8 @@ export class Rows {
       listener.listed.length > listener.items.size &&
       (listener.listed.length > 1 || rows.some(({ row }) => row.label && baseline.checkOf(row.label)));
     const mayList = baseline.reader.gate.checks === 'reported' && !isListed && !isFixed;
-    const rowless = checkSites(guard).filter((site) => !rows.some((one) => one.site === site));
+    const shown = [...this.rows.keys()].flatMap(({ complaint }) => [complaint.site, complaint.outer]);
+    const rowless = checkSites(guard).filter((site) => !shown.includes(site));
     const named = rows.map(({ site, row }) => ({ site, name: row }));
     // If the gate has a line of success for each item, each new item would need a row.
     const checks = mayList ? (checksFor(named, rowless) ?? (listener.items.size > 0 ? false : undefined)) : undefined;
