@@ -94,11 +94,8 @@ export class Listener {
   /** Whether a label is the same whatever is broken. One that is a file's name or holds a count is not. */
   isLasting(label: string): boolean {
     const { baseline } = this;
-    if (
-      baseline.reader.labels.has(label) ||
-      (baseline.checkOf(label) && !this.items.has(label) && !this.isOfFile(label))
-    )
-      return true;
+    if (baseline.reader.labels.has(label)) return true;
+    if (baseline.checkOf(label) && !this.items.has(label) && !this.isOfFile(label)) return true;
     return this.isWritten(label) && !(/[./]/.test(label) && this.paths.has(label));
   }
 

@@ -84,8 +84,9 @@ function assign<C extends Claim>(
   function patternWith(label: string, set: number): Pattern {
     const before: Pattern = patterns.get(label) ?? { sets: [], all: 0, blurred: 0 };
     const pattern = { sets: [...before.sets, set], all: before.all | set, blurred: 0 };
-    for (const other of sets.values())
+    for (const other of sets.values()) {
       if (!(other & ~pattern.all || before.sets.includes(other))) pattern.blurred |= other;
+    }
     return pattern;
   }
   for (const claim of claims) {

@@ -33,8 +33,9 @@ export function whyUnmeasured(inventory: Inventory, options: AuditOptions): stri
   if (verdicts.has('caught') || verdicts.has('unenforced') || hasOnlyMisses) return undefined;
   if (stages.some(({ baseline }) => baseline === 'red')) return 'Make a gate pass first, or name one with --gate.';
   if (options.budget !== undefined) return 'Raise --budget.';
-  if (verdicts.has('undecided'))
+  if (verdicts.has('undecided')) {
     return 'The gate fails without naming files. Audit fewer paths, or allow more time with --budget.';
+  }
   const forGuards = ` For a gate that you wrote yourself, run: ${commandFor(options, ['init'])} && ${commandFor(options, ['add', '--auto'])}`;
   return `No gate has a tool for these probes.${stages.some(({ unknown }) => unknown) ? forGuards : ''}`;
 }
