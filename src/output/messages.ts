@@ -12,9 +12,12 @@ function endOf(message: string, words: string, from: number): number | undefined
   return undefined;
 }
 
-/** Whether a message holds these words, whole. In `status … is unknown`, the `…` stands for any value. */
+/** The fixed parts of a label. In `status … is unknown`, the `…` stands for any value. */
+export const fixedPartsOf = (label: string): string[] => label.split(/ *… */).filter(Boolean);
+
+/** Whether a message holds these words, whole. */
 export function messageHolds(message: string, words: string): boolean {
-  const pieces = words.split(/ *… */).filter(Boolean);
+  const pieces = fixedPartsOf(words);
   let at: number | undefined = 0;
   for (const piece of pieces) if (at !== undefined) at = endOf(message, piece, at);
   return pieces.length > 0 && at !== undefined;

@@ -4,6 +4,7 @@ import { asList, unique } from '../base/collections.js';
 import { lstat, type Place, readText, resolveLinks, whyForbidden } from '../base/paths.js';
 import { describeGate } from '../discover/discover.js';
 import { FileFinder } from '../mutate/files.js';
+import { fixedPartsOf } from '../output/messages.js';
 import type { RunOptions } from '../project/options.js';
 import type { Project } from '../project/project.js';
 import type { Finding } from '../results/finding.js';
@@ -88,8 +89,7 @@ export async function findingsOfRun(
     if (!gate || !label || !OF_A_CHECK.includes(kind)) return place;
     // A script that cannot be read costs the finding its line, and must not cost the run its report.
     if (!scripts.has(name)) scripts.set(name, await scriptsOf(gate, project, table).catch(() => []));
-    // In `status … is unknown`, the script has a variable in place of the `…`.
-    const [longest = label] = label.split(/ *… */).sort((a, b) => b.length - a.length);
+    const [longest = label] = fixedPartsOf(label).sort((a, b) => b.length - a.length);
     const says = asList(result?.says);
     const texts = label === name ? [...says, longest] : [longest, ...says];
     return texts.map((text) => placeOfLabel(text, scripts.get(name) ?? [])).find(Boolean) ?? place;

@@ -80,7 +80,8 @@ export function otherParts(
 /** The folders, endings and files that a check searches. Where it names none itself, those that the script does. */
 export function scopesOf(site: Site | undefined, first: Edit, catalogue: Catalogue, guard: Guard): Clue[] {
   const own = catalogue.scopes.filter((clue) => site?.clues.has(clue));
-  const isShared = (clue: Clue) => !checkSites(guard).some(({ clues }) => clues.has(clue));
+  const checks = checkSites(guard);
+  const isShared = (clue: Clue) => !checks.some(({ clues }) => clues.has(clue));
   const scopes = own.some(({ names }) => names!(first.file)) ? own : [...own, ...catalogue.scopes.filter(isShared)];
   return [...groupBy(scopes, ({ text }) => pathIn(text)).values()].map(([one]) => one!).slice(0, MOST_SCOPES);
 }

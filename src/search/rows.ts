@@ -75,10 +75,9 @@ export class Rows {
     const { baseline, guard, listener, hasRows } = this.setting;
     const { gate } = baseline.reader;
     const hits = [...this.rows.keys(), hit];
+    const alone = isAlone(hit.reaction);
     const namings = namingsFor(
-      hits.flatMap(({ complaint, reaction }) =>
-        isAlone(hit.reaction) ? [complaint] : [complaint, ...reaction.complaints],
-      ),
+      hits.flatMap(({ complaint, reaction }) => (alone ? [complaint] : [complaint, ...reaction.complaints])),
       {
         ...{ gate, guard, isLasting: (label) => listener.isLasting(label) },
         mayChange:
@@ -96,7 +95,7 @@ export class Rows {
       const rows = new Map(naming === this.naming ? this.rows : []);
       for (const one of hits.filter((other) => !rows.has(other)).reverse()) {
         const judged = yield* this.judge(one, naming);
-        const wanted = this.rows.get(one)?.verdict ?? (isAlone(hit.reaction) ? 'proven' : 'noticed');
+        const wanted = this.rows.get(one)?.verdict ?? (alone ? 'proven' : 'noticed');
         if ('row' in judged && [wanted, 'proven'].includes(judged.verdict)) rows.set(one, judged);
         else {
           refusal ??= 'row' in judged ? { verdict: judged.verdict, reason: 'another check failed too' } : judged;

@@ -49,7 +49,7 @@ function annotationsOf(first: Annotation[], entries: FindingEntry[]): Annotation
   return [...own, ...apart.map((entry) => annotationOf(entry, entry.finding.row))].slice(0, MOST_PER_LEVEL);
 }
 
-/** Errors for what fails the command, and warnings for advisory findings, notices and stages that were not measured. */
+/** Errors for what fails the command, and warnings for advisory findings, notices and stages that are red. */
 export function toWorkflowCommands({ error, root, findings, notices, sections }: Page): string {
   const withTone = (wanted: string) => [...findings, ...notices].filter(({ tone }) => tone === wanted);
   const unmeasured = sections
